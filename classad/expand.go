@@ -1,0 +1,52 @@
+package classad
+
+import "errors"
+
+// Expand returns v with every element of its lists and every attribute of its
+// records evaluated where it was written, so that it depends on no [Scope].
+// A cycle spoils only the element that has it. What nests deeper than
+// [MaxNesting], as a list that contains itself does, becomes error there.
+func (ev *Evaluator) Expand(v Value) Value {
+	if v.Closed() {
+		return v
+	}
+	ev.begin()
+	return ev.end(ev.expand(v, MaxNesting))
+}
+
+func (ev *Evaluator) expand(v Value, levels int) Value {
+	if v.Closed() {
+		return v
+	}
+	if levels == 0 {
+		return Error()
+	}
+	part := func(e *Expr, in *Scope) Value {
+		if !ev.spend(1) {
+			return Error()
+		}
+		v := ev.descend(e, in)
+		if errors.Is(ev.err, ErrReferenceDepth) {
+			ev.err = nil
+			return Error()
+		}
+		if v.kind == KindString {
+			ev.spendBytes(len(v.str()))
+		}
+		return ev.expand(v, levels-1)
+	}
+	if v.kind == KindList {
+		elements := make([]Value, len(v.list().items))
+		for i, item := range v.list().items {
+			elements[i] = part(item, v.list().in)
+		}
+		return List(elements...)
+	}
+	in := v.scope()
+	ev.readAll(in)
+	attrs := make([]Attribute, 0, in.Ad.Len())
+	for name, def := range in.Ad.All() {
+		attrs = append(attrs, Attribute{name, Literal(part(def, in))})
+	}
+	return Record(New(attrs...))
+}

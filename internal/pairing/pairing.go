@@ -1,0 +1,176 @@
+// Package pairing builds the context in which two ads are evaluated together.
+// Package scope offers it to users; the index keeps one and moves it from pair
+// to pair.
+package pairing
+
+import (
+	"errors"
+	"hash/fnv"
+	"math"
+	"math/rand/v2"
+
+	"github.com/symmatch/symmatch/classad"
+)
+
+// A Side is one of the two ads.
+type Side uint8
+
+// In a match the request is on the left and the resource on the right.
+const (
+	Left Side = iota
+	Right
+)
+
+// Opposite returns the other side.
+func (s Side) Opposite() Side { return 1 - s }
+
+// The attributes that matching reads.
+var (
+	Requirements = classad.NewName("Requirements")
+	Rank         = classad.NewName("Rank")
+)
+
+var (
+	outer = classad.MustParse(`[
+		symmetricMatch   = RIGHT.requirements && LEFT.requirements;
+		leftMatchesRight = RIGHT.requirements;
+		rightMatchesLeft = LEFT.requirements;
+		leftRankValue    = LEFT.rank;
+		rightRankValue   = RIGHT.rank;
+		LEFT = []; RIGHT = []; lCtx = []; rCtx = [] ]`)
+	parents = [...]*classad.Ad{
+		Left:  classad.MustParse(`[other = .RIGHT; target = .RIGHT; my = .LEFT; ad = .LEFT]`),
+		Right: classad.MustParse(`[other = .LEFT; target = .LEFT; my = .RIGHT; ad = .RIGHT]`),
+	}
+	builtins = classad.MustParse(`[self = 0; parent = 0; root = 0; toplevel = 0; CurrentTime = 0]`)
+)
+
+// Reserved reports whether a name that an ad lacks is answered by the context,
+// and so never falls through to the other ad.
+func Reserved(name classad.Name) bool {
+	return outer.Lookup(name) != nil || parents[Left].Lookup(name) != nil || builtins.Lookup(name) != nil
+}
+
+// A Context holds two ads, the records around them, and an evaluator.
+type Context struct {
+	// Evaluator has its Now and Random set. Its other hooks are the caller's.
+	Evaluator classad.Evaluator
+	// Now is the time, in Unix seconds.
+	Now int64
+	// ReadClock and DrewRandom are set when an evaluation does so.
+	ReadClock, DrewRandom bool
+
+	root    classad.Scope
+	parents [2]classad.Scope
+	ads     [2]classad.Scope
+	random  *rand.Rand // of the present evaluation, once it has drawn
+}
+
+// New returns a context with two empty ads.
+func New() *Context {
+	c := &Context{}
+	for _, side := range []Side{Left, Right} {
+		c.parents[side] = classad.Scope{Ad: parents[side], Parent: &c.root}
+		c.ads[side] = classad.Scope{Parent: &c.parents[side], Opposite: &c.ads[side.Opposite()]}
+	}
+	link := func(name string, to *classad.Scope) classad.Attribute {
+		return classad.Attribute{Name: classad.NewName(name), Expr: to.Expr()}
+	}
+	var attrs []classad.Attribute
+	for name, def := range outer.All() {
+		attrs = append(attrs, classad.Attribute{Name: name, Expr: def})
+	}
+	c.root.Ad = classad.New(append(attrs,
+		link("LEFT", &c.ads[Left]), link("RIGHT", &c.ads[Right]),
+		link("lCtx", &c.parents[Left]), link("rCtx", &c.parents[Right]))...)
+	c.Evaluator.Now = func() int64 {
+		c.ReadClock = true
+		return c.Now
+	}
+	c.Evaluator.Random = c.draw
+	return c
+}
+
+// Bind puts two ads in the context. If right is nil, left stands alone, with no
+// context around it. Lists and records from earlier evaluations go stale.
+func (c *Context) Bind(left, right *classad.Ad) {
+	c.ads[Left].Ad, c.ads[Right].Ad = left, right
+	if right == nil {
+		c.ads[Left].Parent, c.ads[Left].Opposite = nil, nil
+	} else if c.ads[Left].Parent == nil {
+		c.ads[Left].Parent, c.ads[Left].Opposite = &c.parents[Left], &c.ads[Right]
+	}
+}
+
+// Ad returns the ad on one side.
+func (c *Context) Ad(side Side) *classad.Ad { return c.ads[side].Ad }
+
+// Scope returns the place of the ad on one side.
+func (c *Context) Scope(side Side) *classad.Scope { return &c.ads[side] }
+
+// SideOf returns the side whose ad is, or contains, the record in. It reports
+// false for the records of the context itself.
+func (c *Context) SideOf(in *classad.Scope) (Side, bool) {
+	for ; in != nil; in = in.Parent {
+		switch in {
+		case &c.ads[Left]:
+			return Left, true
+		case &c.ads[Right]:
+			return Right, true
+		}
+	}
+	return 0, false
+}
+
+// Eval evaluates e as if it were an attribute of one ad. A nil e is undefined.
+func (c *Context) Eval(side Side, e *classad.Expr) classad.Value {
+	return c.EvalIn(&c.ads[side], e)
+}
+
+// EvalIn evaluates e in a record that lies inside the context.
+func (c *Context) EvalIn(in *classad.Scope, e *classad.Expr) classad.Value {
+	c.random = nil
+	return c.Evaluator.Eval(e, in)
+}
+
+// Attr evaluates an attribute of one ad. It is never borrowed from the other.
+func (c *Context) Attr(side Side, name classad.Name) classad.Value {
+	if c.Evaluator.Read != nil {
+		c.Evaluator.Read(&c.ads[side], name)
+	}
+	return c.Eval(side, c.ads[side].Ad.Lookup(name))
+}
+
+// Matches reports whether both ads' Requirements hold.
+func (c *Context) Matches() bool {
+	return c.Attr(Right, Requirements).IsTrue() && c.Attr(Left, Requirements).IsTrue()
+}
+
+// RanOut reports whether the last evaluation was abandoned for its cost.
+func (c *Context) RanOut() bool {
+	return c.Evaluator.Err() != nil && errors.Is(c.Evaluator.Err(), classad.ErrSteps)
+}
+
+// RankOf returns a value as a rank: true is 1, and what is not a number is 0.
+func RankOf(v classad.Value) float64 {
+	if f, _ := v.AsNumber(); !math.IsNaN(f) {
+		return f
+	}
+	return 0
+}
+
+var nameAttr = classad.NewName("Name")
+
+// draw gives each evaluation the same sequence, which depends on the two names alone.
+func (c *Context) draw() float64 {
+	c.DrewRandom = true
+	if c.random == nil {
+		seed := func(side Side) uint64 {
+			h := fnv.New64a()
+			_, _ = h.Write([]byte(c.ads[side].Ad.Lookup(nameAttr).String())) // a hash takes all it is given
+			return h.Sum64()
+		}
+		c.random = rand.New(rand.NewPCG(seed(Left), seed(Right)))
+	}
+	return c.random.Float64()
+}
