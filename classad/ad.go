@@ -29,6 +29,13 @@ type Attribute struct {
 	Expr *Expr
 }
 
+// Attr returns an attribute that holds a value. A string stays a string whatever
+// it holds.
+func Attr(name string, v Value) Attribute { return Attribute{NewName(name), Literal(v)} }
+
+// Def returns an attribute that holds an expression.
+func Def(name string, e *Expr) Attribute { return Attribute{NewName(name), e} }
+
 // New returns an ad. A repeated name keeps its first place and its last
 // definition. An attribute with no name or no expression is left out.
 func New(attrs ...Attribute) *Ad {
@@ -151,6 +158,10 @@ func (ad *Ad) Eval(e *Expr) Value {
 	var ev Evaluator
 	return ev.Expand(ev.Eval(e, &Scope{Ad: ad}))
 }
+
+// Value evaluates an attribute, as [Ad.Eval] does. The Value's methods give it as
+// a Go type: ad.Value("Cpus").AsInt().
+func (ad *Ad) Value(name string) Value { return ad.Eval(ad.Get(name)) }
 
 func (ad *Ad) position(name Name) int {
 	if ad == nil || ad.layout == nil || name.s == nil {

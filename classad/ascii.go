@@ -21,6 +21,16 @@ func lower(s string) string {
 	return string(b)
 }
 
+func upper(s string) string {
+	b := []byte(s)
+	for i, c := range b {
+		if 'a' <= c && c <= 'z' {
+			b[i] = c - 'a' + 'A'
+		}
+	}
+	return string(b)
+}
+
 // compareFolded orders two strings as if both were lowered.
 func compareFolded(a, b string) int {
 	for i := range min(len(a), len(b)) {

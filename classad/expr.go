@@ -89,7 +89,33 @@ func newCall(name Name, args []*Expr) *Expr {
 	if f := functions[name.Key().String()]; f != nil && f.takes(len(args)) {
 		e.node.function = f
 	}
-	return e
+	return asLiteral(e)
+}
+
+// asLiteral reads a call that is the only way to write some value: a time, or a
+// real that is not finite.
+func asLiteral(call *Expr) *Expr {
+	args := call.node.operands
+	if len(args) != 1 || args[0].node != nil || args[0].value.kind != KindString {
+		return call
+	}
+	switch text := args[0].value.str(); call.node.name.Key().String() {
+	case "abstime":
+		if v, ok := parseAbsTime(text); ok {
+			return &Expr{value: v}
+		}
+	case "reltime":
+		// It is a real, yet prints as it was written.
+		if seconds, ok := parseRelTime(text); ok {
+			call.value, call.node.constant = Real(seconds), true
+		}
+	case "real":
+		if text == "INF" || text == "-INF" || text == "NaN" {
+			f, _ := parseReal(text)
+			return &Expr{value: Real(f)}
+		}
+	}
+	return call
 }
 
 // ListExpr returns {items...}.

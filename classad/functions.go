@@ -5,7 +5,7 @@ type function struct {
 	minArgs, maxArgs int
 	// eager gets the values of all its arguments, and must not keep the slice.
 	// It needs the caller's record only for the elements of lists.
-	eager func(ev *Evaluator, args []Value, caller *Scope) Value
+	eager body
 	// lazy gets its arguments as written.
 	lazy func(ev *Evaluator, args []*Expr, caller *Scope) Value
 }
@@ -77,12 +77,91 @@ func (ev *Evaluator) Apply(e *Expr, operands []Value) Value {
 	return ev.end(ev.callEager(e.node.function, operands, nil))
 }
 
-var timeFunction = &function{eager: func(ev *Evaluator, _ []Value, _ *Scope) Value { return Int(ev.now()) }}
+// body is the type of an eager function.
+type body = func(ev *Evaluator, args []Value, caller *Scope) Value
+
+// takesAll returns a function that sees undefined and error arguments itself.
+// Most then give error, as for any argument of the wrong type.
+func takesAll(minArgs, maxArgs int, f body) *function {
+	return &function{minArgs: minArgs, maxArgs: maxArgs, eager: f}
+}
+
+// passesUndefined returns a function that is undefined if any argument is, even
+// beside an error.
+func passesUndefined(minArgs, maxArgs int, f body) *function {
+	return passing(KindUndefined, KindError, minArgs, maxArgs, f)
+}
+
+// strict returns a function that treats error and undefined as an operator does.
+func strict(minArgs, maxArgs int, f body) *function {
+	return passing(KindError, KindUndefined, minArgs, maxArgs, f)
+}
+
+func passing(first, second Kind, minArgs, maxArgs int, f body) *function {
+	return takesAll(minArgs, maxArgs, func(ev *Evaluator, args []Value, caller *Scope) Value {
+		sawSecond := false
+		for _, arg := range args {
+			if arg.kind == first {
+				return arg
+			}
+			sawSecond = sawSecond || arg.kind == second
+		}
+		if sawSecond {
+			return Value{kind: second}
+		}
+		return f(ev, args, caller)
+	})
+}
+
+// allStrings reports whether every argument is a string.
+func allStrings(args []Value) bool {
+	for _, arg := range args {
+		if arg.kind != KindString {
+			return false
+		}
+	}
+	return true
+}
+
+// onStrings makes a body give error unless every argument is a string.
+func onStrings(f body) body {
+	return func(ev *Evaluator, args []Value, caller *Scope) Value {
+		if !allStrings(args) {
+			return Error()
+		}
+		return f(ev, args, caller)
+	}
+}
+
+// optionalString returns a string argument that may be left out.
+func optionalString(args []Value, i int, otherwise string) string {
+	if i < len(args) && args[i].kind == KindString {
+		return args[i].str()
+	}
+	return otherwise
+}
+
+// orError returns v if ok.
+func orError(v Value, ok bool) Value {
+	if !ok {
+		return Error()
+	}
+	return v
+}
 
 func isKind(kind Kind) *function {
-	return &function{minArgs: 1, maxArgs: 1, eager: func(_ *Evaluator, args []Value, _ *Scope) Value {
-		return Bool(args[0].kind == kind)
-	}}
+	return takesAll(1, 1, func(_ *Evaluator, args []Value, _ *Scope) Value { return Bool(args[0].kind == kind) })
+}
+
+// hostLookup stands in for a function that would read the host's accounts or
+// configuration. It gives the default, which is the last argument.
+func hostLookup(minArgs, maxArgs int) *function {
+	return takesAll(minArgs, maxArgs, func(_ *Evaluator, args []Value, _ *Scope) Value {
+		if len(args) == maxArgs {
+			return args[maxArgs-1]
+		}
+		return Undefined()
+	})
 }
 
 func init() {
@@ -98,6 +177,8 @@ func init() {
 		"isAbsTime":   isKind(KindAbsTime),
 		"isRelTime":   isKind(KindRelTime),
 		"ifThenElse":  {minArgs: 3, maxArgs: 3, lazy: (*Evaluator).choose},
-		"time":        timeFunction,
+		"debug":       takesAll(1, 1, func(_ *Evaluator, args []Value, _ *Scope) Value { return args[0] }),
+		"userHome":    hostLookup(1, 2),
+		"userMap":     hostLookup(2, 4),
 	})
 }

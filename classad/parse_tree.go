@@ -199,8 +199,17 @@ func (b *treeBuilder) name(ctx parser.INameContext) Name {
 	return NewName(text)
 }
 
+var timeForms = map[string]string{"abstime": `"2026-07-01T08:30:00+02:00"`, "reltime": `"1+02:03:04" or "1d 2h 3m 4s"`}
+
 func (b *treeBuilder) call(name parser.INameContext, args parser.IArgumentsContext) *Expr {
-	return newCall(b.name(name), b.expressions(args.AllExpression()))
+	e := newCall(b.name(name), b.expressions(args.AllExpression()))
+	form, isTime := timeForms[e.Name().Key().String()]
+	if isTime && !e.node.constant && len(e.node.operands) == 1 {
+		if arg := e.node.operands[0]; arg.node == nil && arg.value.kind == KindString {
+			b.failAt(args.GetStart().GetStart()+1, "malformed time "+excerpt(arg.value.str()), "write it as "+form)
+		}
+	}
+	return e
 }
 
 func (b *treeBuilder) expressions(all []parser.IExpressionContext) []*Expr {

@@ -25,6 +25,9 @@ func (e *Expr) Append(b []byte, style Style) []byte {
 	return p.out
 }
 
+// Quote returns a string literal for s, to be put in text that will be parsed.
+func Quote(s string) string { return String(s).String() }
+
 // String returns the expression in [StyleExact].
 func (e *Expr) String() string {
 	if e == nil {

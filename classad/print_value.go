@@ -23,9 +23,10 @@ func (p *printer) value(v Value) {
 	case KindString:
 		p.string(v.str())
 	case KindAbsTime:
-		p.write(`absTime("` + absTimeText(v) + `")`)
+		p.absTime(v)
 	case KindRelTime:
-		p.write(`relTime("` + relTimeText(v.real()) + `")`)
+		// As text it would be read back as a real, and in whole seconds.
+		p.condor(`relTime("`+relTimeText(v.real())+`")`, "relTime("+Real(v.real()).String()+")")
 	case KindList:
 		p.list(v.list().items)
 	case KindRecord:
@@ -36,15 +37,24 @@ func (p *printer) value(v Value) {
 	}
 }
 
+func (p *printer) absTime(v Value) {
+	text := absTimeText(v)
+	if again, _ := parseAbsTime(text); p.style == StyleExact && !again.Equal(v) {
+		p.out = fmt.Appendf(p.out, "absTime(%d, %d)", v.int(), v.zone)
+		return
+	}
+	p.write(`absTime("` + text + `")`)
+}
+
 func (p *printer) real(f float64) {
 	start := len(p.out)
 	switch {
 	case math.IsNaN(f):
 		p.write(`real("NaN")`)
 	case math.IsInf(f, 1):
-		p.condor(`real("INF")`, "1e999")
+		p.write(`real("INF")`)
 	case math.IsInf(f, -1):
-		p.condor(`real("-INF")`, "-1e999")
+		p.write(`real("-INF")`)
 	case p.style == StyleNew && f != 0:
 		p.out = strconv.AppendFloat(p.out, f, 'E', 15, 64)
 	case p.style == StyleLong:
@@ -96,33 +106,4 @@ func (p *printer) quoted(s string, quote byte) {
 		}
 	}
 	p.out = append(p.out, quote)
-}
-
-// absTimeText is an abstime as ISO 8601, except that UTC is -00:00.
-func absTimeText(v Value) string {
-	t, _ := v.AsAbsTime()
-	if v.zone == 0 {
-		return t.Format("2006-01-02T15:04:05") + "-00:00"
-	}
-	return t.Format("2006-01-02T15:04:05-07:00")
-}
-
-// relTimeText is [-][d+][[hh:]mm:]ss, in whole seconds.
-func relTimeText(seconds float64) string {
-	sign := ""
-	if seconds < 0 {
-		sign = "-"
-	}
-	whole, _ := truncate(math.Abs(seconds))
-	d, h, m, s := whole/86400, whole/3600%24, whole/60%60, whole%60
-	switch {
-	case d > 0:
-		return fmt.Sprintf("%s%d+%02d:%02d:%02d", sign, d, h, m, s)
-	case h > 0:
-		return fmt.Sprintf("%s%02d:%02d:%02d", sign, h, m, s)
-	case m > 0:
-		return fmt.Sprintf("%s%02d:%02d", sign, m, s)
-	default:
-		return fmt.Sprintf("%s%02d", sign, s)
-	}
 }

@@ -1,0 +1,129 @@
+package classad
+
+import (
+	"cmp"
+	"iter"
+	"math"
+	"strings"
+)
+
+func init() {
+	define(map[string]*function{
+		"stringListSize":         takesAll(1, 2, onStrings(stringListSize)),
+		"stringListSum":          stringListSummary(sumOf, Real(0)),
+		"stringListAvg":          stringListSummary(averageOf, Real(0)),
+		"stringListMin":          stringListSummary(extremeOf(OpLess), Undefined()),
+		"stringListMax":          stringListSummary(extremeOf(OpGreater), Undefined()),
+		"stringListMember":       stringListTest(hasItem(func(a, b string) bool { return a == b })),
+		"stringListIMember":      stringListTest(hasItem(equalFolded)),
+		"stringListSubsetMatch":  stringListTest(isSubset(func(s string) string { return s })),
+		"stringListISubsetMatch": stringListTest(isSubset(lower)),
+		"stringListsIntersect":   strict(2, 3, onStrings(stringListsIntersect)),
+	})
+}
+
+const listSeparators = ", "
+
+// items yields the items of a string list, trimmed and never empty, while the
+// evaluation lasts.
+func (ev *Evaluator) items(list, separators string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		set := charsOf(separators)
+		for piece := range set.pieces(list) {
+			if item := trimSpace(piece); item != "" && (!ev.spend(1) || !yield(item)) {
+				return
+			}
+		}
+	}
+}
+
+func stringListSize(ev *Evaluator, args []Value, _ *Scope) Value {
+	var count int64
+	for range ev.items(args[0].str(), optionalString(args, 1, listSeparators)) {
+		count++
+	}
+	return Int(count)
+}
+
+func stringListSummary(f func([]Value) Value, ifEmpty Value) *function {
+	return takesAll(1, 2, onStrings(func(ev *Evaluator, args []Value, _ *Scope) Value {
+		var numbers []Value
+		whole := true
+		for item := range ev.items(args[0].str(), optionalString(args, 1, listSeparators)) {
+			number, ok := parseReal(item)
+			if !ok || !ev.spend(stepsPerElement) {
+				return Error()
+			}
+			numbers = append(numbers, Real(number))
+			whole = whole && strings.Trim(item, "+-0123456789") == ""
+		}
+		if len(numbers) == 0 {
+			return ifEmpty
+		}
+		result := f(numbers)
+		if !whole {
+			return result
+		}
+		n, ok := result.toInt(math.Trunc)
+		return orError(Int(n), ok)
+	}))
+}
+
+type listTest func(ev *Evaluator, a, list, separators string) bool
+
+// stringListTest reads one undefined argument as the empty string.
+func stringListTest(test listTest) *function {
+	return takesAll(2, 3, func(ev *Evaluator, args []Value, _ *Scope) Value {
+		for _, arg := range args {
+			if arg.kind != KindString && arg.kind != KindUndefined {
+				return Error()
+			}
+		}
+		if args[0].kind == KindUndefined && args[1].kind == KindUndefined {
+			return Undefined()
+		}
+		return Bool(test(ev, optionalString(args, 0, ""), optionalString(args, 1, ""), optionalString(args, 2, ", \t\r\n")))
+	})
+}
+
+func hasItem(same func(a, b string) bool) listTest {
+	return func(ev *Evaluator, wanted, list, separators string) bool {
+		for item := range ev.items(list, separators) {
+			if same(item, wanted) {
+				return true
+			}
+		}
+		return false
+	}
+}
+
+func isSubset(fold func(string) string) listTest {
+	return func(ev *Evaluator, subset, list, separators string) bool {
+		has := map[string]bool{}
+		for item := range ev.items(list, separators) {
+			has[fold(item)] = true
+		}
+		for item := range ev.items(subset, separators) {
+			if !has[fold(item)] {
+				return false
+			}
+		}
+		return true
+	}
+}
+
+func stringListsIntersect(ev *Evaluator, args []Value, _ *Scope) Value {
+	set, has := charsOf(cmp.Or(optionalString(args, 2, ""), listSeparators)), map[string]bool{}
+	for piece := range set.pieces(args[0].str()) {
+		if !ev.spend(1) {
+			return Error()
+		}
+		has[piece] = piece != ""
+	}
+	for piece := range set.pieces(args[1].str()) {
+		if has[piece] {
+			return Bool(true)
+		}
+	}
+	return Bool(false)
+}
