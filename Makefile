@@ -4,7 +4,7 @@ tool = go tool -modfile=$(CURDIR)/tools/$(1)/go.mod $(1)
 # ANTLR 4.13.2, which needs Java. conda-forge has it as "antlr".
 ANTLR ?= antlr4
 
-.PHONY: build test test-race lint generate generate-parser
+.PHONY: build test test-race lint generate generate-parser generate-api
 
 build:
 	CGO_ENABLED=0 go build -o bin/ ./cmd/...
@@ -18,10 +18,14 @@ test-race:
 lint:
 	$(call tool,golangci-lint) run ./...
 
-generate: generate-parser
+generate: generate-parser generate-api
 
 generate-parser:
 	cd grammar && $(ANTLR) -Dlanguage=Go -no-listener -no-visitor -Werror \
 		-package parser -o ../classad/internal/parser ClassAd.g4
 	rm classad/internal/parser/*.interp classad/internal/parser/*.tokens
 	gofmt -w classad/internal/parser
+
+generate-api:
+	$(call tool,buf) lint
+	$(call tool,buf) generate

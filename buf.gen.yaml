@@ -1,0 +1,15 @@
+version: v2
+plugins:
+  - local: [go, tool, -modfile=tools/protoc-plugins/go.mod, protoc-gen-go]
+    out: .
+    opt: module=github.com/symmatch/symmatch
+  - local: [go, tool, -modfile=tools/protoc-plugins/go.mod, protoc-gen-go-grpc]
+    out: .
+    opt: module=github.com/symmatch/symmatch
+  # The gateway goes under internal/, so that clients do not depend on it.
+  - local: [go, tool, -modfile=tools/protoc-plugins/go.mod, protoc-gen-grpc-gateway]
+    out: internal/server/gateway
+    opt:
+      - module=github.com/symmatch/symmatch/api/symmatch/v1
+      - standalone=true
+      - grpc_api_configuration=proto/symmatch/v1/http.yaml

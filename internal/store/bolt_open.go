@@ -1,0 +1,151 @@
+package store
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"runtime/debug"
+	"time"
+
+	"go.etcd.io/bbolt"
+	bolterrors "go.etcd.io/bbolt/errors"
+)
+
+const (
+	boltFile = "pool.db"
+	// lockWait lets a server start while the one before it is still exiting.
+	lockWait = 2 * time.Second
+)
+
+// OpenBolt opens the store in a folder, and creates both if need be. The file does
+// not grow past maxBytes, unless that is 0. A damaged file is left as it is.
+func OpenBolt(dir string, maxBytes int64) (*Bolt, error) {
+	path := filepath.Join(dir, boltFile)
+	db, err := openBolt(path, maxBytes)
+	if errors.Is(err, bolterrors.ErrTimeout) {
+		err = errors.New("another process is using it")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return &Bolt{db: db, path: path}, nil
+}
+
+func openBolt(path string, maxBytes int64) (db *bbolt.DB, err error) {
+	// bbolt trusts its pages, and panics or faults on one that is damaged.
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if p := recover(); p != nil {
+			err = damaged("%v", p)
+		}
+	}()
+
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		err = createBolt(path)
+	case err == nil:
+		err = checkBolt(path, info.Size())
+	}
+	if err != nil {
+		return nil, err
+	}
+	return bbolt.Open(path, 0o600, &bbolt.Options{
+		Timeout: lockWait,
+		MaxSize: int(maxBytes),
+		// Otherwise every commit writes the list of all free pages.
+		NoFreelistSync: true,
+		FreelistType:   bbolt.FreelistMapType,
+	})
+}
+
+// createBolt makes the file under another name first. So a file that lacks its
+// buckets is damaged, and never taken for a new one.
+func createBolt(path string) error {
+	dir := filepath.Dir(path)
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	draft := fmt.Sprintf("%s.%d", path, os.Getpid())
+	defer os.Remove(draft)
+	db, err := bbolt.Open(draft, 0o600, &bbolt.Options{Timeout: lockWait})
+	if err != nil {
+		return err
+	}
+	err = db.Update(func(tx *bbolt.Tx) error {
+		for _, name := range [][]byte{metaBucket, commitsBucket, snapshotsBucket} {
+			if _, err := tx.CreateBucketIfNotExists(name); err != nil {
+				return err
+			}
+		}
+		return errors.Join(tx.Bucket(metaBucket).Put(formatKey, number(Format)), writeIndex(tx, boltIndex{}))
+	})
+	if err := errors.Join(err, db.Close()); err != nil {
+		return err
+	}
+	// Unlike a rename, a link cannot replace the file of a process that was quicker.
+	if err := os.Link(draft, path); err != nil && !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return syncDir(dir)
+}
+
+func syncDir(dir string) error {
+	if runtime.GOOS == "windows" { // where a folder cannot be synced
+		return nil
+	}
+	f, err := os.Open(dir)
+	if err != nil {
+		return err
+	}
+	return errors.Join(f.Sync(), f.Close())
+}
+
+// checkBolt visits every page in this goroutine, where a fault can be caught.
+// Opening the file for writing visits them in another.
+func checkBolt(path string, size int64) error {
+	if size == 0 {
+		return damaged("the file is empty")
+	}
+	db, err := bbolt.Open(path, 0o600, &bbolt.Options{Timeout: lockWait, ReadOnly: true})
+	if errors.Is(err, bolterrors.ErrTimeout) || errors.As(err, new(*fs.PathError)) {
+		return err
+	} else if err != nil {
+		return damaged("%v", err)
+	}
+	defer db.Close()
+	return db.View(func(tx *bbolt.Tx) error {
+		if size < tx.Size() {
+			return damaged("the file is cut short, at %d of %d bytes", size, tx.Size())
+		}
+		meta := tx.Bucket(metaBucket)
+		if meta == nil || len(meta.Get(formatKey)) != 8 {
+			return damaged("the file has no format version")
+		}
+		if err := checkFormat(binary.BigEndian.Uint64(meta.Get(formatKey))); err != nil {
+			return err
+		}
+		if tx.Bucket(commitsBucket) == nil || tx.Bucket(snapshotsBucket) == nil {
+			return damaged("the file lacks a bucket")
+		}
+		if _, err := readIndex(tx); err != nil {
+			return err
+		}
+		return tx.ForEach(func(_ []byte, b *bbolt.Bucket) error { return touch(b) })
+	})
+}
+
+func touch(b *bbolt.Bucket) error {
+	return b.ForEach(func(key, value []byte) error {
+		if value == nil {
+			return touch(b.Bucket(key))
+		}
+		crc32.ChecksumIEEE(value)
+		return nil
+	})
+}

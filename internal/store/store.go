@@ -1,0 +1,78 @@
+// Package store keeps a pool on disk, as a snapshot and the commits that follow it.
+//
+// A [Store] holds records as opaque bytes, so that every kind of store has the
+// same ones. [Encode] and [Decoder] turn them to and from the pool's changes.
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+)
+
+// Format is the version of everything that this package writes. Raise it with any
+// change that an older program would misread.
+const Format = 1
+
+// The faults that callers tell apart, with [errors.Is].
+var (
+	ErrDamaged = errors.New("the data is damaged")
+	ErrNewer   = errors.New("the data was written by a newer version of Symmatch")
+	ErrFull    = errors.New("the store is full")
+	ErrTrimmed = errors.New("that part of the history is no longer kept")
+)
+
+func damaged(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", ErrDamaged, fmt.Sprintf(format, args...))
+}
+
+func checkFormat(format uint64) error {
+	if format > Format {
+		return fmt.Errorf("%w: it has format %d, and this version reads up to %d", ErrNewer, format, Format)
+	}
+	return nil
+}
+
+// A Revision is a point in a pool's history. The counter counts commits. A new
+// store and a restore each start an epoch.
+type Revision struct {
+	Epoch, Counter uint64
+}
+
+// Next returns the revision of the following commit.
+func (r Revision) Next() Revision { return Revision{r.Epoch, r.Counter + 1} }
+
+func (r Revision) String() string { return fmt.Sprintf("%d.%d", r.Epoch, r.Counter) }
+
+// An Extent says which part of the history a store has. It is zero for a store
+// that has never had a snapshot.
+type Extent struct {
+	Trimmed  uint64   // the commits up to this counter are gone
+	Snapshot Revision // never before Trimmed
+	Head     Revision // the latest commit, or the snapshot if none follows it
+}
+
+// A Store is a durable log. Its methods may be called at the same time, but only
+// one Append and one Checkpoint at once. Whatever succeeds survives a crash.
+type Store interface {
+	// Extent settles any write whose outcome was unknown, and says what is stored.
+	Extent(ctx context.Context) (Extent, error)
+	// Append adds the commit that follows the head, whole or not at all. After an
+	// error it may be either, until Extent has told which.
+	Append(ctx context.Context, at Revision, record []byte) error
+	// Commits yields in order the records after a revision, up to the head. It
+	// fails with ErrTrimmed if one is gone, or the revision is not in this history.
+	Commits(ctx context.Context, after Revision) iter.Seq2[[]byte, error]
+	// Snapshot yields the records of the latest snapshot. It must not be called
+	// during a Checkpoint.
+	Snapshot(ctx context.Context) iter.Seq2[[]byte, error]
+	// Checkpoint replaces the snapshot, whole or not at all, without holding up
+	// Append. In a store without commits it may start a new epoch.
+	Checkpoint(ctx context.Context, at Revision, records iter.Seq2[[]byte, error]) error
+	// Trim drops the commits up to a counter, but none after the snapshot.
+	Trim(ctx context.Context, through uint64) error
+	// Size returns the bytes that the store takes up.
+	Size() int64
+	Close() error
+}

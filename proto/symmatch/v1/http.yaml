@@ -1,0 +1,58 @@
+# The HTTP/JSON routes of the service. A GET takes the request's fields as query parameters.
+type: google.api.Service
+config_version: 3
+http:
+  rules:
+    - selector: symmatch.v1.MatchmakerService.Advertise
+      post: /v1/advertise
+      body: "*"
+    - selector: symmatch.v1.MatchmakerService.Patch
+      post: /v1/patch
+      body: "*"
+    - selector: symmatch.v1.MatchmakerService.Renew
+      post: /v1/renew
+      body: "*"
+    - selector: symmatch.v1.MatchmakerService.Withdraw
+      post: /v1/withdraw
+      body: "*"
+    - selector: symmatch.v1.MatchmakerService.Cordon
+      post: /v1/cordon
+      body: "*"
+    - selector: symmatch.v1.MatchmakerService.Query
+      post: /v1/query
+      body: "*"
+      additional_bindings:
+        - get: /v1/query
+    - selector: symmatch.v1.MatchmakerService.Match
+      post: /v1/match
+      body: "*"
+    - selector: symmatch.v1.MatchmakerService.Negotiate
+      post: /v1/negotiate
+      body: "*"
+    - selector: symmatch.v1.MatchmakerService.ListClaims
+      post: /v1/claims
+      body: "*"
+      additional_bindings:
+        - get: /v1/claims
+    - selector: symmatch.v1.MatchmakerService.AcceptClaim
+      post: /v1/claims/accept
+      body: "*"
+    - selector: symmatch.v1.MatchmakerService.ReleaseClaim
+      post: /v1/claims/release
+      body: "*"
+    - selector: symmatch.v1.MatchmakerService.RefuseClaim
+      post: /v1/claims/refuse
+      body: "*"
+    - selector: symmatch.v1.MatchmakerService.Watch
+      post: /v1/watch
+      body: "*"
+      additional_bindings:
+        - get: /v1/watch
+    - selector: symmatch.v1.MatchmakerService.Status
+      post: /v1/status
+      body: "*"
+      additional_bindings:
+        - get: /v1/status
+    - selector: symmatch.v1.MatchmakerService.Backup
+      post: /v1/backup
+      body: "*"
