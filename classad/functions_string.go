@@ -44,7 +44,7 @@ func (ev *Evaluator) print(e *Expr) string {
 		return ""
 	}
 	// Printing takes about a step a byte, far more than copying.
-	p := printer{style: StyleNew, limit: MaxSteps - ev.steps + 1, enter: ev.readAll}
+	p := printer{style: StyleNew, lossy: true, limit: MaxSteps - ev.steps + 1, enter: ev.readAll}
 	p.expr(e)
 	ev.spend(len(p.out))
 	return string(p.out)

@@ -61,6 +61,16 @@ func (n Name) String() string {
 	return n.s.text
 }
 
+// Quoted returns the name as an expression has it: in single quotes if it needs them.
+func (n Name) Quoted() string {
+	if isPlainName(n.String()) {
+		return n.String()
+	}
+	var p printer
+	p.name(n)
+	return string(p.out)
+}
+
 // Key returns the name's identity.
 func (n Name) Key() Key {
 	if n.s == nil {

@@ -5,22 +5,24 @@ import (
 	"slices"
 )
 
-// A Style is a way of printing expressions.
+// A Style is a way of printing expressions. In each, the text means just what the
+// expression does, so a real gets a 17th digit where HTCondor would round it.
 type Style uint8
 
 const (
 	// StyleExact is for people and for storage: new-style syntax, in which the
 	// parser finds again every bit of every value.
 	StyleExact Style = iota
-	// StyleNew is how HTCondor prints new-style ads, and what string() returns.
+	// StyleNew is how HTCondor prints new-style ads.
 	StyleNew
-	// StyleLong is how HTCondor prints the long form, whose strings have no escapes.
+	// StyleLong is how HTCondor prints the long form, whose strings have no
+	// escapes. One that it cannot hold, such as a line break, becomes a call of eval.
 	StyleLong
 )
 
 // Append appends the expression's text to b.
 func (e *Expr) Append(b []byte, style Style) []byte {
-	p := printer{out: b, style: style}
+	p := printer{out: b, style: style, alone: e.node == nil && e.value.kind == KindString}
 	p.expr(e)
 	return p.out
 }
@@ -46,6 +48,8 @@ func (ad *Ad) String() string {
 type printer struct {
 	out   []byte
 	style Style
+	lossy bool         // keep even those of HTCondor's habits that lose something
+	alone bool         // all that is printed is one string
 	limit int          // if not 0, printing stops soon after this many bytes
 	enter func(*Scope) // if set, is told of each record that is a value
 }
@@ -119,7 +123,7 @@ func (p *printer) prefixed(op Op, operand *Expr) {
 	p.write(op.String())
 	start := len(p.out)
 	p.operand(operand, precPrefix)
-	if op == OpNegate && p.style == StyleExact && start < len(p.out) && isDigit(p.out[start]) {
+	if op == OpNegate && !p.lossy && start < len(p.out) && isDigit(p.out[start]) {
 		p.out = slices.Insert(p.out, start, ' ') // or the minus would be read as the number's
 	}
 }

@@ -26,7 +26,11 @@ func (p *printer) value(v Value) {
 		p.absTime(v)
 	case KindRelTime:
 		// As text it would be read back as a real, and in whole seconds.
-		p.condor(`relTime("`+relTimeText(v.real())+`")`, "relTime("+Real(v.real()).String()+")")
+		if p.lossy {
+			p.write(`relTime("` + relTimeText(v.real()) + `")`)
+		} else {
+			p.write("relTime(" + Real(v.real()).String() + ")")
+		}
 	case KindList:
 		p.list(v.list().items)
 	case KindRecord:
@@ -39,7 +43,7 @@ func (p *printer) value(v Value) {
 
 func (p *printer) absTime(v Value) {
 	text := absTimeText(v)
-	if again, _ := parseAbsTime(text); p.style == StyleExact && !again.Equal(v) {
+	if again, _ := parseAbsTime(text); !p.lossy && !again.Equal(v) {
 		p.out = fmt.Appendf(p.out, "absTime(%d, %d)", v.int(), v.zone)
 		return
 	}
@@ -56,9 +60,9 @@ func (p *printer) real(f float64) {
 	case math.IsInf(f, -1):
 		p.write(`real("-INF")`)
 	case p.style == StyleNew && f != 0:
-		p.out = strconv.AppendFloat(p.out, f, 'E', 15, 64)
+		p.out = p.rounded(f, 'E', 15)
 	case p.style == StyleLong:
-		p.out = strconv.AppendFloat(p.out, f, 'G', 16, 64)
+		p.out = p.rounded(f, 'G', 16)
 	case math.Abs(f) >= 1e-4 && math.Abs(f) < 1e15:
 		p.out = strconv.AppendFloat(p.out, f, 'f', -1, 64)
 	default:
@@ -69,12 +73,26 @@ func (p *printer) real(f float64) {
 	}
 }
 
-func (p *printer) string(s string) {
-	if p.style == StyleLong {
-		p.write(`"` + strings.ReplaceAll(s, `"`, `\"`) + `"`)
-		return
+// rounded appends f with HTCondor's precision, or one more digit if it needs that.
+func (p *printer) rounded(f float64, format byte, precision int) []byte {
+	out := strconv.AppendFloat(p.out, f, format, precision, 64)
+	if again, _ := strconv.ParseFloat(string(out[len(p.out):]), 64); again != f && !p.lossy {
+		return strconv.AppendFloat(p.out, f, format, precision+1, 64)
 	}
-	p.quoted(s, '"')
+	return out
+}
+
+func (p *printer) string(s string) {
+	switch {
+	case p.style != StyleLong:
+		p.quoted(s, '"')
+	case strings.ContainsAny(s, "\n\r\x00") || strings.HasSuffix(s, `\`) && !p.alone:
+		p.write("eval(")
+		p.string(Quote(s))
+		p.write(")")
+	default:
+		p.write(`"` + strings.ReplaceAll(s, `"`, `\"`) + `"`)
+	}
 }
 
 func (p *printer) name(name Name) {

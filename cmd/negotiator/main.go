@@ -1,0 +1,13 @@
+// Command negotiator evaluates, queries and matches ClassAds, on files or on a server.
+package main
+
+import (
+	"context"
+	"os"
+
+	"github.com/symmatch/symmatch/internal/cli"
+)
+
+func main() {
+	os.Exit(cli.Run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}

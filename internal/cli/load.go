@@ -1,0 +1,151 @@
+package cli
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/spf13/cobra"
+
+	"github.com/symmatch/symmatch/classad/adfile"
+	"github.com/symmatch/symmatch/internal/identity"
+)
+
+// A loadedAd is an ad from a file.
+type loadedAd struct {
+	adfile.Entry
+	// Name is the ad's identity. An ad that has none is called "#n", by its place,
+	// from 1, among those that were loaded with it.
+	Name string
+}
+
+// A loader reads the files of one command.
+type loader struct {
+	cmd    *cobra.Command
+	format *string
+	// locate is [adfile.Reader.LocateAttributes].
+	locate    bool
+	readStdin bool
+}
+
+// newLoader adds --format.
+func newLoader(cmd *cobra.Command) *loader {
+	return &loader{cmd: cmd, format: addChoiceFlag(cmd, "format", "", "how the files of ads are written",
+		"auto", "long", "new", "json", "jsonl", "xml")}
+}
+
+// load returns every ad of the files, in order. Ads with the same name are all
+// there, and get a warning.
+func (l *loader) load(files []string) ([]loadedAd, error) {
+	var ads []loadedAd
+	err := l.each(files, func(ad loadedAd) error {
+		ads = append(ads, ad)
+		return nil
+	})
+	return ads, err
+}
+
+// each is load for a caller that need not hold all the ads at once.
+func (l *loader) each(files []string, visit func(loadedAd) error) error {
+	const mostWarnings = 10
+	var warnings []string
+	seen := map[string]adfile.Position{}
+	count, repeats := 0, 0
+	for _, file := range files {
+		err := l.read(file, func(entry adfile.Entry) error {
+			count++
+			name, ok := identity.Of(entry.Ad)
+			if !ok {
+				name = "#" + strconv.Itoa(count)
+			}
+			if first, again := seen[name]; !again {
+				seen[name] = entry.Position
+			} else if repeats++; repeats <= mostWarnings {
+				warnings = append(warnings, fmt.Sprintf("%s: warning: repeated name %q, first at %s", entry.Position, name, first))
+			}
+			return visit(loadedAd{entry, name})
+		})
+		if err != nil {
+			return err
+		}
+	}
+	for _, warning := range warnings {
+		warn(l.cmd, "%s", warning)
+	}
+	if repeats > mostWarnings {
+		warn(l.cmd, "warning: %d more repeated names", repeats-mostWarnings)
+	}
+	return nil
+}
+
+func (l *loader) read(file string, visit func(adfile.Entry) error) error {
+	text, name, err := l.open(file)
+	if err != nil {
+		return err
+	}
+	defer text.Close()
+	r := adfile.NewReader(text, name)
+	r.LocateAttributes = l.locate
+	if r.Format, err = adfile.ParseFormat(*l.format); err != nil {
+		return err
+	}
+	for entry, err := range r.All() {
+		if err == nil {
+			err = visit(entry)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// An openFile is the uncompressed content of a file.
+type openFile struct {
+	io.Reader
+	progress *progress
+	file     *os.File // nil for standard input
+}
+
+func (f *openFile) Close() error {
+	f.progress.finish()
+	if f.file == nil {
+		return nil
+	}
+	return f.file.Close()
+}
+
+// open returns what a file flag names, and the name to use in messages.
+func (l *loader) open(file string) (io.ReadCloser, string, error) {
+	f, source, size := &openFile{}, l.cmd.InOrStdin(), int64(-1)
+	if file == "-" {
+		if l.readStdin {
+			return nil, "", errors.New("standard input can be read only once")
+		}
+		file, l.readStdin = "<stdin>", true
+	} else {
+		var err error
+		if f.file, err = os.Open(file); err != nil {
+			return nil, "", err
+		}
+		if info, err := f.file.Stat(); err == nil && info.Mode().IsRegular() {
+			size = info.Size()
+		}
+		source = f.file
+	}
+	f.progress = newProgress(l.cmd.ErrOrStderr(), file, size)
+	buffered := bufio.NewReader(io.TeeReader(source, f.progress))
+	f.Reader = buffered
+	// By content, as standard input has no name to end in .gz.
+	if magic, _ := buffered.Peek(2); string(magic) == "\x1f\x8b" {
+		var err error
+		if f.Reader, err = gzip.NewReader(buffered); err != nil {
+			return nil, "", errors.Join(fmt.Errorf("%s: %w", file, err), f.Close())
+		}
+	}
+	return f, file, nil
+}

@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"bufio"
+	"encoding/json"
+	"io"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/symmatch/symmatch/classad"
+)
+
+// The values of -o that every command takes.
+const (
+	outputTable = "table"
+	outputJSON  = "json"
+	outputTSV   = "tsv"
+)
+
+// A table prints rows in columns for people, or as tsv for scripts.
+type table struct {
+	out     *bufio.Writer
+	columns *tabwriter.Writer // nil for tsv
+}
+
+// newTable starts a table in the format of -o. Tsv has no header. Call flush at the end.
+func newTable(w io.Writer, output string, header ...string) *table {
+	t := &table{out: bufio.NewWriter(w)}
+	if output != outputTSV {
+		t.columns = tabwriter.NewWriter(t.out, 0, 0, 2, ' ', 0)
+		t.row(header...)
+	}
+	return t
+}
+
+var escapeTSV = strings.NewReplacer("\t", `\t`, "\n", `\n`, "\r", `\r`)
+
+// row adds a row. A failure to write it is reported by flush.
+func (t *table) row(cells ...string) {
+	out, escape := io.Writer(t.out), escapeTSV.Replace
+	if t.columns != nil {
+		out, escape = t.columns, printable
+	}
+	for i, cell := range cells {
+		if i > 0 {
+			_, _ = io.WriteString(out, "\t")
+		}
+		_, _ = io.WriteString(out, escape(cell))
+	}
+	_, _ = io.WriteString(out, "\n")
+}
+
+func (t *table) flush() error {
+	if t.columns != nil {
+		if err := t.columns.Flush(); err != nil {
+			return err
+		}
+	}
+	return t.out.Flush()
+}
+
+// printable escapes whatever in a text could move a terminal's cursor or break a column.
+func printable(text string) string {
+	if utf8.ValidString(text) && !strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsGraphic(r) }) {
+		return text
+	}
+	return strconv.QuoteToGraphic(text)
+}
+
+// cell returns a value as a table shows it: a string has no quotes.
+func cell(v classad.Value) string {
+	if s, ok := v.AsString(); ok {
+		return s
+	}
+	return v.String()
+}
+
+// writeJSON prints v as indented JSON.
+func writeJSON(w io.Writer, v any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(v)
+}

@@ -1,0 +1,215 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/classad/adfile"
+	"github.com/symmatch/symmatch/scope"
+)
+
+// A query picks ads and says how to show them.
+type query struct {
+	kind, output     *string
+	now              *clock
+	constraint, sort *classad.Expr // nil if not given
+	attrs            []string
+	limit            int // 0 for no limit
+}
+
+func queryCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "query",
+		Short: "List the ads that satisfy a constraint, or convert them to another format",
+		Long: `List the ads that satisfy a constraint, or convert them to another format.
+
+A table and tsv show the values of attributes. The other formats are HTCondor's,
+and show their definitions.`,
+		Example: `  negotiator query --resources pool.ads --constraint 'Cpus >= 8' --attrs Name,Cpus,Memory --sort=-Memory
+  negotiator query --resources pool.ads.gz -o json`,
+		Args: cobra.NoArgs,
+	}
+	resources, requests := addFilesFlag(cmd, "resources", "resource ads"), addFilesFlag(cmd, "requests", "request ads")
+	files := newLoader(cmd)
+	q := query{
+		kind:   addChoiceFlag(cmd, "kind", "", "which ads to list", "resources", "requests"),
+		output: addOutputFlag(cmd, "long", "new", "xml", "jsonl"),
+		now:    addNowFlag(cmd),
+	}
+	constraint := cmd.Flags().String("constraint", "", "list only the ads in which this `expression` is true")
+	sort := cmd.Flags().String("sort", "", "order by this `expression`, least first")
+	cmd.Flags().StringSliceVar(&q.attrs, "attrs", nil, "show only these `names`, separated by commas")
+	cmd.Flags().IntVar(&q.limit, "limit", 0, "list at most this many ads (default: all)")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if err := q.parse(*constraint, *sort); err != nil {
+			return err
+		}
+		if len(*resources) == 0 && len(*requests) == 0 {
+			return usageError(cmd, errors.New("give --resources or --requests"))
+		}
+		if !cmd.Flags().Changed("kind") && len(*resources) == 0 {
+			*q.kind = "requests"
+		}
+		source := map[string][]string{"resources": *resources, "requests": *requests}[*q.kind]
+		if len(source) == 0 {
+			return usageError(cmd, fmt.Errorf("--kind %s on files needs --%[1]s", *q.kind))
+		}
+		ads, err := q.onFiles(files, source)
+		if err != nil {
+			return err
+		}
+		return q.print(cmd.OutOrStdout(), q.arrange(ads))
+	}
+	return cmd
+}
+
+func (q *query) parse(constraint, sort string) (err error) {
+	if q.limit < 0 {
+		return errors.New("--limit cannot be negative")
+	}
+	for i, name := range q.attrs {
+		if q.attrs[i] = strings.TrimSpace(name); q.attrs[i] == "" {
+			return errors.New("--attrs has an empty name")
+		}
+	}
+	if constraint != "" {
+		if q.constraint, err = parseArgument("--constraint", constraint); err != nil {
+			return err
+		}
+	}
+	if sort != "" {
+		q.sort, err = parseArgument("--sort", sort)
+	}
+	return err
+}
+
+func (q *query) eval(ad *classad.Ad, e *classad.Expr) classad.Value {
+	return scope.Pair{Left: ad, Now: q.now.Time}.Eval(scope.Left, e)
+}
+
+// onFiles returns the ads that satisfy the constraint.
+func (q *query) onFiles(l *loader, files []string) ([]loadedAd, error) {
+	var ads []loadedAd
+	err := l.each(files, func(ad loadedAd) error {
+		full := q.sort == nil && q.limit > 0 && len(ads) == q.limit
+		if !full && (q.constraint == nil || q.eval(ad.Ad, q.constraint).IsTrue()) {
+			ads = append(ads, ad)
+		}
+		return nil
+	})
+	return ads, err
+}
+
+// arrange applies --sort and --limit.
+func (q *query) arrange(ads []loadedAd) []loadedAd {
+	if q.sort != nil {
+		keys := make(map[*classad.Ad]classad.Value, len(ads))
+		for _, ad := range ads {
+			keys[ad.Ad] = q.eval(ad.Ad, q.sort)
+		}
+		slices.SortStableFunc(ads, func(a, b loadedAd) int { return compareKeys(keys[a.Ad], keys[b.Ad]) })
+	}
+	if q.limit > 0 {
+		ads = ads[:min(q.limit, len(ads))]
+	}
+	return ads
+}
+
+// compareKeys orders values as "<" does. Numbers come first, then strings, then
+// times, then what has no order.
+func compareKeys(a, b classad.Value) int {
+	group := func(v classad.Value) classad.Kind {
+		if !classad.OpEqual.Apply(v, v).IsTrue() {
+			return classad.KindList
+		}
+		return max(v.Kind(), classad.KindReal)
+	}
+	switch {
+	case classad.OpLess.Apply(a, b).IsTrue():
+		return -1
+	case classad.OpLess.Apply(b, a).IsTrue():
+		return 1
+	default:
+		return int(group(a)) - int(group(b))
+	}
+}
+
+func (q *query) print(w io.Writer, ads []loadedAd) error {
+	if *q.output == outputTable || *q.output == outputTSV {
+		return q.printValues(w, ads)
+	}
+	format, err := adfile.ParseFormat(*q.output)
+	if err != nil {
+		return err
+	}
+	out := adfile.NewWriter(w, format)
+	for _, ad := range ads {
+		shown := q.project(ad.Ad)
+		if shown.Len() == 0 && ad.Ad.Len() > 0 && format == adfile.Long {
+			shown = classad.New(classad.Attr(q.attrs[0], classad.Undefined())) // or the ad would vanish
+		}
+		if err := out.Write(shown); err != nil {
+			return fmt.Errorf("%s: %w", printable(ad.Name), err)
+		}
+	}
+	return out.Close()
+}
+
+// project keeps the attributes of --attrs, as the ad spells them.
+func (q *query) project(ad *classad.Ad) *classad.Ad {
+	if len(q.attrs) == 0 {
+		return ad
+	}
+	wanted := make([]classad.Name, len(q.attrs))
+	for i, name := range q.attrs {
+		wanted[i] = classad.NewName(name)
+	}
+	var kept []classad.Attribute
+	for name, def := range ad.All() {
+		if slices.ContainsFunc(wanted, name.Is) {
+			kept = append(kept, classad.Attribute{Name: name, Expr: def})
+		}
+	}
+	return classad.New(kept...)
+}
+
+// usualColumns are those that a table shows after the name, if some ad has them.
+var usualColumns = []string{
+	"OpSys", "Arch", "State", "Cpus", "Memory", "Disk", "GPUs",
+	"Owner", "JobStatus", "RequestCpus", "RequestMemory", "RequestGPUs",
+}
+
+func (q *query) printValues(w io.Writer, ads []loadedAd) error {
+	var header []string
+	columns, named := q.attrs, len(q.attrs) == 0
+	if named {
+		header = []string{"Name"}
+	}
+	if named && *q.output == outputTable {
+		columns = slices.DeleteFunc(slices.Clone(usualColumns), func(column string) bool {
+			return !slices.ContainsFunc(ads, func(ad loadedAd) bool { return ad.Ad.Get(column) != nil })
+		})
+	}
+	t := newTable(w, *q.output, append(header, columns...)...)
+	for _, ad := range ads {
+		var cells []string
+		if named {
+			cells = append(cells, ad.Name)
+		}
+		for _, column := range columns {
+			if def := ad.Ad.Get(column); def == nil && named {
+				cells = append(cells, "-")
+			} else {
+				cells = append(cells, cell(q.eval(ad.Ad, def)))
+			}
+		}
+		t.row(cells...)
+	}
+	return t.flush()
+}

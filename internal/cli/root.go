@@ -1,0 +1,84 @@
+// Package cli is the negotiator command. Each subcommand has a file of its own.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"github.com/symmatch/symmatch/classad"
+)
+
+// commands makes each subcommand.
+var commands = []func() *cobra.Command{
+	evalCommand,
+	queryCommand,
+}
+
+// Exit statuses.
+const (
+	exitDone     = 0
+	exitNegative = 1
+	exitFailed   = 2
+)
+
+// errNegative is returned by a command that has printed a negative verdict.
+var errNegative = errors.New("negative verdict")
+
+// Run runs the command line args, and returns the exit status.
+func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	root := rootCommand()
+	root.SetArgs(append([]string{}, args...)) // cobra takes nil to mean os.Args
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	err := root.ExecuteContext(ctx)
+	switch syntax, _ := errors.AsType[*classad.SyntaxError](err); {
+	case err == nil:
+		return exitDone
+	case errors.Is(err, errNegative):
+		return exitNegative
+	case syntax != nil && syntax.File != "":
+		fmt.Fprintln(stderr, err)
+	default:
+		fmt.Fprintln(stderr, "negotiator:", err)
+	}
+	return exitFailed
+}
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "negotiator",
+		Short: "Match requests with resources, when both sides have conditions and preferences",
+		Long: `Match requests with resources, when both sides have conditions and preferences.
+
+Requests and resources are ClassAds, in any format that HTCondor's tools print.
+A flag that names a file may repeat, takes - for standard input, and reads gzip.
+
+Exit status: 0 done; 1 a negative verdict; 2 bad usage, bad input or no server.`,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	if build, ok := debug.ReadBuildInfo(); ok {
+		root.Version = build.Main.Version
+	}
+	root.SetFlagErrorFunc(usageError)
+	for _, command := range commands {
+		root.AddCommand(command())
+	}
+	return root
+}
+
+// usageError adds where to find help.
+func usageError(cmd *cobra.Command, err error) error {
+	return fmt.Errorf("%w\nSee '%s --help'", err, cmd.CommandPath())
+}
+
+// warn writes a line that is no part of the result.
+func warn(cmd *cobra.Command, format string, args ...any) {
+	fmt.Fprintf(cmd.ErrOrStderr(), format+"\n", args...)
+}

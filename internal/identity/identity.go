@@ -1,0 +1,39 @@
+// Package identity says what an ad is called.
+package identity
+
+import (
+	"fmt"
+
+	"github.com/symmatch/symmatch/classad"
+)
+
+var (
+	names             = []classad.Name{classad.NewName("Name"), classad.NewName("GlobalJobId")}
+	clusterID, procID = classad.NewName("ClusterId"), classad.NewName("ProcId")
+)
+
+// Of returns the ad's Name, or else its GlobalJobId, or else ClusterId.ProcId.
+// It reports false if the ad has none of them.
+func Of(ad *classad.Ad) (string, bool) {
+	for _, name := range names {
+		if s, _ := value(ad, name).AsString(); s != "" {
+			return s, true
+		}
+	}
+	cluster, hasCluster := value(ad, clusterID).AsInt()
+	proc, hasProc := value(ad, procID).AsInt()
+	if !hasCluster || !hasProc {
+		return "", false
+	}
+	return fmt.Sprintf("%d.%d", cluster, proc), true
+}
+
+// value holds the clock and random() still, so that an ad always has the same name.
+func value(ad *classad.Ad, name classad.Name) classad.Value {
+	def := ad.Lookup(name)
+	if v, ok := def.Constant(); ok || def == nil {
+		return v
+	}
+	ev := classad.Evaluator{Now: func() int64 { return 0 }, Random: func() float64 { return 0 }}
+	return ev.Eval(def, &classad.Scope{Ad: ad})
+}
