@@ -9,6 +9,7 @@ import (
 	"hash/crc32"
 	"iter"
 	"os"
+	"strings"
 	"syscall"
 
 	"go.etcd.io/bbolt"
@@ -128,7 +129,8 @@ func (b *Bolt) update(ctx context.Context, write func(*bbolt.Tx, *boltIndex) err
 		return writeIndex(tx, index)
 	})
 	for _, full := range []error{bolterrors.ErrMaxSizeReached, syscall.ENOSPC, syscall.EDQUOT, syscall.EFBIG} {
-		if errors.Is(err, full) {
+		// When bbolt cannot grow the file, it keeps only the text of the cause.
+		if err != nil && strings.HasSuffix(err.Error(), full.Error()) {
 			return fmt.Errorf("%w: %w", ErrFull, err)
 		}
 	}

@@ -451,7 +451,8 @@ type RenewResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The revision that was read.
 	Revision *Revision `protobuf:"bytes,1,opt,name=revision,proto3" json:"revision,omitempty"`
-	// One lease for each ad, in order.
+	// One lease for each ad, in order. If their claims would not fit in one answer,
+	// the last are left out and not renewed: ask for those again.
 	Leases        []*Lease `protobuf:"bytes,2,rep,name=leases,proto3" json:"leases,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

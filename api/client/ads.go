@@ -1,0 +1,115 @@
+package client
+
+import (
+	"context"
+	"iter"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	pb "github.com/symmatch/symmatch/api/symmatch/v1"
+	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/wire"
+)
+
+// EncodeAd returns an ad as a message.
+func EncodeAd(ad *classad.Ad) *pb.Ad { return wire.EncodeAd(ad, pb.AdFormat_AD_FORMAT_TEXT) }
+
+// DecodeAd returns the ad in a message, in whichever format it is.
+func DecodeAd(ad *pb.Ad) (*classad.Ad, error) { return wire.DecodeAd(ad) }
+
+// Terms say how ads are advertised.
+type Terms struct {
+	Kind pb.Kind
+	// TTL is the length of each ad's lease. With zero, an ad stays until it is withdrawn.
+	TTL time.Duration
+	// AcceptWithin is how long a resource has to accept each claim. With zero, it need not.
+	AcceptWithin time.Duration
+}
+
+func (t Terms) request(ads []*pb.Ad) *pb.AdvertiseRequest {
+	req := &pb.AdvertiseRequest{Kind: t.Kind, Ads: ads}
+	if t.TTL != 0 {
+		req.Ttl = durationpb.New(t.TTL)
+	}
+	if t.AcceptWithin != 0 {
+		req.AcceptWithin = durationpb.New(t.AcceptWithin)
+	}
+	return req
+}
+
+// AdvertiseAll advertises any number of ads in order, in as many batches as it
+// takes. It yields the result of each ad, and stops at a call that fails.
+func (c *Client) AdvertiseAll(ctx context.Context, terms Terms, ads []*classad.Ad) iter.Seq2[*pb.Result, error] {
+	return func(yield func(*pb.Result, error) bool) {
+		for batch := range wire.Batches(ads) {
+			results, err := c.advertise(ctx, terms, batch)
+			for _, result := range results {
+				if !yield(result, nil) {
+					return
+				}
+			}
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+		}
+	}
+}
+
+// advertise halves a batch that is more than this identity may send at once.
+func (c *Client) advertise(ctx context.Context, terms Terms, ads []*pb.Ad) ([]*pb.Result, error) {
+	resp, err := c.Advertise(ctx, terms.request(ads))
+	switch {
+	case wire.Reason(err) == wire.ReasonRequestTooLarge && len(ads) > 1:
+		first, err := c.advertise(ctx, terms, ads[:len(ads)/2])
+		if err != nil {
+			return first, err
+		}
+		second, err := c.advertise(ctx, terms, ads[len(ads)/2:])
+		return append(first, second...), err
+	case err == nil && len(resp.Results) != len(ads):
+		return nil, errShortAnswer
+	}
+	return resp.GetResults(), err
+}
+
+// QueryAll yields the entries of every page of a query. An error comes last.
+func (c *Client) QueryAll(ctx context.Context, req *pb.QueryRequest) iter.Seq2[*pb.Entry, error] {
+	return allPages(req.GetPageToken(), func(token string) ([]*pb.Entry, string, error) {
+		page := proto.CloneOf(req)
+		page.PageToken = token
+		resp, err := c.Query(ctx, page)
+		return resp.GetEntries(), resp.GetNextPageToken(), err
+	})
+}
+
+// ListAllClaims yields the claims that a filter selects, which may be nil. An
+// error comes last.
+func (c *Client) ListAllClaims(ctx context.Context, filter *pb.Filter) iter.Seq2[*pb.Claim, error] {
+	return allPages("", func(token string) ([]*pb.Claim, string, error) {
+		resp, err := c.ListClaims(ctx, &pb.ListClaimsRequest{Filter: filter, PageToken: token})
+		return resp.GetClaims(), resp.GetNextPageToken(), err
+	})
+}
+
+func allPages[T any](first string, fetch func(token string) ([]*T, string, error)) iter.Seq2[*T, error] {
+	return func(yield func(*T, error) bool) {
+		for token := first; ; {
+			items, next, err := fetch(token)
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			for _, item := range items {
+				if !yield(item, nil) {
+					return
+				}
+			}
+			if token = next; token == "" {
+				return
+			}
+		}
+	}
+}

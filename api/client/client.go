@@ -1,0 +1,169 @@
+// Package client talks to a Symmatch server.
+//
+// A [Client] has every call of the generated stubs, and makes them safe against a
+// server that restarts: it gives each write an operation id and retries with it.
+// [Client.Follow] is a watch that resumes by itself. A [Session] keeps ads alive
+// and runs a function for each of their claims.
+package client
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"math"
+	mathrand "math/rand/v2"
+	"net"
+	"strings"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/backoff"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/credentials"
+	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/keepalive"
+	"google.golang.org/grpc/resolver"
+	"google.golang.org/grpc/resolver/manual"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	pb "github.com/symmatch/symmatch/api/symmatch/v1"
+	"github.com/symmatch/symmatch/internal/wire"
+)
+
+// Options say how to reach a server. The zero value suits one on this machine.
+type Options struct {
+	// TLS turns TLS on. Its Certificates, if any, prove who the caller is.
+	TLS *tls.Config
+	// Token is a bearer token. Without TLS it is sent only to a loopback address,
+	// unless Insecure is set.
+	Token    string
+	Insecure bool
+	// RetryFor is how long a call is retried while the server is unavailable. The
+	// default is 30 s. Keep it well under the hour for which a write is remembered.
+	RetryFor time.Duration
+	// Dial holds further options for gRPC.
+	Dial []grpc.DialOption
+}
+
+// A Client is a connection to a server. It is safe for concurrent use.
+type Client struct {
+	pb.MatchmakerServiceClient
+	conn *grpc.ClientConn
+}
+
+// New returns a client of the server at host:port. Given several addresses, with
+// commas between, it uses the first that answers. It connects on the first call.
+func New(addresses string, options Options) (*Client, error) {
+	var state resolver.State
+	for address := range strings.SplitSeq(addresses, ",") {
+		address = strings.TrimSpace(address)
+		host, _, err := net.SplitHostPort(address)
+		if err != nil {
+			return nil, fmt.Errorf("the server's address is host:port, not %q", address)
+		}
+		if options.Token != "" && options.TLS == nil && !options.Insecure && !wire.IsLoopback(host) {
+			return nil, fmt.Errorf("the token would travel to %s in the clear: turn TLS on", address)
+		}
+		state.Addresses = append(state.Addresses, resolver.Address{Addr: address, ServerName: address})
+	}
+	servers := manual.NewBuilderWithScheme("symmatch")
+	servers.InitialState(state)
+
+	transport := insecure.NewCredentials()
+	if options.TLS != nil {
+		transport = credentials.NewTLS(options.TLS)
+	}
+	dial := []grpc.DialOption{
+		grpc.WithResolvers(servers),
+		grpc.WithTransportCredentials(transport),
+		grpc.WithChainUnaryInterceptor(retrying(cmp.Or(options.RetryFor, 30*time.Second))),
+		// gRPC's own back-off grows to two minutes, which would outlast most leases.
+		grpc.WithConnectParams(grpc.ConnectParams{
+			Backoff:           backoff.Config{BaseDelay: firstPause, Multiplier: 1.6, Jitter: 0.2, MaxDelay: longestPause},
+			MinConnectTimeout: 5 * time.Second,
+		}),
+		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: 10 * time.Second, Timeout: 5 * time.Second}),
+		// One resource may have more claims than fit in a page.
+		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(math.MaxInt32)),
+	}
+	if options.Token != "" {
+		dial = append(dial, grpc.WithPerRPCCredentials(bearer(options.Token)))
+	}
+	conn, err := grpc.NewClient("symmatch:///"+state.Addresses[0].Addr, append(dial, options.Dial...)...)
+	if err != nil {
+		return nil, err
+	}
+	return &Client{pb.NewMatchmakerServiceClient(conn), conn}, nil
+}
+
+// Close ends all calls and drops the connection.
+func (c *Client) Close() error { return c.conn.Close() }
+
+type bearer string
+
+func (b bearer) GetRequestMetadata(context.Context, ...string) (map[string]string, error) {
+	return map[string]string{"authorization": "Bearer " + string(b)}, nil
+}
+
+// RequireTransportSecurity leaves that decision to New.
+func (bearer) RequireTransportSecurity() bool { return false }
+
+func retrying(patience time.Duration) grpc.UnaryClientInterceptor {
+	return func(ctx context.Context, method string, req, reply any, conn *grpc.ClientConn, invoke grpc.UnaryInvoker, opts ...grpc.CallOption) error {
+		req = withOperationID(req.(proto.Message))
+		var wait pause
+		for start := time.Now(); ; {
+			err := invoke(ctx, method, req, reply, conn, opts...)
+			if status.Code(err) != codes.Unavailable || time.Since(start) >= patience || !wait.sleep(ctx) {
+				return err
+			}
+		}
+	}
+}
+
+// withOperationID leaves the caller's message alone, as it may be sent again as a
+// new write.
+func withOperationID(req proto.Message) proto.Message {
+	field := req.ProtoReflect().Descriptor().Fields().ByName("operation_id")
+	if field == nil || req.ProtoReflect().Has(field) || !req.ProtoReflect().IsValid() {
+		return req
+	}
+	req = proto.Clone(req)
+	req.ProtoReflect().Set(field, protoreflect.ValueOfString(rand.Text()))
+	return req
+}
+
+const (
+	firstPause   = 20 * time.Millisecond
+	longestPause = 500 * time.Millisecond
+)
+
+// A pause is the time between attempts. It doubles, up to longestPause.
+type pause time.Duration
+
+// sleep reports false if the context ended first.
+func (p *pause) sleep(ctx context.Context) bool {
+	d := min(max(2*time.Duration(*p), firstPause), longestPause)
+	*p = pause(d)
+	select {
+	case <-time.After(d/2 + mathrand.N(d/2)):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+// Err returns the failure of one item of a batch as a gRPC status error, or nil.
+func Err(failure *pb.Failure) error {
+	if failure == nil {
+		return nil
+	}
+	return status.Error(codes.Code(failure.Code), failure.Message)
+}
+
+var errShortAnswer = errors.New("the server's answer lacks a result")

@@ -1,0 +1,260 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"sync"
+
+	pb "github.com/symmatch/symmatch/api/symmatch/v1"
+	"github.com/symmatch/symmatch/classad"
+)
+
+// The causes with which a claim's context is cancelled. See [context.Cause].
+var (
+	// ErrClaimEnded means that the server has ended the claim.
+	ErrClaimEnded = errors.New("the claim has ended")
+	// ErrCutOff means that no renewal was acknowledged for a whole TTL, so the
+	// server may be about to grant the request elsewhere.
+	ErrCutOff = errors.New("the lease could not be renewed in time")
+)
+
+// Hooks are how a [Session] tells of what happens to its ads. Any may be nil, and
+// they may be called at the same time.
+type Hooks struct {
+	// Claim is called in a goroutine of its own for each claim on one of the ads.
+	// It should accept the claim if the terms ask for that, do the work, and
+	// release or refuse it. It must stop when its context is cancelled.
+	//
+	// A claim can outlive ErrCutOff, since a server that restarts starts every
+	// lease afresh. If the call was cut off, Claim is then called again.
+	Claim func(ctx context.Context, claim *pb.Claim)
+	// Left is called when an ad has left the pool for good. The cause is done or
+	// withdrawn, or unspecified if the server no longer knows. It must not block.
+	Left func(name string, cause pb.Cause)
+}
+
+// A Session keeps ads of one kind in the pool. It renews their leases, follows
+// their claims, and advertises again an ad that expired, as the session last
+// advertised it. It never brings back one that was done or withdrawn.
+type Session struct {
+	client *Client
+	terms  Terms
+	hooks  Hooks
+
+	ctx     context.Context
+	stop    context.CancelCauseFunc
+	running sync.WaitGroup
+
+	mu  sync.Mutex
+	ads map[string]*heldAd
+	// Renewals are the one source of what is known about claims. The watch only
+	// says which ads to renew ahead of their time.
+	stale   map[string]bool
+	renew   chan struct{} // stale has grown
+	rewatch chan struct{} // ads has grown
+	revive  chan struct{} // an ad has expired
+}
+
+type heldAd struct {
+	ad      *classad.Ad
+	version int // counts advertisements, to tell a renewal that one has overtaken
+	expired bool
+	work    map[uint64]*work
+}
+
+// NewSession starts a session without ads. It lasts until the context ends, or
+// until the server refuses it. Its ads then stay until their leases run out.
+func (c *Client) NewSession(ctx context.Context, terms Terms, hooks Hooks) *Session {
+	s := &Session{
+		client: c, terms: terms, hooks: hooks,
+		ads: map[string]*heldAd{}, stale: map[string]bool{},
+		renew: make(chan struct{}, 1), rewatch: make(chan struct{}, 1), revive: make(chan struct{}, 1),
+	}
+	s.ctx, s.stop = context.WithCancelCause(ctx)
+	s.running.Go(s.keepRenewing)
+	s.running.Go(s.keepReviving)
+	s.running.Go(s.keepWatching)
+	return s
+}
+
+// Advertise advertises ads, and keeps those that the server takes. It returns a
+// result for each, or with an error for as many as were answered.
+func (s *Session) Advertise(ctx context.Context, ads ...*classad.Ad) ([]*pb.Result, error) {
+	results := make([]*pb.Result, 0, len(ads))
+	for result, err := range s.client.AdvertiseAll(ctx, s.terms, ads) {
+		if err != nil {
+			return results, err
+		}
+		if result.Failure == nil {
+			s.hold(result.Name, ads[len(results)])
+		}
+		results = append(results, result)
+	}
+	return results, nil
+}
+
+// Wait waits for the session to end and for every hook to return, and says why it ended.
+func (s *Session) Wait() error {
+	s.running.Wait()
+	return context.Cause(s.ctx)
+}
+
+func (s *Session) hold(name string, ad *classad.Ad) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	held := s.ads[name]
+	if held == nil {
+		held = &heldAd{work: map[uint64]*work{}}
+		s.ads[name] = held
+		signal(s.rewatch)
+	}
+	held.ad, held.expired = ad, false
+	held.version++
+	s.markStale(name)
+}
+
+func signal(c chan<- struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}
+
+// markStale needs the lock.
+func (s *Session) markStale(name string) {
+	if s.ads[name] != nil {
+		s.stale[name] = true
+		signal(s.renew)
+	}
+}
+
+func (s *Session) markAllStale() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for name := range s.ads {
+		s.markStale(name)
+	}
+}
+
+// keepReviving is apart from the renewals, which a large batch would hold up.
+func (s *Session) keepReviving() {
+	var wait pause
+	for {
+		select {
+		case <-s.revive:
+		case <-s.ctx.Done():
+			return
+		}
+		if s.reviveExpired() {
+			wait = 0
+		} else {
+			wait.sleep(s.ctx)
+		}
+	}
+}
+
+// reviveExpired tries each ad once, and reports whether all came back. Only the
+// next renewal can tell whether another try is safe: an advertisement whose answer
+// was lost may have run by then.
+func (s *Session) reviveExpired() bool {
+	var names []string
+	var ads []*classad.Ad
+	s.mu.Lock()
+	for _, name := range slices.Sorted(maps.Keys(s.ads)) {
+		if held := s.ads[name]; held.expired {
+			names, ads = append(names, name), append(ads, held.ad)
+		}
+	}
+	s.mu.Unlock()
+
+	tried := func(name string) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if held := s.ads[name]; held != nil {
+			held.expired = false
+			held.version++
+			s.markStale(name)
+		}
+	}
+	all := true
+	for result, err := range s.client.AdvertiseAll(s.ctx, s.terms, ads) {
+		all = all && err == nil && result.Failure == nil
+		if err == nil {
+			tried(names[0])
+			names = names[1:]
+		}
+	}
+	for _, name := range names {
+		tried(name)
+	}
+	return all
+}
+
+// maxWatchedNames is where a session stops listing its ads, and watches every claim.
+const maxWatchedNames = 64
+
+func (s *Session) keepWatching() {
+	req := &pb.WatchRequest{ClaimsOnly: true}
+	select {
+	case <-s.rewatch:
+	case <-s.ctx.Done():
+	}
+	for s.ctx.Err() == nil {
+		req.Filter = s.filter()
+		// What the new filter adds has not been watched so far.
+		s.markAllStale()
+		s.watch(req)
+	}
+}
+
+func (s *Session) filter() *pb.Filter {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch {
+	case len(s.ads) > maxWatchedNames || len(s.ads) == 0:
+		return nil
+	case s.terms.Kind == pb.Kind_KIND_RESOURCE:
+		return &pb.Filter{Resources: slices.Collect(maps.Keys(s.ads))}
+	default:
+		return &pb.Filter{Requests: slices.Collect(maps.Keys(s.ads))}
+	}
+}
+
+// watch returns when the filter needs another name, and leaves in req where to resume.
+func (s *Session) watch(req *pb.WatchRequest) {
+	ctx, cancel := context.WithCancel(s.ctx)
+	defer cancel()
+	if req.Filter != nil {
+		s.running.Go(func() {
+			select {
+			case <-s.rewatch:
+				cancel()
+			case <-ctx.Done():
+			}
+		})
+	}
+	for resp, err := range s.client.Follow(ctx, req) {
+		if err != nil {
+			if ctx.Err() == nil {
+				s.stop(err)
+			}
+			return
+		}
+		if req.After = resp.Revision; resp.Snapshot {
+			s.markAllStale()
+		}
+		s.mu.Lock()
+		for _, event := range resp.Events {
+			for _, claim := range []*pb.Claim{event.GetGranted(), event.GetEnded().GetClaim()} {
+				if s.terms.Kind == pb.Kind_KIND_RESOURCE {
+					s.markStale(claim.GetResource())
+				} else {
+					s.markStale(claim.GetRequest())
+				}
+			}
+		}
+		s.mu.Unlock()
+	}
+}
