@@ -2,7 +2,6 @@ package classad
 
 import (
 	"errors"
-	"hash/maphash"
 	"strconv"
 	"strings"
 
@@ -65,52 +64,46 @@ func endOfDigits(text string, i int) int {
 	return i
 }
 
-// numberLiteral reads text that is exactly one number, with or without a minus.
-// It returns nil for anything else, and for an integer beyond 64 bits.
-func numberLiteral(text string) *Expr {
+// numberValue reads text that is exactly one number, with or without a minus. It
+// reports false for anything else, and for an integer beyond 64 bits.
+func numberValue(text string) (Value, bool) {
 	digits := strings.TrimPrefix(text, "-")
 	i := endOfDigits(digits, 0)
 	if i == len(digits) {
 		n, err := strconv.ParseInt(text, 10, 64)
-		if err != nil || i > 1 && digits[0] == '0' {
-			return nil
-		}
-		return internNumber(Int(n))
+		return Int(n), err == nil && (i == 1 || digits[0] != '0')
 	}
 	if digits[i] == '.' {
 		point := i
 		if i = endOfDigits(digits, point+1); i == point+1 {
-			return nil
+			return Value{}, false
 		}
 	}
 	if i == 0 || i < len(digits) && (lowerByte(digits[i]) != 'e' || strings.Contains(digits, "_")) {
-		return nil
+		return Value{}, false
 	}
 	f, err := strconv.ParseFloat(text, 64)
-	if err != nil && !errors.Is(err, strconv.ErrRange) {
-		return nil
-	}
-	return internNumber(Real(f))
+	return Real(f), err == nil || errors.Is(err, strconv.ErrRange)
 }
 
-func internNumber(v Value) *Expr {
-	hash := mix(uint64(v.kind), v.bits)
-	if e := literals.Find(hash, func(e *Expr) bool { return e.value.bits == v.bits && e.value.kind == v.kind }); e != nil {
-		return e
+// newLiteral copies a string, so that a literal does not keep its whole source alive.
+func newLiteral(v Value) *Expr {
+	if v.kind == KindString {
+		v = String(strings.Clone(v.str()))
 	}
-	return literals.Add(hash, &Expr{value: v})
+	return &Expr{value: v}
 }
 
-// internString copies s, so that a literal does not keep its whole source alive.
-func internString(s string) *Expr {
-	if len(s) > maxInternedBytes {
-		return &Expr{value: String(strings.Clone(s))}
+// intern is newLiteral, but shares the literals that were made lately.
+func intern(v Value) *Expr {
+	if v.kind == KindString && len(v.str()) > maxInternedBytes {
+		return newLiteral(v)
 	}
-	hash := maphash.String(hashSeed, s)
-	if e := literals.Find(hash, func(e *Expr) bool { return e.value.kind == KindString && e.value.str() == s }); e != nil {
+	hash := (&Expr{value: v}).Hash()
+	if e := literals.Find(hash, func(e *Expr) bool { return e.value.Equal(v) }); e != nil {
 		return e
 	}
-	return literals.Add(hash, &Expr{value: String(strings.Clone(s))})
+	return literals.Add(hash, newLiteral(v))
 }
 
 // endOfQuoted returns the offset after the quote that closes the one at
@@ -190,20 +183,22 @@ func octal(text string, i int) (byte, int) {
 // plainLiteral reads text that is one literal and nothing else, as most of an ad
 // is. For anything else it returns nil, and the grammar decides.
 func (d dialect) plainLiteral(text string) *Expr {
-	switch {
-	case text == "":
-		return nil
-	case text[0] == '"':
-		if d.endOfQuoted(text, 0) != len(text) {
-			return nil
-		}
-		if s, ok := d.unquote(text); ok {
-			return internString(s)
-		}
-		return nil
-	case isNameStart(text[0]):
-		return keywordLiteral(text)
-	default:
-		return numberLiteral(text)
+	if v, ok := d.plainValue(text); ok {
+		return intern(v)
 	}
+	return keywordLiteral(text)
+}
+
+// plainValue reads text that is one number or string. A string may share the text's bytes.
+func (d dialect) plainValue(text string) (Value, bool) {
+	switch {
+	case text == "" || len(text) > MaxAdBytes:
+		return Value{}, false
+	case text[0] != '"':
+		return numberValue(text)
+	case d.endOfQuoted(text, 0) != len(text) || strings.IndexByte(text, 0) >= 0:
+		return Value{}, false
+	}
+	s, ok := d.unquote(text)
+	return String(s), ok
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 	"unicode/utf8"
-	"unsafe"
 )
 
 // A SyntaxError says where a text is malformed or past a limit.
@@ -39,17 +38,51 @@ var errZeroByte = errors.New("a zero byte, which a ClassAd cannot hold")
 // Parse reads one new-style ad, such as [Cpus = 4; Rank = other.Bid].
 // Its error is a [*SyntaxError].
 func Parse(text string) (*Ad, error) {
-	if _, err := checkText(text, newStyle); err != nil {
-		return nil, err
-	}
-	tree, err := parseWithGrammar(text, source{dialect: newStyle, record: true})
+	o, err := checkText(text, newStyle)
 	if err != nil {
 		return nil, err
 	}
-	if err := tree.Record().Validate(); err != nil {
+	ad := parseByAttribute(text, o.marks)
+	if ad == nil {
+		tree, err := parseWithGrammar(text, source{dialect: newStyle, record: true})
+		if err != nil {
+			return nil, err
+		}
+		ad = tree.Record()
+	}
+	if err := ad.Validate(); err != nil {
 		return nil, errorAt(text, 0, err)
 	}
-	return tree.Record(), nil
+	return ad, nil
+}
+
+// parseByAttribute parses each definition of an ad by itself, so that most are
+// literals or have been seen before. It returns nil for an ad that is malformed or
+// unusual, and the grammar decides.
+func parseByAttribute(text string, marks []int) *Ad {
+	last := len(marks) - 1
+	if last < 1 || trimSpace(text[:marks[0]+1]) != "[" || trimSpace(text[marks[last]:]) != "]" {
+		return nil
+	}
+	piece := func(i int) string { return trimSpace(text[marks[i-1]+1 : marks[i]]) }
+	ends := func(i int) bool { return i == last || text[marks[i]] == ';' }
+	attrs := make([]Attribute, 0, last/2)
+	for i := 1; i <= last; i++ {
+		name := piece(i)
+		if name == "" && ends(i) {
+			continue
+		}
+		if text[marks[i]] != '=' || !isPlainName(name) || !ends(i+1) {
+			return nil
+		}
+		i++
+		def, err := parseExpr(piece(i), source{dialect: newStyle})
+		if err != nil {
+			return nil
+		}
+		attrs = append(attrs, Attribute{NewName(name), def})
+	}
+	return New(attrs...)
 }
 
 // ParseExpr reads one expression. Its error is a [*SyntaxError].
@@ -79,41 +112,6 @@ func MustParseExpr(text string) *Expr {
 	return e
 }
 
-// ParseLongLine reads one line of the long form, Name = expression, in which
-// strings have no escape but \". Its error is a [*SyntaxError].
-func ParseLongLine(line []byte) (Attribute, error) {
-	// A copy of each line would double the garbage of loading a pool. Whatever
-	// outlives this call is cloned: names, strings, keys and messages.
-	text := unsafe.String(unsafe.SliceData(line), len(line))
-	left, right, found := strings.Cut(text, "=")
-	name, err := longFormName(trimSpace(left))
-	if !found {
-		err = errors.New(`expected "Name = expression"`)
-	}
-	if err != nil {
-		return Attribute{}, errorAt(text, len(text)-len(strings.TrimLeft(text, " \t")), err)
-	}
-	def := trimSpace(right)
-	e, fault := parseExpr(def, source{dialect: longForm, attribute: name})
-	if fault != nil {
-		fault.Column += utf8.RuneCountInString(text[:len(left)+1+strings.Index(right, def)])
-		return Attribute{}, fault
-	}
-	return Attribute{name, e}, nil
-}
-
-func longFormName(text string) (Name, error) {
-	if text != "" && isNameStart(text[0]) && endOfName(text, 0) == len(text) {
-		return NewName(text), nil
-	}
-	if len(text) > 2 && text[0] == '\'' && newStyle.endOfQuoted(text, 0) == len(text) {
-		if name, ok := newStyle.unquote(text); ok && !strings.Contains(name, "\x00") {
-			return NewName(name), nil
-		}
-	}
-	return Name{}, fmt.Errorf("%s is not an attribute name", excerpt(text))
-}
-
 // A source says what a text is meant to be.
 type source struct {
 	dialect   dialect
@@ -122,10 +120,8 @@ type source struct {
 }
 
 func parseExpr(text string, src source) (*Expr, *SyntaxError) {
-	if len(text) <= MaxAdBytes && strings.IndexByte(text, 0) < 0 {
-		if e := src.dialect.plainLiteral(text); e != nil {
-			return e, nil
-		}
+	if e := src.dialect.plainLiteral(text); e != nil {
+		return e, nil
 	}
 	if e := recall(treesByText[src.dialect], text); e != nil {
 		return e, nil

@@ -143,7 +143,7 @@ func (b *treeBuilder) primary(ctx parser.IPrimaryContext, negative bool) *Expr {
 	case parser.ClassAdLexerINTEGER, parser.ClassAdLexerREAL:
 		return b.number(first, negative)
 	case parser.ClassAdLexerSTRING:
-		return internString(b.unquote(first))
+		return intern(String(b.unquote(first)))
 	case parser.ClassAdLexerNAME, parser.ClassAdLexerQUOTED_NAME:
 		if args := ctx.Arguments(); args != nil {
 			return b.call(ctx.Name(), args)
@@ -168,11 +168,11 @@ func (b *treeBuilder) number(token antlr.Token, negative bool) *Expr {
 		start--
 	}
 	text := b.text[start : token.GetStop()+1]
-	e := numberLiteral(text)
-	if e == nil {
+	v, ok := numberValue(text)
+	if !ok {
 		b.failAt(start, "integer "+excerpt(text)+" is beyond 64 bits", "write it as a real")
 	}
-	return e
+	return intern(v)
 }
 
 func (b *treeBuilder) unquote(token antlr.Token) string {

@@ -10,6 +10,8 @@ type outline struct {
 	literals []*Expr
 	// regular is false if some literal is malformed, so the skeleton is no guide.
 	regular bool
+	// marks has the offsets of the outermost brackets, and of each "=" and ";" directly inside them.
+	marks []int
 }
 
 // Blanks in a skeleton. No text holds a zero byte.
@@ -46,7 +48,11 @@ func survey(text string, d dialect) (outline, *SyntaxError) {
 		dialect: d, text: text, open: make([]bracket, 1, 16),
 	}
 	for i := 0; i < len(text); {
+		before := len(s.open)
 		end := s.token(i)
+		if after := len(s.open); before+after == 3 || after == 2 && end == i+1 && (text[i] == '=' || text[i] == ';') {
+			s.marks = append(s.marks, i)
+		}
 		switch b := s.open[len(s.open)-1]; {
 		case s.nesting > MaxNesting:
 			return outline{}, errorAt(text, i, ErrNesting)

@@ -3,7 +3,6 @@ package adfile
 import (
 	"bytes"
 	"errors"
-	"hash/maphash"
 	"io"
 	"runtime"
 	"slices"
@@ -21,7 +20,7 @@ type longReader struct {
 	in         *input
 	locate     bool
 	blockBytes int
-	parsers    chan *lineParser // those that are idle; nil stands for one not yet made
+	parsers    chan *lineParser // those that are idle
 
 	rest    []byte // read, but not yet in a block
 	ended   bool
@@ -44,7 +43,7 @@ func newLongReader(in *input, locate bool) *longReader {
 	r := &longReader{in: in, locate: locate, blockBytes: blockBytes, current: &block{}}
 	r.parsers = make(chan *lineParser, min(runtime.GOMAXPROCS(0), mostParsers))
 	for range cap(r.parsers) {
-		r.parsers <- nil
+		r.parsers <- &lineParser{}
 	}
 	return r
 }
@@ -109,30 +108,16 @@ func endsAd(trimmed []byte) bool { return len(trimmed) == 0 || isBanner(trimmed)
 
 func (r *longReader) parse(b *block) {
 	p := <-r.parsers
-	if p == nil {
-		p = &lineParser{seed: maphash.MakeSeed(), known: make([]knownLine, min(1+len(b.text)/16, maxKnownLines))}
-	}
 	b.entries, b.err = p.parseAds(b.text, b.start, r.locate)
 	r.parsers <- p
 	close(b.done)
 }
 
-// A lineParser remembers recent lines, as most lines of a pool are in many of its ads.
+// A lineParser is what one goroutine keeps from block to block.
 type lineParser struct {
-	seed  maphash.Seed
-	known []knownLine
+	classad.LongParser
 	attrs []classad.Attribute
 }
-
-type knownLine struct {
-	attr classad.Attribute
-	text []byte
-}
-
-const (
-	maxKnownLines     = 1 << 14
-	maxKnownLineBytes = 4 << 10
-)
 
 func (p *lineParser) parseAds(text []byte, at Position, locate bool) ([]Entry, error) {
 	var entries []Entry
@@ -170,7 +155,7 @@ func (p *lineParser) parseAds(text []byte, at Position, locate bool) ([]Entry, e
 		if line[0] == '#' {
 			continue
 		}
-		attr, err := p.parseLine(line)
+		attr, err := p.ParseLine(line)
 		if err != nil {
 			return entries, faultIn(at, explainLine(line, err))
 		}
@@ -181,18 +166,6 @@ func (p *lineParser) parseAds(text []byte, at Position, locate bool) ([]Entry, e
 	}
 	finish()
 	return entries, nil
-}
-
-func (p *lineParser) parseLine(line []byte) (classad.Attribute, error) {
-	known := &p.known[uint64(uint32(maphash.Bytes(p.seed, line)))*uint64(len(p.known))>>32]
-	if bytes.Equal(known.text, line) {
-		return known.attr, nil
-	}
-	attr, err := classad.ParseLongLine(line)
-	if err == nil && len(line) <= maxKnownLineBytes {
-		known.attr, known.text = attr, append(known.text[:0], line...)
-	}
-	return attr, err
 }
 
 var errDryRun = errors.New("this looks like the output of condor_submit -dry-run, " +

@@ -109,6 +109,7 @@ type openFile struct {
 	io.Reader
 	progress *progress
 	file     *os.File // nil for standard input
+	reserve  []byte
 }
 
 func (f *openFile) Close() error {
@@ -137,6 +138,7 @@ func (l *loader) open(file string) (io.ReadCloser, string, error) {
 		}
 		source = f.file
 	}
+	f.reserve = reserveHeap(size)
 	f.progress = newProgress(l.cmd.ErrOrStderr(), file, size)
 	buffered := bufio.NewReader(io.TeeReader(source, f.progress))
 	f.Reader = buffered
