@@ -53,12 +53,14 @@ func Reserved(name classad.Name) bool {
 
 // A Context holds two ads, the records around them, and an evaluator.
 type Context struct {
-	// Evaluator has its Now and Random set. Its other hooks are the caller's.
+	// Evaluator has its Now and Random set. Its hooks are the caller's to set.
 	Evaluator classad.Evaluator
 	// Now is the time, in Unix seconds.
 	Now int64
-	// ReadClock and DrewRandom are set when an evaluation does so.
-	ReadClock, DrewRandom bool
+	// Evaluated, if set, is called after each evaluation, while its cost can be read.
+	Evaluated func(in *classad.Scope, e *classad.Expr)
+	// DrewRandom is set when an evaluation does so.
+	DrewRandom bool
 
 	root    classad.Scope
 	parents [2]classad.Scope
@@ -83,10 +85,7 @@ func New() *Context {
 	c.root.Ad = classad.New(append(attrs,
 		link("LEFT", &c.ads[Left]), link("RIGHT", &c.ads[Right]),
 		link("lCtx", &c.parents[Left]), link("rCtx", &c.parents[Right]))...)
-	c.Evaluator.Now = func() int64 {
-		c.ReadClock = true
-		return c.Now
-	}
+	c.Evaluator.Now = func() int64 { return c.Now }
 	c.Evaluator.Random = c.draw
 	return c
 }
@@ -130,15 +129,24 @@ func (c *Context) Eval(side Side, e *classad.Expr) classad.Value {
 // EvalIn evaluates e in a record that lies inside the context.
 func (c *Context) EvalIn(in *classad.Scope, e *classad.Expr) classad.Value {
 	c.random = nil
-	return c.Evaluator.Eval(e, in)
+	v := c.Evaluator.Eval(e, in)
+	if c.Evaluated != nil {
+		c.Evaluated(in, e)
+	}
+	return v
+}
+
+// Def returns the definition of an attribute of one ad, or nil.
+func (c *Context) Def(side Side, name classad.Name) *classad.Expr {
+	if c.Evaluator.Read != nil {
+		c.Evaluator.Read(&c.ads[side], name)
+	}
+	return c.ads[side].Ad.Lookup(name)
 }
 
 // Attr evaluates an attribute of one ad. It is never borrowed from the other.
 func (c *Context) Attr(side Side, name classad.Name) classad.Value {
-	if c.Evaluator.Read != nil {
-		c.Evaluator.Read(&c.ads[side], name)
-	}
-	return c.Eval(side, c.ads[side].Ad.Lookup(name))
+	return c.Eval(side, c.Def(side, name))
 }
 
 // Matches reports whether both ads' Requirements hold.
@@ -167,7 +175,7 @@ func (c *Context) draw() float64 {
 	if c.random == nil {
 		seed := func(side Side) uint64 {
 			h := fnv.New64a()
-			_, _ = h.Write([]byte(c.ads[side].Ad.Lookup(nameAttr).String())) // a hash takes all it is given
+			_, _ = h.Write([]byte(c.Def(side, nameAttr).String())) // a hash takes all it is given
 			return h.Sum64()
 		}
 		c.random = rand.New(rand.NewPCG(seed(Left), seed(Right)))

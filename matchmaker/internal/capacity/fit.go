@@ -1,0 +1,109 @@
+package capacity
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/pairing"
+)
+
+// A Shortfall says why a request does not fit.
+type Shortfall struct {
+	Name string // of the good, such as "Memory"
+	// Asked is what was asked for, which may be no amount at all.
+	Asked classad.Value
+	// Left is how much there is, or how many devices suit the request.
+	Left float64
+	// Unsuited says that there is enough, but too few devices satisfy Require<Name>.
+	Unsuited bool
+}
+
+func (s *Shortfall) String() string {
+	if asked, ok := s.Asked.AsNumber(); !ok || !(asked >= 0) {
+		return fmt.Sprintf("the amount of %s is %v", s.Name, s.Asked)
+	}
+	if s.Unsuited {
+		return fmt.Sprintf("needs %v %s, and %v suit it", s.Asked, s.Name, Number(s.Left))
+	}
+	return fmt.Sprintf("needs %v %s, and %v left", s.Asked, s.Name, Number(s.Left))
+}
+
+// Fit returns what a request would take, or why it cannot. The context holds
+// the request and this ledger's [Ledger.Ad]. The caller sees to [Ledger.Open].
+func (l *Ledger) Fit(c *pairing.Context) (Share, *Shortfall) {
+	if l.plan.kind == Plain {
+		return Share{Whole: true}, nil
+	}
+	var amounts []Amount
+	for i := range l.plan.goods {
+		g := &l.plan.goods[i]
+		asked := g.asked(c)
+		quantity, ok := asked.AsNumber()
+		if !ok || !(quantity >= 0) {
+			return Share{}, &Shortfall{Name: g.name.String(), Asked: asked}
+		}
+		if quantity == 0 {
+			continue
+		}
+		if l.plan.kind == Partitionable {
+			quantity = math.Ceil(quantity)
+		}
+		amount := Amount{Name: g.name.String(), Quantity: quantity}
+		if left, _ := c.Attr(pairing.Right, g.remain).AsNumber(); !(quantity <= left) || math.IsInf(quantity, 0) {
+			return Share{}, &Shortfall{Name: amount.Name, Asked: Number(quantity), Left: left}
+		}
+		if amount.Devices, ok = l.pick(c, i, quantity); !ok {
+			return Share{}, &Shortfall{Name: amount.Name, Asked: Number(quantity), Left: float64(len(amount.Devices)), Unsuited: true}
+		}
+		if amounts == nil {
+			amounts = make([]Amount, 0, min(len(l.plan.goods), 3))
+		}
+		amounts = append(amounts, amount)
+	}
+	return Share{Amounts: amounts}, nil
+}
+
+// asked evaluates Consumption<R> if the resource has it, and otherwise Request<R>.
+func (g *good) asked(c *pairing.Context) classad.Value {
+	var v classad.Value
+	if consumption := c.Def(pairing.Right, g.consumption); consumption == nil {
+		v = c.Attr(pairing.Left, g.request)
+	} else if request, resource := c.Ad(pairing.Left), c.Ad(pairing.Right); c.Def(pairing.Left, g.request) == nil {
+		// Or quantize(TARGET.RequestDisk, {1024}) would turn away all who need no disk.
+		c.Bind(request.With(classad.Attribute{Name: g.request, Expr: classad.Literal(classad.Int(g.unasked))}), resource)
+		v = c.Eval(pairing.Right, consumption)
+		c.Bind(request, resource)
+	} else {
+		v = c.Eval(pairing.Right, consumption)
+	}
+	if v.IsUndefined() {
+		return classad.Int(g.unasked)
+	}
+	return v
+}
+
+// pick names the first devices that satisfy Require<R>, and reports whether
+// they are enough. A resource that lists no devices has enough.
+func (l *Ledger) pick(c *pairing.Context, i int, count float64) ([]string, bool) {
+	g := &l.plan.goods[i]
+	if c.Def(pairing.Right, g.available) == nil {
+		return nil, true
+	}
+	devices, listed := l.devices(i)
+	if !listed {
+		return nil, true
+	}
+	require := c.Def(pairing.Left, g.require)
+	var names []string
+	for _, device := range devices {
+		// The condition sees the device, then the resource, then the request, as in countMatches.
+		inside := c.Eval(pairing.Right, device).Inside()
+		if require == nil || inside != nil && c.EvalIn(inside, require).IsTrue() {
+			if names = append(names, l.deviceName(device)); float64(len(names)) >= count {
+				return names, true
+			}
+		}
+	}
+	return names, false
+}

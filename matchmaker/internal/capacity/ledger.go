@@ -1,0 +1,230 @@
+// Package capacity keeps the books of one resource: what it has, what its claims
+// hold, and whether a request fits in the rest.
+package capacity
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/symmatch/symmatch/classad"
+)
+
+// An Amount is how much of one of a resource's MachineResources a claim holds.
+type Amount struct {
+	Name     string
+	Quantity float64
+	// Devices names the devices, where the resource lists them.
+	Devices []string
+}
+
+// A Share is what one claim holds.
+type Share struct {
+	// Whole says that it holds all of a plain resource.
+	Whole   bool
+	Amounts []Amount
+}
+
+// A Ledger is a resource less its claims. It is immutable, so that a search can
+// try a claim and go back.
+type Ledger struct {
+	plan                *plan
+	advertised, visible *classad.Ad
+	held                []held // by good; nil until the first claim
+	claims, wholeClaims int
+}
+
+type held struct {
+	quantity float64
+	devices  []string
+}
+
+// New returns the ledger of a resource with no claims.
+func New(ad *classad.Ad) *Ledger {
+	l := &Ledger{plan: planFor(ad), advertised: ad, visible: ad}
+	if l.plan.kind == Shared {
+		attrs := make([]classad.Attribute, len(l.plan.goods))
+		for i := range attrs {
+			attrs[i] = l.remainder(i)
+		}
+		l.visible = ad.With(attrs...)
+	}
+	return l
+}
+
+// Kind returns how the resource is divided.
+func (l *Ledger) Kind() Kind { return l.plan.kind }
+
+// Ad returns the resource as expressions see it.
+func (l *Ledger) Ad() *classad.Ad { return l.visible }
+
+// Advertised returns the resource as it was advertised.
+func (l *Ledger) Advertised() *classad.Ad { return l.advertised }
+
+// Open reports whether the resource may grant another claim. It may not if it is
+// plain and claimed, or has shrunk below its claims.
+func (l *Ledger) Open() bool {
+	if l.wholeClaims > 0 || l.plan.kind == Plain && l.claims > 0 {
+		return false
+	}
+	for i, h := range l.held {
+		if h.quantity > 0 && l.left(i) < 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// Moved returns the attributes in which the two ledgers' ads may differ. It
+// reports false if they were advertised apart, so that any may.
+func (l *Ledger) Moved(from *Ledger) ([]classad.Name, bool) {
+	return l.plan.moving, l.advertised == from.advertised
+}
+
+// DividedLike reports whether two ledgers are of one kind and list the same goods.
+func (l *Ledger) DividedLike(other *Ledger) bool {
+	return l.plan.kind == other.plan.kind && l.plan.listing == other.plan.listing
+}
+
+// Take returns the ledger with one more claim.
+func (l *Ledger) Take(s Share) *Ledger { return l.book(s, 1) }
+
+// Return returns the ledger without a claim that it has taken.
+func (l *Ledger) Return(s Share) *Ledger {
+	if l.claims == 1 {
+		return New(l.advertised)
+	}
+	return l.book(s, -1)
+}
+
+func (l *Ledger) book(s Share, sign int) *Ledger {
+	next := *l
+	next.claims += sign
+	if s.Whole {
+		next.wholeClaims += sign
+	}
+	if len(s.Amounts) == 0 {
+		return &next
+	}
+	next.held = make([]held, len(l.plan.goods))
+	copy(next.held, l.held)
+	attrs := make([]classad.Attribute, 0, 8)
+	for _, a := range s.Amounts {
+		// The resource may have stopped listing what an old claim holds.
+		i := slices.IndexFunc(l.plan.goods, func(g good) bool { return strings.EqualFold(g.name.String(), a.Name) })
+		if i < 0 {
+			continue
+		}
+		h := &next.held[i]
+		h.quantity = tidy(h.quantity + float64(sign)*a.Quantity)
+		attrs = append(attrs, next.remainder(i))
+		if len(a.Devices) == 0 {
+			continue
+		}
+		if sign > 0 {
+			h.devices = slices.Concat(h.devices, a.Devices)
+		} else {
+			h.devices = without(h.devices, a.Devices, func(name string) string { return name })
+		}
+		if devices, listed := next.devices(i); listed && l.plan.kind == Partitionable {
+			attrs = append(attrs, classad.Attribute{Name: l.plan.goods[i].available, Expr: classad.ListExpr(devices...)})
+		}
+	}
+	next.visible = l.visible.With(attrs...)
+	return &next
+}
+
+// tidy drops the error that sums of decimal fractions gather, so that three
+// claims of 0.1 fit in 0.3.
+func tidy(f float64) float64 {
+	if f == math.Trunc(f) {
+		return f
+	}
+	return math.Round(f*1e9) / 1e9
+}
+
+func (l *Ledger) total(i int) classad.Value {
+	return Alone(l.advertised, l.advertised.Lookup(l.plan.goods[i].name))
+}
+
+func (l *Ledger) left(i int) float64 {
+	total, _ := l.total(i).AsNumber()
+	if l.held == nil {
+		return total
+	}
+	return tidy(total - l.held[i].quantity)
+}
+
+// remainder returns the attribute that shows what is left of a good.
+func (l *Ledger) remainder(i int) classad.Attribute {
+	left := max(l.left(i), 0)
+	v := classad.Real(left)
+	if left < 1<<63 && (l.plan.kind == Partitionable || left == math.Trunc(left) && l.total(i).Kind() != classad.KindReal) {
+		v = classad.Int(int64(left))
+	}
+	return classad.Attribute{Name: l.plan.goods[i].remain, Expr: classad.Literal(v)}
+}
+
+// devices returns those of a good that no claim holds, if the resource lists them.
+func (l *Ledger) devices(i int) ([]*classad.Expr, bool) {
+	list := l.advertised.Lookup(l.plan.goods[i].available)
+	if list == nil || list.Unwrap().Op() != classad.OpList {
+		return nil, false
+	}
+	all := list.Unwrap().Operands()
+	if l.held == nil || len(l.held[i].devices) == 0 {
+		return all, true
+	}
+	return without(all, l.held[i].devices, l.deviceName), true
+}
+
+// deviceName is a device's Id, or else the device as it is listed.
+func (l *Ledger) deviceName(device *classad.Expr) string {
+	v := Alone(l.advertised, device)
+	if record, ok := v.AsRecord(); ok {
+		v = Alone(record, record.Lookup(deviceID))
+	}
+	if name, ok := v.AsString(); ok {
+		return name
+	}
+	return device.String()
+}
+
+// without drops the first item that goes by each of the names.
+func without[T any](items []T, names []string, nameOf func(T) string) []T {
+	unwanted := make(map[string]int, len(names))
+	for _, name := range names {
+		unwanted[name]++
+	}
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool {
+		name := nameOf(item)
+		unwanted[name]--
+		return unwanted[name] >= 0
+	})
+}
+
+// Portion returns the resource as it would be if it had only what a share holds.
+func (l *Ledger) Portion(s Share) *classad.Ad {
+	if s.Whole {
+		return l.advertised
+	}
+	attrs := make([]classad.Attribute, 0, len(l.plan.goods)+len(s.Amounts))
+	for _, g := range l.plan.goods {
+		attrs = append(attrs, classad.Attribute{Name: g.name, Expr: classad.Literal(classad.Int(0))})
+	}
+	for _, a := range s.Amounts {
+		attrs = append(attrs, classad.Attr(a.Name, Number(a.Quantity)))
+	}
+	if l.plan.kind == Shared {
+		return classad.New(attrs...)
+	}
+	return l.advertised.With(attrs...)
+}
+
+// Number returns a quantity as an integer if it is one.
+func Number(f float64) classad.Value {
+	if f == math.Trunc(f) && math.Abs(f) < 1<<63 {
+		return classad.Int(int64(f))
+	}
+	return classad.Real(f)
+}

@@ -1,0 +1,102 @@
+package capacity
+
+import (
+	"strings"
+	"sync/atomic"
+
+	"github.com/symmatch/symmatch/classad"
+)
+
+// A Kind says how a resource is divided among claims.
+type Kind uint8
+
+// The kinds of resource.
+const (
+	Plain         Kind = iota // one claim
+	Partitionable             // claims carve it up, and expressions see what is left
+	Shared                    // claims draw on it, and expressions see Remaining<R>
+)
+
+var (
+	partitionableSlot = classad.NewName("PartitionableSlot")
+	shared            = classad.NewName("Shared")
+	machineResources  = classad.NewName("MachineResources")
+	deviceID          = classad.NewName("Id")
+)
+
+// A plan is the names that the resources of one kind and list are accounted by.
+type plan struct {
+	kind    Kind
+	listing string
+	goods   []good
+	// moving names every attribute that a claim may change.
+	moving []classad.Name
+}
+
+// A good is one entry R of MachineResources.
+type good struct {
+	name                                             classad.Name
+	request, require, consumption, available, remain classad.Name
+	// unasked is what a request takes that does not say.
+	unasked int64
+}
+
+var (
+	plainPlan = &plan{}
+	// Neighbours in a pool nearly always have the same plan.
+	lastPlan atomic.Pointer[plan]
+)
+
+func planFor(ad *classad.Ad) *plan {
+	kind, listing := Partitionable, "Cpus Memory Disk"
+	if !Alone(ad, ad.Lookup(partitionableSlot)).IsTrue() {
+		if !Alone(ad, ad.Lookup(shared)).IsTrue() {
+			return plainPlan
+		}
+		kind, listing = Shared, ""
+	}
+	if listed, ok := Alone(ad, ad.Lookup(machineResources)).AsString(); ok {
+		listing = listed
+	}
+	p := lastPlan.Load()
+	if p == nil || p.kind != kind || p.listing != listing {
+		p = newPlan(kind, listing)
+		lastPlan.Store(p)
+	}
+	return p
+}
+
+func newPlan(kind Kind, listing string) *plan {
+	p := &plan{kind: kind, listing: listing}
+	seen := map[classad.Key]bool{classad.NewName("Swap").Key(): true}
+	for word := range strings.FieldsSeq(strings.ReplaceAll(listing, ",", " ")) {
+		name := classad.NewName(word)
+		if seen[name.Key()] {
+			continue
+		}
+		seen[name.Key()] = true
+		g := good{
+			name: name, remain: name,
+			request: classad.NewName("Request" + word), require: classad.NewName("Require" + word),
+			consumption: classad.NewName("Consumption" + word), available: classad.NewName("Available" + word),
+		}
+		if kind == Shared {
+			g.remain = classad.NewName("Remaining" + word)
+		} else if name.Key().String() == "cpus" {
+			g.unasked = 1
+		}
+		p.goods = append(p.goods, g)
+		p.moving = append(p.moving, g.remain, g.available)
+	}
+	return p
+}
+
+// Alone evaluates an expression in an ad with no other, at a fixed time, so that
+// the answer holds for as long as the ad does.
+func Alone(ad *classad.Ad, e *classad.Expr) classad.Value {
+	if v, ok := e.Constant(); ok || e == nil {
+		return v
+	}
+	ev := classad.Evaluator{Now: func() int64 { return 0 }, Random: func() float64 { return 0 }}
+	return ev.Eval(e, &classad.Scope{Ad: ad})
+}

@@ -1,0 +1,167 @@
+package index
+
+import (
+	"unsafe"
+
+	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/pairing"
+)
+
+// An attribute is a name that something has read, on either side.
+type attribute struct {
+	name     classad.Name
+	reserved bool
+	topic    topics  // 0 until it is read from a resource
+	column   *column // nil until a batch reads it from the resources
+	// noted holds, for each level, the last recording that has it from the request.
+	noted [levels]uint64
+}
+
+// A column is one attribute of every resource.
+type column struct {
+	// Each row has a value, has an expression, or lacks the attribute.
+	hasValue bitmap
+	values   []classad.Value // nil while no row has one
+	exprs    []*classad.Expr // likewise
+	// How many rows have either.
+	valued, expressed int
+}
+
+func (c *column) empty() bool { return c.valued+c.expressed == 0 }
+
+type attributes struct {
+	byKey   map[classad.Key]*attribute
+	stored  []*attribute // those with a column
+	topical int          // how many have a topic
+	// readWhole says that some resource has been read other than by name.
+	readWhole bool
+	// twins lets equal expressions be one pointer, so that a batch takes them together.
+	twins [256]*classad.Expr
+	bytes int
+}
+
+func (t *attributes) named(name classad.Name) *attribute {
+	a := t.byKey[name.Key()]
+	if a == nil {
+		if t.byKey == nil {
+			t.byKey = map[classad.Key]*attribute{}
+		}
+		a = &attribute{name: name, reserved: pairing.Reserved(name)}
+		t.byKey[name.Key()] = a
+		t.bytes += int(unsafe.Sizeof(*a)) + 200 + len(name.String())
+	}
+	return a
+}
+
+func (t *attributes) topicOf(a *attribute) topics {
+	if a.name.IsZero() {
+		t.readWhole = true
+		return anyAttribute
+	}
+	if a.topic == 0 {
+		a.topic = 1 << (fixedTopics + t.topical%(64-fixedTopics))
+		t.topical++
+	}
+	return a.topic
+}
+
+// column returns an attribute's column, which is built at its first use.
+func (x *Index) column(a *attribute) *column {
+	if a.column == nil {
+		a.column = &column{hasValue: x.newBitmap()}
+		x.columns.stored = append(x.columns.stored, a)
+		x.columns.bytes += x.capacity() / 8
+		// Apart, so that the processor waits for many ads' memory at once.
+		var defs [64]*classad.Expr
+		for first := 0; first < len(x.ads); first += len(defs) {
+			ads := x.ads[first:min(first+len(defs), len(x.ads))]
+			for i, ad := range ads {
+				defs[i] = ad.Lookup(a.name)
+			}
+			for i, def := range defs[:len(ads)] {
+				if def != nil {
+					x.columns.store(a.column, Row(first+i), def)
+				}
+			}
+		}
+	}
+	return a.column
+}
+
+func (t *attributes) store(c *column, row Row, def *classad.Expr) {
+	if c.hasValue.has(row) {
+		c.hasValue.remove(row)
+		c.values[row] = classad.Value{}
+		c.valued--
+	} else if c.exprs != nil && c.exprs[row] != nil {
+		c.exprs[row] = nil
+		c.expressed--
+	}
+	rows := 64 * len(c.hasValue)
+	if v, ok := def.Constant(); ok {
+		if c.values == nil {
+			c.values = make([]classad.Value, rows)
+			t.bytes += rows * int(unsafe.Sizeof(v))
+		}
+		c.hasValue.add(row)
+		c.values[row] = v
+		c.valued++
+	} else if def != nil {
+		if c.exprs == nil {
+			c.exprs = make([]*classad.Expr, rows)
+			t.bytes += rows * int(unsafe.Sizeof(def))
+		}
+		twin := &t.twins[def.Hash()%uint64(len(t.twins))]
+		if !identical(def, *twin) {
+			*twin = def
+		}
+		c.exprs[row] = *twin
+		c.expressed++
+	}
+}
+
+func (t *attributes) setRow(row Row, ad *classad.Ad) {
+	for _, a := range t.stored {
+		t.store(a.column, row, ad.Lookup(a.name))
+	}
+}
+
+// update stores those of the names that changed, and returns the topics that did.
+func (t *attributes) update(row Row, names []classad.Name, before, after *classad.Ad) topics {
+	var changed topics
+	if t.readWhole {
+		changed = anyAttribute
+	}
+	for _, name := range names {
+		a := t.byKey[name.Key()]
+		if a == nil {
+			continue
+		}
+		if def := after.Lookup(name); def != before.Lookup(name) {
+			changed |= a.topic
+			if a.column != nil {
+				t.store(a.column, row, def)
+			}
+		}
+	}
+	return changed
+}
+
+// identical reports whether one expression can stand for another. Equal ones may
+// spell their names differently, which unparse() and string() would show.
+func identical(a, b *classad.Expr) bool { return a == b || a.Equal(b) && spelledAlike(a, b) }
+
+func spelledAlike(a, b *classad.Expr) bool {
+	if a == b {
+		return true
+	}
+	for i, operand := range a.Operands() {
+		if !spelledAlike(operand, b.Operands()[i]) {
+			return false
+		}
+	}
+	if a.Op() == classad.OpRecord {
+		return a.String() == b.String()
+	}
+	return a.Name().String() == b.Name().String()
+}

@@ -1,0 +1,226 @@
+package index
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/pairing"
+	"github.com/symmatch/symmatch/matchmaker/internal/capacity"
+)
+
+// A Request is an ad to be matched in one index. It remembers its class there.
+type Request struct {
+	ad      *classad.Ad
+	classes [modes]Class
+	// Costly, once a query has set it, says why the request was given up.
+	Costly string
+}
+
+// NewRequest returns a request for an ad.
+func NewRequest(ad *classad.Ad) Request { return Request{ad: ad} }
+
+// Ad returns the request's ad.
+func (r *Request) Ad() *classad.Ad { return r.ad }
+
+// A Class stands for requests that the index has so far had no reason to tell apart.
+type Class uint64
+
+// A mode is which resources a query looks at.
+type mode int
+
+const (
+	allRows mode = iota
+	freeRows
+	modes
+)
+
+type class struct {
+	id      Class
+	mode    mode
+	matches bitmap // nil until it is worked out
+	ranking
+	tab    tab
+	costly string
+}
+
+// Class returns the class that a request was last offered resources in.
+func (r *Request) Class() Class { return r.classes[freeRows] }
+
+// Stands reports whether a class has not been split or forgotten.
+func (x *Index) Stands(c Class) bool { return x.memos.byID[c] != nil }
+
+// renumber gives a class a new identity, as it now holds fewer requests.
+func (x *Index) renumber(m *memo) {
+	delete(x.memos.byID, m.class.id)
+	x.memos.lastID++
+	m.class.id = x.memos.lastID
+	x.memos.byID[m.class.id] = m
+	x.request.classes[m.class.mode] = m.class.id
+}
+
+// open takes a request in hand, and returns its class.
+func (x *Index) open(r *Request, mode mode) *memo {
+	x.tidy()
+	x.request = r
+	m := x.recording.memos[classLevel]
+	if m != nil && m.class.id == r.classes[mode] {
+		return m
+	}
+	if m = x.memos.byID[r.classes[mode]]; m == nil {
+		m = x.lookup(x.memos.classes[mode], classLevel)
+	}
+	if m.class == nil {
+		m.class = &class{mode: mode}
+		if mode == freeRows {
+			m.topics |= availability
+		}
+		x.renumber(m)
+	}
+	r.classes[mode] = m.class.id
+	if m != x.recording.memos[classLevel] {
+		x.startRecording(m, classLevel)
+	}
+	return m
+}
+
+// current returns a request's class with its matches up to date, or nil if the
+// request is too costly.
+func (x *Index) current(r *Request, mode mode) *class {
+	m := x.open(r, mode)
+	// Evaluating may withhold a costly resource, which is one more change.
+	for m.class.costly == "" {
+		if x.refresh(m); m.seen == x.log.end() && m.class.costly == "" {
+			return m.class
+		}
+	}
+	r.Costly = m.class.costly
+	return nil
+}
+
+// fewRows is how many are cheaper to evaluate pair by pair than to filter.
+const fewRows = 4
+
+func (x *Index) refresh(m *memo) {
+	c, s, universe := m.class, &x.scratch, x.live
+	if c.mode == freeRows {
+		universe = x.free
+	}
+	changes, ok := x.missed(m)
+	if c.matches == nil {
+		c.matches, ok = x.newBitmap(), false
+		x.memos.bytes[classLevel] += x.capacity()/8 + 200
+	}
+	if !ok {
+		copy(c.matches, universe)
+		c.ranking.reset()
+		x.filter(c.matches)
+		return
+	}
+	if len(changes) == 0 {
+		return
+	}
+	if s.marks == nil {
+		s.marks, s.alive = x.newBitmap(), x.newBitmap()
+	}
+	changed := s.changed[:0]
+	for _, change := range changes {
+		if change.topics&m.topics != 0 && !s.marks.has(change.row) {
+			s.marks.add(change.row)
+			changed = append(changed, change.row)
+		}
+	}
+	c.best = slices.DeleteFunc(c.best, func(old Candidate) bool { return s.marks.has(old.Row) })
+	for _, row := range changed {
+		s.marks.remove(row)
+		c.matches.remove(row)
+	}
+	s.changed = changed
+	matched := x.matching(slices.DeleteFunc(changed, func(row Row) bool { return !universe.has(row) }))
+	for _, row := range matched {
+		c.matches.add(row)
+	}
+	x.admit(&c.ranking, matched)
+}
+
+// matching keeps the rows that match the request in hand.
+func (x *Index) matching(rows []Row) []Row {
+	if len(rows) <= fewRows {
+		return slices.DeleteFunc(rows, func(row Row) bool { return x.halted() || !x.bind(row).Matches() })
+	}
+	alive := x.scratch.alive
+	clear(alive)
+	for _, row := range rows {
+		alive.add(row)
+	}
+	x.filter(alive)
+	return alive.appendRows(rows[:0], nil, nil)
+}
+
+// Count returns how many resources match a request, free or not.
+func (x *Index) Count(r *Request) int {
+	if c := x.current(r, allRows); c != nil {
+		return c.matches.count()
+	}
+	return 0
+}
+
+// Matches yields the resources that match a request, free or not, best first.
+// The index may be used and changed meanwhile: each is the best after the last.
+func (x *Index) Matches(r *Request) iter.Seq[Candidate] {
+	return func(yield func(Candidate) bool) {
+		for c, ok := x.next(r, allRows, nil); ok && yield(c); {
+			c, ok = x.next(r, allRows, &c)
+		}
+	}
+}
+
+// Offers is [Index.Matches] for the resources that are free and that the request
+// fits in, each with what the request would take.
+func (x *Index) Offers(r *Request) iter.Seq2[Candidate, capacity.Share] {
+	return func(yield func(Candidate, capacity.Share) bool) {
+		for c, ok := x.next(r, freeRows, nil); ok; c, ok = x.next(r, freeRows, &c) {
+			share, short := x.resources[c.Row].ledger.Fit(x.bind(c.Row))
+			class := x.recording.memos[classLevel].class
+			if short != nil || x.halted() || !x.live.has(c.Row) {
+				class.matches.remove(c.Row)
+				class.drop(c)
+			} else if !yield(c, share) {
+				return
+			}
+		}
+	}
+}
+
+// Pair returns a context with a request and a resource. What is read through it,
+// until the index is next used, sets the request's [Request.Class] apart as well.
+func (x *Index) Pair(r *Request, resource *classad.Ad) *pairing.Context {
+	x.open(r, freeRows)
+	x.context.Bind(r.ad, resource)
+	x.recording.row = noRow
+	return x.context
+}
+
+// next returns the best match that is worse than after.
+func (x *Index) next(r *Request, mode mode, after *Candidate) (Candidate, bool) {
+	for {
+		c := x.current(r, mode)
+		if c == nil {
+			return Candidate{}, false
+		}
+		i := 0
+		if after != nil {
+			var found bool
+			if i, found = slices.BinarySearchFunc(c.best, *after, Candidate.Compare); found {
+				i++
+			}
+		}
+		if i < len(c.best) {
+			return c.best[i], true
+		}
+		if c.complete {
+			return Candidate{}, false
+		}
+		x.refill(c)
+	}
+}

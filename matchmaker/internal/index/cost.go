@@ -1,0 +1,185 @@
+package index
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/pairing"
+)
+
+// An ad that stays just under the limit on one evaluation would still stall a
+// cycle, as it is evaluated with thousands of others. So steps beyond the
+// ordinary go on a tab, which is cleared when the clock moves.
+const (
+	ordinarySteps = 10_000
+	// MaxTab is the most that one resource, or one class of requests, may run up.
+	MaxTab = 16 * classad.MaxSteps
+)
+
+// noRow says that the resource in the context is none of the index's.
+const noRow Row = -1
+
+type tab struct {
+	steps int
+	now   int64
+}
+
+// charge reports whether the tab is now over the limit.
+func (t *tab) charge(steps int, now int64) bool {
+	if t.now != now {
+		*t = tab{now: now}
+	}
+	t.steps += steps
+	return t.steps > MaxTab
+}
+
+// A Blame is a resource that was withheld for its cost. It matches nothing more.
+type Blame struct {
+	Name, Reason string
+}
+
+// TakeBlames returns the resources that were withheld since it was last called.
+func (x *Index) TakeBlames() []Blame {
+	blames := x.costly
+	x.costly = nil
+	return blames
+}
+
+// halted reports whether the request in hand has been given up for its cost.
+func (x *Index) halted() bool { return x.recording.memos[classLevel].class.costly != "" }
+
+// account is told of every run of the scalar evaluator, and charges the
+// extraordinary ones to the ad that defines the costly expression.
+func (x *Index) account(in *classad.Scope, e *classad.Expr) {
+	steps, _ := x.context.Evaluator.Cost()
+	x.Work += 4 + steps
+	if steps <= ordinarySteps {
+		return
+	}
+	request, resource, ranOut := x.context.Ad(pairing.Left), x.context.Ad(pairing.Right), x.context.RanOut()
+	side, _ := x.context.SideOf(in)
+	if in != x.context.Scope(side) {
+		// Only a request's condition on devices is evaluated inside another record.
+		x.chargeRequest(steps, ranOut, "its condition on devices")
+		return
+	}
+	culprit, where := x.audit(request, resource, side, e)
+	if culprit.side == pairing.Left || x.recording.row == noRow {
+		x.chargeRequest(steps, ranOut && culprit.side == pairing.Left, where)
+		return
+	}
+	// regexp(TARGET.Pattern, Name) is the resource's, but the request makes it costly.
+	// If one request could have such resources set aside, it could empty a pool.
+	if again, _ := x.audit(disarmed(request), resource, side, e); again.steps <= ordinarySteps {
+		ranOut, steps = false, 4*steps
+		if x.chargeRequest(steps, false, "what it gives to "+where+" of "+x.resources[x.recording.row].name); x.halted() {
+			return
+		}
+		steps /= 4
+	}
+	x.chargeResource(steps, ranOut, where)
+}
+
+func reasonFor(ranOut bool, where string) string {
+	if ranOut {
+		return fmt.Sprintf("%s takes %v", where, classad.ErrSteps)
+	}
+	return fmt.Sprintf("%s takes more than %d extra steps at one time of the clock (limit MaxTab)", where, MaxTab)
+}
+
+func (x *Index) chargeRequest(steps int, ranOut bool, where string) {
+	c := x.recording.memos[classLevel].class
+	if c.tab.charge(steps-ordinarySteps, x.context.Now) || ranOut {
+		c.costly = cmp.Or(c.costly, reasonFor(ranOut, where))
+		x.request.Costly = c.costly
+	}
+}
+
+func (x *Index) chargeResource(steps int, ranOut bool, where string) {
+	row := x.recording.row
+	r := &x.resources[row]
+	if (r.tab.charge(steps-ordinarySteps, x.context.Now) || ranOut) && x.live.has(row) {
+		x.withhold(row)
+		x.costly = append(x.costly, Blame{r.name, reasonFor(ranOut, where)})
+	}
+}
+
+// A bill is the steps that were spent in one ad's own expressions.
+type bill struct {
+	side  pairing.Side
+	steps int
+}
+
+// audit evaluates again, and returns the larger of the two ads' bills, with the
+// outermost of that ad's attributes under which most of it was run up.
+func (x *Index) audit(request, resource *classad.Ad, side pairing.Side, e *classad.Expr) (bill, string) {
+	c := pairing.New()
+	c.Bind(request, resource)
+	c.Now = x.context.Now
+	type frame struct {
+		side  pairing.Side
+		names [2]string // the outermost attribute open in each ad
+	}
+	var spent [2]int
+	byName := [2]map[string]int{{}, {}}
+	open, billed := []frame{{side: side}}, 0
+	open[0].names[side] = describe(c.Ad(side), e)
+	settle := func() {
+		steps, _ := c.Evaluator.Cost()
+		top := open[len(open)-1]
+		spent[top.side] += steps - billed
+		byName[top.side][top.names[top.side]] += steps - billed
+		billed = steps
+	}
+	c.Evaluator.Enter = func(name classad.Name, in *classad.Scope, _ *classad.Expr) {
+		settle()
+		next := open[len(open)-1]
+		if home, inAd := c.SideOf(in); inAd {
+			next.side, next.names[home] = home, cmp.Or(next.names[home], name.String())
+		}
+		open = append(open, next)
+	}
+	c.Evaluator.Leave = func(classad.Value) {
+		settle()
+		open = open[:len(open)-1]
+	}
+	c.Eval(side, e)
+	settle()
+	b := bill{pairing.Left, spent[pairing.Left]}
+	if spent[pairing.Right] > b.steps {
+		b = bill{pairing.Right, spent[pairing.Right]}
+	}
+	where, most := "", -1
+	for name, steps := range byName[b.side] {
+		if steps > most || steps == most && name < where {
+			where, most = name, steps
+		}
+	}
+	return b, where
+}
+
+// describe names the attribute that an expression is, or is a conjunct of.
+func describe(ad *classad.Ad, e *classad.Expr) string {
+	for name, def := range ad.All() {
+		if def == e {
+			return name.String()
+		}
+	}
+	return pairing.Requirements.String()
+}
+
+// disarmed returns an ad with nothing in its strings and lists.
+func disarmed(ad *classad.Ad) *classad.Ad {
+	var attrs []classad.Attribute
+	for name, def := range ad.All() {
+		switch v, constant := def.Constant(); {
+		case v.Kind() == classad.KindString:
+			def = classad.Literal(classad.String(""))
+		case v.Kind() == classad.KindList || !constant:
+			def = nil
+		}
+		attrs = append(attrs, classad.Attribute{Name: name, Expr: def})
+	}
+	return classad.New(attrs...)
+}

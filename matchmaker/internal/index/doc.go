@@ -1,0 +1,19 @@
+// Package index finds the resources that match a request, best first. Its answers
+// are those of evaluating pair by pair, and it gets them with less work:
+//
+//   - Each Requirements is split into conjuncts (split.go). The resources'
+//     conjuncts that differ only in their literals form a family (family.go).
+//   - A conjunct is evaluated for many rows at once (batch.go), over columns of
+//     the attributes that it reads (attribute.go).
+//   - Its verdicts are remembered for every request that agrees on what was read
+//     (memo.go), and only rows that no remembered verdict rules out are evaluated
+//     (filter.go).
+//   - Requests that agree on all that was read form a class, which keeps its
+//     matches and the best few of them in order (class.go, rank.go).
+//   - A change to a row is logged with the attributes that changed (log.go).
+//     Memos catch up when they are next used.
+//
+// What was read is observed, never predicted. So TARGET[name] or eval() in a
+// branch that is not taken costs nothing, and one that is taken is still right.
+// Whatever a batch cannot do goes to the scalar evaluator.
+package index

@@ -1,0 +1,232 @@
+package index
+
+import (
+	"unsafe"
+
+	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/pairing"
+)
+
+// A memo holds what was worked out for one request, and serves every request
+// that has the same definitions of the attributes that were read.
+type memo struct {
+	leaf *node
+	// What was read of the resources, and of the clock.
+	topics     topics
+	readsClock bool
+	// The log's position and the time when it was last brought up to date.
+	seen int
+	now  int64
+
+	verdicts *verdicts // at verdictLevel
+	class    *class    // at classLevel
+}
+
+// A node is a step in a decision tree over requests. It asks for an attribute,
+// or else it is a leaf with a memo. When work for a memo reads one more
+// attribute, its leaf becomes a question and the memo moves down.
+type node struct {
+	parent  *node
+	asks    *attribute
+	answers branches
+	memo    *memo
+}
+
+// branches maps definitions, nil among them, to nodes. Most have a single one.
+type branches struct {
+	first branch
+	rest  map[uint64][]branch
+}
+
+type branch struct {
+	def *classad.Expr
+	to  *node
+}
+
+// find returns the node for a definition, and reports whether it is new.
+func (b *branches) find(def *classad.Expr, parent *node) (*node, bool) {
+	if b.first.to == nil {
+		b.first = branch{def, &node{parent: parent}}
+		return b.first.to, true
+	}
+	if identical(b.first.def, def) {
+		return b.first.to, false
+	}
+	var hash uint64
+	if def != nil {
+		hash = def.Hash()
+	}
+	for _, other := range b.rest[hash] {
+		if identical(other.def, def) {
+			return other.to, false
+		}
+	}
+	if b.rest == nil {
+		b.rest = map[uint64][]branch{}
+	}
+	to := &node{parent: parent}
+	b.rest[hash] = append(b.rest[hash], branch{def, to})
+	return to, true
+}
+
+// A level is one of the two kinds of memo. Work is done for one of each at a time.
+type level int
+
+const (
+	classLevel level = iota
+	verdictLevel
+	levels
+)
+
+type memos struct {
+	conjuncts branches // the trees of the requests' own conjuncts
+	classes   [modes]*node
+	byID      map[Class]*memo
+	lastID    Class
+	bytes     [levels]int
+}
+
+// nodeBytes counts a little for the definition that a node keeps alive.
+const nodeBytes = int(unsafe.Sizeof(node{})) + 48
+
+func (x *Index) forgetVerdicts() {
+	x.memos.conjuncts, x.memos.bytes[verdictLevel] = branches{}, 0
+	for _, f := range x.plan.families {
+		f.memos = &node{}
+	}
+}
+
+func (x *Index) forgetClasses() {
+	x.memos.classes, x.memos.bytes[classLevel] = [modes]*node{{}, {}}, 0
+	x.memos.byID = map[Class]*memo{}
+	x.recording.memos = [levels]*memo{}
+}
+
+// definition returns the request's side of a question. The zero name asks for all of it.
+func (x *Index) definition(a *attribute) *classad.Expr {
+	if a.name.IsZero() {
+		return classad.RecordExpr(x.request.ad)
+	}
+	return x.request.ad.Lookup(a.name)
+}
+
+// lookup returns the memo that serves the request in hand, which may be blank.
+func (x *Index) lookup(n *node, l level) *memo {
+	for n.asks != nil {
+		var added bool
+		if n, added = n.answers.find(x.definition(n.asks), n); added {
+			x.memos.bytes[l] += nodeBytes
+		}
+	}
+	if n.memo == nil {
+		n.memo = &memo{leaf: n, topics: wholeRow, seen: x.log.end(), now: x.context.Now}
+		x.memos.bytes[l] += int(unsafe.Sizeof(*n.memo)) + nodeBytes
+	}
+	return n.memo
+}
+
+// missed brings a memo's position up to date, and returns a stretch of the log
+// to be applied to it. It reports false if nothing that it knows still holds.
+func (x *Index) missed(m *memo) ([]change, bool) {
+	changes, ok := x.log.since(m.seen, m.topics)
+	ok = ok && (!m.readsClock || m.now == x.context.Now)
+	m.seen, m.now = x.log.end(), x.context.Now
+	return changes, ok
+}
+
+// A recording notes what evaluations read, in the memos that they work for.
+type recording struct {
+	memos  [levels]*memo
+	number [levels]uint64
+	row    Row // the resource in the context
+	// varies is set by a read of something that is not the same for every row.
+	varies bool
+	// probing says that varies is wanted exactly, which may cost a column.
+	probing bool
+	// everReadClock is set for good by the first read of the clock.
+	everReadClock bool
+}
+
+func (x *Index) startRecording(m *memo, l level) {
+	r := &x.recording
+	r.memos[l] = m
+	r.number[l]++
+	for n := m.leaf.parent; n != nil; n = n.parent {
+		n.asks.noted[l] = r.number[l]
+	}
+}
+
+// read is told of each name that the scalar evaluator seeks. A nested record is
+// part of a definition that has been noted already.
+func (x *Index) read(in *classad.Scope, name classad.Name) {
+	switch in {
+	case x.context.Scope(pairing.Left):
+		x.noteRequest(x.columns.named(name))
+	case x.context.Scope(pairing.Right):
+		a, r := x.columns.named(name), &x.recording
+		x.noteResource(a)
+		if r.probing && !r.varies {
+			r.varies = name.IsZero() || !x.column(a).empty()
+		}
+	}
+}
+
+func (x *Index) noteResource(a *attribute) {
+	topic := a.topic
+	if topic == 0 {
+		topic = x.columns.topicOf(a)
+	}
+	for _, m := range x.recording.memos {
+		if m != nil {
+			m.topics |= topic
+		}
+	}
+}
+
+func (x *Index) noteRequest(a *attribute) {
+	r := &x.recording
+	for l, m := range r.memos {
+		if m == nil || a.noted[l] == r.number[l] {
+			continue
+		}
+		a.noted[l] = r.number[l]
+		question := m.leaf
+		question.asks, question.memo = a, nil
+		m.leaf, _ = question.answers.find(x.definition(a), question)
+		m.leaf.memo = m
+		x.memos.bytes[l] += nodeBytes
+		if m.class != nil {
+			x.renumber(m)
+		}
+	}
+}
+
+func (x *Index) readClock() int64 {
+	x.recording.everReadClock = true
+	for _, m := range x.recording.memos {
+		if m != nil {
+			m.readsClock = true
+		}
+	}
+	return x.context.Now
+}
+
+// inherit makes the class in hand depend on all that a conjunct's verdicts do.
+func (x *Index) inherit(m *memo) {
+	for n := m.leaf.parent; n != nil; n = n.parent {
+		x.noteRequest(n.asks)
+	}
+	class := x.recording.memos[classLevel]
+	class.topics |= m.topics
+	class.readsClock = class.readsClock || m.readsClock
+}
+
+// ReadsClock reports whether any answer so far has depended on the time.
+func (x *Index) ReadsClock() bool { return x.recording.everReadClock }
+
+// ReadsRequest reports whether an answer that is remembered may depend on an
+// attribute of the requests.
+func (x *Index) ReadsRequest(name classad.Name) bool {
+	a := x.columns.byKey[name.Key()]
+	return a != nil && a.noted[classLevel] != 0
+}

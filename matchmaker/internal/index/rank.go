@@ -1,0 +1,218 @@
+package index
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/pairing"
+)
+
+// The keys that order matches, most significant first.
+const (
+	PreRank = iota
+	RequestRank
+	ResourceRank
+	PostRank
+	keys
+)
+
+// A Candidate is a resource that matches.
+type Candidate struct {
+	Row  Row
+	Name string
+	Keys [keys]float64
+}
+
+// Compare puts the better of two candidates first: higher keys, then the lesser name.
+func (c Candidate) Compare(other Candidate) int {
+	for k, key := range c.Keys {
+		if key != other.Keys[k] {
+			return cmp.Compare(other.Keys[k], key)
+		}
+	}
+	return strings.Compare(c.Name, other.Name)
+}
+
+// A ranking is the best of a class's matches, in order. Sorting them all would be
+// wasted, as most classes take only the first few.
+type ranking struct {
+	best []Candidate
+	// Unless best is complete, it has just the matches as good as bound. If there
+	// is no bound either, it has none.
+	complete, bounded bool
+	bound             Candidate
+	// size is how many the last refill sought.
+	size int
+}
+
+func (r *ranking) reset() { r.best, r.complete, r.bounded = r.best[:0], false, false }
+
+func (r *ranking) drop(c Candidate) {
+	if i, found := slices.BinarySearchFunc(r.best, c, Candidate.Compare); found && i == 0 {
+		r.best = r.best[1:]
+	} else if found {
+		r.best = slices.Delete(r.best, i, i+1)
+	}
+}
+
+// mostAdmitted is how many new matches are cheaper to put in their places than
+// to start the ranking again.
+const mostAdmitted = 64
+
+// admit ranks rows that have come to match.
+func (x *Index) admit(r *ranking, rows []Row) {
+	if len(rows) > mostAdmitted {
+		r.reset()
+	}
+	if len(rows) == 0 || !r.complete && !r.bounded {
+		return
+	}
+	s := &x.scratch.ranking
+	s.candidates = x.appendCandidates(s.candidates[:0], rows)
+	for _, c := range s.candidates {
+		if r.complete || c.Compare(r.bound) <= 0 {
+			i, _ := slices.BinarySearchFunc(r.best, c, Candidate.Compare)
+			r.best = slices.Insert(r.best, i, c)
+		}
+	}
+	if len(r.best) > 2*r.size+mostAdmitted {
+		r.best = r.best[:r.size]
+		r.complete, r.bounded, r.bound = false, true, r.best[r.size-1]
+	}
+}
+
+// refill ranks more of a class's matches than were ranked before.
+func (x *Index) refill(c *class) {
+	size := 1
+	if c.size > 0 {
+		size = max(min(32*c.size, 256+x.capacity()/64), 4*len(c.best))
+	}
+	x.memos.bytes[classLevel] += max(size-c.size, 0) * int(unsafe.Sizeof(Candidate{}))
+	s := &x.scratch
+	s.rows = c.matches.appendRows(s.rows[:0], nil, nil)
+	c.size, c.complete = size, len(s.rows) <= size
+	c.best = x.appendCandidates(c.best[:0], x.shortlist(s.rows, size))
+	slices.SortFunc(c.best, Candidate.Compare)
+	if c.bounded = len(c.best) > 0; c.bounded {
+		c.bound = c.best[len(c.best)-1]
+	}
+}
+
+type rankScratch struct {
+	candidates   []Candidate
+	chosen       []Row
+	costs, least []float64
+	names, first []string
+}
+
+// keySource returns how to evaluate a key, or false if it is the same for every row.
+func (x *Index) keySource(key int) (source, bool) {
+	s := source{side: pairing.Right, whole: true}
+	switch rank := x.columns.named(pairing.Rank); key {
+	case PreRank:
+		s.expr = x.preRank
+	case RequestRank:
+		x.noteRequest(rank)
+		s.side, s.expr = pairing.Left, x.definition(rank)
+	case ResourceRank:
+		s.attribute = rank
+		return s, true
+	default:
+		s.expr = x.postRank
+	}
+	return s, s.expr != nil && !isConstant(s.expr)
+}
+
+// shortlist returns the best n rows, in no order. It evaluates each key only for
+// the rows that the keys before it leave tied for the last place.
+func (x *Index) shortlist(tied []Row, n int) []Row {
+	s := &x.scratch.ranking
+	s.chosen = s.chosen[:0]
+	for key := 0; key < keys && len(s.chosen)+len(tied) > n; key++ {
+		src, varies := x.keySource(key)
+		if !varies {
+			continue
+		}
+		s.costs = s.costs[:0]
+		x.evaluate(src, tied, func(_ []Row, values []classad.Value) {
+			for _, v := range values {
+				s.costs = append(s.costs, -pairing.RankOf(v))
+			}
+		})
+		if x.halted() {
+			return nil
+		}
+		s.chosen, tied = cut(s.chosen, tied, s.costs, nthLeast(s.costs, n-len(s.chosen), &s.least))
+	}
+	if len(s.chosen)+len(tied) > n {
+		s.names = s.names[:0]
+		for _, row := range tied {
+			s.names = append(s.names, x.resources[row].name)
+		}
+		s.chosen, tied = cut(s.chosen, tied, s.names, nthLeast(s.names, n-len(s.chosen), &s.first))
+	}
+	s.chosen = append(s.chosen, tied...)
+	return s.chosen
+}
+
+// cut chooses the rows whose cost is below the last place's, and keeps those that equal it.
+func cut[T float64 | string](chosen, rows []Row, costs []T, last T) (_, tied []Row) {
+	tied = rows[:0]
+	for i, cost := range costs {
+		if cost > last {
+			continue
+		}
+		if cost < last {
+			chosen = append(chosen, rows[i])
+		} else {
+			tied = append(tied, rows[i])
+		}
+	}
+	return chosen, tied
+}
+
+// nthLeast returns the value that would be nth, from 1, if the values were sorted.
+func nthLeast[T float64 | string](values []T, n int, buffer *[]T) T {
+	if n == 1 {
+		return slices.Min(values)
+	}
+	kept := append((*buffer)[:0], values[:n]...)
+	bar := slices.Max(kept)
+	for _, v := range values[n:] {
+		if v >= bar {
+			continue
+		}
+		if kept = append(kept, v); len(kept) == 2*n {
+			slices.Sort(kept)
+			kept, bar = kept[:n], kept[n-1]
+		}
+	}
+	slices.Sort(kept)
+	*buffer = kept
+	return kept[n-1]
+}
+
+// appendCandidates evaluates every key for the rows.
+func (x *Index) appendCandidates(candidates []Candidate, rows []Row) []Candidate {
+	first := len(candidates)
+	for _, row := range rows {
+		candidates = append(candidates, Candidate{Row: row, Name: x.resources[row].name})
+	}
+	for key := range keys {
+		src, _ := x.keySource(key)
+		if src.expr == nil && src.attribute == nil {
+			continue
+		}
+		next := first
+		x.evaluate(src, rows, func(_ []Row, values []classad.Value) {
+			for _, v := range values {
+				candidates[next].Keys[key] = pairing.RankOf(v)
+				next++
+			}
+		})
+	}
+	return candidates
+}
