@@ -24,9 +24,9 @@ func (s *Shortfall) String() string {
 		return fmt.Sprintf("the amount of %s is %v", s.Name, s.Asked)
 	}
 	if s.Unsuited {
-		return fmt.Sprintf("needs %v %s, and %v suit it", s.Asked, s.Name, Number(s.Left))
+		return fmt.Sprintf("it needs %v %s, and %v suit it", s.Asked, s.Name, Number(s.Left))
 	}
-	return fmt.Sprintf("needs %v %s, and %v left", s.Asked, s.Name, Number(s.Left))
+	return fmt.Sprintf("it needs %v %s, and there is %v", s.Asked, s.Name, Number(s.Left))
 }
 
 // Fit returns what a request would take, or why it cannot. The context holds

@@ -23,7 +23,8 @@ func NewRequest(ad *classad.Ad) Request { return Request{ad: ad} }
 // Ad returns the request's ad.
 func (r *Request) Ad() *classad.Ad { return r.ad }
 
-// A Class stands for requests that the index has so far had no reason to tell apart.
+// A Class stands for requests that the index has so far had no reason to tell
+// apart. When it finds one, or forgets the class, the number is not used again.
 type Class uint64
 
 // A mode is which resources a query looks at.
@@ -46,9 +47,6 @@ type class struct {
 
 // Class returns the class that a request was last offered resources in.
 func (r *Request) Class() Class { return r.classes[freeRows] }
-
-// Stands reports whether a class has not been split or forgotten.
-func (x *Index) Stands(c Class) bool { return x.memos.byID[c] != nil }
 
 // renumber gives a class a new identity, as it now holds fewer requests.
 func (x *Index) renumber(m *memo) {
@@ -195,7 +193,16 @@ func (x *Index) Offers(r *Request) iter.Seq2[Candidate, capacity.Share] {
 // Pair returns a context with a request and a resource. What is read through it,
 // until the index is next used, sets the request's [Request.Class] apart as well.
 func (x *Index) Pair(r *Request, resource *classad.Ad) *pairing.Context {
-	x.open(r, freeRows)
+	return x.pair(r, freeRows, resource)
+}
+
+// MatchPair is [Index.Pair] for a request that is not being offered anything.
+func (x *Index) MatchPair(r *Request, resource *classad.Ad) *pairing.Context {
+	return x.pair(r, allRows, resource)
+}
+
+func (x *Index) pair(r *Request, mode mode, resource *classad.Ad) *pairing.Context {
+	x.open(r, mode)
 	x.context.Bind(r.ad, resource)
 	x.recording.row = noRow
 	return x.context

@@ -1,0 +1,123 @@
+package matchmaker
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/symmatch/symmatch/matchmaker/internal/share"
+)
+
+// An Account is one submitter's standing in a pool.
+type Account struct {
+	Name string
+	// Group is empty if it is in none.
+	Group string
+	// Terms are those that apply, and Set those of them that [Pool.SetAccount] gave.
+	Terms, Set Terms
+	// RealPriority is its usage, averaged over the half-life. Priority is that times
+	// its factor. Lower is better.
+	RealPriority, Priority float64
+	Tally
+}
+
+// A Tally counts the requests of an account or a group.
+type Tally struct {
+	// Usage is the weight of the claims, with those in an HTCondor pool.
+	Usage           float64
+	Claims, Waiting int
+}
+
+// A GroupAccount is a group's standing. Its tally includes the groups below it.
+type GroupAccount struct {
+	Name          string
+	Quota         float64
+	AcceptSurplus bool
+	Tally
+}
+
+// Shares says who has how much of a pool.
+type Shares struct {
+	// Weight is that of all the resources.
+	Weight float64
+	Tally
+	// Accounts, by name, leaves out those that have nothing in the pool and a newcomer's standing.
+	Accounts []Account
+	// Groups has each parent before its children.
+	Groups []GroupAccount
+}
+
+// Shares returns the pool's accounts. It reads every ad.
+func (p *Pool) Shares(now time.Time) Shares {
+	tallies := map[string]Tally{}
+	for name := range p.shares.Names(now) {
+		tallies[name] = Tally{}
+	}
+	for _, r := range p.requests.byName {
+		if r.claim != nil {
+			t := tallies[r.claim.Submitter]
+			t.Claims++
+			tallies[r.claim.Submitter] = t
+		} else if !r.passedOver {
+			t := tallies[r.submitter]
+			t.Waiting++
+			tallies[r.submitter] = t
+		}
+	}
+	var s Shares
+	for _, r := range p.resources.byName {
+		s.Weight = share.Sum(s.Weight, p.size(r.Ad))
+	}
+	groups := map[*share.Group]Tally{}
+	for _, name := range slices.Sorted(maps.Keys(tallies)) {
+		a, t := p.shares.Peek(name), tallies[name]
+		t.Usage = a.Usage
+		s.Accounts = append(s.Accounts, Account{name, a.Group.Name, Terms(a.Terms()), Terms(a.Set), p.shares.Real(a, now), p.shares.Priority(a, now), t})
+		for g := a.Group; g != nil; g = g.Parent {
+			groups[g] = Tally{g.Usage, groups[g].Claims + t.Claims, groups[g].Waiting + t.Waiting}
+		}
+	}
+	var list func(parent *share.Group)
+	list = func(parent *share.Group) {
+		for _, g := range parent.Children {
+			s.Groups = append(s.Groups, GroupAccount{g.Name, p.shares.Quota(g), g.AcceptSurplus, groups[g]})
+			list(g)
+		}
+	}
+	list(p.shares.Root())
+	s.Tally = groups[p.shares.Root()]
+	return s
+}
+
+// An AccountEdit says what to change about an account. Nil leaves a field as it
+// is, and zero gives a term back to the configuration.
+type AccountEdit struct {
+	Factor, Floor, Ceiling, RealPriority *float64
+}
+
+// SetAccount changes an account. A lower ceiling ends no claim.
+func (p *Pool) SetAccount(now time.Time, name string, edit AccountEdit) ([]Change, error) {
+	a := p.shares.Peek(name)
+	c := AccountSet{name, Terms(a.Set), p.shares.Real(a, now), now}
+	for field, value := range map[*float64]*float64{
+		&c.Terms.Factor: edit.Factor, &c.Terms.Floor: edit.Floor, &c.Terms.Ceiling: edit.Ceiling, &c.RealPriority: edit.RealPriority,
+	} {
+		if value != nil {
+			*field = *value
+		}
+	}
+	var k checker
+	k.require(isAccountName(name), `is not a submitter's name, which has no "@domain"`, "Name")
+	k.terms(c.Terms)
+	if k.amount(c.RealPriority, "RealPriority"); k.fault != nil {
+		return nil, fmt.Errorf("%w account %q: %v", ErrInvalid, name, k.fault.Error())
+	}
+	p.do(c)
+	return p.done(), nil
+}
+
+func (c AccountSet) apply(p *Pool) {
+	p.shares.Restore(p.shares.Account(c.Name), share.Terms(c.Terms), c.RealPriority, c.At)
+	p.queue.stir()
+}

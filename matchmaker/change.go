@@ -1,0 +1,152 @@
+package matchmaker
+
+import (
+	"time"
+
+	"github.com/symmatch/symmatch/classad"
+)
+
+// A Change is something that happened to a pool. It is one of the types below,
+// to which later releases may add.
+type Change interface {
+	apply(*Pool)
+}
+
+// A Cause says why an ad was removed or a claim ended.
+type Cause uint8
+
+// The causes.
+const (
+	CauseDone      Cause = iota + 1 // the claim was released, and its request with it
+	CauseWithdrawn                  // the ad, or one of the claim's two, was withdrawn
+	CauseExpired                    // likewise, but its lease ran out
+	CauseRefused                    // the claim was refused, or not accepted in time
+	CausePreempted                  // the claim gave way to another request
+)
+
+func (c Cause) String() string {
+	return nameIn(c, "done", "withdrawn", "expired", "refused", "preempted")
+}
+
+// Advertised adds an ad, or replaces it. Its claims stay.
+type Advertised struct {
+	Entry Entry
+	At    time.Time
+}
+
+// Patched sets some attributes of an ad, and removes those whose Expr is nil.
+type Patched struct {
+	ID  ID
+	Set []classad.Attribute
+	At  time.Time
+}
+
+// Removed takes an ad out. Its claims and holds have ended before.
+type Removed struct {
+	ID    ID
+	Cause Cause
+	At    time.Time
+}
+
+// Cordoned closes a resource to new claims, or opens it again.
+type Cordoned struct {
+	Resource string
+	On       bool
+}
+
+// SetAside stops an ad from being evaluated until it changes.
+type SetAside struct {
+	ID     ID
+	Reason string
+}
+
+// Granted adds a claim.
+type Granted struct {
+	Claim Claim
+}
+
+// Accepted lifts a claim's deadline for being accepted.
+type Accepted struct {
+	Claim ClaimID
+}
+
+// Preempted gives notice that a claim will end, to make room for a request.
+type Preempted struct {
+	Claim  ClaimID
+	For    string
+	EndsAt time.Time
+}
+
+// Ended ends a claim. Unless its request is removed too, that waits again.
+type Ended struct {
+	Claim ClaimID
+	Cause Cause
+	At    time.Time
+}
+
+// BackedOff keeps a pair apart until a time, or until either ad changes.
+type BackedOff struct {
+	Request, Resource string
+	Until             time.Time
+}
+
+// Held keeps a resource for one request while its claims end. With no request, it lifts the hold.
+type Held struct {
+	Resource, Request string
+	// Weight is that of the claim that preemption makes room for. It is zero if the
+	// resource is only draining.
+	Weight float64
+}
+
+// AccountSet sets the terms of an account, and its real priority as of a time.
+type AccountSet struct {
+	Name         string
+	Terms        Terms
+	RealPriority float64
+	At           time.Time
+}
+
+// Numbered says which claim id and place were the last to be given out. Only a snapshot has it.
+type Numbered struct {
+	Claim ClaimID
+	Place uint64
+}
+
+// Apply makes changes that a pool in the same state has returned.
+func (p *Pool) Apply(changes ...Change) {
+	for _, c := range changes {
+		c.apply(p)
+	}
+}
+
+// Snapshot returns changes that bring an empty pool to the state of this one.
+// They stay as they are whatever the pool does next.
+func (p *Pool) Snapshot() []Change {
+	changes := make([]Change, 0, 1+p.resources.len()+p.requests.len()+p.claims.Len())
+	changes = append(changes, Numbered{p.lastClaim, p.lastPlace})
+	for r := range p.resources.after("") {
+		changes = append(changes, Advertised{Entry: r.Entry, At: r.Since})
+	}
+	var last []Change
+	for r := range p.requests.after("") {
+		changes = append(changes, Advertised{Entry: r.Entry, At: r.Since})
+		for _, b := range r.backOffs {
+			last = append(last, b)
+		}
+		if r.holds != nil {
+			last = append(last, r.holds.hold)
+		}
+	}
+	for c := range p.Claims(0) {
+		changes = append(changes, Granted{c})
+	}
+	for _, a := range p.shares.Stored() {
+		realPriority, at := a.Stored()
+		last = append(last, AccountSet{a.Name, Terms(a.Set), realPriority, at})
+	}
+	return append(changes, last...)
+}
+
+func (c Numbered) apply(p *Pool) {
+	p.lastClaim, p.lastPlace = max(p.lastClaim, c.Claim), max(p.lastPlace, c.Place)
+}

@@ -1,0 +1,254 @@
+package matchmaker
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+	"time"
+
+	"github.com/tidwall/btree"
+
+	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/matchmaker/internal/index"
+	"github.com/symmatch/symmatch/matchmaker/internal/share"
+)
+
+// A Pool is resources, requests, claims and accounts that are negotiated together.
+// It serves one goroutine at a time, even for reading.
+type Pool struct {
+	config    Config
+	resources table[resource]
+	requests  table[request]
+	claims    btree.Map[ClaimID, *Claim]
+	lastClaim ClaimID
+	lastPlace uint64
+
+	// left indexes what is left of each resource. whole indexes each as if it had
+	// no claims, and is made only when something asks what could be.
+	left, whole *index.Index
+	byRow       []*resource // by row of left
+	shares      *share.Tree
+	limits      *share.Limits
+	queue       queue
+	timers      *btree.BTreeG[timer]
+	draining    int // resources
+
+	// tick is the time of the matching clock at the last negotiation.
+	tick int64
+	// injecting says that some ad has read an attribute that the pool gives to requests.
+	injecting bool
+	// blames are resources found costly, and not yet recorded as set aside.
+	blames []index.Blame
+	// changes are those of the command in progress.
+	changes []Change
+}
+
+// New returns an empty pool. Its error is a [*ConfigError].
+func New(config Config) (*Pool, error) {
+	if err := config.Validate(); err != nil {
+		return nil, err
+	}
+	config = config.withDefaults()
+	groups := make([]share.GroupSpec, len(config.Groups))
+	for i, g := range config.Groups {
+		groups[i] = share.GroupSpec(g)
+	}
+	accounts := make(map[string]share.Terms, len(config.Accounts))
+	for name, terms := range config.Accounts {
+		accounts[name] = share.Terms(terms)
+	}
+	p := &Pool{
+		config: config,
+		left:   index.New(config.PreRank, config.PostRank),
+		shares: share.New(config.HalfLife, config.Factor, groups, accounts),
+		limits: share.NewLimits(config.Limits),
+		timers: btree.NewBTreeGOptions(timer.before, btree.Options{NoLocks: true}),
+	}
+	p.queue = newQueue(config.Order, p.shares)
+	return p, nil
+}
+
+// do makes a change as part of the command in progress.
+func (p *Pool) do(c Change) {
+	c.apply(p)
+	p.changes = append(p.changes, c)
+}
+
+// done ends a command, and returns its changes.
+func (p *Pool) done() []Change {
+	changes := p.changes
+	p.changes = nil
+	return changes
+}
+
+func (p *Pool) entry(id ID) *Entry {
+	if id.Kind == Resource {
+		if r := p.resources.get(id.Name); r != nil {
+			return &r.Entry
+		}
+	} else if r := p.requests.get(id.Name); r != nil && id.Kind == Request {
+		return &r.Entry
+	}
+	return nil
+}
+
+func notFound(what fmt.Stringer) error { return fmt.Errorf("%v: %w", what, ErrNotFound) }
+
+// Get returns an ad as it was advertised.
+func (p *Pool) Get(id ID) (Entry, bool) {
+	if e := p.entry(id); e != nil {
+		return *e, true
+	}
+	return Entry{}, false
+}
+
+// Remaining returns a resource as expressions see it, less what its claims hold, or nil.
+func (p *Pool) Remaining(resource string) *classad.Ad {
+	if r := p.resources.get(resource); r != nil {
+		return r.ledger.Ad()
+	}
+	return nil
+}
+
+// Len returns how many ads of a kind the pool has.
+func (p *Pool) Len(kind Kind) int {
+	if kind == Resource {
+		return p.resources.len()
+	}
+	return p.requests.len()
+}
+
+// Entries yields the ads of a kind whose names come after one, in order. The pool
+// must not be changed meanwhile.
+func (p *Pool) Entries(kind Kind, after string) iter.Seq[Entry] {
+	return func(yield func(Entry) bool) {
+		if kind == Resource {
+			p.resources.after(after)(func(r *resource) bool { return yield(r.Entry) })
+		} else {
+			p.requests.after(after)(func(r *request) bool { return yield(r.Entry) })
+		}
+	}
+}
+
+// Advertise adds an ad, or replaces the one of that kind and name. That keeps its
+// claims, its cordon and its place, and changes nothing if the two are equal.
+func (p *Pool) Advertise(now time.Time, a Advert) ([]Change, error) {
+	if a.Name == "" {
+		a.Name = NameOf(a.Ad)
+	}
+	switch {
+	case a.Kind != Resource && a.Kind != Request || a.Ad == nil:
+		return nil, fmt.Errorf("%w advert: it needs a kind and an ad", ErrInvalid)
+	case a.Name == "":
+		return nil, fmt.Errorf("%w %v: it has no Name, GlobalJobId, or ClusterId and ProcId", ErrInvalid, a.Kind)
+	case a.TTL < 0 || a.AcceptWithin < 0:
+		return nil, fmt.Errorf("%w %v: a negative duration", ErrInvalid, a.ID)
+	}
+	if err := a.Ad.Validate(); err != nil {
+		return nil, fmt.Errorf("%w %v: %w", ErrInvalid, a.ID, err)
+	}
+	e := Entry{Advert: a, Since: now, Place: p.lastPlace + 1}
+	if old := p.entry(a.ID); old != nil {
+		e.Since, e.Place, e.Cordoned = old.Since, old.Place, old.Cordoned
+		if old.Ad.Equal(a.Ad) {
+			e.Ad, e.SetAside = old.Ad, old.SetAside
+		}
+		if e == *old {
+			return nil, nil
+		}
+	}
+	p.do(Advertised{e, now})
+	return p.done(), nil
+}
+
+func (c Advertised) apply(p *Pool) {
+	p.lastPlace = max(p.lastPlace, c.Entry.Place)
+	if c.Entry.Kind == Resource {
+		p.putResource(c.Entry, c.At)
+	} else {
+		p.putRequest(c.Entry)
+	}
+}
+
+// Patch sets some attributes of an ad, and removes those whose Expr is nil. It
+// may not change the ad's name.
+func (p *Pool) Patch(now time.Time, id ID, set ...classad.Attribute) ([]Change, error) {
+	old := p.entry(id)
+	if old == nil {
+		return nil, notFound(id)
+	}
+	ad := old.Ad.With(set...)
+	if err := ad.Validate(); err != nil {
+		return nil, fmt.Errorf("%w %v: %w", ErrInvalid, id, err)
+	}
+	if NameOf(ad) != NameOf(old.Ad) {
+		return nil, fmt.Errorf("%w patch of %v: it would change the name", ErrInvalid, id)
+	}
+	if slices.ContainsFunc(set, func(a classad.Attribute) bool { return !ad.Lookup(a.Name).Equal(old.Ad.Lookup(a.Name)) }) {
+		p.do(Patched{id, slices.Clone(set), now})
+	}
+	return p.done(), nil
+}
+
+func (c Patched) apply(p *Pool) {
+	e := *p.entry(c.ID)
+	e.Ad, e.SetAside = e.Ad.With(c.Set...), ""
+	Advertised{e, c.At}.apply(p)
+}
+
+// Withdraw removes an ad and ends its claims.
+func (p *Pool) Withdraw(now time.Time, id ID) ([]Change, error) {
+	return p.remove(now, id, CauseWithdrawn)
+}
+
+// Expire is [Pool.Withdraw] for an ad whose lease has run out.
+func (p *Pool) Expire(now time.Time, id ID) ([]Change, error) { return p.remove(now, id, CauseExpired) }
+
+func (p *Pool) remove(now time.Time, id ID, cause Cause) ([]Change, error) {
+	if p.entry(id) == nil {
+		return nil, notFound(id)
+	}
+	for _, c := range p.ClaimsOf(id) {
+		p.do(Ended{c.ID, cause, now})
+	}
+	if id.Kind == Resource {
+		p.lift(p.resources.get(id.Name))
+	} else {
+		p.lift(p.requests.get(id.Name).holds)
+	}
+	p.do(Removed{id, cause, now})
+	return p.done(), nil
+}
+
+func (c Removed) apply(p *Pool) {
+	if c.ID.Kind == Resource {
+		p.deleteResource(p.resources.get(c.ID.Name), c.At)
+	} else {
+		p.deleteRequest(p.requests.get(c.ID.Name))
+	}
+}
+
+// Cordon closes a resource to new claims, or opens it again. It keeps those it has.
+func (p *Pool) Cordon(resource string, on bool) ([]Change, error) {
+	r := p.resources.get(resource)
+	if r == nil {
+		return nil, notFound(ID{Resource, resource})
+	}
+	if r.Cordoned != on {
+		p.do(Cordoned{resource, on})
+	}
+	return p.done(), nil
+}
+
+func (c Cordoned) apply(p *Pool) {
+	r := p.resources.get(c.Resource)
+	r.Cordoned = c.On
+	p.reindex(r)
+	p.queue.stir()
+}
+
+func (c SetAside) apply(p *Pool) {
+	e := *p.entry(c.ID)
+	e.SetAside = c.Reason
+	Advertised{Entry: e}.apply(p)
+}

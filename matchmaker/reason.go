@@ -1,0 +1,173 @@
+package matchmaker
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/symmatch/symmatch/matchmaker/internal/index"
+)
+
+// A ReasonKind is one of the reasons for which a request waits.
+type ReasonKind uint8
+
+// The reasons.
+const (
+	Pending    ReasonKind = iota + 1 // it can be granted, at the next negotiation
+	NoMatch                          // no resource matches, with its claims or without
+	TooLarge                         // some match, but it would not fit in any even if that were empty
+	Busy                             // all that match are claimed, full, held or cordoned
+	AtCeiling                        // its submitter may have no more
+	AtQuota                          // its group, or one above, may have no more
+	AtLimit                          // a concurrency limit is reached
+	BackingOff                       // all that are free have lately refused it
+	Draining                         // it holds a resource while that empties
+	Preempting                       // it holds a resource whose claims must give way
+	TooCostly                        // it is set aside
+	NotIdle                          // its JobStatus is not 1
+)
+
+func (k ReasonKind) String() string {
+	return nameIn(k, "pending", "no match", "too large", "busy", "ceiling", "quota", "limit",
+		"backing off", "draining", "preempting", "set aside", "not idle")
+}
+
+// A Reason says why a request waits. The zero Reason is that of one that does not.
+type Reason struct {
+	Kind ReasonKind
+	// Subject names the account, group, limit or resource, where the kind has one.
+	Subject string
+	// Detail is for people.
+	Detail string
+}
+
+func (r Reason) String() string {
+	if r.Kind == 0 {
+		return ""
+	}
+	return r.Kind.String() + ": " + r.Detail
+}
+
+// forbids returns the rule that forbids a claim, if there is one.
+func (p *Pool) forbids(r *request, c Claim) Reason {
+	for _, charge := range c.Charges {
+		if name := charge.Limit; !p.limits.Allows(name, charge.Amount) {
+			return Reason{AtLimit, name, fmt.Sprintf("%s has %v of %v in use, and it needs %v",
+				name, p.limits.Used(name), p.limits.Max(name), charge.Amount)}
+		}
+	}
+	if bar := p.shares.Bar(p.shares.Peek(c.Submitter), c.Weight); bar != nil {
+		kind, name := AtCeiling, c.Submitter
+		if bar.Group != nil {
+			kind, name = AtQuota, bar.Group.Name
+		}
+		return Reason{kind, name, fmt.Sprintf("%s uses %v of %v, and it needs %v", name, bar.Used, bar.Limit, c.Weight)}
+	}
+	if len(r.backOffs) > 0 && p.resources.get(c.Resource).backedOff[r.Name] {
+		return Reason{BackingOff, c.Resource, "its claim on " + c.Resource + " was refused"}
+	}
+	return Reason{}
+}
+
+// hopeless reports whether what forbids one claim forbids any other.
+func (p *Pool) hopeless(r *request, c Claim) bool {
+	if _, same := r.Ad.Lookup(attrConcurrencyLimits).Constant(); !same {
+		c.Charges = nil
+	}
+	c.Weight = 1
+	kind := p.forbids(r, c).Kind
+	return kind != 0 && kind != BackingOff
+}
+
+// Why returns the reason that a request waits, as things stand.
+func (p *Pool) Why(now time.Time, request string) (Reason, error) {
+	r := p.requests.get(request)
+	switch {
+	case r == nil:
+		return Reason{}, notFound(ID{Request, request})
+	case r.claim != nil:
+		return Reason{}, nil
+	case r.SetAside != "":
+		return Reason{Kind: TooCostly, Detail: r.SetAside}, nil
+	case r.passedOver:
+		return Reason{Kind: NotIdle, Detail: "its JobStatus is " + own(r.Ad, attrJobStatus).String()}, nil
+	}
+	p.left.SetClock(p.clock(now))
+	// On a copy, as what is found about its cost at another time must not stick to it.
+	asked := *r
+	asked.wholeQuery = nil
+	var reason Reason
+	p.injected(now, &asked, func() { reason = p.why(now, &asked) })
+	if costly := asked.costly(); costly != "" {
+		return Reason{Kind: TooCostly, Detail: costly}, nil
+	}
+	return reason, nil
+}
+
+func (p *Pool) why(now time.Time, r *request) Reason {
+	claim, reason := p.choose(r)
+	switch {
+	case reason.Kind == 0:
+		return Reason{Pending, claim.Resource, claim.Resource + " is free for it"}
+	case r.holds != nil:
+		return holdReason(r.holds)
+	case reason.Kind != Busy:
+		return reason
+	}
+	whole, q := p.wholeIndex(now), r.whole()
+	for range whole.Offers(q) {
+		return busy(whole.Count(q))
+	}
+	for c := range whole.Matches(q) {
+		return tooLarge(whole, q, c)
+	}
+	// Only what is left of some resources can match.
+	for c := range p.left.Matches(&r.query) {
+		if reason := tooLarge(p.left, &r.query, c); reason.Kind != 0 {
+			return reason
+		}
+		return busy(p.left.Count(&r.query))
+	}
+	return Reason{Kind: NoMatch, Detail: "no resource matches"}
+}
+
+// whole returns a request's query for the index of whole resources.
+func (r *request) whole() *index.Request {
+	if r.wholeQuery == nil || r.wholeQuery.Ad() != r.query.Ad() {
+		r.wholeQuery = new(index.NewRequest(r.query.Ad()))
+	}
+	return r.wholeQuery
+}
+
+func busy(matches int) Reason {
+	if matches == 1 {
+		return Reason{Kind: Busy, Detail: "its only match is not free"}
+	}
+	return Reason{Kind: Busy, Detail: fmt.Sprintf("none of its %d matches is free", matches)}
+}
+
+// tooLarge says why a request does not fit in a match, if it does not.
+func tooLarge(x *index.Index, q *index.Request, c index.Candidate) Reason {
+	l := x.Ledger(c.Row)
+	_, short := l.Fit(x.Pair(q, l.Ad()))
+	if short == nil {
+		return Reason{}
+	}
+	return Reason{TooLarge, c.Name, fmt.Sprintf("it fits in none of its matches; on %s, %v", c.Name, short)}
+}
+
+func holdReason(r *resource) Reason {
+	if r.hold.Weight == 0 {
+		return Reason{Draining, r.Name, fmt.Sprintf("%s is kept for it, and has %d claims to go", r.Name, len(r.claims))}
+	}
+	var victims []string
+	for _, c := range r.claims {
+		if !c.EndsAt.IsZero() {
+			victims = append(victims, c.Request)
+		}
+	}
+	if r.foreign != nil {
+		victims = append(victims, r.foreign.Submitter)
+	}
+	return Reason{Preempting, r.Name, fmt.Sprintf("%s is kept for it, in place of %s", r.Name, strings.Join(victims, ", "))}
+}

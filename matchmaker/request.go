@@ -1,0 +1,112 @@
+package matchmaker
+
+import (
+	"slices"
+
+	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/matchmaker/internal/index"
+)
+
+// A request is an Entry with all that the pool has worked out about it.
+type request struct {
+	Entry
+	submitter  string
+	passedOver bool
+	// query is for the index of what is left, and wholeQuery for the other.
+	query      index.Request
+	wholeQuery *index.Request
+	claim      *Claim
+	holds      *resource
+	backOffs   []BackedOff
+	place
+}
+
+// waits reports whether negotiation should look for a resource for it.
+func (r *request) waits() bool { return r.claim == nil && !r.passedOver && r.SetAside == "" }
+
+func (p *Pool) putRequest(e Entry) {
+	r := p.requests.get(e.Name)
+	if r == nil {
+		r = &request{}
+		p.requests.put(e.Name, r)
+	}
+	p.queue.remove(r)
+	changed := r.Ad != e.Ad
+	p.promise(r, -1)
+	if r.Entry = e; changed {
+		r.submitter, r.passedOver = SubmitterOf(e.Ad), PassedOver(Request, e.Ad)
+		r.query, r.wholeQuery = index.NewRequest(e.Ad), nil
+		if p.config.Order == OrderFair {
+			r.jobOrder = jobOrderOf(e.Ad)
+		}
+		p.endBackOffsOf(r)
+	}
+	p.promise(r, 1)
+	p.setDrainTimer(r, true)
+	p.enqueue(r)
+}
+
+// enqueue has a request tried in the next step, if there is anything to decide about it.
+func (p *Pool) enqueue(r *request) {
+	if p.queue.remove(r); r.waits() || r.holds != nil {
+		p.queue.add(r)
+	}
+}
+
+func (p *Pool) deleteRequest(r *request) {
+	p.queue.remove(r)
+	p.endBackOffsOf(r)
+	p.setDrainTimer(r, false)
+	p.requests.delete(r.Name)
+}
+
+// A jobOrder places a request among its submitter's. The lesser goes first.
+type jobOrder struct {
+	priorities    *[len(priorityAttrs)]int64 // nil if all are zero
+	cluster, proc int64
+}
+
+var priorityAttrs = [...]classad.Name{
+	classad.NewName("PreJobPrio1"), classad.NewName("PreJobPrio2"), classad.NewName("JobPrio"),
+	classad.NewName("PostJobPrio1"), classad.NewName("PostJobPrio2"),
+}
+
+func jobOrderOf(ad *classad.Ad) jobOrder {
+	var o jobOrder
+	for i, attr := range priorityAttrs {
+		if priority, _ := own(ad, attr).AsInt(); priority != 0 {
+			if o.priorities == nil {
+				o.priorities = new([len(priorityAttrs)]int64)
+			}
+			o.priorities[i] = priority
+		}
+	}
+	o.cluster, _ = own(ad, attrClusterID).AsInt()
+	o.proc, _ = own(ad, attrProcID).AsInt()
+	return o
+}
+
+func (r *request) before(other *request) bool {
+	if r.priorities != nil || other.priorities != nil {
+		if order := slices.Compare(r.priorityList(), other.priorityList()); order != 0 {
+			return order > 0
+		}
+	}
+	switch {
+	case r.cluster != other.cluster:
+		return r.cluster < other.cluster
+	case r.proc != other.proc:
+		return r.proc < other.proc
+	default:
+		return r.Place < other.Place
+	}
+}
+
+var noPriorities [len(priorityAttrs)]int64
+
+func (o jobOrder) priorityList() []int64 {
+	if o.priorities == nil {
+		return noPriorities[:]
+	}
+	return o.priorities[:]
+}
