@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/symmatch/symmatch/api/client"
 	"github.com/symmatch/symmatch/classad"
 	"github.com/symmatch/symmatch/classad/adfile"
 	"github.com/symmatch/symmatch/scope"
@@ -29,6 +30,8 @@ func queryCommand() *cobra.Command {
 		Short: "List the ads that satisfy a constraint, or convert them to another format",
 		Long: `List the ads that satisfy a constraint, or convert them to another format.
 
+Without a file, it lists the ads in the server's pool.
+
 A table and tsv show the values of attributes. The other formats are HTCondor's,
 and show their definitions.`,
 		Example: `  negotiator query --resources pool.ads --constraint 'Cpus >= 8' --attrs Name,Cpus,Memory --sort=-Memory
@@ -36,7 +39,7 @@ and show their definitions.`,
 		Args: cobra.NoArgs,
 	}
 	resources, requests := addFilesFlag(cmd, "resources", "resource ads"), addFilesFlag(cmd, "requests", "request ads")
-	files := newLoader(cmd)
+	files, server := newLoader(cmd), addServerFlags(cmd)
 	q := query{
 		kind:   addChoiceFlag(cmd, "kind", "", "which ads to list", "resources", "requests"),
 		output: addOutputFlag(cmd, "long", "new", "xml", "jsonl"),
@@ -51,7 +54,13 @@ and show their definitions.`,
 			return err
 		}
 		if len(*resources) == 0 && len(*requests) == 0 {
-			return usageError(cmd, errors.New("give --resources or --requests"))
+			return server.use(func(c *client.Client) error {
+				ads, err := q.onServer(cmd.Context(), c)
+				if err != nil {
+					return err
+				}
+				return q.print(cmd.OutOrStdout(), q.arrange(ads))
+			})
 		}
 		if !cmd.Flags().Changed("kind") && len(*resources) == 0 {
 			*q.kind = "requests"

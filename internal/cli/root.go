@@ -17,6 +17,13 @@ import (
 var commands = []func() *cobra.Command{
 	evalCommand,
 	queryCommand,
+	advertiseCommand,
+	withdrawCommand,
+	cordonCommand,
+	claimsCommand,
+	releaseCommand,
+	watchCommand,
+	statusCommand,
 }
 
 // Exit statuses.

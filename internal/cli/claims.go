@@ -1,0 +1,134 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/symmatch/symmatch/api/client"
+	pb "github.com/symmatch/symmatch/api/symmatch/v1"
+)
+
+// A listedClaim is a claim as -o json shows it.
+type listedClaim struct {
+	ID        uint64              `json:"id"`
+	Request   string              `json:"request"`
+	Resource  string              `json:"resource"`
+	Submitter string              `json:"submitter"`
+	Amounts   map[string]float64  `json:"amounts,omitempty"`
+	Devices   map[string][]string `json:"devices,omitempty"`
+	Granted   time.Time           `json:"granted"`
+	AcceptBy  time.Time           `json:"accept_by,omitzero"`
+}
+
+func listClaim(c *pb.Claim) *listedClaim {
+	out := &listedClaim{
+		ID: c.Id, Request: c.Request, Resource: c.Resource, Submitter: c.Submitter, Granted: c.Granted.AsTime(),
+		Amounts: map[string]float64{}, Devices: map[string][]string{},
+	}
+	for _, a := range c.Amounts {
+		if out.Amounts[a.Name] = a.Quantity; len(a.Devices) > 0 {
+			out.Devices[a.Name] = a.Devices
+		}
+	}
+	if c.AcceptBy != nil {
+		out.AcceptBy = c.AcceptBy.AsTime()
+	}
+	return out
+}
+
+func claimsCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "claims",
+		Short:   "List the server's live claims",
+		Long:    "List the server's live claims, oldest first. The columns of tsv are request, resource and claim id.",
+		Example: "  negotiator claims\n  negotiator claims --resource gpu-07 -o json",
+		Args:    cobra.NoArgs,
+	}
+	filter, server, output := addFilterFlags(cmd), addServerFlags(cmd), addOutputFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		return server.use(func(c *client.Client) error {
+			var claims []*pb.Claim
+			for claim, err := range c.ListAllClaims(cmd.Context(), filter) {
+				if err != nil {
+					return err
+				}
+				claims = append(claims, claim)
+			}
+			return printClaims(cmd.OutOrStdout(), *output, claims)
+		})
+	}
+	return cmd
+}
+
+func printClaims(w io.Writer, output string, claims []*pb.Claim) error {
+	if output == outputJSON {
+		listed := make([]*listedClaim, len(claims))
+		for i, c := range claims {
+			listed[i] = listClaim(c)
+		}
+		return writeJSON(w, listed)
+	}
+	t := newTable(w, output, "Request", "Resource", "Claim", "Submitter", "Granted", "Takes")
+	for _, c := range claims {
+		cells := []string{c.Request, c.Resource, strconv.FormatUint(c.Id, 10)}
+		if output == outputTable {
+			granted := c.Granted.AsTime().Local().Format(time.DateTime)
+			if c.AcceptBy != nil {
+				granted += " (not accepted yet)"
+			}
+			cells = append(cells, c.Submitter, granted, takes(c.Amounts))
+		}
+		t.row(cells...)
+	}
+	return t.flush()
+}
+
+func takes(amounts []*pb.Amount) string {
+	var parts []string
+	for _, a := range amounts {
+		if len(a.Devices) > 0 {
+			parts = append(parts, a.Name+"="+strings.Join(a.Devices, ","))
+		} else if a.Quantity != 0 {
+			parts = append(parts, a.Name+"="+strconv.FormatFloat(a.Quantity, 'f', -1, 64))
+		}
+	}
+	return strings.Join(parts, " ")
+}
+
+func releaseCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "release ID",
+		Short:   "End a claim",
+		Long:    "End a claim as done, which removes its request. With --refuse, the request waits again instead.",
+		Example: "  negotiator release 42\n  negotiator release 42 --refuse",
+		Args:    cobra.ExactArgs(1),
+	}
+	refuse := cmd.Flags().Bool("refuse", false, "put the request back, to wait for another resource")
+	server, done := addServerFlags(cmd), newReport(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		id, err := strconv.ParseUint(args[0], 10, 64)
+		if err != nil {
+			return fmt.Errorf("%q is not a claim id; 'negotiator claims' lists them", args[0])
+		}
+		return server.use(func(c *client.Client) (err error) {
+			action := "released"
+			if *refuse {
+				action = "refused"
+				_, err = c.RefuseClaim(cmd.Context(), &pb.RefuseClaimRequest{Id: id})
+			} else {
+				_, err = c.ReleaseClaim(cmd.Context(), &pb.ReleaseClaimRequest{Id: id})
+			}
+			if err != nil {
+				return err
+			}
+			done.add(action, "claim", args[0])
+			return done.print(cmd.OutOrStdout())
+		})
+	}
+	return cmd
+}

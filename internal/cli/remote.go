@@ -1,0 +1,161 @@
+package cli
+
+import (
+	"cmp"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/symmatch/symmatch/api/client"
+	pb "github.com/symmatch/symmatch/api/symmatch/v1"
+	"github.com/symmatch/symmatch/internal/wire"
+)
+
+const defaultServer = "127.0.0.1:7618"
+
+// A remote is the flags that say how to reach a server.
+type remote struct {
+	address, tokenFile, ca, cert, key string
+	tls, insecure                     bool
+	retryFor                          time.Duration
+}
+
+// addServerFlags adds --server and the flags for credentials.
+func addServerFlags(cmd *cobra.Command) *remote {
+	r, flags := &remote{}, cmd.Flags()
+	flags.StringVar(&r.address, "server", "", "the server's `address`, or several with commas (default: $SYMMATCH_SERVER, or "+defaultServer+")")
+	flags.StringVar(&r.tokenFile, "token-file", "", "`file` that holds a bearer token (default: the token in $SYMMATCH_TOKEN)")
+	flags.BoolVar(&r.tls, "tls", false, "use TLS, and trust this machine's authorities")
+	flags.StringVar(&r.ca, "tls-ca", "", "use TLS, and trust the authorities in this `file` (default: $SYMMATCH_TLS_CA)")
+	flags.StringVar(&r.cert, "tls-cert", "", "`file` of a client certificate (default: $SYMMATCH_TLS_CERT)")
+	flags.StringVar(&r.key, "tls-key", "", "`file` of its key (default: $SYMMATCH_TLS_KEY)")
+	flags.BoolVar(&r.insecure, "insecure", false, "allow sending the token to another machine without TLS")
+	flags.DurationVar(&r.retryFor, "retry-for", 2*time.Second, "how long to keep trying a server that is unavailable")
+	return r
+}
+
+// use connects, calls f, and words the server's errors for people.
+func (r *remote) use(f func(*client.Client) error) error {
+	address := cmp.Or(r.address, os.Getenv("SYMMATCH_SERVER"), defaultServer)
+	options, err := r.options()
+	if err != nil {
+		return err
+	}
+	c, err := client.New(address, options)
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+	err = f(c)
+	switch s, ok := status.FromError(err); {
+	case err == nil || !ok:
+		return err
+	case s.Code() == codes.Unavailable && wire.Reason(err) == "":
+		return fmt.Errorf("cannot reach a server at %s: %s", address, s.Message())
+	default:
+		return errors.New(s.Message())
+	}
+}
+
+func (r *remote) options() (options client.Options, err error) {
+	options.Insecure, options.RetryFor = r.insecure, max(r.retryFor, time.Nanosecond)
+	options.Token = strings.TrimSpace(os.Getenv("SYMMATCH_TOKEN"))
+	if r.tokenFile != "" {
+		if options.Token, err = wire.ReadToken(r.tokenFile); err != nil {
+			return options, err
+		}
+	}
+	ca := cmp.Or(r.ca, os.Getenv("SYMMATCH_TLS_CA"))
+	cert, key := cmp.Or(r.cert, os.Getenv("SYMMATCH_TLS_CERT")), cmp.Or(r.key, os.Getenv("SYMMATCH_TLS_KEY"))
+	if !r.tls && ca == "" && cert == "" && key == "" {
+		return options, nil
+	}
+	options.TLS = &tls.Config{}
+	if ca != "" {
+		if options.TLS.RootCAs, err = wire.ReadCertPool(ca); err != nil {
+			return options, err
+		}
+	}
+	if cert != "" || key != "" {
+		pair, err := tls.LoadX509KeyPair(cert, key)
+		if err != nil {
+			return options, fmt.Errorf("--tls-cert and --tls-key: %w", err)
+		}
+		options.TLS.Certificates = []tls.Certificate{pair}
+	}
+	return options, nil
+}
+
+// addFilterFlags adds --resource, --request and --owner, which may all repeat.
+func addFilterFlags(cmd *cobra.Command) *pb.Filter {
+	f := &pb.Filter{}
+	cmd.Flags().StringArrayVar(&f.Resources, "resource", nil, "only about the resource with this `name`")
+	cmd.Flags().StringArrayVar(&f.Requests, "request", nil, "only about the request with this `name`")
+	cmd.Flags().StringArrayVar(&f.Owners, "owner", nil, "only about the ads of this `identity`")
+	return f
+}
+
+// word returns the name of an enum's value as the docs write it: KIND_RESOURCE is "resource".
+func word(value fmt.Stringer) string {
+	_, name, _ := strings.Cut(value.String(), "_")
+	return strings.ToLower(name)
+}
+
+func revisionText(r *pb.Revision) string { return fmt.Sprintf("%d.%d", r.GetEpoch(), r.GetCounter()) }
+
+// counted returns "1 resource" or "2 resources".
+func counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+// A report is what a write has done. Each deed is a verb and what it was done to.
+type report struct {
+	output *string
+	deeds  []deed
+}
+
+type deed struct {
+	Action string `json:"action"`
+	Kind   string `json:"kind"`
+	Name   string `json:"name"`
+}
+
+func newReport(cmd *cobra.Command) *report {
+	return &report{output: addOutputFlag(cmd), deeds: []deed{}}
+}
+
+func (r *report) add(action, kind, name string) { r.deeds = append(r.deeds, deed{action, kind, name}) }
+
+// print lists each deed for scripts, and sums them up for people.
+func (r *report) print(w io.Writer) error {
+	if *r.output == outputJSON {
+		return writeJSON(w, r.deeds)
+	}
+	t := newTable(w, outputTSV)
+	for rest := r.deeds; len(rest) > 0; {
+		d, n := rest[0], 1
+		for *r.output == outputTable && n < len(rest) && rest[n].Action == d.Action && rest[n].Kind == d.Kind {
+			n++
+		}
+		switch rest = rest[n:]; {
+		case *r.output == outputTSV:
+			t.row(d.Action, d.Kind, d.Name)
+		case n == 1:
+			t.row(d.Action + " " + d.Kind + " " + printable(d.Name))
+		default:
+			t.row(d.Action + " " + counted(n, d.Kind))
+		}
+	}
+	return t.flush()
+}

@@ -1,0 +1,94 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/symmatch/symmatch/api/client"
+	pb "github.com/symmatch/symmatch/api/symmatch/v1"
+	"github.com/symmatch/symmatch/internal/wire"
+)
+
+func withdrawCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "withdraw",
+		Short: "Remove ads from the server's pool",
+		Long: `Remove ads from the server's pool, and end their claims.
+
+A request that had a claim on a withdrawn resource waits again in its old place.`,
+		Example: "  negotiator withdraw --resource gpu-07\n  negotiator withdraw --request build-1 --request build-2",
+		Args:    cobra.NoArgs,
+	}
+	resources := cmd.Flags().StringArray("resource", nil, "the `name` of a resource")
+	requests := cmd.Flags().StringArray("request", nil, "the `name` of a request")
+	server, done := addServerFlags(cmd), newReport(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		var ids []*pb.AdID
+		for kind, names := range [][]string{pb.Kind_KIND_RESOURCE: *resources, pb.Kind_KIND_REQUEST: *requests} {
+			for _, name := range names {
+				ids = append(ids, &pb.AdID{Kind: pb.Kind(kind), Name: name})
+			}
+		}
+		if len(ids) == 0 {
+			return usageError(cmd, errors.New("give --resource or --request"))
+		}
+		return server.use(func(c *client.Client) error {
+			failures, err := withdraw(cmd.Context(), c, ids, done)
+			if printErr := done.print(cmd.OutOrStdout()); err == nil {
+				err = errors.Join(append(failures, printErr)...)
+			}
+			return err
+		})
+	}
+	return cmd
+}
+
+// withdraw returns why single ads failed apart from why a call did.
+func withdraw(ctx context.Context, c *client.Client, ids []*pb.AdID, done *report) (failures []error, err error) {
+	for batch := range slices.Chunk(ids, wire.MaxBatch) {
+		resp, err := c.Withdraw(ctx, &pb.WithdrawRequest{Ids: batch})
+		if err != nil {
+			return failures, err
+		}
+		for i, result := range resp.Results {
+			if result.Failure != nil {
+				failures = append(failures, errors.New(result.Failure.Message))
+			} else {
+				done.add("withdrew", word(batch[i].Kind), result.Name)
+			}
+		}
+	}
+	return failures, nil
+}
+
+func cordonCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "cordon NAME",
+		Short:   "Stop a resource from granting more claims",
+		Long:    "Stop a resource from granting more claims. It keeps those that it has.",
+		Example: "  negotiator cordon gpu-07\n  negotiator cordon gpu-07 --undo",
+		Args:    cobra.ExactArgs(1),
+	}
+	undo := cmd.Flags().Bool("undo", false, "let the resource grant claims again")
+	server, done := addServerFlags(cmd), newReport(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		return server.use(func(c *client.Client) error {
+			if _, err := c.Cordon(cmd.Context(), &pb.CordonRequest{Resource: args[0], Undo: *undo}); err != nil {
+				return err
+			}
+			done.add(cordonWord(!*undo), "resource", args[0])
+			return done.print(cmd.OutOrStdout())
+		})
+	}
+	return cmd
+}
+
+func cordonWord(cordoned bool) string {
+	if cordoned {
+		return "cordoned"
+	}
+	return "uncordoned"
+}
