@@ -2,12 +2,12 @@ package matchmaker
 
 import (
 	"errors"
-	"fmt"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/identity"
 	"github.com/symmatch/symmatch/matchmaker/internal/capacity"
 )
 
@@ -70,8 +70,6 @@ var (
 )
 
 var (
-	attrName            = classad.NewName("Name")
-	attrGlobalJobID     = classad.NewName("GlobalJobId")
 	attrClusterID       = classad.NewName("ClusterId")
 	attrProcID          = classad.NewName("ProcId")
 	attrState           = classad.NewName("State")
@@ -93,17 +91,8 @@ func ownString(ad *classad.Ad, name classad.Name) string {
 // NameOf returns an ad's Name, or else its GlobalJobId, or else ClusterId.ProcId.
 // It is empty if the ad has none of them.
 func NameOf(ad *classad.Ad) string {
-	for _, attr := range []classad.Name{attrName, attrGlobalJobID} {
-		if name := ownString(ad, attr); name != "" {
-			return name
-		}
-	}
-	cluster, hasCluster := own(ad, attrClusterID).AsInt()
-	proc, hasProc := own(ad, attrProcID).AsInt()
-	if !hasCluster || !hasProc {
-		return ""
-	}
-	return fmt.Sprintf("%d.%d", cluster, proc)
+	name, _ := identity.Of(ad)
+	return name
 }
 
 // Anonymous is the submitter of a request that names none.
@@ -131,10 +120,7 @@ func firstUser(ad *classad.Ad, attrs ...classad.Name) string {
 	return ""
 }
 
-// PassedOver reports whether negotiation leaves an ad out, as it is busy in the
-// HTCondor pool that it came from: a resource whose State is Claimed, Matched,
-// Preempting or Drained, or a request whose JobStatus is present and not 1.
-func PassedOver(kind Kind, ad *classad.Ad) bool {
+func passedOver(kind Kind, ad *classad.Ad) bool {
 	if kind == Request {
 		status := own(ad, attrJobStatus)
 		number, _ := status.AsNumber()

@@ -118,6 +118,23 @@ func (p *Pool) Len(kind Kind) int {
 	return p.requests.len()
 }
 
+// PassedOver counts the ads that negotiation leaves out, as they are busy in the
+// HTCondor pool that they came from: resources whose State is Claimed, Matched,
+// Preempting or Drained, and requests whose JobStatus is present and not 1.
+func (p *Pool) PassedOver() (resources, requests int) {
+	for _, r := range p.resources.byName {
+		if r.passedOver {
+			resources++
+		}
+	}
+	for _, r := range p.requests.byName {
+		if r.passedOver {
+			requests++
+		}
+	}
+	return resources, requests
+}
+
 // Entries yields the ads of a kind whose names come after one, in order. The pool
 // must not be changed meanwhile.
 func (p *Pool) Entries(kind Kind, after string) iter.Seq[Entry] {

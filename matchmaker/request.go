@@ -34,7 +34,7 @@ func (p *Pool) putRequest(e Entry) {
 	changed := r.Ad != e.Ad
 	p.promise(r, -1)
 	if r.Entry = e; changed {
-		r.submitter, r.passedOver = SubmitterOf(e.Ad), PassedOver(Request, e.Ad)
+		r.submitter, r.passedOver = SubmitterOf(e.Ad), passedOver(Request, e.Ad)
 		r.query, r.wholeQuery = index.NewRequest(e.Ad), nil
 		if p.config.Order == OrderFair {
 			r.jobOrder = jobOrderOf(e.Ad)

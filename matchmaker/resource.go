@@ -43,7 +43,7 @@ func (p *Pool) putResource(e Entry, now time.Time) {
 			p.unindex(r)
 		}
 		p.uncount(r, now)
-		r.Entry, r.ledger, r.passedOver = e, capacity.New(e.Ad), PassedOver(Resource, e.Ad)
+		r.Entry, r.ledger, r.passedOver = e, capacity.New(e.Ad), passedOver(Resource, e.Ad)
 		for _, c := range r.claims {
 			r.ledger = r.ledger.Take(c.share())
 		}

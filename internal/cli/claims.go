@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -15,25 +14,21 @@ import (
 
 // A listedClaim is a claim as -o json shows it.
 type listedClaim struct {
-	ID        uint64              `json:"id"`
-	Request   string              `json:"request"`
-	Resource  string              `json:"resource"`
-	Submitter string              `json:"submitter"`
-	Amounts   map[string]float64  `json:"amounts,omitempty"`
-	Devices   map[string][]string `json:"devices,omitempty"`
-	Granted   time.Time           `json:"granted"`
-	AcceptBy  time.Time           `json:"accept_by,omitzero"`
+	ID        uint64 `json:"id"`
+	Request   string `json:"request"`
+	Resource  string `json:"resource"`
+	Submitter string `json:"submitter"`
+	holdings
+	Granted  time.Time `json:"granted"`
+	AcceptBy time.Time `json:"accept_by,omitzero"`
 }
 
 func listClaim(c *pb.Claim) *listedClaim {
 	out := &listedClaim{
 		ID: c.Id, Request: c.Request, Resource: c.Resource, Submitter: c.Submitter, Granted: c.Granted.AsTime(),
-		Amounts: map[string]float64{}, Devices: map[string][]string{},
 	}
 	for _, a := range c.Amounts {
-		if out.Amounts[a.Name] = a.Quantity; len(a.Devices) > 0 {
-			out.Devices[a.Name] = a.Devices
-		}
+		out.add(a.Name, a.Quantity, a.Devices)
 	}
 	if c.AcceptBy != nil {
 		out.AcceptBy = c.AcceptBy.AsTime()
@@ -81,23 +76,11 @@ func printClaims(w io.Writer, output string, claims []*pb.Claim) error {
 			if c.AcceptBy != nil {
 				granted += " (not accepted yet)"
 			}
-			cells = append(cells, c.Submitter, granted, takes(c.Amounts))
+			cells = append(cells, c.Submitter, granted, listClaim(c).takes())
 		}
 		t.row(cells...)
 	}
 	return t.flush()
-}
-
-func takes(amounts []*pb.Amount) string {
-	var parts []string
-	for _, a := range amounts {
-		if len(a.Devices) > 0 {
-			parts = append(parts, a.Name+"="+strings.Join(a.Devices, ","))
-		} else if a.Quantity != 0 {
-			parts = append(parts, a.Name+"="+strconv.FormatFloat(a.Quantity, 'f', -1, 64))
-		}
-	}
-	return strings.Join(parts, " ")
 }
 
 func releaseCommand() *cobra.Command {

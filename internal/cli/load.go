@@ -21,6 +21,8 @@ type loadedAd struct {
 	// Name is the ad's identity. An ad that has none is called "#n", by its place,
 	// from 1, among those that were loaded with it.
 	Name string
+	// repeated says that an earlier ad has the same name.
+	repeated bool
 }
 
 // A loader reads the files of one command.
@@ -62,12 +64,13 @@ func (l *loader) each(files []string, visit func(loadedAd) error) error {
 			if !ok {
 				name = "#" + strconv.Itoa(count)
 			}
-			if first, again := seen[name]; !again {
+			first, again := seen[name]
+			if !again {
 				seen[name] = entry.Position
 			} else if repeats++; repeats <= mostWarnings {
 				warnings = append(warnings, fmt.Sprintf("%s: warning: repeated name %q, first at %s", entry.Position, name, first))
 			}
-			return visit(loadedAd{entry, name})
+			return visit(loadedAd{entry, name, again})
 		})
 		if err != nil {
 			return err

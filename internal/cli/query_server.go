@@ -38,7 +38,7 @@ func (q *query) onServer(ctx context.Context, c *client.Client) ([]loadedAd, err
 		if err != nil {
 			return nil, fmt.Errorf("the server's ad %q: %w", entry.Id.Name, err)
 		}
-		if ads = append(ads, loadedAd{adfile.Entry{Ad: ad}, entry.Id.Name}); q.sort == nil && len(ads) == q.limit {
+		if ads = append(ads, loadedAd{Entry: adfile.Entry{Ad: ad}, Name: entry.Id.Name}); q.sort == nil && len(ads) == q.limit {
 			break
 		}
 	}

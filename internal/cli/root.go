@@ -16,6 +16,8 @@ import (
 // commands makes each subcommand.
 var commands = []func() *cobra.Command{
 	evalCommand,
+	matchCommand,
+	negotiateCommand,
 	queryCommand,
 	advertiseCommand,
 	withdrawCommand,

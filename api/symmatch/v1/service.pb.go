@@ -1194,7 +1194,9 @@ type Candidate struct {
 	// The resource's Rank.
 	ResourceRank float64 `protobuf:"fixed64,4,opt,name=resource_rank,json=resourceRank,proto3" json:"resource_rank,omitempty"`
 	// The pool's configured post-rank.
-	PostRank      float64 `protobuf:"fixed64,5,opt,name=post_rank,json=postRank,proto3" json:"post_rank,omitempty"`
+	PostRank float64 `protobuf:"fixed64,5,opt,name=post_rank,json=postRank,proto3" json:"post_rank,omitempty"`
+	// Whether it is open to claims, and the request fits in what is left of it.
+	Free          bool `protobuf:"varint,6,opt,name=free,proto3" json:"free,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1262,6 +1264,13 @@ func (x *Candidate) GetPostRank() float64 {
 		return x.PostRank
 	}
 	return 0
+}
+
+func (x *Candidate) GetFree() bool {
+	if x != nil {
+		return x.Free
+	}
+	return false
 }
 
 // The input of Negotiate.
@@ -2358,13 +2367,14 @@ const file_symmatch_v1_service_proto_rawDesc = "" +
 	"\x05count\x18\x03 \x01(\x05R\x05count\x126\n" +
 	"\n" +
 	"candidates\x18\x04 \x03(\v2\x16.symmatch.v1.CandidateR\n" +
-	"candidates\"\xa7\x01\n" +
+	"candidates\"\xbb\x01\n" +
 	"\tCandidate\x12\x1a\n" +
 	"\bresource\x18\x01 \x01(\tR\bresource\x12\x19\n" +
 	"\bpre_rank\x18\x02 \x01(\x01R\apreRank\x12!\n" +
 	"\frequest_rank\x18\x03 \x01(\x01R\vrequestRank\x12#\n" +
 	"\rresource_rank\x18\x04 \x01(\x01R\fresourceRank\x12\x1b\n" +
-	"\tpost_rank\x18\x05 \x01(\x01R\bpostRank\"\x12\n" +
+	"\tpost_rank\x18\x05 \x01(\x01R\bpostRank\x12\x12\n" +
+	"\x04free\x18\x06 \x01(\bR\x04free\"\x12\n" +
 	"\x10NegotiateRequest\"x\n" +
 	"\x11NegotiateResponse\x121\n" +
 	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevision\x120\n" +

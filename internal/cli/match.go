@@ -1,0 +1,124 @@
+package cli
+
+import (
+	"errors"
+	"io"
+	"math"
+	"strconv"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/symmatch/symmatch/matchmaker"
+)
+
+// A matchResult is the resources that match one request.
+type matchResult struct {
+	Request    string      `json:"request"`
+	Matches    int         `json:"matches"`
+	Best       *string     `json:"best"`
+	Candidates []candidate `json:"candidates"`
+	SetAside   string      `json:"set_aside,omitempty"`
+}
+
+type candidate struct {
+	Resource     string `json:"resource"`
+	PreRank      rank   `json:"pre_rank,omitempty"`
+	RequestRank  rank   `json:"request_rank"`
+	ResourceRank rank   `json:"resource_rank"`
+	PostRank     rank   `json:"post_rank,omitempty"`
+	Free         bool   `json:"free"`
+}
+
+// A rank may be infinite, which JSON has no word for.
+type rank float64
+
+func (r rank) String() string { return strconv.FormatFloat(float64(r), 'g', 12, 64) }
+
+func (r rank) MarshalJSON() ([]byte, error) {
+	return strconv.AppendFloat(nil, min(max(float64(r), -math.MaxFloat64), math.MaxFloat64), 'g', -1, 64), nil
+}
+
+func matchCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "match --requests FILE",
+		Short: "Count the resources that match each request, and name the best",
+		Long: `Count the resources that match each request, and name the best.
+
+A pair matches if both ads' Requirements hold. Nothing is reserved, so many requests
+may have the same best resource, and it may be busy. Without --resources, the
+requests are tried against the server's pool.`,
+		Example: `  negotiator match --resources pool.ads --requests jobs.ads
+  negotiator match --requests jobs.ads --top 5`,
+		Args: cobra.NoArgs,
+	}
+	flags, server, output, stats := addPoolFlags(cmd), addServerFlags(cmd), addOutputFlag(cmd), addStatsFlag(cmd)
+	top := cmd.Flags().Int("top", 1, "list this many of the best resources in the table and in JSON")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if len(*flags.requests) == 0 || *top < 1 {
+			return usageError(cmd, errors.New("give --requests, and a --top of 1 or more"))
+		}
+		match := matchOnFiles
+		if !flags.onFiles() {
+			match = server.match
+		}
+		results, loaded, err := match(flags, *top)
+		if err != nil {
+			return err
+		}
+		for _, r := range results {
+			if r.SetAside != "" {
+				warnSetAside(cmd, matchmaker.ID{Kind: matchmaker.Request, Name: r.Request}, r.SetAside)
+			}
+		}
+		defer stats.print(cmd, loaded)
+		return printMatches(cmd.OutOrStdout(), *output, results)
+	}
+	return cmd
+}
+
+func matchOnFiles(flags *poolFlags, top int) ([]matchResult, time.Time, error) {
+	p, err := flags.open("")
+	if err != nil {
+		return nil, time.Time{}, err
+	}
+	results := make([]matchResult, len(p.requests))
+	for i, request := range p.requests {
+		m := p.Match(p.now, request.Ad, top)
+		results[i] = matchResult{Request: request.Name, Matches: m.Count, SetAside: m.SetAside, Candidates: make([]candidate, len(m.Best))}
+		for j, c := range m.Best {
+			results[i].Candidates[j] = candidate{shown(c.Resource), rank(c.PreRank), rank(c.RequestRank), rank(c.ResourceRank), rank(c.PostRank), c.Free}
+		}
+	}
+	for _, costly := range p.Costly() {
+		warnSetAside(flags.cmd, costly.ID, costly.Reason)
+	}
+	return results, p.loaded, nil
+}
+
+func printMatches(w io.Writer, output string, results []matchResult) error {
+	if output == outputJSON {
+		for i, r := range results {
+			if len(r.Candidates) > 0 {
+				results[i].Best = &r.Candidates[0].Resource
+			}
+		}
+		return writeJSON(w, results)
+	}
+	t := newTable(w, output, "Request", "Matches", "Best", "Rank", "Free")
+	for _, r := range results {
+		request, count := r.Request, strconv.Itoa(r.Matches)
+		switch {
+		case len(r.Candidates) == 0:
+			t.row(request, count, "-")
+		case output == outputTSV:
+			t.row(request, count, r.Candidates[0].Resource)
+		default:
+			for _, c := range r.Candidates {
+				t.row(request, count, c.Resource, c.RequestRank.String(), map[bool]string{true: "yes", false: "no"}[c.Free])
+				request, count = "", ""
+			}
+		}
+	}
+	return t.flush()
+}

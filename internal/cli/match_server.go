@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"errors"
+	"io"
+	"math"
+	"time"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/symmatch/symmatch/api/client"
+	pb "github.com/symmatch/symmatch/api/symmatch/v1"
+	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/wire"
+)
+
+// match tries the requests in files against the server's pool.
+func (r *remote) match(flags *poolFlags, top int) (results []matchResult, loaded time.Time, err error) {
+	if err := flags.refuseOnServer("config"); err != nil {
+		return nil, loaded, err
+	}
+	requests, err := flags.files.load(*flags.requests)
+	if err != nil {
+		return nil, loaded, err
+	}
+	loaded, results = time.Now(), []matchResult{}
+	ads := make([]*classad.Ad, len(requests))
+	for i, request := range requests {
+		ads[i] = request.Ad
+	}
+	call := &pb.MatchRequest{Limit: int32(min(top, math.MaxInt32))}
+	if flags.now.given {
+		call.Now = timestamppb.New(flags.now.Time)
+	}
+	err = r.use(func(c *client.Client) error {
+		for call.Requests = range wire.Batches(ads) {
+			answer, err := c.Match(flags.cmd.Context(), call)
+			if err != nil {
+				return err
+			}
+			for _, m := range answer.Results {
+				results = append(results, matchResultOf(requests[len(results)].Name, m))
+			}
+		}
+		return nil
+	})
+	return results, loaded, err
+}
+
+func matchResultOf(request string, m *pb.Matches) matchResult {
+	result := matchResult{Request: request, Matches: int(m.Count), SetAside: m.Failure.GetMessage(), Candidates: []candidate{}}
+	for _, c := range m.Candidates {
+		result.Candidates = append(result.Candidates, candidate{c.Resource, rank(c.PreRank), rank(c.RequestRank), rank(c.ResourceRank), rank(c.PostRank), c.Free})
+	}
+	return result
+}
+
+// negotiate runs a cycle in the server's pool.
+func (r *remote) negotiate(flags *poolFlags, want wanted) (negotiation, error) {
+	n := negotiation{outcomes: []outcome{}, loaded: time.Now()}
+	if err := flags.refuseOnServer("requests", "config", "order", "now"); err != nil {
+		return n, err
+	}
+	err := r.use(func(c *client.Client) error {
+		stream, err := c.Negotiate(flags.cmd.Context(), &pb.NegotiateRequest{})
+		for err == nil {
+			var part *pb.NegotiateResponse
+			part, err = stream.Recv()
+			for _, o := range part.GetOutcomes() {
+				n.outcomes = append(n.outcomes, outcomeOf(o))
+			}
+		}
+		if !errors.Is(err, io.EOF) {
+			return err
+		}
+		return nil
+	})
+	return n, err
+}
+
+func outcomeOf(from *pb.Outcome) outcome {
+	o := outcome{Request: from.Request, Reason: from.Reason, Detail: from.Detail}
+	if from.Claim != nil {
+		o.Resource, o.holdings = &from.Claim.Resource, listClaim(from.Claim).holdings
+	}
+	return o
+}
