@@ -29,10 +29,14 @@ const (
 // Its methods take the positions to evaluate and a vector for the results. If all
 // have the same result, they return it with true instead.
 type batch struct {
-	index   *Index
-	family  *family // whose parameters may be met
-	rows    []Row
-	spilled [batchSize]bool
+	index    *Index
+	family   *family // whose parameters may be met
+	rows     []Row
+	variants [batchSize]int32 // of the family
+	spilled  [batchSize]bool
+	// doubted marks the values that may depend on where in the whole Requirements
+	// the expression stands. Those pairs must be evaluated whole.
+	doubted [batchSize]bool
 	spills  bool
 	nodes   int
 	depth   int
@@ -68,12 +72,12 @@ var everyPosition = func() (all [batchSize]uint8) {
 // A source is what to evaluate for each row, in the ad on one side.
 type source struct {
 	side pairing.Side
-	// whole says that expr is not a conjunct of something larger.
-	whole bool
 	// One of these is set.
 	expr      *classad.Expr
 	family    *family
 	attribute *attribute // of the resource itself
+	// variants has one for each row, unless the family knows its members' own.
+	variants []int32
 }
 
 // evaluate calls use with the values of a source for a batch of the rows at a
@@ -85,17 +89,27 @@ func (x *Index) evaluate(s source, rows []Row, use func(rows []Row, values []cla
 	for len(rows) > 0 {
 		n := min(len(rows), batchSize)
 		b.family, b.rows, rows = s.family, rows[:n], rows[n:]
-		b.run(s, everyPosition[:n], out)
-		x.Work += n
-		if b.spills {
-			b.spills = false
+		if s.variants != nil {
+			s.variants = s.variants[copy(b.variants[:n], s.variants):]
+		} else if s.family != nil && s.family.variantOf != nil {
 			for i, row := range b.rows {
-				if b.spilled[i] && !x.halted() {
-					out[i] = x.evaluateOne(s, row)
-				}
+				b.variants[i] = s.family.variantOf[row]
 			}
-			clear(b.spilled[:])
 		}
+		if n == 1 {
+			b.spill(0)
+		} else {
+			b.run(s, everyPosition[:n], out)
+		}
+		x.Work += n
+		clear(b.doubted[:n])
+		for i := 0; b.spills && i < n; i++ {
+			if b.spilled[i] && !x.halted() {
+				out[i], b.doubted[i] = x.evaluateOne(s, b.rows[i], b.variants[i])
+			}
+			b.spilled[i] = false
+		}
+		b.spills = false
 		if x.halted() {
 			return
 		}
@@ -103,17 +117,19 @@ func (x *Index) evaluate(s source, rows []Row, use func(rows []Row, values []cla
 	}
 }
 
-func (x *Index) evaluateOne(s source, row Row) classad.Value {
-	switch {
-	case s.attribute != nil:
-		return x.bind(row).Attr(s.side, s.attribute.name)
-	case s.whole:
-		return x.bind(row).Eval(s.side, s.expr)
-	case s.family != nil:
-		return x.conjunct(s.side, s.family.conjunctOf(row), row)
-	default:
-		return x.conjunct(s.side, s.expr, row)
+// evaluateOne uses the scalar evaluator, and reports whether the value is doubted.
+func (x *Index) evaluateOne(s source, row Row, variant int32) (classad.Value, bool) {
+	c, e := x.bind(row), s.expr
+	if s.attribute != nil {
+		e = c.Def(s.side, s.attribute.name)
+	} else if s.family != nil {
+		e = s.family.variant(variant)
 	}
+	c.DrewRandom = false
+	v := c.Eval(s.side, e)
+	_, depth := c.Evaluator.Cost()
+	nearLimit := depth > classad.MaxReferenceDepth-2*maxSplitDepth && c.Evaluator.Err() == nil
+	return v, nearLimit || c.DrewRandom && !c.RanOut()
 }
 
 func (b *batch) run(s source, all selection, out *vector) {

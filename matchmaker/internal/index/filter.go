@@ -13,8 +13,7 @@ type verdicts struct {
 // A test is a conjunct, and what is remembered of it for the request in hand.
 type test struct {
 	source
-	memo  *memo
-	fresh bool
+	memo *memo
 }
 
 // scratch is memory that one query after another uses.
@@ -23,6 +22,8 @@ type scratch struct {
 	conjuncts []*classad.Expr
 	rows      []Row
 	changed   []Row
+	walkers   []walker
+	variants  []int32
 	alive     bitmap
 	marks     bitmap
 	// doubtful holds rows for which some conjunct cannot be judged apart from the rest.
@@ -35,24 +36,17 @@ func (x *Index) filter(alive bitmap) {
 	s := &x.scratch
 	s.doubtful = s.doubtful[:0]
 	tests := x.tests(alive)
-	// Verdicts that have been wanted twice are the likeliest to be wanted again,
-	// so they are worked out first, and for the most rows.
+	// Verdicts are kept only once they have been wanted twice, as many never are.
+	// Those are worked out first, and so for the most rows.
 	for _, fresh := range []bool{false, true} {
 		for _, t := range tests {
-			if t.fresh == fresh && !x.halted() {
+			if (t.memo.verdicts == nil) == fresh && !x.halted() {
 				x.apply(t, alive)
 			}
 		}
 	}
 	s.rows = alive.appendRows(s.rows[:0], x.plan.loose, nil)
-	for _, row := range s.rows {
-		for _, conjunct := range x.resources[row].loose {
-			if x.halted() || !x.conjunct(pairing.Right, conjunct, row).IsTrue() {
-				alive.remove(row)
-				break
-			}
-		}
-	}
+	x.walk(s.rows, alive)
 	for _, row := range s.doubtful {
 		if alive.has(row) && (x.halted() || !x.bind(row).Matches()) {
 			alive.remove(row)
@@ -66,10 +60,13 @@ func (x *Index) tests(alive bitmap) []test {
 	s.tests = s.tests[:0]
 	add := func(src source, tree *node) {
 		m := x.lookup(tree, verdictLevel)
-		s.tests = append(s.tests, test{src, m, m.verdicts == nil})
-		x.catchUp(m)
+		s.tests = append(s.tests, test{src, m})
 		x.inherit(m)
-		alive.subtract(m.verdicts.failed)
+		if m.wanted {
+			x.catchUp(m)
+			alive.subtract(m.verdicts.failed)
+		}
+		m.wanted = true
 	}
 	s.conjuncts = split(s.conjuncts[:0], func(name classad.Name) *classad.Expr {
 		x.noteRequest(x.columns.named(name))
@@ -111,43 +108,35 @@ func (x *Index) catchUp(m *memo) {
 // apply evaluates a conjunct for the living rows that have no verdict yet.
 func (x *Index) apply(t test, alive bitmap) {
 	s, v := &x.scratch, t.memo.verdicts
-	var members bitmap
+	var members, known bitmap
 	if t.family != nil {
 		members = t.family.members
 	}
-	if s.rows = alive.appendRows(s.rows[:0], members, v.known); len(s.rows) == 0 {
-		alive.subtract(v.failed) // a twin of this conjunct may have been applied since
+	if v != nil {
+		known = v.known
+		defer alive.subtract(v.failed) // a twin of this conjunct may have been applied since
+	}
+	if s.rows = alive.appendRows(s.rows[:0], members, known); len(s.rows) == 0 {
 		return
 	}
 	x.startRecording(t.memo, verdictLevel)
-	doubts := len(s.doubtful)
 	x.evaluate(t.source, s.rows, func(rows []Row, values []classad.Value) {
 		for i, row := range rows {
-			v.known.add(row)
+			if x.batch.doubted[uint8(i)] {
+				s.doubtful = append(s.doubtful, row)
+				continue
+			}
 			var failed uint64
 			if !values[i].IsTrue() {
 				failed = 1
 			}
-			v.failed[row>>6] |= failed << (row & 63)
+			if v == nil {
+				alive[row>>6] &^= failed << (row & 63)
+			} else {
+				v.known.add(row)
+				v.failed[row>>6] |= failed << (row & 63)
+			}
 		}
 	})
 	x.recording.memos[verdictLevel] = nil
-	for _, row := range s.doubtful[doubts:] {
-		v.known.remove(row)
-	}
-	alive.subtract(v.failed)
-}
-
-// conjunct evaluates one with the scalar evaluator. If its value may depend on
-// where in the whole Requirements it stands, it passes for now and is doubted.
-func (x *Index) conjunct(side pairing.Side, e *classad.Expr, row Row) classad.Value {
-	c := x.bind(row)
-	c.DrewRandom = false
-	v := c.Eval(side, e)
-	_, depth := c.Evaluator.Cost()
-	if c.DrewRandom && !c.RanOut() || depth > classad.MaxReferenceDepth-2*maxSplitDepth && c.Evaluator.Err() == nil {
-		x.scratch.doubtful = append(x.scratch.doubtful, row)
-		return classad.Bool(true)
-	}
-	return v
 }

@@ -12,8 +12,7 @@ type Row int32
 type resource struct {
 	name   string
 	ledger *capacity.Ledger
-	policy *policy         // nil until the row is filed
-	loose  []*classad.Expr // the conjuncts that no family has
+	policy *policy // nil until the row is filed
 	tab    tab
 }
 

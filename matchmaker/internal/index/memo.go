@@ -18,7 +18,8 @@ type memo struct {
 	seen int
 	now  int64
 
-	verdicts *verdicts // at verdictLevel
+	wanted   bool      // at verdictLevel: it has been looked up before
+	verdicts *verdicts // and these are nil until then
 	class    *class    // at classLevel
 }
 

@@ -110,7 +110,7 @@ type rankScratch struct {
 
 // keySource returns how to evaluate a key, or false if it is the same for every row.
 func (x *Index) keySource(key int) (source, bool) {
-	s := source{side: pairing.Right, whole: true}
+	s := source{side: pairing.Right}
 	switch rank := x.columns.named(pairing.Rank); key {
 	case PreRank:
 		s.expr = x.preRank

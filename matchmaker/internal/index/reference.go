@@ -18,7 +18,7 @@ func (b *batch) reference(e *classad.Expr, side pairing.Side, sel selection, out
 		for _, p := range b.family.params {
 			if p.node == e {
 				for _, i := range sel {
-					out[i] = p.values[b.family.variantOf[b.rows[i]]]
+					out[i] = p.values[b.variants[i]]
 				}
 				return classad.Value{}, false
 			}

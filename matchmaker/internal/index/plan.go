@@ -1,0 +1,168 @@
+package index
+
+import (
+	"slices"
+
+	"github.com/symmatch/symmatch/classad"
+)
+
+// A plan is the families of an index. It is made for the resources of one moment.
+// Later ones join where they can, and once enough have not, it is made again.
+type plan struct {
+	families []*family
+	byShape  map[uint64][]*family // nil if there is no plan
+	loose    bitmap               // rows with conjuncts that no family has
+	tangle   tangle
+	// policies holds the latest few, as resources with the same one come mixed with others.
+	policies [16]*policy
+	turn     int
+	// misfits counts the later rows that added a variant or a loose conjunct.
+	misfits int
+}
+
+func (p *plan) stale(rows int) bool { return p.byShape == nil || p.misfits > 8+rows/4 }
+
+func (p *plan) policyOf(ad *classad.Ad) *policy {
+	for _, known := range p.policies {
+		if known != nil && known.isThatOf(ad) {
+			return known
+		}
+	}
+	p.turn = (p.turn + 1) % len(p.policies)
+	p.policies[p.turn] = policyOf(ad)
+	return p.policies[p.turn]
+}
+
+// file enrols a row's conjuncts in the present families.
+func (x *Index) file(row Row) {
+	p, r := &x.plan, &x.resources[row]
+	if p.byShape == nil {
+		return
+	}
+	r.policy = p.policyOf(x.ads[row])
+	var loose []*classad.Expr
+	misfit := false
+	for _, conjunct := range r.policy.conjuncts {
+		alike := p.byShape[shapeHash(conjunct)]
+		i := slices.IndexFunc(alike, func(f *family) bool { return !f.members.has(row) && f.admits(conjunct) })
+		if i >= 0 {
+			alike[i].enrol(conjunct, row)
+		} else {
+			loose = append(loose, conjunct)
+		}
+		misfit = misfit || i < 0 || alike[i].variantOf != nil
+	}
+	if p.setLoose(row, loose); misfit {
+		p.misfits++
+	}
+}
+
+func (p *plan) setLoose(row Row, conjuncts []*classad.Expr) {
+	if len(conjuncts) > 0 {
+		p.loose.add(row)
+		p.tangle.chart(row, conjuncts)
+	}
+}
+
+func (x *Index) unfile(row Row) {
+	if x.plan.byShape == nil {
+		return
+	}
+	for _, f := range x.plan.families {
+		f.members.remove(row)
+	}
+	x.plan.loose.remove(row)
+}
+
+// A draft gathers the conjuncts of one shape.
+type draft struct {
+	hash    uint64
+	entries []draftEntry
+	rows    int
+}
+
+type draftEntry struct {
+	conjunct *classad.Expr
+	rows     []Row
+}
+
+func (x *Index) replan() {
+	x.plan = plan{byShape: map[uint64][]*family{}, loose: x.newBitmap()}
+	x.plan.tangle = tangle{starts: make([]int32, x.capacity()), byShape: map[uint64][]int32{}}
+	loose := make([][]*classad.Expr, len(x.resources))
+	// A family takes memory for every row, member or not, and time for every request.
+	smallest := max(8, len(x.resources)/128)
+	for _, d := range x.drafts() {
+		if d.rows >= smallest {
+			f := x.familyFrom(d)
+			x.plan.families = append(x.plan.families, f)
+			x.plan.byShape[d.hash] = append(x.plan.byShape[d.hash], f)
+			continue
+		}
+		for _, entry := range d.entries {
+			for _, row := range entry.rows {
+				loose[row] = append(loose[row], entry.conjunct)
+			}
+		}
+	}
+	for row, conjuncts := range loose {
+		x.plan.setLoose(Row(row), conjuncts)
+	}
+}
+
+// drafts gives every row its policy, and groups all their conjuncts by shape.
+func (x *Index) drafts() []*draft {
+	var policies []*policy
+	rowsOf := map[*policy][]Row{}
+	for row, ad := range x.ads {
+		if ad == nil {
+			continue
+		}
+		p := x.plan.policyOf(ad)
+		x.resources[row].policy = p
+		if rowsOf[p] == nil {
+			policies = append(policies, p)
+		}
+		rowsOf[p] = append(rowsOf[p], Row(row))
+	}
+	var drafts []*draft
+	byShape := map[uint64][]*draft{}
+	for _, p := range policies {
+		rows := rowsOf[p]
+		for _, conjunct := range p.conjuncts {
+			hash := shapeHash(conjunct)
+			alike := byShape[hash]
+			i := slices.IndexFunc(alike, func(d *draft) bool {
+				last := d.entries[len(d.entries)-1]
+				return last.rows[0] != rows[0] && sameShape(last.conjunct, conjunct)
+			})
+			if i < 0 {
+				i, alike = len(alike), append(alike, &draft{hash: hash})
+				drafts, byShape[hash] = append(drafts, alike[i]), alike
+			}
+			alike[i].entries = append(alike[i].entries, draftEntry{conjunct, rows})
+			alike[i].rows += len(rows)
+		}
+	}
+	return drafts
+}
+
+func (x *Index) familyFrom(d *draft) *family {
+	first := appendConstants(nil, d.entries[0].conjunct)
+	differs := make([]bool, len(first))
+	var constants []*classad.Expr
+	for _, entry := range d.entries {
+		constants = appendConstants(constants[:0], entry.conjunct)
+		for i, constant := range constants {
+			differs[i] = differs[i] || !identical(constant, first[i])
+		}
+	}
+	f := newFamily(d.entries[0].conjunct, func(position int) bool { return differs[position] })
+	if f.members, f.memos = x.newBitmap(), (&node{}); len(f.params) > 0 {
+		f.variantOf = make([]int32, x.capacity())
+	}
+	for _, entry := range d.entries {
+		f.enrol(entry.conjunct, entry.rows...)
+	}
+	return f
+}
