@@ -43,6 +43,8 @@ func (e *Expr) bulk() bulk {
 // to read back from [Ad.String].
 func (ad *Ad) Validate() error {
 	switch {
+	case ad == nil:
+		return nil
 	case ad.Len() > MaxAttributes:
 		return ErrAttributes
 	case ad.bulk.bytes <= MaxAdBytes && ad.bulk.height < MaxNesting/2:

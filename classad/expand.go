@@ -7,7 +7,7 @@ import "errors"
 // A cycle spoils only the element that has it. What nests deeper than
 // [MaxNesting], as a list that contains itself does, becomes error there.
 func (ev *Evaluator) Expand(v Value) Value {
-	if v.Closed() {
+	if v.kind < KindList {
 		return v
 	}
 	ev.begin()
@@ -16,6 +16,7 @@ func (ev *Evaluator) Expand(v Value) Value {
 
 func (ev *Evaluator) expand(v Value, levels int) Value {
 	if v.Closed() {
+		ev.payFor(v)
 		return v
 	}
 	if levels == 0 {
@@ -29,9 +30,6 @@ func (ev *Evaluator) expand(v Value, levels int) Value {
 		if errors.Is(ev.err, ErrReferenceDepth) {
 			ev.err = nil
 			return Error()
-		}
-		if v.kind == KindString {
-			ev.spendBytes(len(v.str()))
 		}
 		return ev.expand(v, levels-1)
 	}
@@ -49,4 +47,20 @@ func (ev *Evaluator) expand(v Value, levels int) Value {
 		attrs = append(attrs, Attribute{name, Literal(part(def, in))})
 	}
 	return Record(New(attrs...))
+}
+
+// payFor counts the size of a closed value. It may hold one long list many times
+// over, which costs nothing until the caller walks it.
+func (ev *Evaluator) payFor(v Value) {
+	switch v.kind {
+	case KindString:
+		ev.spendBytes(len(v.str()))
+	case KindList:
+		for _, item := range v.list().items {
+			if !ev.spend(1) {
+				return
+			}
+			ev.payFor(item.value)
+		}
+	}
 }

@@ -131,6 +131,9 @@ func ListExpr(items ...*Expr) *Expr {
 // RecordExpr returns an ad as an expression, to be nested in another.
 func RecordExpr(ad *Ad) *Expr {
 	e := newNode(OpRecord, Name{})
+	if ad == nil {
+		ad = New()
+	}
 	e.node.record = ad
 	e.node.bulk.include(ad.bulk)
 	for name, def := range ad.All() {

@@ -129,8 +129,12 @@ func environment(settings []string) Value {
 
 func envV1ToV2(ev *Evaluator, args []Value, _ *Scope) Value {
 	var settings []string
-	separators := charsOf(";\n")
-	for piece := range separators.pieces(args[0].str()) {
+	text, separator := args[0].str(), ";"
+	if strings.IndexAny(text, "!#$%&*+,-/:;<>?@^`|~\x1f") == 0 {
+		text, separator = text[1:], text[:1] // it names its own
+	}
+	separators := charsOf(separator + "\n")
+	for piece := range separators.pieces(text) {
 		if piece = strings.TrimLeft(piece, blanks); piece != "" && ev.spend(stepsPerElement) {
 			settings = append(settings, piece)
 		}

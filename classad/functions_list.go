@@ -41,7 +41,7 @@ func size(ev *Evaluator, args []Value, _ *Scope) Value {
 	}
 }
 
-// summary applies f to the numbers of a list, with booleans as integers.
+// summary applies f to the numbers of a list, among which booleans count.
 func summary(f func(numbers []Value) Value) body {
 	return func(ev *Evaluator, args []Value, caller *Scope) Value {
 		if args[0].kind != KindList {
@@ -50,9 +50,7 @@ func summary(f func(numbers []Value) Value) body {
 		var numbers []Value
 		for v := range ev.elements(args[0], caller) {
 			switch {
-			case v.isWhole():
-				numbers = append(numbers, Int(v.int()))
-			case v.kind == KindReal:
+			case v.isWhole() || v.kind == KindReal:
 				numbers = append(numbers, v)
 			case v.kind != KindUndefined:
 				return Error()
@@ -62,11 +60,19 @@ func summary(f func(numbers []Value) Value) body {
 	}
 }
 
+// asArithmetic returns a boolean as an integer, and a number as it is.
+func asArithmetic(v Value) Value {
+	if v.kind == KindBool {
+		return Int(v.int())
+	}
+	return v
+}
+
 func sumOf(numbers []Value) Value {
 	if len(numbers) == 0 {
 		return Int(0)
 	}
-	total := numbers[0]
+	total := asArithmetic(numbers[0])
 	for _, v := range numbers[1:] {
 		total = OpAdd.Apply(total, v)
 	}
@@ -93,7 +99,10 @@ func extremeOf(beats Op) func([]Value) Value {
 		if f, _ := best.AsNumber(); anyReal {
 			return Real(f)
 		}
-		return best
+		if len(numbers) == 1 {
+			return best // even a boolean, as in HTCondor
+		}
+		return asArithmetic(best)
 	}
 }
 

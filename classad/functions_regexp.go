@@ -155,10 +155,10 @@ func regexpMember(ev *Evaluator, args []Value, caller *Scope) Value {
 
 func stringListRegexpMember(ev *Evaluator, args []Value, _ *Scope) Value {
 	items := slices.Collect(ev.items(args[1].str(), optionalString(args, 2, listSeparators)))
-	if len(items) == 0 {
-		return Undefined()
-	}
 	re := ev.compile(args[0].str(), lower(optionalString(args, 3, "")))
+	if len(items) == 0 {
+		return orError(Undefined(), re != nil)
+	}
 	for _, item := range items {
 		if result := ev.matchPattern(re, item); result.kind == KindError || result.IsTrue() {
 			return result

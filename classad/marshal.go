@@ -57,6 +57,8 @@ func marshal(v reflect.Value, levels int) (*Expr, error) {
 		return marshal(v.Elem(), levels-1)
 	case kind == reflect.Bool:
 		return Literal(Bool(v.Bool())), nil
+	case kind == reflect.String && strings.Contains(v.String(), "\x00"):
+		return nil, errZeroByte
 	case kind == reflect.String:
 		return Literal(String(v.String())), nil
 	case v.CanInt():
@@ -94,6 +96,9 @@ func marshalRecord(v reflect.Value, levels int) (*Expr, error) {
 	for _, f := range fieldsOf(v) {
 		if f.omitEmpty && f.value.IsZero() {
 			continue
+		}
+		if f.name == "" || strings.Contains(f.name, "\x00") {
+			return nil, fmt.Errorf("%q is no name for an attribute", f.name)
 		}
 		e, err := marshal(f.value, levels-1)
 		if err != nil {

@@ -11,7 +11,7 @@ import (
 )
 
 // blockBytes is about how much of a file one goroutine parses at a time.
-const blockBytes = 256 << 10
+const blockBytes = 128 << 10
 
 // A longReader cuts the long form into blocks of whole ads, has several parsed at
 // once, and hands out the results in order. Each goroutine ends with its block,

@@ -5,6 +5,9 @@ package langcase
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
+	"math"
+	"slices"
 	"strconv"
 	"time"
 
@@ -86,4 +89,36 @@ func Describe(v classad.Value) Answer {
 func encode[T string | []Answer | map[string]Answer](v T) json.RawMessage {
 	text, _ := json.Marshal(v) // none of these types can fail
 	return text
+}
+
+// Agrees reports whether a is the wanted answer, with reals alike to 14 digits.
+// A wanted answer with no value fixes only the type.
+func (a Answer) Agrees(want Answer) bool {
+	if a.Type != want.Type || want.Value == nil {
+		return a.Type == want.Type
+	}
+	switch want.Type {
+	case "boolean":
+		return alike(a, want, func(x, y bool) bool { return x == y })
+	case "real", "reltime":
+		return alike(a, want, closeReals)
+	case "list":
+		return alike(a, want, func(x, y []Answer) bool { return slices.EqualFunc(x, y, Answer.Agrees) })
+	case "record":
+		return alike(a, want, func(x, y map[string]Answer) bool { return maps.EqualFunc(x, y, Answer.Agrees) })
+	default:
+		return alike(a, want, func(x, y string) bool { return x == y })
+	}
+}
+
+func alike[T any](a, b Answer, same func(T, T) bool) bool {
+	var x, y T
+	return json.Unmarshal(a.Value, &x) == nil && json.Unmarshal(b.Value, &y) == nil && same(x, y)
+}
+
+func closeReals(a, b string) bool {
+	x, errX := strconv.ParseFloat(a, 64)
+	y, errY := strconv.ParseFloat(b, 64)
+	near := math.Abs(x-y) <= 1e-14*math.Abs(y) && !math.IsInf(y, 0)
+	return errX == nil && errY == nil && (x == y || near || math.IsNaN(x) && math.IsNaN(y))
 }

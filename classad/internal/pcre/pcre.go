@@ -9,6 +9,7 @@ package pcre
 import (
 	"errors"
 	"regexp"
+	"regexp/syntax"
 	"strings"
 	"sync"
 	"time"
@@ -57,7 +58,10 @@ const (
 type Regexp struct {
 	translation
 	linear       *regexp.Regexp // nil if Go's engine cannot run the pattern
+	empties      empties
 	backtracking func() (*regexp2.Regexp, error)
+	// retry finds a match that starts just where the search does, and is not empty.
+	retry func() (*regexp2.Regexp, error)
 }
 
 // Compile reads a pattern.
@@ -66,17 +70,23 @@ func Compile(pattern string, flags Flags) (*Regexp, error) {
 	if err != nil {
 		return nil, err
 	}
-	re := &Regexp{translation: t, backtracking: sync.OnceValues(func() (*regexp2.Regexp, error) {
-		t, _ := translate(pattern, flags, true) // it fails for both engines or for neither
-		compiled, err := regexp2.Compile(t.text, regexp2.None)
-		if err == nil {
-			compiled.MatchTimeout = TimeLimit
-		}
-		return compiled, err
-	})}
+	lazily := func(before, after string) func() (*regexp2.Regexp, error) {
+		return sync.OnceValues(func() (*regexp2.Regexp, error) {
+			t, _ := translate(pattern, flags, true) // it fails for both engines or for neither
+			compiled, err := regexp2.Compile(before+t.text+after, regexp2.None)
+			if err == nil {
+				compiled.MatchTimeout = TimeLimit
+			}
+			return compiled, err
+		})
+	}
+	re := &Regexp{translation: t, backtracking: lazily("", ""), retry: lazily(`\G(?:`, `)(?!\G)`)}
 	if !t.backtracks && t.size <= maxLinearSize {
 		// What Go's engine refuses, such as a{1001}, is left to the other.
 		re.linear, _ = regexp.Compile(t.text)
+		if tree, err := syntax.Parse(t.text, syntax.Perl); err == nil {
+			re.empties = emptiesOf(tree)
+		}
 	}
 	if re.linear == nil {
 		if _, err := re.backtracking(); err != nil {
@@ -120,7 +130,7 @@ func (re *Regexp) Find(subject string, all bool) ([][]int, Cost, error) {
 		// The search for each match may read to the end of the subject.
 		limit, passes = -1, len(subject)+1
 	}
-	if !re.suitsLinear(subject, passes) {
+	if !re.suitsLinear(subject, passes) || re.empties.repeated || all && re.empties.whole {
 		return re.backtrack(subject, all)
 	}
 	wide := widen(subject)
@@ -138,12 +148,10 @@ func (re *Regexp) backtrack(subject string, all bool) ([][]int, Cost, error) {
 		return nil, Cost{}, err
 	}
 	var found [][]int
-	m, err := compiled.FindRunesMatch([]rune(widen(subject)))
-	for ; m != nil && time.Since(start) <= TimeLimit; m, err = compiled.FindNextMatch(m) {
-		// As in Go's engine, an empty match that touches the one before does not count.
-		if m.Length > 0 || len(found) == 0 || found[len(found)-1][1] != m.Index {
-			found = append(found, re.offsets(m))
-		}
+	text := []rune(widen(subject))
+	m, err := compiled.FindRunesMatch(text)
+	for ; m != nil && time.Since(start) <= TimeLimit; m, err = re.after(m, compiled, text) {
+		found = append(found, re.offsets(m))
 		if !all {
 			return found, Cost{Time: time.Since(start)}, nil
 		}
@@ -152,6 +160,23 @@ func (re *Regexp) backtrack(subject string, all bool) ([][]int, Cost, error) {
 		return nil, Cost{}, ErrTimeLimit // a search has no other way to fail
 	}
 	return found, Cost{Time: time.Since(start)}, nil
+}
+
+// after returns the next match. After an empty one, PCRE first tries for a longer
+// one in the same place.
+func (re *Regexp) after(m *regexp2.Match, compiled *regexp2.Regexp, text []rune) (*regexp2.Match, error) {
+	from := m.Index + m.Length
+	if m.Length == 0 {
+		retry, err := re.retry()
+		if err != nil || from == len(text) {
+			return nil, err
+		}
+		if longer, err := retry.FindRunesMatchStartingAt(text, from); longer != nil || err != nil {
+			return longer, err
+		}
+		from++
+	}
+	return compiled.FindRunesMatchStartingAt(text, from)
 }
 
 func (re *Regexp) offsets(m *regexp2.Match) []int {

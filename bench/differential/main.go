@@ -1,0 +1,109 @@
+// Command differential evaluates random expressions, over random pairs of ads,
+// here and in HTCondor's library. It narrows each disagreement to the smallest
+// parts that disagree, and fails unless those are documented differences.
+package main
+
+import (
+	"flag"
+	"fmt"
+	"log"
+	"maps"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/exprgen"
+	"github.com/symmatch/symmatch/internal/langcase"
+)
+
+var now = time.Unix(1783286400, 0)
+
+func main() {
+	program := flag.String("reference", "bench/reference/reference", "the program that runs HTCondor's library")
+	expressions := flag.Int("expressions", 100_000, "how many random expressions")
+	regexps := flag.Int("regexps", 50_000, "how many random calls of regexp functions")
+	seed := flag.Uint64("seed", 1, "the generator's seed")
+	flag.Parse()
+
+	ref := &reference{program: *program}
+	g := exprgen.New(*seed)
+	counts := map[string]int{}
+	for i := range *expressions + *regexps {
+		q := langcase.Question{Expr: g.RegexpCall()}
+		if i < *expressions {
+			q = langcase.Question{Expr: g.Expr(1 + i%4), My: new(g.Ad()), Other: new(g.Ad())}
+		}
+		verdict, err := judge(ref, q)
+		if err != nil {
+			log.Fatal(err)
+		}
+		counts[verdict]++
+	}
+	ref.stop()
+	for _, verdict := range slices.Sorted(maps.Keys(counts)) {
+		fmt.Printf("%7d  %s\n", counts[verdict], verdict)
+	}
+	if counts[unexplained] > 0 {
+		os.Exit(1)
+	}
+}
+
+const agreed, unexplained = "agree", "UNEXPLAINED"
+
+func judge(ref *reference, q langcase.Question) (string, error) {
+	theirs, err := ref.ask(q)
+	ours := q.Answer(now)
+	if err != nil || ours.Agrees(theirs) {
+		return agreed, err
+	}
+	for _, part := range parts(q) {
+		if verdict, err := judge(ref, part); err != nil || verdict != agreed {
+			return verdict, err
+		}
+	}
+	if difference := documented(q, ours, theirs); difference != "" {
+		return "documented: " + difference, nil
+	}
+	fmt.Printf("%s\n\tours %s %s, theirs %s %s\n", q.Expr, ours.Type, ours.Value, theirs.Type, theirs.Value)
+	if q.My != nil && reads(q) {
+		fmt.Printf("\tmy %s\n\tother %s\n", *q.My, *q.Other)
+	}
+	return unexplained, nil
+}
+
+// parts returns a question for each operand, field and definition that q's expression is made of.
+func parts(q langcase.Question) []langcase.Question {
+	e, err := classad.ParseExpr(q.Expr)
+	if err != nil {
+		return nil
+	}
+	var all []langcase.Question
+	add := func(part *classad.Expr, my, other *string) {
+		if part != nil {
+			all = append(all, langcase.Question{Expr: part.String(), My: my, Other: other})
+		}
+	}
+	if q.My != nil && (e.Op() == classad.OpReference || e.Op() == classad.OpSelect) {
+		add(classad.MustParse(*q.My).Lookup(e.Name()), q.My, q.Other)
+		add(classad.MustParse(*q.Other).Lookup(e.Name()), q.Other, q.My)
+	}
+	for _, operand := range e.Operands() {
+		if !isSide(operand) {
+			add(operand, q.My, q.Other)
+		}
+	}
+	for _, def := range e.Record().All() {
+		add(def, q.My, q.Other)
+	}
+	return all
+}
+
+func isSide(e *classad.Expr) bool {
+	return e.Op() == classad.OpReference && slices.Contains([]string{"my", "other", "target"}, e.Name().Key().String())
+}
+
+// reads reports whether the answer depends on the ads.
+func reads(q langcase.Question) bool {
+	return !q.Answer(now).Agrees(langcase.Question{Expr: q.Expr}.Answer(now))
+}

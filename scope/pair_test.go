@@ -1,0 +1,58 @@
+package scope_test
+
+import (
+	"sync"
+	"testing"
+
+	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/exprgen"
+	"github.com/symmatch/symmatch/scope"
+)
+
+func TestAnAttributeIsEvaluatedInTheAdThatDefinesIt(t *testing.T) {
+	job := classad.MustParse(`[AccountingGroup = "physics.ada"; AG = split(AccountingGroup, ".")[0]; Requirements = true]`)
+	machine := classad.MustParse(`[AccountingGroup = "chemistry.bo"; Requirements = other.AG == "physics"]`)
+	if !(scope.Pair{Left: job, Right: machine}).Matches() || !(scope.Pair{Left: machine, Right: job}).Matches() {
+		t.Error("other.AG did not read the job's AccountingGroup")
+	}
+	groupless := scope.Pair{Left: job.With(classad.Def("AccountingGroup", nil)), Right: machine}
+	if got := groupless.Eval(scope.Right, classad.Reference("other", "AG")).String(); got != `"chemistry"` || groupless.Matches() {
+		t.Errorf("with no AccountingGroup in the job, other.AG is %s", got)
+	}
+}
+
+func TestRanks(t *testing.T) {
+	for rank, want := range map[string]float64{`other.n * 2`: 5, `true`: 1, `"high"`: 0, `missing`: 0, `real("NaN")`: 0} {
+		ranker, ranked := classad.MustParse("[Rank = "+rank+"]"), classad.MustParse(`[n = 2.5]`)
+		pair := scope.Pair{Left: ranker, Right: ranked}
+		if pair.LeftRank() != want || pair.RightRank() != 0 || (scope.Pair{Left: ranked, Right: ranker}).RightRank() != want {
+			t.Errorf("Rank = %s gave %v and %v, want %v and 0", rank, pair.LeftRank(), pair.RightRank(), want)
+		}
+	}
+}
+
+func TestRandomDependsOnTheNames(t *testing.T) {
+	draw := func(name string) classad.Value {
+		pair := scope.Pair{Left: classad.New(classad.Attr("Name", classad.String(name))), Right: classad.New()}
+		return pair.Eval(scope.Left, classad.Call("random"))
+	}
+	if first := draw("a"); !first.Equal(draw("a")) || first.Equal(draw("b")) {
+		t.Errorf("drew %v, %v and %v", first, draw("a"), draw("b"))
+	}
+}
+
+// Tracing changes no value, and neither does sharing the ads between goroutines.
+func TestTraceAgreesWithEval(t *testing.T) {
+	g := exprgen.New(3)
+	for range 1000 {
+		pair := scope.Pair{Left: classad.MustParse(g.Ad()), Right: classad.MustParse(g.Ad()), Now: caseTime}
+		e := classad.MustParseExpr(g.Expr(3))
+		var traced classad.Value
+		var wg sync.WaitGroup
+		wg.Go(func() { traced, _ = pair.Trace(scope.Left, e) })
+		want := pair.Eval(scope.Left, e)
+		if wg.Wait(); !traced.Equal(want) {
+			t.Fatalf("%v in %v is %v, but traced %v", e, pair, want, traced)
+		}
+	}
+}
