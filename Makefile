@@ -29,3 +29,22 @@ generate-parser:
 generate-api:
 	$(call tool,buf) lint
 	$(call tool,buf) generate
+
+.PHONY: hostile fuzz differential
+
+# Hostile inputs at sizes up to a million, under a cap of 2 GB. Prints the slowest.
+hostile:
+	go test -c -o .cache/hostile.test ./classad/adfile
+	ulimit -d 2000000 && .cache/hostile.test -test.run TestHostile -test.v -full > .cache/hostile.log \
+		|| { grep -v -e '=== RUN' -e '--- PASS' .cache/hostile.log | head -50; exit 1; }
+	grep -e '--- PASS: TestHostile/' .cache/hostile.log | sort -t '(' -k2 -rn | head
+
+FUZZTIME ?= 5m
+fuzz:
+	go test ./classad -run '^$$' -fuzz FuzzParse -fuzztime $(FUZZTIME)
+	for format in Long New JSON XML; do \
+		go test ./classad/adfile -run '^$$' -fuzz Fuzz$$format -fuzztime $(FUZZTIME) || exit; done
+
+# Random expressions, here and in HTCondor's library. Needs what bench/README.md lists.
+differential:
+	go run ./bench/differential

@@ -117,6 +117,7 @@ type source struct {
 	dialect   dialect
 	record    bool // an ad, not any expression
 	attribute Name // what the text defines, for messages
+	depth     int  // of the text, if it is a piece of another
 }
 
 func parseExpr(text string, src source) (*Expr, *SyntaxError) {
@@ -126,14 +127,25 @@ func parseExpr(text string, src source) (*Expr, *SyntaxError) {
 	if e := recall(treesByText[src.dialect], text); e != nil {
 		return e, nil
 	}
+	if len(text) <= MaxAdBytes && isPlainName(text) {
+		e := newNode(OpReference, NewName(text))
+		remember(treesByText[src.dialect], text, e)
+		return e, nil
+	}
 	o, err := checkText(text, src.dialect)
 	if err != nil {
 		return nil, err
 	}
 	e := o.fromTemplate()
 	if e == nil {
-		if e, err = parseWithGrammar(text, src); err != nil {
-			return nil, err
+		var malformed bool
+		if e, malformed = parseByPieces(text, o.marks, src); malformed && src.depth > 0 {
+			return nil, &SyntaxError{} // the whole text will give the reason
+		}
+		if e == nil {
+			if e, err = parseWithGrammar(text, src); err != nil {
+				return nil, err
+			}
 		}
 		o.keepAsTemplate(e)
 	}

@@ -67,7 +67,10 @@ type firstError struct {
 func (l *firstError) SyntaxError(recognizer antlr.Recognizer, symbol any, _, _ int, _ string, _ antlr.RecognitionException) {
 	b, token := l.builder, symbol.(antlr.Token)
 	for ctx := antlr.Tree(recognizer.(antlr.Parser).GetParserRuleContext()); ctx != nil; ctx = ctx.GetParent() {
-		if a, ok := ctx.(*parser.AttributeContext); ok && a.ASSIGN() != nil && b.source.record {
+		if _, ok := ctx.(*parser.RecordContext); !ok || !b.source.record || ctx.GetChildCount() == 0 {
+			continue
+		}
+		if a, ok := ctx.GetChild(ctx.GetChildCount() - 1).(*parser.AttributeContext); ok && a.ASSIGN() != nil {
 			b.attribute = b.name(a.Name())
 		}
 	}

@@ -14,12 +14,13 @@ func soup(dialect dialect) *rapid.Generator[string] {
 	operands := []string{
 		"a", "B", "e1", "'x y'", "true", "UNDEFINED", "0", "7", "-7", "- 7", "007", "1.5", ".5", "5.", "1e3", "1e", "1e-3", "0x1",
 		"9223372036854775808", "-9223372036854775808", `"s"`, `"t" "u"`, `"\""`, `"\\"`, `"\"`, `"\0"`, `"é;=]"`, `"INF"`, "f()", ".a", "{}", "[]",
-		`absTime("2026-01-02")`, `absTime("x")`, `relTime("5")`, `real("NaN")`, `real("5")`, "[a = 1; a = 2]", "[a = 1; b = {2, 3}]", "(1 + a)",
+		`absTime("2026-01-02")`, `absTime("x")`, `relTime("5")`, `real("NaN")`, `real("5")`, "[a = 1; a = 2]", "[a = 1; b = {2, 3}]", "(1 + a)", "_", "a[(_)]",
 	}
 	between := []string{
 		"+", "-", " - ", "*", " && ", "||", "==", " is ", "=?=", "?:", " ? ", " : ", "? :", ".", ",", ";", "=", "!", "(", ")", "[", "]", "{", "}",
 		" ", "", "/* ; */", "// ]\n", "//", "/*", `"`, "'",
 	}
+	wrappers := []string{"(%s)", "(%s)", "f(%s)", "absTime(%s)", "{%s}", "{1, %s}", "g(%s; 2)", "(%s}", "a[%s]"}
 	if dialect == longForm {
 		operands = append(operands, `"C:\temp"`)
 	}
@@ -27,8 +28,8 @@ func soup(dialect dialect) *rapid.Generator[string] {
 		text := rapid.SampledFrom(operands).Draw(t, "operand")
 		for range rapid.IntRange(0, 4).Draw(t, "terms") {
 			text += rapid.SampledFrom(between).Draw(t, "between") + rapid.SampledFrom(operands).Draw(t, "operand")
-			if rapid.IntRange(0, 4).Draw(t, "wrap") == 0 {
-				text = "(" + text + ")"
+			if rapid.IntRange(0, 2).Draw(t, "wrap") == 0 {
+				text = fmt.Sprintf(rapid.SampledFrom(wrappers).Draw(t, "wrapper"), text)
 			}
 		}
 		return text

@@ -10,7 +10,7 @@ type outline struct {
 	literals []*Expr
 	// regular is false if some literal is malformed, so the skeleton is no guide.
 	regular bool
-	// marks has the offsets of the outermost brackets, and of each "=" and ";" directly inside them.
+	// marks has the offsets of the outermost brackets, and of each "=", ";" and "," directly inside them.
 	marks []int
 }
 
@@ -50,7 +50,7 @@ func survey(text string, d dialect) (outline, *SyntaxError) {
 	for i := 0; i < len(text); {
 		before := len(s.open)
 		end := s.token(i)
-		if after := len(s.open); before+after == 3 || after == 2 && end == i+1 && (text[i] == '=' || text[i] == ';') {
+		if after := len(s.open); before+after == 3 || after == 2 && end == i+1 && strings.IndexByte("=;,", text[i]) >= 0 {
 			s.marks = append(s.marks, i)
 		}
 		switch b := s.open[len(s.open)-1]; {

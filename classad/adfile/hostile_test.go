@@ -21,7 +21,9 @@ func repeat(s string, n int) string { return strings.Repeat(s, n) }
 
 // nested is x inside n pairs of brackets.
 func nested(before, opening, inner, closing, after, want string) hostile {
-	return func(n int) (string, string) { return before + repeat(opening, n) + inner + repeat(closing, n) + after, want }
+	return func(n int) (string, string) {
+		return before + repeat(opening, n) + inner + repeat(closing, n) + after, want
+	}
 }
 
 // linked defines a0, and each further attribute by the one before, which is @.

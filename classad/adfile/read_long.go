@@ -155,6 +155,9 @@ func (p *lineParser) parseAds(text []byte, at Position, locate bool) ([]Entry, e
 		if line[0] == '#' {
 			continue
 		}
+		if len(attrs) == classad.MaxAttributes {
+			return entries, faultAt(entry.Position, classad.ErrAttributes)
+		}
 		attr, err := p.ParseLine(line)
 		if err != nil {
 			return entries, faultIn(at, explainLine(line, err))

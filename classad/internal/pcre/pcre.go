@@ -111,7 +111,11 @@ func (re *Regexp) suitsLinear(subject string, passes int) bool {
 		float64(re.work(subject))*float64(passes) <= maxLinearWork
 }
 
-func (re *Regexp) work(subject string) int { return re.size * (len(subject) + 1) }
+// work counts that each of the engine's threads has a copy of every group.
+func (re *Regexp) work(subject string) int {
+	const groupsPerInstruction = 16
+	return re.size * (len(subject) + 1) * (1 + re.groups/groupsPerInstruction)
+}
 
 // Match reports whether the pattern is found in the subject.
 func (re *Regexp) Match(subject string) (bool, Cost, error) {
