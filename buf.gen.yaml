@@ -9,6 +9,7 @@ plugins:
   # The gateway goes under internal/, so that clients do not depend on it.
   - local: [go, tool, -modfile=tools/protoc-plugins/go.mod, protoc-gen-grpc-gateway]
     out: internal/server/gateway
+    strategy: all
     opt:
       - module=github.com/symmatch/symmatch/api/symmatch/v1
       - standalone=true

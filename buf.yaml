@@ -5,6 +5,10 @@ lint:
   use:
     - STANDARD
     - COMMENTS
+  ignore_only:
+    # The records are no API, and their fields are those of package matchmaker.
+    COMMENTS:
+      - proto/symmatch/store
 breaking:
   use:
     - FILE

@@ -26,8 +26,9 @@ type Matches struct {
 
 // Match returns how many resources match a request, free or not, and up to limit
 // of them. The request need not be in the pool, and nothing is reserved for it.
+// Expressions see now itself, not its tick.
 func (p *Pool) Match(now time.Time, request *classad.Ad, limit int) Matches {
-	p.left.SetClock(p.clock(now))
+	p.left.SetClock(now.Unix())
 	q := index.NewRequest(request)
 	var m Matches
 	if limit > 0 {

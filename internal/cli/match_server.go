@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"math"
@@ -48,7 +49,7 @@ func (r *remote) match(flags *poolFlags, top int) (results []matchResult, loaded
 }
 
 func matchResultOf(request string, m *pb.Matches) matchResult {
-	result := matchResult{Request: request, Matches: int(m.Count), SetAside: m.Failure.GetMessage(), Candidates: []candidate{}}
+	result := matchResult{Request: request, Matches: int(m.Count), SetAside: cmp.Or(m.SetAside, m.Failure.GetMessage()), Candidates: []candidate{}}
 	for _, c := range m.Candidates {
 		result.Candidates = append(result.Candidates, candidate{c.Resource, rank(c.PreRank), rank(c.RequestRank), rank(c.ResourceRank), rank(c.PostRank), c.Free})
 	}

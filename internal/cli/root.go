@@ -26,6 +26,7 @@ var commands = []func() *cobra.Command{
 	releaseCommand,
 	watchCommand,
 	statusCommand,
+	backupCommand,
 }
 
 // Exit statuses.

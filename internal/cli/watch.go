@@ -120,6 +120,8 @@ func describeEvent(in *pb.WatchResponse, event *pb.Event) watchLine {
 		claim("granted", e.Granted)
 	case *pb.Event_Accepted:
 		claim("accepted", e.Accepted)
+	case *pb.Event_Preempting:
+		claim("preempting", e.Preempting)
 	case *pb.Event_Ended:
 		claim("ended", e.Ended.Claim)
 		line.Cause = word(e.Ended.Cause)

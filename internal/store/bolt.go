@@ -128,7 +128,7 @@ func (b *Bolt) update(ctx context.Context, write func(*bbolt.Tx, *boltIndex) err
 		}
 		return writeIndex(tx, index)
 	})
-	for _, full := range []error{bolterrors.ErrMaxSizeReached, syscall.ENOSPC, syscall.EDQUOT, syscall.EFBIG} {
+	for _, full := range []error{syscall.ENOSPC, syscall.EDQUOT, syscall.EFBIG} {
 		// When bbolt cannot grow the file, it keeps only the text of the cause.
 		if err != nil && strings.HasSuffix(err.Error(), full.Error()) {
 			return fmt.Errorf("%w: %w", ErrFull, err)

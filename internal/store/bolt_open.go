@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -22,11 +23,11 @@ const (
 	lockWait = 2 * time.Second
 )
 
-// OpenBolt opens the store in a folder, and creates both if need be. The file does
-// not grow past maxBytes, unless that is 0. A damaged file is left as it is.
-func OpenBolt(dir string, maxBytes int64) (*Bolt, error) {
+// OpenBolt opens the store in a folder, and creates both if need be. A damaged file
+// is left as it is.
+func OpenBolt(dir string) (*Bolt, error) {
 	path := filepath.Join(dir, boltFile)
-	db, err := openBolt(path, maxBytes)
+	db, err := openBolt(path)
 	if errors.Is(err, bolterrors.ErrTimeout) {
 		err = errors.New("another process is using it")
 	}
@@ -36,7 +37,7 @@ func OpenBolt(dir string, maxBytes int64) (*Bolt, error) {
 	return &Bolt{db: db, path: path}, nil
 }
 
-func openBolt(path string, maxBytes int64) (db *bbolt.DB, err error) {
+func openBolt(path string) (db *bbolt.DB, err error) {
 	// bbolt trusts its pages, and panics or faults on one that is damaged.
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
@@ -57,7 +58,6 @@ func openBolt(path string, maxBytes int64) (db *bbolt.DB, err error) {
 	}
 	return bbolt.Open(path, 0o600, &bbolt.Options{
 		Timeout: lockWait,
-		MaxSize: int(maxBytes),
 		// Otherwise every commit writes the list of all free pages.
 		NoFreelistSync: true,
 		FreelistType:   bbolt.FreelistMapType,
@@ -141,7 +141,12 @@ func checkBolt(path string, size int64) error {
 }
 
 func touch(b *bbolt.Bucket) error {
+	var previous []byte
 	return b.ForEach(func(key, value []byte) error {
+		if found, _ := b.Cursor().Seek(key); !bytes.Equal(found, key) || bytes.Compare(previous, key) >= 0 {
+			return damaged("its keys are out of order")
+		}
+		previous = key
 		if value == nil {
 			return touch(b.Bucket(key))
 		}

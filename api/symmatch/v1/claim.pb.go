@@ -105,7 +105,13 @@ type Claim struct {
 	Granted *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=granted,proto3" json:"granted,omitempty"`
 	// When it counts as refused unless the resource has accepted it. Unset once it
 	// is accepted, or if it need not be.
-	AcceptBy      *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=accept_by,json=acceptBy,proto3" json:"accept_by,omitempty"`
+	AcceptBy *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=accept_by,json=acceptBy,proto3" json:"accept_by,omitempty"`
+	// The usage that the submitter is charged.
+	Weight float64 `protobuf:"fixed64,8,opt,name=weight,proto3" json:"weight,omitempty"`
+	// When it will be preempted. Unset unless it has had notice.
+	EndsAt *timestamppb.Timestamp `protobuf:"bytes,9,opt,name=ends_at,json=endsAt,proto3" json:"ends_at,omitempty"`
+	// The request that it must give way to, if it has had notice.
+	PreemptedFor  string `protobuf:"bytes,10,opt,name=preempted_for,json=preemptedFor,proto3" json:"preempted_for,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -189,6 +195,27 @@ func (x *Claim) GetAcceptBy() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *Claim) GetWeight() float64 {
+	if x != nil {
+		return x.Weight
+	}
+	return 0
+}
+
+func (x *Claim) GetEndsAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.EndsAt
+	}
+	return nil
+}
+
+func (x *Claim) GetPreemptedFor() string {
+	if x != nil {
+		return x.PreemptedFor
+	}
+	return ""
+}
+
 // An Amount is what a claim takes of one of a resource's quantities.
 type Amount struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -257,7 +284,7 @@ var File_symmatch_v1_claim_proto protoreflect.FileDescriptor
 
 const file_symmatch_v1_claim_proto_rawDesc = "" +
 	"\n" +
-	"\x17symmatch/v1/claim.proto\x12\vsymmatch.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\x89\x02\n" +
+	"\x17symmatch/v1/claim.proto\x12\vsymmatch.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xfb\x02\n" +
 	"\x05Claim\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x18\n" +
 	"\arequest\x18\x02 \x01(\tR\arequest\x12\x1a\n" +
@@ -265,7 +292,11 @@ const file_symmatch_v1_claim_proto_rawDesc = "" +
 	"\tsubmitter\x18\x04 \x01(\tR\tsubmitter\x12-\n" +
 	"\aamounts\x18\x05 \x03(\v2\x13.symmatch.v1.AmountR\aamounts\x124\n" +
 	"\agranted\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\agranted\x127\n" +
-	"\taccept_by\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\bacceptBy\"R\n" +
+	"\taccept_by\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\bacceptBy\x12\x16\n" +
+	"\x06weight\x18\b \x01(\x01R\x06weight\x123\n" +
+	"\aends_at\x18\t \x01(\v2\x1a.google.protobuf.TimestampR\x06endsAt\x12#\n" +
+	"\rpreempted_for\x18\n" +
+	" \x01(\tR\fpreemptedFor\"R\n" +
 	"\x06Amount\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1a\n" +
 	"\bquantity\x18\x02 \x01(\x01R\bquantity\x12\x18\n" +
@@ -303,11 +334,12 @@ var file_symmatch_v1_claim_proto_depIdxs = []int32{
 	2, // 0: symmatch.v1.Claim.amounts:type_name -> symmatch.v1.Amount
 	3, // 1: symmatch.v1.Claim.granted:type_name -> google.protobuf.Timestamp
 	3, // 2: symmatch.v1.Claim.accept_by:type_name -> google.protobuf.Timestamp
-	3, // [3:3] is the sub-list for method output_type
-	3, // [3:3] is the sub-list for method input_type
-	3, // [3:3] is the sub-list for extension type_name
-	3, // [3:3] is the sub-list for extension extendee
-	0, // [0:3] is the sub-list for field type_name
+	3, // 3: symmatch.v1.Claim.ends_at:type_name -> google.protobuf.Timestamp
+	4, // [4:4] is the sub-list for method output_type
+	4, // [4:4] is the sub-list for method input_type
+	4, // [4:4] is the sub-list for extension type_name
+	4, // [4:4] is the sub-list for extension extendee
+	0, // [0:4] is the sub-list for field type_name
 }
 
 func init() { file_symmatch_v1_claim_proto_init() }

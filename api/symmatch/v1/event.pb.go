@@ -94,6 +94,7 @@ type Event struct {
 	//	*Event_Granted
 	//	*Event_Accepted
 	//	*Event_Ended
+	//	*Event_Preempting
 	Kind          isEvent_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -215,6 +216,15 @@ func (x *Event) GetEnded() *Ended {
 	return nil
 }
 
+func (x *Event) GetPreempting() *Claim {
+	if x != nil {
+		if x, ok := x.Kind.(*Event_Preempting); ok {
+			return x.Preempting
+		}
+	}
+	return nil
+}
+
 type isEvent_Kind interface {
 	isEvent_Kind()
 }
@@ -259,6 +269,11 @@ type Event_Ended struct {
 	Ended *Ended `protobuf:"bytes,9,opt,name=ended,proto3,oneof"`
 }
 
+type Event_Preempting struct {
+	// A claim was given notice that it will be preempted.
+	Preempting *Claim `protobuf:"bytes,10,opt,name=preempting,proto3,oneof"`
+}
+
 func (*Event_Advertised) isEvent_Kind() {}
 
 func (*Event_Patched) isEvent_Kind() {}
@@ -274,6 +289,8 @@ func (*Event_Granted) isEvent_Kind() {}
 func (*Event_Accepted) isEvent_Kind() {}
 
 func (*Event_Ended) isEvent_Kind() {}
+
+func (*Event_Preempting) isEvent_Kind() {}
 
 // Patched says that some attributes of an ad changed.
 type Patched struct {
@@ -631,7 +648,7 @@ const file_symmatch_v1_event_proto_rawDesc = "" +
 	"\x17symmatch/v1/event.proto\x12\vsymmatch.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x14symmatch/v1/ad.proto\x1a\x17symmatch/v1/claim.proto\":\n" +
 	"\bRevision\x12\x14\n" +
 	"\x05epoch\x18\x01 \x01(\x04R\x05epoch\x12\x18\n" +
-	"\acounter\x18\x02 \x01(\x04R\acounter\"\xd2\x03\n" +
+	"\acounter\x18\x02 \x01(\x04R\acounter\"\x88\x04\n" +
 	"\x05Event\x12.\n" +
 	"\x04time\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x124\n" +
 	"\n" +
@@ -643,7 +660,11 @@ const file_symmatch_v1_event_proto_rawDesc = "" +
 	"\tset_aside\x18\x06 \x01(\v2\x15.symmatch.v1.SetAsideH\x00R\bsetAside\x12.\n" +
 	"\agranted\x18\a \x01(\v2\x12.symmatch.v1.ClaimH\x00R\agranted\x120\n" +
 	"\baccepted\x18\b \x01(\v2\x12.symmatch.v1.ClaimH\x00R\baccepted\x12*\n" +
-	"\x05ended\x18\t \x01(\v2\x12.symmatch.v1.EndedH\x00R\x05endedB\x06\n" +
+	"\x05ended\x18\t \x01(\v2\x12.symmatch.v1.EndedH\x00R\x05ended\x124\n" +
+	"\n" +
+	"preempting\x18\n" +
+	" \x01(\v2\x12.symmatch.v1.ClaimH\x00R\n" +
+	"preemptingB\x06\n" +
 	"\x04kind\"e\n" +
 	"\aPatched\x12!\n" +
 	"\x02id\x18\x01 \x01(\v2\x11.symmatch.v1.AdIDR\x02id\x12!\n" +
@@ -705,18 +726,19 @@ var file_symmatch_v1_event_proto_depIdxs = []int32{
 	10, // 6: symmatch.v1.Event.granted:type_name -> symmatch.v1.Claim
 	10, // 7: symmatch.v1.Event.accepted:type_name -> symmatch.v1.Claim
 	6,  // 8: symmatch.v1.Event.ended:type_name -> symmatch.v1.Ended
-	11, // 9: symmatch.v1.Patched.id:type_name -> symmatch.v1.AdID
-	12, // 10: symmatch.v1.Patched.set:type_name -> symmatch.v1.Ad
-	11, // 11: symmatch.v1.Removed.id:type_name -> symmatch.v1.AdID
-	13, // 12: symmatch.v1.Removed.cause:type_name -> symmatch.v1.Cause
-	11, // 13: symmatch.v1.SetAside.id:type_name -> symmatch.v1.AdID
-	10, // 14: symmatch.v1.Ended.claim:type_name -> symmatch.v1.Claim
-	13, // 15: symmatch.v1.Ended.cause:type_name -> symmatch.v1.Cause
-	16, // [16:16] is the sub-list for method output_type
-	16, // [16:16] is the sub-list for method input_type
-	16, // [16:16] is the sub-list for extension type_name
-	16, // [16:16] is the sub-list for extension extendee
-	0,  // [0:16] is the sub-list for field type_name
+	10, // 9: symmatch.v1.Event.preempting:type_name -> symmatch.v1.Claim
+	11, // 10: symmatch.v1.Patched.id:type_name -> symmatch.v1.AdID
+	12, // 11: symmatch.v1.Patched.set:type_name -> symmatch.v1.Ad
+	11, // 12: symmatch.v1.Removed.id:type_name -> symmatch.v1.AdID
+	13, // 13: symmatch.v1.Removed.cause:type_name -> symmatch.v1.Cause
+	11, // 14: symmatch.v1.SetAside.id:type_name -> symmatch.v1.AdID
+	10, // 15: symmatch.v1.Ended.claim:type_name -> symmatch.v1.Claim
+	13, // 16: symmatch.v1.Ended.cause:type_name -> symmatch.v1.Cause
+	17, // [17:17] is the sub-list for method output_type
+	17, // [17:17] is the sub-list for method input_type
+	17, // [17:17] is the sub-list for extension type_name
+	17, // [17:17] is the sub-list for extension extendee
+	0,  // [0:17] is the sub-list for field type_name
 }
 
 func init() { file_symmatch_v1_event_proto_init() }
@@ -735,6 +757,7 @@ func file_symmatch_v1_event_proto_init() {
 		(*Event_Granted)(nil),
 		(*Event_Accepted)(nil),
 		(*Event_Ended)(nil),
+		(*Event_Preempting)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{

@@ -920,8 +920,8 @@ type QueryResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The revision that this page was read at.
 	Revision *Revision `protobuf:"bytes,1,opt,name=revision,proto3" json:"revision,omitempty"`
-	// Ads in the order in which they entered the pool. One that stays in the pool
-	// throughout a listing is in exactly one page.
+	// Ads in the byte order of their names. One that stays in the pool throughout a
+	// listing is in exactly one page.
 	Entries []*Entry `protobuf:"bytes,2,rep,name=entries,proto3" json:"entries,omitempty"`
 	// Empty on the last page.
 	NextPageToken string `protobuf:"bytes,3,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
@@ -1118,7 +1118,9 @@ type Matches struct {
 	// How many resources match.
 	Count int32 `protobuf:"varint,3,opt,name=count,proto3" json:"count,omitempty"`
 	// The best of them, best first.
-	Candidates    []*Candidate `protobuf:"bytes,4,rep,name=candidates,proto3" json:"candidates,omitempty"`
+	Candidates []*Candidate `protobuf:"bytes,4,rep,name=candidates,proto3" json:"candidates,omitempty"`
+	// Why the request is too costly to be matched. Empty if it is not.
+	SetAside      string `protobuf:"bytes,5,opt,name=set_aside,json=setAside,proto3" json:"set_aside,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1179,6 +1181,13 @@ func (x *Matches) GetCandidates() []*Candidate {
 		return x.Candidates
 	}
 	return nil
+}
+
+func (x *Matches) GetSetAside() string {
+	if x != nil {
+		return x.SetAside
+	}
+	return ""
 }
 
 // A Candidate is a resource that matches, with the keys that order it. The keys
@@ -1315,7 +1324,7 @@ type NegotiateResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The revision that these outcomes were read at.
 	Revision *Revision `protobuf:"bytes,1,opt,name=revision,proto3" json:"revision,omitempty"`
-	// Outcomes, in the order in which the requests entered the pool.
+	// Outcomes, in the byte order of the requests' names.
 	Outcomes      []*Outcome `protobuf:"bytes,2,rep,name=outcomes,proto3" json:"outcomes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1375,7 +1384,9 @@ type Outcome struct {
 	// Why it waits, as a short fixed phrase such as "no match".
 	Reason string `protobuf:"bytes,3,opt,name=reason,proto3" json:"reason,omitempty"`
 	// More about the reason, for people.
-	Detail        string `protobuf:"bytes,4,opt,name=detail,proto3" json:"detail,omitempty"`
+	Detail string `protobuf:"bytes,4,opt,name=detail,proto3" json:"detail,omitempty"`
+	// The account, group, limit or resource that the reason is about, if any.
+	Subject       string `protobuf:"bytes,5,opt,name=subject,proto3" json:"subject,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1434,6 +1445,13 @@ func (x *Outcome) GetReason() string {
 func (x *Outcome) GetDetail() string {
 	if x != nil {
 		return x.Detail
+	}
+	return ""
+}
+
+func (x *Outcome) GetSubject() string {
+	if x != nil {
+		return x.Subject
 	}
 	return ""
 }
@@ -2360,14 +2378,15 @@ const file_symmatch_v1_service_proto_rawDesc = "" +
 	"\x03now\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\x03now\"r\n" +
 	"\rMatchResponse\x121\n" +
 	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevision\x12.\n" +
-	"\aresults\x18\x02 \x03(\v2\x14.symmatch.v1.MatchesR\aresults\"\xa1\x01\n" +
+	"\aresults\x18\x02 \x03(\v2\x14.symmatch.v1.MatchesR\aresults\"\xbe\x01\n" +
 	"\aMatches\x12\x18\n" +
 	"\arequest\x18\x01 \x01(\tR\arequest\x12.\n" +
 	"\afailure\x18\x02 \x01(\v2\x14.symmatch.v1.FailureR\afailure\x12\x14\n" +
 	"\x05count\x18\x03 \x01(\x05R\x05count\x126\n" +
 	"\n" +
 	"candidates\x18\x04 \x03(\v2\x16.symmatch.v1.CandidateR\n" +
-	"candidates\"\xbb\x01\n" +
+	"candidates\x12\x1b\n" +
+	"\tset_aside\x18\x05 \x01(\tR\bsetAside\"\xbb\x01\n" +
 	"\tCandidate\x12\x1a\n" +
 	"\bresource\x18\x01 \x01(\tR\bresource\x12\x19\n" +
 	"\bpre_rank\x18\x02 \x01(\x01R\apreRank\x12!\n" +
@@ -2378,12 +2397,13 @@ const file_symmatch_v1_service_proto_rawDesc = "" +
 	"\x10NegotiateRequest\"x\n" +
 	"\x11NegotiateResponse\x121\n" +
 	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevision\x120\n" +
-	"\boutcomes\x18\x02 \x03(\v2\x14.symmatch.v1.OutcomeR\boutcomes\"}\n" +
+	"\boutcomes\x18\x02 \x03(\v2\x14.symmatch.v1.OutcomeR\boutcomes\"\x97\x01\n" +
 	"\aOutcome\x12\x18\n" +
 	"\arequest\x18\x01 \x01(\tR\arequest\x12(\n" +
 	"\x05claim\x18\x02 \x01(\v2\x12.symmatch.v1.ClaimR\x05claim\x12\x16\n" +
 	"\x06reason\x18\x03 \x01(\tR\x06reason\x12\x16\n" +
-	"\x06detail\x18\x04 \x01(\tR\x06detail\"|\n" +
+	"\x06detail\x18\x04 \x01(\tR\x06detail\x12\x18\n" +
+	"\asubject\x18\x05 \x01(\tR\asubject\"|\n" +
 	"\x11ListClaimsRequest\x12+\n" +
 	"\x06filter\x18\x01 \x01(\v2\x13.symmatch.v1.FilterR\x06filter\x12\x1b\n" +
 	"\tpage_size\x18\x02 \x01(\x05R\bpageSize\x12\x1d\n" +

@@ -1,0 +1,103 @@
+// Command matchmaker is the Symmatch server.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/symmatch/symmatch/internal/server"
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	if err := rootCommand().ExecuteContext(ctx); err != nil {
+		fmt.Fprintln(os.Stderr, "matchmaker:", err)
+		os.Exit(2)
+	}
+}
+
+func rootCommand() *cobra.Command {
+	config := server.DefaultConfig()
+	root := &cobra.Command{
+		Use:   "matchmaker",
+		Short: "Keep a pool of resources and requests, and grant claims",
+		Long: `Keep a pool of resources and requests, and grant claims as soon as they are possible.
+
+Whatever the server acknowledges is on disk. A flag overrides the config file.`,
+		Example:           "  matchmaker --data /var/lib/symmatch --http 127.0.0.1:7619\n  matchmaker --config symmatch.yaml",
+		Version:           server.Version(),
+		Args:              cobra.NoArgs,
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		CompletionOptions: cobra.CompletionOptions{HiddenDefaultCmd: true},
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			s, err := server.New(cmd.Context(), config, config.Log.Logger(os.Stderr))
+			if err != nil {
+				return err
+			}
+			return s.Serve(cmd.Context())
+		},
+	}
+	file := root.PersistentFlags().String("config", "", "the config `file`, in YAML")
+	root.PersistentFlags().StringVar(&config.Data, "data", config.Data, "the `folder` that the pool is stored in")
+	flags := root.Flags()
+	flags.StringVar(&config.Listen, "listen", config.Listen, "the `address` to serve gRPC on")
+	flags.StringVar(&config.HTTP, "http", "", "the `address` to serve HTTP/JSON and metrics on (default: none)")
+	flags.BoolVar(&config.Manual, "manual", false, "grant claims only when negotiate is called")
+	flags.StringVar(&config.Order, "order", "", "which request is served next: fair or input (default: the policy's, or fair)")
+	flags.BoolVar(&config.Insecure, "insecure", false, "listen beyond loopback even without TLS and authentication")
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error { return loadUnderFlags(&config, *file, cmd.Flags()) }
+	root.AddCommand(restoreCommand(&config))
+	return root
+}
+
+// loadUnderFlags reads the config file, and then sets again the flags that were given.
+func loadUnderFlags(config *server.Config, file string, flags *pflag.FlagSet) (err error) {
+	if file == "" {
+		return nil
+	}
+	given := map[string]string{}
+	flags.Visit(func(f *pflag.Flag) { given[f.Name] = f.Value.String() })
+	if *config, err = server.LoadConfig(file); err != nil {
+		return err
+	}
+	for name, value := range given {
+		if err := flags.Set(name, value); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func restoreCommand(config *server.Config) *cobra.Command {
+	return &cobra.Command{
+		Use:   "restore FILE",
+		Short: "Fill a new data folder from a backup",
+		Long: `Fill a new data folder from a file that "negotiator backup" wrote; - is standard input.
+
+The pool starts a new epoch, so every watch gets a snapshot.`,
+		Example: "  matchmaker restore pool.backup --data /var/lib/symmatch",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			backup := os.Stdin
+			if args[0] != "-" {
+				if backup, err = os.Open(args[0]); err != nil {
+					return err
+				}
+				defer backup.Close()
+			}
+			summary, err := server.Restore(cmd.Context(), *config, backup)
+			if err == nil {
+				_, err = fmt.Printf("restored to %s (%s)\n", config.Data, summary)
+			}
+			return err
+		},
+	}
+}

@@ -1,0 +1,73 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	pb "github.com/symmatch/symmatch/api/symmatch/v1"
+	"github.com/symmatch/symmatch/internal/store"
+	"github.com/symmatch/symmatch/internal/wire"
+	"github.com/symmatch/symmatch/matchmaker"
+)
+
+func (s *service) Backup(_ *pb.BackupRequest, stream pb.MatchmakerService_BackupServer) error {
+	var snapshot *store.Record
+	err := s.keeper.read(stream.Context(), func(t *turn) error {
+		snapshot = t.snapshot()
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return store.WriteBackup(backupWriter{stream}, store.EncodeParts(snapshot))
+}
+
+type backupWriter struct {
+	stream pb.MatchmakerService_BackupServer
+}
+
+func (w backupWriter) Write(data []byte) (int, error) {
+	for chunk := range slices.Chunk(data, wire.PageBytes) {
+		if err := w.stream.Send(&pb.BackupResponse{Data: chunk}); err != nil {
+			return 0, err
+		}
+	}
+	return len(data), nil
+}
+
+// Restore writes the pool in a backup to the store that a config names, which must
+// be new, and describes the pool. It touches the store only if the backup is sound.
+func Restore(ctx context.Context, config Config, backup io.Reader) (summary string, err error) {
+	s, err := newState(config.policy())
+	if err != nil {
+		return "", err
+	}
+	if err := s.applyAll(new(store.Decoder), store.ReadBackup(backup), func(*store.Record, int) error { return nil }); err != nil {
+		return "", fmt.Errorf("reading the backup: %w", err)
+	}
+	// Ids were given out after the backup was taken, and must still fence. No pool
+	// grants a million claims a second.
+	s.pool.Apply(matchmaker.Numbered{Claim: matchmaker.ClaimID(time.Now().UnixMicro())})
+
+	to, err := config.openStore()
+	if err != nil {
+		return "", err
+	}
+	defer func() { err = errors.Join(err, to.Close()) }()
+	extent, err := to.Extent(ctx)
+	if err != nil {
+		return "", err
+	}
+	if extent != (store.Extent{}) {
+		return "", fmt.Errorf("%s already holds a pool; restore to a new folder", config.Data)
+	}
+	if err := s.startEpoch(ctx, to); err != nil {
+		return "", err
+	}
+	return fmt.Sprintf("resources: %d, requests: %d, claims: %d, revision: %v",
+		s.pool.Len(matchmaker.Resource), s.pool.Len(matchmaker.Request), s.pool.ClaimCount(), s.revision), nil
+}

@@ -1,0 +1,85 @@
+package server
+
+import (
+	"fmt"
+	"strings"
+
+	"google.golang.org/genproto/googleapis/rpc/errdetails"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/protoadapt"
+
+	pb "github.com/symmatch/symmatch/api/symmatch/v1"
+	"github.com/symmatch/symmatch/internal/wire"
+)
+
+// A fault is one of the ways in which a call fails. docs/api.md lists them.
+type fault struct {
+	code   codes.Code
+	reason string
+}
+
+var (
+	badField        = fault{codes.InvalidArgument, "BAD_FIELD"}
+	badAd           = fault{codes.InvalidArgument, "BAD_AD"}
+	operationReused = fault{codes.InvalidArgument, "OPERATION_ID_REUSED"}
+	unauthenticated = fault{codes.Unauthenticated, "UNAUTHENTICATED"}
+	wrongRole       = fault{codes.PermissionDenied, "WRONG_ROLE"}
+	notOwner        = fault{codes.PermissionDenied, "NOT_OWNER"}
+	impersonation   = fault{codes.PermissionDenied, "IMPERSONATION"}
+	crossOrigin     = fault{codes.PermissionDenied, "CROSS_ORIGIN"}
+	noSuchAd        = fault{codes.NotFound, "NO_SUCH_AD"}
+	noSuchClaim     = fault{codes.NotFound, "NO_SUCH_CLAIM"}
+	tooManyAds      = fault{codes.ResourceExhausted, "TOO_MANY_ADS"}
+	requestTooLarge = fault{codes.ResourceExhausted, wire.ReasonRequestTooLarge}
+	answerTooLarge  = fault{codes.ResourceExhausted, "ANSWER_TOO_LARGE"}
+	storeFull       = fault{codes.ResourceExhausted, "STORE_FULL"}
+	storeFailed     = fault{codes.Unavailable, "STORE_FAILED"}
+	shuttingDown    = fault{codes.Unavailable, "SHUTTING_DOWN"}
+	internalError   = fault{codes.Internal, "INTERNAL"}
+)
+
+var errShuttingDown = shuttingDown.errorf("the server is shutting down")
+
+func (f fault) errorf(format string, args ...any) error {
+	return f.withDetails(fmt.Sprintf(format, args...))
+}
+
+// inField blames one field of the request.
+func (f fault) inField(field, format string, args ...any) error {
+	cause := brief(fmt.Sprintf(format, args...))
+	return f.withDetails(field+": "+cause, &errdetails.BadRequest{
+		FieldViolations: []*errdetails.BadRequest_FieldViolation{{Field: field, Description: cause}},
+	})
+}
+
+func (f fault) withDetails(message string, details ...protoadapt.MessageV1) error {
+	plain := status.New(f.code, brief(message))
+	detailed, err := plain.WithDetails(append(details, &errdetails.ErrorInfo{Reason: f.reason, Domain: "symmatch"})...)
+	if err != nil {
+		return plain.Err()
+	}
+	return detailed.Err()
+}
+
+// brief makes any text fit to be a message: UTF-8, and short enough for a batch to
+// have one for each item.
+func brief(text string) string {
+	const most = 1000
+	if len(text) > most {
+		text = text[:most] + "..."
+	}
+	return validText(text)
+}
+
+// validText is for text that came from an ad, whose strings are any bytes.
+func validText(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }
+
+// failure returns an error as the outcome of one item of a batch.
+func failure(err error) *pb.Failure {
+	if err == nil {
+		return nil
+	}
+	s := status.Convert(err)
+	return &pb.Failure{Code: int32(s.Code()), Reason: wire.Reason(err), Message: s.Message()}
+}

@@ -1,0 +1,109 @@
+package server
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"hash/crc32"
+	"runtime/debug"
+	"time"
+
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	pb "github.com/symmatch/symmatch/api/symmatch/v1"
+	"github.com/symmatch/symmatch/internal/store"
+	"github.com/symmatch/symmatch/matchmaker"
+)
+
+// A service is the methods of the API.
+type service struct {
+	pb.UnimplementedMatchmakerServiceServer
+	keeper  *keeper
+	address string
+	started time.Time
+	closing chan struct{} // closed when streams should end
+}
+
+type writeRequest interface {
+	proto.Message
+	GetOperationId() string
+}
+
+// write runs a command at most once for its operation id. The command fills in the
+// answer, but for its revision. One that fails must have changed nothing.
+func write[Answer proto.Message](ctx context.Context, s *service, req writeRequest, answer Answer, run func(*turn) error) (none Answer, _ error) {
+	op, err := newOperation(callerOf(ctx), req)
+	if err != nil {
+		return none, err
+	}
+	err = s.keeper.write(ctx, func(t *turn) (err error) {
+		if op != nil {
+			if first, again := t.operations.get(op.Key); again && first.Digest == op.Digest {
+				return proto.Unmarshal(first.Answer, answer)
+			} else if again {
+				return operationReused.inField("operation_id", "it was the id of a different write")
+			}
+		}
+		if err := run(t); err != nil {
+			return err
+		}
+		t.dirty = true
+		fields := answer.ProtoReflect()
+		fields.Set(fields.Descriptor().Fields().ByName("revision"), protoreflect.ValueOfMessage(revisionMessage(t.record.Revision).ProtoReflect()))
+		if op != nil {
+			if op.Answer, err = proto.Marshal(answer); err != nil {
+				panic(fmt.Errorf("the answer to a write cannot be stored: %w", err))
+			}
+			op.At = t.now
+			t.operations.add(*op)
+			t.record.Operations = append(t.record.Operations, *op)
+		}
+		return nil
+	})
+	if err != nil {
+		return none, err
+	}
+	return answer, nil
+}
+
+// newOperation returns nil for a write without an id.
+func newOperation(caller *Identity, req writeRequest) (*store.Operation, error) {
+	if req.GetOperationId() == "" {
+		return nil, nil
+	}
+	body, err := proto.MarshalOptions{Deterministic: true}.Marshal(req)
+	if err != nil {
+		return nil, badField.errorf("%v", err)
+	}
+	key := sha256.Sum256(fmt.Appendf(nil, "%q %q", caller.Name, req.GetOperationId()))
+	method := crc32.ChecksumIEEE([]byte(proto.MessageName(req)))
+	return &store.Operation{Key: store.OperationKey(key[:]), Digest: crc32.Update(method, crc32.IEEETable, body)}, nil
+}
+
+// Version returns the version of this program.
+func Version() string {
+	if build, ok := debug.ReadBuildInfo(); ok {
+		return build.Main.Version
+	}
+	return "unknown"
+}
+
+func (s *service) Status(ctx context.Context, _ *pb.StatusRequest) (*pb.StatusResponse, error) {
+	caller := callerOf(ctx)
+	resp := &pb.StatusResponse{
+		Leader: s.address, Version: Version(), Started: timeMessage(s.started), Manual: s.keeper.config.Manual,
+		StoreBytes: s.keeper.store.Size(), Identity: caller.Name, Role: caller.Role.String(),
+	}
+	err := s.keeper.read(ctx, func(t *turn) error {
+		resp.Revision, resp.StoreError = revisionMessage(t.revision), status.Convert(s.keeper.failure).Message()
+		resp.Resources, resp.Requests = int32(t.pool.Len(matchmaker.Resource)), int32(t.pool.Len(matchmaker.Request))
+		resp.Claims = int32(t.pool.ClaimCount())
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return resp, nil
+}

@@ -1,0 +1,131 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
+
+	pb "github.com/symmatch/symmatch/api/symmatch/v1"
+	"github.com/symmatch/symmatch/internal/store"
+	"github.com/symmatch/symmatch/internal/wire"
+	"github.com/symmatch/symmatch/matchmaker"
+)
+
+// progressEvery is how often a watch that is sent no events hears the revision,
+// which keeps its place to resume from inside the history.
+const progressEvery = time.Second
+
+// A watch is one call of Watch.
+type watch struct {
+	req    *pb.WatchRequest
+	filter filter
+	stream pb.MatchmakerService_WatchServer
+	// at is the revision that it has been through, and told the last that it was sent.
+	at, told store.Revision
+}
+
+func (s *service) Watch(req *pb.WatchRequest, stream pb.MatchmakerService_WatchServer) error {
+	if err := checkFormat(req.Format); err != nil {
+		return err
+	}
+	s.keeper.metrics.watchers.Inc()
+	defer s.keeper.metrics.watchers.Dec()
+	w := &watch{
+		req: req, filter: newFilter(req.Filter), stream: stream,
+		at: store.Revision{Epoch: req.After.GetEpoch(), Counter: req.After.GetCounter()},
+	}
+	err := s.follow(stream.Context(), w)
+	if _, ok := status.FromError(err); !ok && stream.Context().Err() == nil {
+		return storeFailed.errorf("reading the history: %v", err)
+	}
+	return err
+}
+
+func (s *service) follow(ctx context.Context, w *watch) error {
+	progress := time.NewTicker(progressEvery)
+	defer progress.Stop()
+	for report := true; ; {
+		moved, err := s.keeper.feed.drain(ctx, w.at, w.sendCommit)
+		if errors.Is(err, store.ErrTrimmed) {
+			if w.at != (store.Revision{}) {
+				s.keeper.metrics.snapshotsSent.Inc()
+			}
+			if err = s.sendSnapshot(ctx, w); err == nil {
+				continue
+			}
+		}
+		if err == nil && report && w.told != w.at {
+			err = w.send(&pb.WatchResponse{})
+		}
+		if err != nil {
+			return err
+		}
+		select {
+		case <-moved:
+			report = false
+		case <-progress.C:
+			report = true
+		case <-s.closing:
+			return errShuttingDown
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+func (s *service) sendSnapshot(ctx context.Context, w *watch) error {
+	snapshot := &store.Record{}
+	err := s.keeper.read(ctx, func(t *turn) error {
+		snapshot.Revision = t.revision
+		for _, kind := range []matchmaker.Kind{matchmaker.Resource, matchmaker.Request} {
+			if w.req.ClaimsOnly {
+				break
+			}
+			for e := range w.filter.entries(t.state, kind, "") {
+				snapshot.Changes = append(snapshot.Changes, t.describe(matchmaker.Advertised{Entry: e}))
+			}
+		}
+		for c := range w.filter.claims(t.state, 0) {
+			snapshot.Changes = append(snapshot.Changes, t.describe(matchmaker.Granted{Claim: c}))
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return w.sendRecord(snapshot, true)
+}
+
+func (w *watch) sendCommit(r *store.Record) error { return w.sendRecord(r, false) }
+
+func (w *watch) sendRecord(r *store.Record, snapshot bool) error {
+	w.at = r.Revision
+	var events []*pb.Event
+	size := 0
+	for _, change := range r.Changes {
+		if w.req.ClaimsOnly && change.Claim == nil || !w.filter.selects(change) {
+			continue
+		}
+		if size >= wire.PageBytes {
+			if err := w.send(&pb.WatchResponse{Events: events, Snapshot: snapshot, More: true}); err != nil {
+				return err
+			}
+			events, size = nil, 0
+		}
+		event := eventMessage(change, w.req.Format)
+		event.Time = timeMessage(r.Time)
+		events, size = append(events, event), size+proto.Size(event)
+	}
+	if len(events) == 0 && !snapshot {
+		return nil
+	}
+	return w.send(&pb.WatchResponse{Events: events, Snapshot: snapshot})
+}
+
+func (w *watch) send(part *pb.WatchResponse) error {
+	part.Revision, w.told = revisionMessage(w.at), w.at
+	return w.stream.Send(part)
+}
