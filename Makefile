@@ -48,3 +48,10 @@ fuzz:
 # Random expressions, here and in HTCondor's library. Needs what bench/README.md lists.
 differential:
 	go run ./bench/differential
+
+.PHONY: bench
+
+# The comparison with HTCondor's library. See bench/README.md.
+BENCH ?= --chart docs/performance.svg
+bench: build
+	bench/compare $(BENCH)

@@ -71,7 +71,8 @@ func (r *longReader) next() (Entry, error) {
 
 // cut reads the next block into a buffer that is no longer needed.
 func (r *longReader) cut(buffer []byte) *block {
-	text, end := append(buffer[:0], r.rest...), 0
+	text, end := buffer[:0], 0
+	text = append(text, r.rest...)
 	for end == 0 && !r.ended {
 		more := max(r.blockBytes, len(text)/2)
 		text = slices.Grow(text, more)
