@@ -75,7 +75,9 @@ var differences = []struct {
 // documented returns the name of the difference that explains a disagreement, or "".
 func documented(q langcase.Question, ours, theirs langcase.Answer) string {
 	e, err := classad.ParseExpr(q.Expr)
-	if err != nil {
+	if err != nil && strings.Contains(err.Error(), "malformed time") {
+		return "a literal that is no valid time"
+	} else if err != nil {
 		return ""
 	}
 	pair := scope.Pair{Now: now}
