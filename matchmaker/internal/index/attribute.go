@@ -21,8 +21,8 @@ type attribute struct {
 type column struct {
 	// Each row has a value, has an expression, or lacks the attribute.
 	hasValue bitmap
-	values   []classad.Value // nil while no row has one
-	exprs    []*classad.Expr // likewise
+	values   cells
+	exprs    []*classad.Expr // nil while no row has one
 	// How many rows have either.
 	valued, expressed int
 }
@@ -91,7 +91,9 @@ func (x *Index) column(a *attribute) *column {
 func (t *attributes) store(c *column, row Row, def *classad.Expr) {
 	if c.hasValue.has(row) {
 		c.hasValue.remove(row)
-		c.values[row] = classad.Value{}
+		if c.values.form == asValues {
+			c.values.values[row] = classad.Value{}
+		}
 		c.valued--
 	} else if c.exprs != nil && c.exprs[row] != nil {
 		c.exprs[row] = nil
@@ -99,12 +101,11 @@ func (t *attributes) store(c *column, row Row, def *classad.Expr) {
 	}
 	rows := 64 * len(c.hasValue)
 	if v, ok := def.Constant(); ok {
-		if c.values == nil {
-			c.values = make([]classad.Value, rows)
+		if c.values.words == nil && c.values.values == nil {
 			t.bytes += rows * int(unsafe.Sizeof(v))
 		}
 		c.hasValue.add(row)
-		c.values[row] = v
+		c.values.set(int(row), v, rows)
 		c.valued++
 	} else if def != nil {
 		if c.exprs == nil {

@@ -22,7 +22,7 @@ type family struct {
 type parameter struct {
 	node     *classad.Expr // stands for it in the template
 	position int           // among the constants
-	values   []classad.Value
+	values   cells
 }
 
 // newFamily returns a family with no members, whose constants differ at some positions.
@@ -64,7 +64,7 @@ func (f *family) addVariant(conjunct *classad.Expr) int32 {
 	constants := appendConstants(make([]*classad.Expr, 0, 8), conjunct)
 	for i := range f.params {
 		v, _ := constants[f.params[i].position].Constant()
-		f.params[i].values = append(f.params[i].values, v)
+		f.params[i].values.set(len(f.variants)-1, v, len(f.variants))
 	}
 	return int32(len(f.variants) - 1)
 }

@@ -114,29 +114,38 @@ func (x *Index) apply(t test, alive bitmap) {
 	}
 	if v != nil {
 		known = v.known
-		defer alive.subtract(v.failed) // a twin of this conjunct may have been applied since
+		alive.subtract(v.failed) // a twin of this conjunct may have been applied since
 	}
 	if s.rows = alive.appendRows(s.rows[:0], members, known); len(s.rows) == 0 {
 		return
 	}
 	x.startRecording(t.memo, verdictLevel)
-	x.evaluate(t.source, s.rows, func(rows []Row, values []classad.Value) {
-		for i, row := range rows {
-			if x.batch.doubted[uint8(i)] {
-				s.doubtful = append(s.doubtful, row)
-				continue
+	doubts := len(s.doubtful)
+	x.evaluate(t.source, s.rows, func(rows []Row, out *vector, r result) {
+		out.truths(everyPosition[:len(rows)], r)
+		for i := 0; x.batch.doubts && i < len(rows); i++ {
+			if x.batch.doubted[i] {
+				s.doubtful, out.ints[i] = append(s.doubtful, rows[i]), 1
 			}
-			var failed uint64
-			if !values[i].IsTrue() {
-				failed = 1
+		}
+		// The rows are in order, so they are entered a word at a time.
+		for i := 0; i < len(rows); {
+			var judged, passed uint64
+			word := rows[i] >> 6
+			for ; i < len(rows) && rows[i]>>6 == word; i++ {
+				judged |= 1 << (rows[i] & 63)
+				passed |= uint64(out.ints[uint8(i)]) << (rows[i] & 63)
 			}
-			if v == nil {
-				alive[row>>6] &^= failed << (row & 63)
-			} else {
-				v.known.add(row)
-				v.failed[row>>6] |= failed << (row & 63)
+			if alive[word] &^= judged &^ passed; v != nil {
+				v.known[word] |= judged
+				v.failed[word] |= judged &^ passed
 			}
 		}
 	})
 	x.recording.memos[verdictLevel] = nil
+	for _, row := range s.doubtful[doubts:] {
+		if v != nil {
+			v.known.remove(row)
+		}
+	}
 }

@@ -7,7 +7,7 @@ import (
 )
 
 // A Row is a resource's place in an index. Once removed, it is used again.
-type Row int32
+type Row = int32
 
 type resource struct {
 	name   string

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"unsafe"
 
-	"github.com/symmatch/symmatch/classad"
 	"github.com/symmatch/symmatch/internal/pairing"
 )
 
@@ -137,9 +136,10 @@ func (x *Index) shortlist(tied []Row, n int) []Row {
 			continue
 		}
 		s.costs = s.costs[:0]
-		x.evaluate(src, tied, func(_ []Row, values []classad.Value) {
-			for _, v := range values {
-				s.costs = append(s.costs, -pairing.RankOf(v))
+		x.evaluate(src, tied, func(rows []Row, out *vector, r result) {
+			out.ranks(everyPosition[:len(rows)], r)
+			for _, rank := range out.reals[:len(rows)] {
+				s.costs = append(s.costs, -rank)
 			}
 		})
 		if x.halted() {
@@ -207,9 +207,10 @@ func (x *Index) appendCandidates(candidates []Candidate, rows []Row) []Candidate
 			continue
 		}
 		next := first
-		x.evaluate(src, rows, func(_ []Row, values []classad.Value) {
-			for _, v := range values {
-				candidates[next].Keys[key] = pairing.RankOf(v)
+		x.evaluate(src, rows, func(rows []Row, out *vector, r result) {
+			out.ranks(everyPosition[:len(rows)], r)
+			for _, rank := range out.reals[:len(rows)] {
+				candidates[next].Keys[key] = rank
 				next++
 			}
 		})

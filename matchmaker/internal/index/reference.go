@@ -10,26 +10,25 @@ import (
 // scalar evaluator.
 
 // An otherwise evaluates the positions whose ad lacks an attribute.
-type otherwise func(lacking selection) (classad.Value, bool)
+type otherwise func(lacking selection) result
+
+func undefined(selection) result { return same(classad.Undefined()) }
 
 // reference evaluates an unqualified name.
-func (b *batch) reference(e *classad.Expr, side pairing.Side, sel selection, out *vector) (classad.Value, bool) {
+func (b *batch) reference(e *classad.Expr, side pairing.Side, sel selection, out *vector) result {
 	if b.family != nil {
-		for _, p := range b.family.params {
-			if p.node == e {
-				for _, i := range sel {
-					out[i] = p.values[b.variants[i]]
-				}
-				return classad.Value{}, false
+		for i := range b.family.params {
+			if p := &b.family.params[i]; p.node == e {
+				return p.values.gather(&b.variants, sel, out)
 			}
 		}
 	}
 	a := b.index.columns.named(e.Name())
-	return b.of(side, a, sel, out, func(lacking selection) (classad.Value, bool) {
+	return b.of(side, a, sel, out, func(lacking selection) result {
 		if a.reserved {
 			return b.oneByOne(e, side, lacking, out)
 		}
-		return b.of(side.Opposite(), a, lacking, out, func(selection) (classad.Value, bool) { return classad.Undefined(), true })
+		return b.of(side.Opposite(), a, lacking, out, undefined)
 	})
 }
 
@@ -40,7 +39,7 @@ var qualifiers = map[classad.Key]bool{ // whether each leads to the opposite ad
 }
 
 // qualified evaluates a selection, such as other.Cpus.
-func (b *batch) qualified(e *classad.Expr, side pairing.Side, sel selection, out *vector) (classad.Value, bool) {
+func (b *batch) qualified(e *classad.Expr, side pairing.Side, sel selection, out *vector) result {
 	from := e.Operands()[0]
 	opposite, known := qualifiers[from.Name().Key()]
 	if !known || from.Op() != classad.OpReference || b.mayDefine(side, from.Name()) {
@@ -50,11 +49,11 @@ func (b *batch) qualified(e *classad.Expr, side pairing.Side, sel selection, out
 	if opposite {
 		home = side.Opposite()
 	}
-	return b.of(home, a, sel, out, func(lacking selection) (classad.Value, bool) {
+	return b.of(home, a, sel, out, func(lacking selection) result {
 		if a.reserved {
 			return b.oneByOne(e, side, lacking, out)
 		}
-		return classad.Undefined(), true
+		return undefined(lacking)
 	})
 }
 
@@ -69,7 +68,7 @@ func (b *batch) mayDefine(side pairing.Side, name classad.Name) bool {
 }
 
 // of evaluates an attribute of the ad on one side.
-func (b *batch) of(side pairing.Side, a *attribute, sel selection, out *vector, missing otherwise) (classad.Value, bool) {
+func (b *batch) of(side pairing.Side, a *attribute, sel selection, out *vector, missing otherwise) result {
 	if side == pairing.Right {
 		return b.ofResource(a, sel, out, missing)
 	}
@@ -80,49 +79,51 @@ func (b *batch) of(side pairing.Side, a *attribute, sel selection, out *vector, 
 	return missing(sel)
 }
 
-func (b *batch) follow(def *classad.Expr, side pairing.Side, sel selection, out *vector) (classad.Value, bool) {
+func (b *batch) follow(def *classad.Expr, side pairing.Side, sel selection, out *vector) result {
 	if b.depth == maxBatchDepth {
 		return b.spill(sel...)
 	}
 	b.depth++
-	v, same := b.eval(def, side, sel, out)
+	r := b.eval(def, side, sel, out)
 	b.depth--
-	return v, same
+	return r
 }
 
-func (b *batch) ofResource(a *attribute, sel selection, out *vector, missing otherwise) (classad.Value, bool) {
+func (b *batch) ofResource(a *attribute, sel selection, out *vector, missing otherwise) result {
 	b.index.noteResource(a)
 	c := b.index.column(a)
 	if c.empty() {
 		return missing(sel)
 	}
 	if c.valued == len(b.index.resources)-len(b.index.spare) {
-		for _, i := range sel {
-			out[i] = c.values[b.rows[i]]
-		}
-		return classad.Value{}, false
+		return c.values.gather(&b.rows, sel, out)
 	}
-	expressed, lacking := selection(b.selections.push()[:0]), selection(b.selections.push()[:0])
-	defer b.selections.pop(2)
+	var valued, expressed, lacking selection = b.selections.push()[:0], b.selections.push()[:0], b.selections.push()[:0]
+	defer b.selections.pop(3)
 	for _, i := range sel {
 		switch row := b.rows[i]; {
 		case c.hasValue.has(row):
-			out[i] = c.values[row]
+			valued = append(valued, i)
 		case c.exprs != nil && c.exprs[row] != nil:
 			expressed = append(expressed, i)
 		default:
 			lacking = append(lacking, i)
 		}
 	}
-	if len(lacking) == len(sel) {
+	switch len(sel) {
+	case len(valued):
+		return c.values.gather(&b.rows, sel, out)
+	case len(lacking):
 		return missing(sel)
+	case len(expressed):
+		return b.byExpression(c, expressed, out)
 	}
+	out.fill(valued, c.values.gather(&b.rows, valued, out))
+	out.fill(expressed, b.byExpression(c, expressed, out))
 	if len(lacking) > 0 {
-		v, same := missing(lacking)
-		out.fill(lacking, v, same)
+		out.fill(lacking, missing(lacking))
 	}
-	b.byExpression(c, expressed, out)
-	return classad.Value{}, false
+	return result{}
 }
 
 // maxGroups is how many different expressions of one attribute a batch takes together.
@@ -130,26 +131,30 @@ const maxGroups = 12
 
 // byExpression evaluates the rows whose attribute is an expression, those with
 // the same one at once.
-func (b *batch) byExpression(c *column, sel selection, out *vector) {
-	buffer := b.selections.push()
-	defer b.selections.pop(1)
-	for groups := 0; len(sel) > 0; groups++ {
-		def := c.exprs[b.rows[sel[0]]]
+func (b *batch) byExpression(c *column, sel selection, out *vector) result {
+	buffer, rest := b.selections.push(), append(b.selections.push()[:0], sel...)
+	defer b.selections.pop(2)
+	for groups := 0; len(rest) > 0; groups++ {
+		def := c.exprs[b.rows[rest[0]]]
 		if groups >= maxGroups {
-			b.oneByOne(def, pairing.Right, sel[:1], out)
-			sel = sel[1:]
+			b.oneByOne(def, pairing.Right, rest[:1], out)
+			rest = rest[1:]
 			continue
 		}
-		group, rest := selection(buffer[:0]), sel[:0]
-		for _, i := range sel {
+		group, others := buffer[:0], rest[:0]
+		for _, i := range rest {
 			if c.exprs[b.rows[i]] == def {
 				group = append(group, i)
 			} else {
-				rest = append(rest, i)
+				others = append(others, i)
 			}
 		}
-		v, same := b.follow(def, pairing.Right, group, out)
-		out.fill(group, v, same)
-		sel = rest
+		r := b.follow(def, pairing.Right, group, out)
+		if len(group) == len(sel) {
+			return r
+		}
+		out.fill(group, r)
+		rest = others
 	}
+	return result{}
 }

@@ -14,8 +14,22 @@ import (
 
 // A step tests one variant of a family of leaves.
 type step struct {
-	family, variant              int32
-	ifTrue, ifFalse, ifUndefined int32
+	family, variant int32
+	next            [2]int32 // if false, and if true
+	ifUndefined     int32
+}
+
+func (s *step) after(v classad.Value, doubted bool) int32 {
+	switch truth := v.Truth(); {
+	case doubted:
+		return doubt
+	case truth.IsError():
+		return reject
+	case truth.IsUndefined():
+		return s.ifUndefined
+	default:
+		return s.next[bit(truth.IsTrue())]
+	}
 }
 
 // Where a step may lead, if not to another. An error always leads to reject, as
@@ -83,7 +97,7 @@ func (t *tangle) compile(e *classad.Expr, ifTrue, ifFalse, ifUndefined int32, de
 		return operand(0, operand(1, ifTrue, ifFalse, ifUndefined), operand(2, ifTrue, ifFalse, ifUndefined), ifUndefined)
 	}
 	family := t.familyOf(e)
-	t.steps = append(t.steps, step{family, t.leaves[family].addVariant(e), ifTrue, ifFalse, ifUndefined})
+	t.steps = append(t.steps, step{family, t.leaves[family].addVariant(e), [2]int32{ifFalse, ifTrue}, ifUndefined})
 	return int32(len(t.steps) - 1)
 }
 
@@ -138,22 +152,15 @@ func (x *Index) advance(f *leafFamily, alive bitmap) {
 	for _, w := range walkers {
 		s.rows, s.variants = append(s.rows, w.row), append(s.variants, t.steps[w.step].variant)
 	}
-	x.evaluate(source{side: pairing.Right, family: f.family, variants: s.variants}, s.rows, func(_ []Row, values []classad.Value) {
-		for i, v := range values {
-			step, to := &t.steps[walkers[i].step], reject
-			switch truth := v.Truth(); {
-			case truth.IsTrue():
-				to = step.ifTrue
-			case truth.Kind() == classad.KindBool:
-				to = step.ifFalse
-			case truth.IsUndefined():
-				to = step.ifUndefined
+	x.evaluate(source{side: pairing.Right, family: f.family, variants: s.variants}, s.rows, func(rows []Row, out *vector, r result) {
+		out.truths(everyPosition[:len(rows)], r)
+		for i, w := range walkers[:len(rows)] {
+			to := t.steps[w.step].next[out.ints[uint8(i)]&1]
+			if r.form != asBools {
+				to = t.steps[w.step].after(out.values[i], x.batch.doubted[i])
 			}
-			if x.batch.doubted[i] {
-				to = doubt
-			}
-			x.move(walkers[i].row, to, alive)
+			x.move(w.row, to, alive)
 		}
-		walkers = walkers[len(values):]
+		walkers = walkers[len(rows):]
 	})
 }

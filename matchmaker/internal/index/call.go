@@ -1,0 +1,74 @@
+package index
+
+import (
+	"hash/maphash"
+
+	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/pairing"
+)
+
+const maxCallOperands = 16
+
+// calls is what a batch needs to call functions.
+type calls struct {
+	args []classad.Value
+	// A column of strings or lists mostly holds a few of them over and over, and the
+	// parser shares those. So results are remembered by the argument's identity.
+	recent [128]recentCall
+	// number counts the runs of a call over a selection. No result outlasts one.
+	number uint64
+}
+
+type recentCall struct {
+	number     uint64
+	arg, value classad.Value
+}
+
+var callSeed = maphash.MakeSeed()
+
+// call evaluates a call or a subscript from the values of its operands.
+func (b *batch) call(e *classad.Expr, side pairing.Side, sel selection, out *vector) result {
+	operands := e.Operands()
+	if len(operands) > maxCallOperands {
+		return b.spill(sel...)
+	}
+	var args [maxCallOperands]classad.Value
+	var columns [maxCallOperands]*vector
+	varying := make([]int, 0, maxCallOperands)
+	defer b.vectors.pop(len(operands))
+	for n, operand := range operands {
+		columns[n] = b.vectors.push()
+		r := columns[n].box(sel, b.eval(operand, side, sel, columns[n]))
+		if args[n] = r.one; r.form != asOne {
+			varying = append(varying, n)
+		}
+	}
+	k := &b.calls
+	k.args = append(k.args[:0], args[:len(operands)]...)
+	k.number++
+	c := b.index.bind(b.rows[sel[0]])
+	var unshared recentCall
+	for done, i := range sel {
+		for _, n := range varying {
+			k.args[n] = columns[n].values[i]
+		}
+		slot := &unshared
+		if len(varying) == 1 {
+			arg := k.args[varying[0]]
+			slot = &k.recent[maphash.Comparable(callSeed, arg)%uint64(len(k.recent))]
+			if slot.number == k.number && slot.arg == arg {
+				out.values[i] = slot.value
+				continue
+			}
+			slot.number, slot.arg = k.number, arg
+		}
+		c.DrewRandom = false
+		if slot.value = c.Evaluator.Apply(e, k.args); !b.trusts(slot.value) {
+			return b.giveUp(sel[done:], out)
+		}
+		if out.values[i] = slot.value; len(varying) == 0 {
+			return same(slot.value)
+		}
+	}
+	return result{}
+}
