@@ -23,6 +23,9 @@ var differences = []struct {
 	applies func(d disagreement) bool
 }{
 	{"HTCondor crashes or hangs", func(d disagreement) bool { return d.theirs.Type == crashed }},
+	{"list.n on a list that a function returned", func(d disagreement) bool {
+		return d.e.Op() == classad.OpSelect && d.args[0].Kind() == classad.KindList && d.e.Operands()[0].Op() != classad.OpList && d.theirs.Type == "error"
+	}},
 	{"shift counts", func(d disagreement) bool {
 		shift := classad.OpShiftLeft <= d.e.Op() && d.e.Op() <= classad.OpShiftRightUnsigned
 		return shift && d.number(1, func(f float64) bool { return f <= 0 || f > 63 })
