@@ -93,7 +93,7 @@ func (in *input) skipPreamble() {
 			in.skip(blanks)
 		case in.startsWith(byteOrderMark):
 			in.skip(len(byteOrderMark))
-		case in.startsWith("#") || isBanner(in.peek(3)):
+		case in.startsWith("#") || in.startsWith("//") || isBanner(in.peek(3)):
 			in.skipPast("\n")
 		default:
 			return
@@ -137,7 +137,7 @@ var signatures = []struct {
 	{regexp.MustCompile(`^<`), XML},
 	{regexp.MustCompile(`^\[(\s*\{|(\s*\n\s*)?\]\s*$)`), JSON},
 	{regexp.MustCompile(`^\{(\s*"|\})`), JSONLines},
-	{regexp.MustCompile(`^([\[{]|/[/*])`), New},
+	{regexp.MustCompile(`^([\[{]|/\*)`), New},
 }
 
 func detect(start []byte) Format {

@@ -66,9 +66,6 @@ func (r *bracketReader) next() (Entry, error) {
 		case ahead[0] == r.syntax.list[1] && r.list != nil:
 			r.list = nil
 		case ahead[0] == ',':
-		case r.syntax.comments && r.in.startsWith("//"):
-			r.in.skipPast("\n")
-			continue
 		case r.syntax.comments && r.in.startsWith("/*"):
 			r.in.skip(2)
 			if !r.in.skipPast("*/") {

@@ -58,11 +58,16 @@ func TestEvalAndQueryOnFiles(t *testing.T) {
 			args: `query --resources pool --resources pool.gz --limit 1 -o tsv`, stdout: "b\n",
 			stderr: `pool.gz:1:1: warning: repeated name "b", first at pool:1:1`,
 		},
+		{args: `query --resources - -o tsv`, stderr: "warning: no ads in -"},
+		{
+			args: `query --resources - -o tsv`, stdin: `{"Requirements": "/Expr(true)/"}`, stdout: "#1\n",
+			stderr: "<stdin>:1:1: warning: Requirements is a string",
+		},
 		{args: `query --resources bad`, status: 2, stderr: "bad:2:6: unexpected end of text in b"},
 		{args: `query --resources pool --format new`, status: 2, stderr: `pool:1:1: unexpected "N"`},
 		{args: `query --resources short.gz`, status: 2, stderr: "negotiator: short.gz: unexpected EOF"},
 		{args: `query --resources missing`, status: 2, stderr: "negotiator: open missing"},
-		{args: `query --resources - --resources -`, status: 2, stderr: "negotiator: standard input can be read only once"},
+		{args: `query --resources - --resources -`, stdin: "a = 1", status: 2, stderr: "negotiator: standard input can be read only once"},
 		{args: `frobnicate`, status: 2, stderr: "negotiator: unknown command"},
 	} {
 		var stdout, stderr strings.Builder

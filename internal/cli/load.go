@@ -7,12 +7,15 @@ import (
 	"io"
 	"os"
 	"strconv"
+	"strings"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/spf13/cobra"
 
+	"github.com/symmatch/symmatch/classad"
 	"github.com/symmatch/symmatch/classad/adfile"
 	"github.com/symmatch/symmatch/internal/identity"
+	"github.com/symmatch/symmatch/internal/pairing"
 )
 
 // A loadedAd is an ad from a file.
@@ -58,6 +61,7 @@ func (l *loader) each(files []string, visit func(loadedAd) error) error {
 	seen := map[string]adfile.Position{}
 	count, repeats := 0, 0
 	for _, file := range files {
+		before, rewritten := count, false
 		err := l.read(file, func(entry adfile.Entry) error {
 			count++
 			name, ok := identity.Of(entry.Ad)
@@ -70,10 +74,18 @@ func (l *loader) each(files []string, visit func(loadedAd) error) error {
 			} else if repeats++; repeats <= mostWarnings {
 				warnings = append(warnings, fmt.Sprintf("%s: warning: repeated name %q, first at %s", entry.Position, name, first))
 			}
+			if !rewritten && lostItsEscapes(entry.Ad) {
+				rewritten = true
+				warnings = append(warnings, entry.String()+`: warning: Requirements is a string; `+
+					`in JSON an expression is "\/Expr(...)\/", and tools such as jq drop those backslashes`)
+			}
 			return visit(loadedAd{entry, name, again})
 		})
 		if err != nil {
 			return err
+		}
+		if count == before {
+			warnings = append(warnings, "warning: no ads in "+file)
 		}
 	}
 	for _, warning := range warnings {
@@ -83,6 +95,13 @@ func (l *loader) each(files []string, visit func(loadedAd) error) error {
 		warn(l.cmd, "warning: %d more repeated names", repeats-mostWarnings)
 	}
 	return nil
+}
+
+// lostItsEscapes reports whether an ad seems to come from JSON that another tool rewrote.
+func lostItsEscapes(ad *classad.Ad) bool {
+	v, _ := ad.Lookup(pairing.Requirements).Constant()
+	text, _ := v.AsString()
+	return strings.HasPrefix(text, "/Expr(")
 }
 
 func (l *loader) read(file string, visit func(adfile.Entry) error) error {
