@@ -77,12 +77,10 @@ var differences = []struct {
 
 // documented returns the name of the difference that explains a disagreement, or "".
 func documented(q langcase.Question, ours, theirs langcase.Answer) string {
-	e, err := classad.ParseExpr(q.Expr)
-	if err != nil && strings.Contains(err.Error(), "malformed time") {
-		return "a literal that is no valid time"
-	} else if err != nil {
+	if ours.Type == "syntax" {
 		return ""
 	}
+	e := classad.MustParseExpr(q.Expr)
 	pair := scope.Pair{Now: now}
 	if q.My != nil {
 		pair.Left, pair.Right = classad.MustParse(*q.My), classad.MustParse(*q.Other)
@@ -97,6 +95,16 @@ func documented(q langcase.Question, ours, theirs langcase.Answer) string {
 		}
 	}
 	return ""
+}
+
+func hasMalformedTime(q langcase.Question) bool {
+	return slices.ContainsFunc([]*string{&q.Expr, q.My, q.Other}, func(text *string) bool {
+		if text == nil {
+			return false
+		}
+		_, err := classad.ParseExpr(*text)
+		return err != nil && strings.Contains(err.Error(), "malformed time")
+	})
 }
 
 func (d disagreement) calls(names ...string) bool {

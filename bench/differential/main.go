@@ -57,6 +57,9 @@ func judge(ref *reference, q langcase.Question) (string, error) {
 	if err != nil || ours.Agrees(theirs) {
 		return agreed, err
 	}
+	if hasMalformedTime(q) {
+		return "documented: a literal that is no valid time", nil
+	}
 	for _, part := range parts(q) {
 		if verdict, err := judge(ref, part); err != nil || verdict != agreed {
 			return verdict, err
@@ -74,10 +77,10 @@ func judge(ref *reference, q langcase.Question) (string, error) {
 
 // parts returns a question for each operand, field and definition that q's expression is made of.
 func parts(q langcase.Question) []langcase.Question {
-	e, err := classad.ParseExpr(q.Expr)
-	if err != nil {
+	if q.Answer(now).Type == "syntax" {
 		return nil
 	}
+	e := classad.MustParseExpr(q.Expr)
 	var all []langcase.Question
 	add := func(part *classad.Expr, my, other *string) {
 		if part != nil {
