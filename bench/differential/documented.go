@@ -2,6 +2,7 @@ package main
 
 import (
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -65,6 +66,9 @@ var differences = []struct {
 	{"an empty match at the end of a global replacement", func(d disagreement) bool {
 		return d.calls("replaceall") && d.theirs.Type == "error"
 	}},
+	{"a counted group that matches nothing", func(d disagreement) bool {
+		return d.calls("regexps", "replace", "replaceall") && countedEmptyGroup.MatchString(d.args[0].String())
+	}},
 	{"two lists are not comparable", func(d disagreement) bool {
 		return (d.e.Op() == classad.OpIs || d.e.Op() == classad.OpIsnt) && d.args[0].Kind() == classad.KindList && d.args[1].Kind() == classad.KindList
 	}},
@@ -74,6 +78,8 @@ var differences = []struct {
 			(strings.Contains(text, `]["U"]`) || strings.Contains(text, "}.u"))
 	}},
 }
+
+var countedEmptyGroup = regexp.MustCompile(`[*?]\)\{`)
 
 // documented returns the name of the difference that explains a disagreement, or "".
 func documented(q langcase.Question, ours, theirs langcase.Answer) string {

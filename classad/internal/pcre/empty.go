@@ -6,7 +6,7 @@ import "regexp/syntax"
 // on whether there is a match, but not always on where it lies.
 type empties struct {
 	whole    bool
-	repeated bool // in the body of some loop
+	repeated bool // in the body of some loop that has no bound
 }
 
 func emptiesOf(re *syntax.Regexp) empties {
@@ -21,7 +21,7 @@ func emptiesOf(re *syntax.Regexp) empties {
 	case syntax.OpAlternate:
 		e.whole = some
 	case syntax.OpRepeat: // a translation has no other kind of loop
-		e.whole, e.repeated = some || re.Min == 0, e.repeated || some && re.Max != 1
+		e.whole, e.repeated = some || re.Min == 0, e.repeated || some && re.Max < 0
 	case syntax.OpQuest, syntax.OpStar:
 		e.whole = true
 	default:
