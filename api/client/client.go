@@ -78,10 +78,12 @@ func New(addresses string, options Options) (*Client, error) {
 	if options.TLS != nil {
 		transport = credentials.NewTLS(options.TLS)
 	}
+	retryFor := patience(cmp.Or(options.RetryFor, 30*time.Second))
 	dial := []grpc.DialOption{
 		grpc.WithResolvers(servers),
 		grpc.WithTransportCredentials(transport),
-		grpc.WithChainUnaryInterceptor(retrying(cmp.Or(options.RetryFor, 30*time.Second))),
+		grpc.WithChainUnaryInterceptor(retryFor.unary),
+		grpc.WithChainStreamInterceptor(retryFor.stream),
 		// gRPC's own back-off grows to two minutes, which would outlast most leases.
 		grpc.WithConnectParams(grpc.ConnectParams{
 			Backoff:           backoff.Config{BaseDelay: firstPause, Multiplier: 1.6, Jitter: 0.2, MaxDelay: longestPause},
@@ -113,17 +115,31 @@ func (b bearer) GetRequestMetadata(context.Context, ...string) (map[string]strin
 // RequireTransportSecurity leaves that decision to New.
 func (bearer) RequireTransportSecurity() bool { return false }
 
-func retrying(patience time.Duration) grpc.UnaryClientInterceptor {
-	return func(ctx context.Context, method string, req, reply any, conn *grpc.ClientConn, invoke grpc.UnaryInvoker, opts ...grpc.CallOption) error {
-		req = withOperationID(req.(proto.Message))
-		var wait pause
-		for start := time.Now(); ; {
-			err := invoke(ctx, method, req, reply, conn, opts...)
-			if status.Code(err) != codes.Unavailable || time.Since(start) >= patience || !wait.sleep(ctx) {
-				return err
-			}
+// patience is how long a call is retried while the server is unavailable.
+type patience time.Duration
+
+func (p patience) retry(ctx context.Context, attempt func() error) error {
+	var wait pause
+	for start := time.Now(); ; {
+		err := attempt()
+		if status.Code(err) != codes.Unavailable || time.Since(start) >= time.Duration(p) || !wait.sleep(ctx) {
+			return err
 		}
 	}
+}
+
+func (p patience) unary(ctx context.Context, method string, req, reply any, conn *grpc.ClientConn, invoke grpc.UnaryInvoker, opts ...grpc.CallOption) error {
+	req = withOperationID(req.(proto.Message))
+	return p.retry(ctx, func() error { return invoke(ctx, method, req, reply, conn, opts...) })
+}
+
+// stream retries only the opening of a stream.
+func (p patience) stream(ctx context.Context, desc *grpc.StreamDesc, conn *grpc.ClientConn, method string, open grpc.Streamer, opts ...grpc.CallOption) (stream grpc.ClientStream, err error) {
+	err = p.retry(ctx, func() (err error) {
+		stream, err = open(ctx, desc, conn, method, opts...)
+		return err
+	})
+	return stream, err
 }
 
 // withOperationID leaves the caller's message alone, as it may be sent again as a
