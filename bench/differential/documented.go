@@ -103,16 +103,6 @@ func documented(q langcase.Question, ours, theirs langcase.Answer) string {
 	return ""
 }
 
-func hasMalformedTime(q langcase.Question) bool {
-	return slices.ContainsFunc([]*string{&q.Expr, q.My, q.Other}, func(text *string) bool {
-		if text == nil {
-			return false
-		}
-		_, err := classad.ParseExpr(*text)
-		return err != nil && strings.Contains(err.Error(), "malformed time")
-	})
-}
-
 func (d disagreement) calls(names ...string) bool {
 	return d.e.Op() == classad.OpCall && slices.Contains(names, d.e.Name().Key().String())
 }

@@ -57,9 +57,6 @@ func judge(ref *reference, q langcase.Question) (string, error) {
 	if err != nil || ours.Agrees(theirs) {
 		return agreed, err
 	}
-	if hasMalformedTime(q) {
-		return "documented: a literal that is no valid time", nil
-	}
 	for _, part := range parts(q) {
 		if verdict, err := judge(ref, part); err != nil || verdict != agreed {
 			return verdict, err

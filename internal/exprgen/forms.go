@@ -61,8 +61,9 @@ var forms = map[byte][]string{
 		`splitSlotName($s)`, `argsToList($s)`, `evalInEachContext(u + $k, $l)`, `{$r, $r}.u`,
 	},
 	'r': {`[u = $v]`, `[u = $i; v = u + $i]`, `[u = $v; w = [v = u]]`, `splitTime($T)`, `splitTime($D)`},
-	'T': {`$T + $D`, `$T - $D`, `$D + $T`, `absTime($i)`, `absTime($i, 3600)`},
-	'D': {`$T - $T`, `$D + $D`, `$D - $D`, `$D * $n`, `$D / $n`, `- $D`, `relTime($i)`},
+	// The inner parentheses keep a stray string from being read as a malformed time.
+	'T': {`$T + $D`, `$T - $D`, `$D + $T`, `absTime(($i))`, `absTime($i, 3600)`},
+	'D': {`$T - $T`, `$D + $D`, `$D - $D`, `$D * $n`, `$D / $n`, `- $D`, `relTime(($i))`},
 }
 
 var (
