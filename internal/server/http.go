@@ -53,21 +53,21 @@ func (s *Server) newFront() (*front, error) {
 	if err != nil {
 		return nil, err
 	}
+	// No header of the caller's becomes metadata.
+	noHeaders := runtime.WithIncomingHeaderMatcher(func(string) (string, bool) { return "", false })
 	api := runtime.NewServeMux(
 		// A misspelt field is an error, and not a write without its TTL.
 		runtime.WithMarshalerOption(runtime.MIMEWildcard, jsonCodec),
-		// No header of the caller's becomes metadata.
-		runtime.WithIncomingHeaderMatcher(func(string) (string, bool) { return "", false }),
+		noHeaders,
 		runtime.WithMetadata(func(_ context.Context, r *http.Request) metadata.MD {
 			return metadata.Pairs(callerHeader, callerOf(r.Context()).Name)
 		}),
-		runtime.WithDisablePathLengthFallback(),
-		runtime.WithHealthzEndpoint(healthpb.NewHealthClient(f.conn)))
+		runtime.WithDisablePathLengthFallback())
 	if err := gateway.RegisterMatchmakerServiceHandler(context.Background(), api, f.conn); err != nil {
 		return nil, errors.Join(err, f.conn.Close())
 	}
 	routes := http.NewServeMux()
-	routes.Handle("GET /healthz", api)
+	routes.Handle("GET /healthz", runtime.NewServeMux(noHeaders, runtime.WithHealthzEndpoint(healthpb.NewHealthClient(f.conn))))
 	routes.Handle("GET /metrics", s.admitHTTP(api, promhttp.HandlerFor(s.metrics.registry, promhttp.HandlerOpts{})))
 	routes.Handle("/v1/", s.admitHTTP(api, http.MaxBytesHandler(api, maxBodyBytes)))
 	f.http = &http.Server{
