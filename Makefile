@@ -55,3 +55,21 @@ differential:
 BENCH ?= --chart docs/performance.svg
 bench: build
 	bench/compare $(BENCH)
+
+.PHONY: crash soak bench-server
+
+server-test = go test ./cmd/matchmaker -v -timeout 0 -binary $(CURDIR)/bin/matchmaker
+
+# The server under kill -9, and under ten minutes of churn.
+crash: build
+	$(server-test) -run TestKill -kills 100
+
+soak: build
+	$(server-test) -run TestChurnLevelsOff -soak 10m
+
+# The server against its floors. Needs what bench/README.md lists.
+WORKLOAD ?= .cache/bench/server-grid
+bench-server: build
+	test -f $(WORKLOAD)/requests.ads || bench/workload grid $(WORKLOAD)
+	$(server-test) -run '^$$' -workload $(abspath $(WORKLOAD)) -bench RequestToClaim -benchtime 30s
+	$(server-test) -run '^$$' -workload $(abspath $(WORKLOAD)) -bench AdvertiseAndRestart -benchtime 3x
