@@ -108,6 +108,6 @@ func FuzzJSON(f *testing.F) {
 }
 
 func FuzzXML(f *testing.F) {
-	fuzz(f, XML, `<?xml version="1.0"?><classads><c><a n="a"><l><i>1</i><r>2.5</r><b v="t"/><un/><er/></l></a>`+
+	fuzz(f, XML, "<c>&0\n", `<?xml version="1.0"?><classads><c><a n="a"><l><i>1</i><r>2.5</r><b v="t"/><un/><er/></l></a>`+
 		`<a n="b"><c><a n="s"><s>"\\&lt;</s></a></c></a><a n="e"><e>a[0]</e></a><a n="t"><at>2026-07-01</at></a><a n="d"><rt>1:02</rt></a></c></classads>`)
 }

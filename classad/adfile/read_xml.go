@@ -44,7 +44,7 @@ func (r *xmlReader) next() (Entry, error) {
 	r.budget, r.values, r.attribute = maxMarkupBytes, 0, classad.Name{}
 	err := r.readAd()
 	if syntax, ok := errors.AsType[*xml.SyntaxError](err); ok {
-		r.at, err = r.origin.plus(r.decoder.InputPos()), errors.New("malformed XML: "+syntax.Msg)
+		r.at, err = r.position(), errors.New("malformed XML: "+syntax.Msg)
 	}
 	switch {
 	case err == nil || errors.Is(err, io.EOF):
@@ -54,6 +54,11 @@ func (r *xmlReader) next() (Entry, error) {
 	default:
 		return Entry{}, faultOfValue(r.at, r.attribute, err)
 	}
+}
+
+func (r *xmlReader) position() Position {
+	line, column := r.decoder.InputPos()
+	return r.origin.plus(line, max(column, 1)) // it is 0 once the decoder has put back a newline
 }
 
 func (r *xmlReader) readAd() error {
@@ -80,7 +85,7 @@ func (r *xmlReader) readAd() error {
 // child returns the next element, or nil at the end of the one that is open.
 func (r *xmlReader) child() (*xml.StartElement, error) {
 	for {
-		r.at = r.origin.plus(r.decoder.InputPos())
+		r.at = r.position()
 		token, err := r.decoder.Token()
 		if err != nil {
 			return nil, err
