@@ -1,0 +1,166 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/matchmaker"
+	"github.com/symmatch/symmatch/tosca"
+)
+
+// toscaFlags are the flags of a command that reads TOSCA files.
+type toscaFlags struct {
+	cmd                 *cobra.Command
+	files               *loader
+	inventories, inputs *[]string
+	root                *string
+}
+
+func addToscaFlags(cmd *cobra.Command, files *loader) *toscaFlags {
+	return &toscaFlags{
+		cmd: cmd, files: files,
+		inventories: addFilesFlag(cmd, "inventory", "TOSCA providers, or a substituting template"),
+		inputs:      cmd.Flags().StringArray("input", nil, "give an input of the template, as `name=value`"),
+		root:        cmd.Flags().String("root", "", "`folder` that TOSCA imports must stay in (default: that of the importing template)"),
+	}
+}
+
+func (f *toscaFlags) inputValues() (map[string]string, error) {
+	values := map[string]string{}
+	for _, input := range *f.inputs {
+		name, value, ok := strings.Cut(input, "=")
+		if !ok {
+			return nil, usageError(f.cmd, fmt.Errorf("write --input as name=value, not %q", input))
+		}
+		values[name] = value
+	}
+	return values, nil
+}
+
+// read returns a file's text, and the name to use in messages. The text is
+// cut just past the limit on templates, so that reading a larger one fails.
+func (f *toscaFlags) read(file string) ([]byte, string, error) {
+	r, name, err := f.files.open(file)
+	if err != nil {
+		return nil, "", err
+	}
+	defer r.Close()
+	text, err := io.ReadAll(io.LimitReader(r, tosca.MaxBytes+1))
+	if err == nil && len(text) > tosca.MaxBytes {
+		err = fmt.Errorf("more than %d bytes (limit MaxBytes)", tosca.MaxBytes)
+	}
+	if err != nil {
+		return nil, "", &classad.SyntaxError{File: name, Line: 1, Column: 1, Err: err}
+	}
+	return text, name, nil
+}
+
+var (
+	yamlName   = regexp.MustCompile(`(?i)\.(ya?ml|tosca)(\.gz)?$`)
+	versionKey = regexp.MustCompile(`(?m)^\W*tosca_definitions_version\W*:`)
+)
+
+func isTosca(name string, text []byte) bool { return yamlName.MatchString(name) || versionKey.Match(text) }
+
+// template loads a TOSCA file whose text has been read. Its imports come from its folder, or from --root.
+func (f *toscaFlags) template(file, name string, text []byte) (*tosca.Template, error) {
+	dir := cmp.Or(*f.root, filepath.Dir(name))
+	main := filepath.Base(name)
+	if *f.root != "" && file != "-" {
+		var err error
+		if main, err = within(dir, name); err != nil {
+			return nil, err
+		}
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	return tosca.Load(withFile{root.FS(), main, text}, filepath.ToSlash(dir), main)
+}
+
+// within returns a file's path from a folder that holds it.
+func within(dir, file string) (string, error) {
+	absDir, err := filepath.Abs(dir)
+	if err != nil {
+		return "", err
+	}
+	absFile, err := filepath.Abs(file)
+	if err != nil {
+		return "", err
+	}
+	path, err := filepath.Rel(absDir, absFile)
+	if err != nil || !filepath.IsLocal(path) {
+		return "", fmt.Errorf("%s is not inside the --root %s", file, dir)
+	}
+	return filepath.ToSlash(path), nil
+}
+
+// withFile is a file system in which one file has been read already, perhaps from a pipe.
+type withFile struct {
+	fs.FS
+	name string
+	text []byte
+}
+
+func (w withFile) Open(name string) (fs.File, error) {
+	if name == w.name {
+		return textFile{bytes.NewReader(w.text)}, nil
+	}
+	return w.FS.Open(name)
+}
+
+type textFile struct{ io.Reader }
+
+func (textFile) Stat() (fs.FileInfo, error) { return nil, fs.ErrInvalid }
+func (textFile) Close() error               { return nil }
+
+// inventory reads the --inventory files: the ads of their providers, and the substituting templates.
+func (f *toscaFlags) inventory() (providers []*classad.Ad, substitutes []*tosca.Template, err error) {
+	fileOf := map[string]string{}
+	for _, file := range *f.inventories {
+		text, name, err := f.read(file)
+		if err != nil {
+			return nil, nil, err
+		}
+		template, err := f.template(file, name, text)
+		if err != nil {
+			return nil, nil, err
+		}
+		if template.Substitutes() {
+			substitutes = append(substitutes, template)
+			continue
+		}
+		ads, warnings, err := template.Providers()
+		if err != nil {
+			return nil, nil, err
+		}
+		f.warn(warnings)
+		for _, ad := range ads {
+			provider := matchmaker.NameOf(ad)
+			if first, again := fileOf[provider]; again {
+				return nil, nil, fmt.Errorf("%s and %s both have a provider named %q", first, name, provider)
+			}
+			fileOf[provider] = name
+		}
+		providers = append(providers, ads...)
+	}
+	return providers, substitutes, nil
+}
+
+func (f *toscaFlags) warn(warnings []*tosca.Error) {
+	for _, w := range warnings {
+		warn(f.cmd, "%v: warning: %s", w.Position, printable(w.Message))
+	}
+}

@@ -1,0 +1,254 @@
+package matchmaker
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/pairing"
+	"github.com/symmatch/symmatch/matchmaker/internal/capacity"
+	"github.com/symmatch/symmatch/matchmaker/internal/gang"
+	"github.com/symmatch/symmatch/matchmaker/internal/index"
+	"github.com/symmatch/symmatch/matchmaker/internal/share"
+)
+
+// A Gang is requests that get their claims all together or not at all. It is immutable.
+type Gang struct{ tree *gang.Tree }
+
+// A GangError is a fault in one of the ads given to [NewGang].
+type GangError struct {
+	Ad      int // its index
+	Message string
+}
+
+func (e *GangError) Error() string { return e.Message }
+
+// Unwrap returns [ErrInvalid].
+func (e *GangError) Unwrap() error { return ErrInvalid }
+
+// NewGang reads requests and the ad, if there is one among them, that arranges them:
+//
+//	[Name = "shop"; AllOf = {"web", [OneOf = {"pg", "mysql"}], [Optional = "cache"]}]
+//
+// With no such ad, the gang is all of them. In a member, Gang.web is the resource
+// chosen for web. The error is a [*GangError].
+func NewGang(ads ...*classad.Ad) (*Gang, error) {
+	tree, err := gang.New(ads)
+	if fault, ok := errors.AsType[*gang.Error](err); ok {
+		return nil, (*GangError)(fault)
+	}
+	return &Gang{tree}, nil
+}
+
+// Name returns that of the gang's ad, or "".
+func (g *Gang) Name() string { return g.tree.Name }
+
+// Members returns the names of the requests, in the order given.
+func (g *Gang) Members() []string {
+	return convert(g.tree.Members, func(m *gang.Member) string { return m.Name })
+}
+
+// A Binding is a member of a gang on a resource.
+type Binding struct {
+	Member, Resource string
+	// Own says that the resource is one that the gang brings. No claim is made on those.
+	Own bool
+	// Choice is the one of the member's Choices that it takes.
+	Choice classad.Value
+	// Request is the member's ad with its Choice and what it reads of Gang filled in,
+	// and Ad the resource as it was advertised.
+	Request, Ad *classad.Ad
+	// Claim is what the member would be granted. It has an ID only if it is in the
+	// pool: a held claim that is kept, or one that [Pool.GrantGang] has made.
+	Claim Claim
+}
+
+// A Search says how to resolve a gang. The zero Search starts afresh.
+type Search struct {
+	// Budget bounds the work, in steps of about a microsecond. By default it is
+	// [DefaultBudget], and [BudgetPerMember] for each member. Once there is an
+	// answer, a quarter as much may go into improving it.
+	Budget int
+	// Held is the bindings of an earlier resolution, including any that have been lost.
+	// Their claims count as room for the gang. The search replaces just the members
+	// that cannot stay if it can, else moves as few others as it can, and only then
+	// takes another branch of a OneOf. Of each it reads Member, Resource, Own, Choice and Claim.ID.
+	Held []Binding
+	// Avoid lists, by member, the resources that it may not have.
+	Avoid map[string][]string
+}
+
+// The default budget of a search.
+const (
+	DefaultBudget   = 2_000_000
+	BudgetPerMember = 2_000
+)
+
+// An Outcome is how a search ended.
+type Outcome uint8
+
+// The outcomes.
+const (
+	Satisfied   Outcome = iota + 1 // every mandatory member is bound
+	Impossible                     // there is no way to bind them
+	OutOfBudget                    // there may be one, but it was not found in time
+)
+
+func (o Outcome) String() string { return nameIn(o, "satisfied", "impossible", "out of budget") }
+
+// A Resolution is the answer for a gang.
+type Resolution struct {
+	Outcome Outcome
+	// Bindings are in the order of the members. There are none unless it is satisfied.
+	Bindings []Binding
+	// Failure says why it is impossible. Out of budget, it is the latest setback, or nil.
+	Failure *Failure
+	// Skipped says why each optional part that is left out could not be bound.
+	Skipped []*Failure
+	Steps   int
+}
+
+// Resolve finds a resource for each member of a gang, within what is free and what
+// the accounts and limits allow. Earlier members get their best rank first. It
+// reserves nothing, and expressions see now itself, not its tick.
+func (p *Pool) Resolve(now time.Time, g *Gang, search Search) Resolution {
+	p.left.SetClock(now.Unix())
+	accounts := &gangAccounts{Pool: p, now: now}
+	pool := gang.Pool{
+		Index: p.left, Accounts: accounts, PreRank: p.config.PreRank, PostRank: p.config.PostRank, Now: now.Unix(),
+		Rows: func(yield func(index.Row) bool) {
+			p.resources.after("")(func(r *resource) bool { return !r.indexed || yield(r.row) })
+		},
+		Available: func(row index.Row) bool {
+			r := p.byRow[row]
+			return !r.Cordoned && !r.passedOver && r.hold.Request == ""
+		},
+	}
+	options, claims := p.gangOptions(g, search)
+	result := gang.Solve(g.tree, pool, options)
+
+	r := Resolution{Outcome: Impossible, Failure: failureOf(result.Failure), Skipped: convert(result.Skipped, failureOf), Steps: result.Steps}
+	if result.Satisfied {
+		r.Outcome = Satisfied
+	} else if result.OutOfBudget {
+		r.Outcome = OutOfBudget
+	}
+	r.Bindings = convert(result.Placements, func(at *gang.Placement) Binding {
+		b := Binding{Member: at.Member.Name, Resource: at.Resource, Own: at.Own, Choice: at.Choice, Request: at.Request, Ad: at.Ad()}
+		if at.Kept {
+			b.Claim = *claims[b.Member]
+			return b
+		}
+		b.Claim = Claim{
+			Request: g.requestName(b.Member), Resource: at.Resource,
+			Whole: at.Share.Whole, Amounts: convert(at.Share.Amounts, func(a capacity.Amount) Amount { return Amount(a) }),
+			Submitter: at.Cost.Submitter, Weight: at.Cost.Weight, Rank: at.Rank,
+			Charges: convert(at.Cost.Charges, func(c share.Charge) Charge { return Charge(c) }),
+		}
+		return b
+	})
+	return r
+}
+
+func (g *Gang) requestName(member string) string {
+	if g.Name() == "" {
+		return member
+	}
+	return g.Name() + "/" + member
+}
+
+// gangOptions also returns the held claims that are still in the pool, by member.
+func (p *Pool) gangOptions(g *Gang, search Search) (gang.Options, map[string]*Claim) {
+	options := gang.Options{
+		Budget: cmp.Or(search.Budget, DefaultBudget+BudgetPerMember*len(g.tree.Members)),
+		Held:   map[string]gang.Held{}, Avoid: map[string]map[string]bool{},
+	}
+	for member, resources := range search.Avoid {
+		options.Avoid[member] = map[string]bool{}
+		for _, name := range resources {
+			options.Avoid[member][name] = true
+		}
+	}
+	claims := map[string]*Claim{}
+	for _, b := range search.Held {
+		held := gang.Held{Choice: b.Choice}
+		switch r := p.resources.get(b.Resource); {
+		case b.Own:
+			held.Own = b.Resource
+		case r == nil || !r.indexed:
+			held.Lost = true
+		default:
+			held.Row = r.row
+			if c, ok := p.claims.Get(b.Claim.ID); ok && c.Resource == b.Resource {
+				claims[b.Member], held.Share, held.Cost = c, new(c.share()), costOf(*c)
+			}
+		}
+		options.Held[b.Member] = held
+	}
+	return options, claims
+}
+
+// GrantGang is [Pool.Resolve] and, if the gang is satisfied, grants every claim at
+// once. Each bound member enters the pool as the request "gang/member", or under
+// its own name if the gang has none, and is an ordinary request from then on.
+// Nothing changes if the gang is not satisfied, or if one of those names is in use.
+func (p *Pool) GrantGang(now time.Time, g *Gang, budget int) (Resolution, []Change, error) {
+	for _, member := range g.Members() {
+		if id := (ID{Request, g.requestName(member)}); p.entry(id) != nil {
+			return Resolution{}, nil, fmt.Errorf("%w gang: the pool already has the %v", ErrInvalid, id)
+		}
+	}
+	r := p.Resolve(now, g, Search{Budget: budget})
+	for i, b := range r.Bindings {
+		if !b.Own {
+			p.do(Advertised{Entry{Advert: Advert{ID: ID{Request, b.Claim.Request}, Ad: b.Request}, Since: now, Place: p.lastPlace + 1}, now})
+			p.grant(now, p.requests.get(b.Claim.Request), b.Claim)
+			r.Bindings[i].Claim, _ = p.Claim(p.lastClaim)
+		}
+	}
+	return r, p.done(), nil
+}
+
+// gangAccounts lets a search count its tentative claims against ceilings, quotas and limits.
+type gangAccounts struct {
+	*Pool
+	now time.Time
+	// standings are taken once, so that a member does not see its own gang's tentative claims.
+	standings map[string][]classad.Attribute
+}
+
+func costOf(c Claim) gang.Cost {
+	return gang.Cost{Submitter: c.Submitter, Weight: c.Weight, Charges: convert(c.Charges, func(c Charge) share.Charge { return share.Charge(c) })}
+}
+
+func (*gangAccounts) Submitter(request *classad.Ad) string { return SubmitterOf(request) }
+
+func (a *gangAccounts) Dress(request *classad.Ad) *classad.Ad {
+	name := SubmitterOf(request)
+	if a.standings == nil {
+		a.standings = map[string][]classad.Attribute{}
+	}
+	if a.standings[name] == nil {
+		a.standings[name] = slices.Clip(a.standing(time.Unix(a.clock(a.now), 0), a.shares.Peek(name), submitterAttrs))
+	}
+	return request.With(a.standings[name]...)
+}
+
+func (a *gangAccounts) Cost(c *pairing.Context, row index.Row, s capacity.Share) gang.Cost {
+	return costOf(a.draft(c, &request{submitter: SubmitterOf(c.Ad(pairing.Left))}, a.byRow[row], s))
+}
+
+func (a *gangAccounts) Forbids(c gang.Cost) string {
+	charges := convert(c.Charges, func(c share.Charge) Charge { return Charge(c) })
+	return a.forbids(&request{}, Claim{Submitter: c.Submitter, Weight: c.Weight, Charges: charges}).String()
+}
+
+func (a *gangAccounts) Book(c gang.Cost, sign float64) {
+	a.shares.Promise(a.shares.Account(c.Submitter), sign*c.Weight)
+	for _, charge := range c.Charges {
+		a.limits.Use(charge.Limit, sign*charge.Amount)
+	}
+}

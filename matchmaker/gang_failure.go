@@ -1,0 +1,122 @@
+package matchmaker
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/matchmaker/internal/capacity"
+	"github.com/symmatch/symmatch/matchmaker/internal/gang"
+)
+
+// A FailureKind is one of the reasons for which a member of a gang cannot be bound.
+type FailureKind uint8
+
+// The kinds of failure, with the fields of a [Failure] that each sets.
+const (
+	// FailNoMatch: Count resources pass the member's earlier clauses, and none its
+	// Clause, which reads the Others. With no resources at all there is no Clause.
+	FailNoMatch = FailureKind(gang.NoMatch)
+	// FailRejected: Count resources suit it but turn it away, as Resource does by its Clause.
+	FailRejected = FailureKind(gang.Rejected)
+	// FailUnavailable: Count resources match, such as Resource, but they are claimed, held or cordoned.
+	FailUnavailable = FailureKind(gang.Unavailable)
+	// FailAvoided: Resource would do, but the search was told to avoid it.
+	FailAvoided = FailureKind(gang.Avoided)
+	// FailNotDistinct: what matches has the same Attribute as the resources of Others,
+	// against its Clause or a Distinct.
+	FailNotDistinct = FailureKind(gang.NotDistinct)
+	// FailNoRoom: on Resource it Needed more of Attribute than is Left once the Others
+	// have theirs. With no Attribute, they have all of it.
+	FailNoRoom = FailureKind(gang.NoRoom)
+	// FailForbidden: a ceiling, a quota or a limit is reached, as Detail says.
+	FailForbidden = FailureKind(gang.Forbidden)
+	// FailTooFew: it and the Others Needed more of Attribute than is Left on all the
+	// Count resources that suit them. With no Attribute, they needed more places.
+	FailTooFew = FailureKind(gang.TooFew)
+	// FailTooFewValues: it and the Others Needed more different values of Attribute than are Left.
+	FailTooFewValues = FailureKind(gang.TooFewValues)
+	// FailNoAlternative: each branch of a OneOf fails, for one of the Causes.
+	FailNoAlternative = FailureKind(gang.NoAlternative)
+)
+
+func (k FailureKind) String() string {
+	return nameIn(k, "no match", "rejected", "unavailable", "avoided", "not distinct", "no room", "forbidden",
+		"too few", "too few values", "no alternative")
+}
+
+// A Failure says why a gang, or a part of one, cannot be bound. Where the search
+// tried many placements, it is what went wrong with the best.
+type Failure struct {
+	Kind   FailureKind
+	Member string
+	Others []string // members
+	// Clause is one conjunct of a Requirements, as it was written.
+	Clause       *classad.Expr
+	Count        int
+	Resource     string
+	Attribute    string
+	Needed, Left float64
+	Detail       string
+	Causes       []*Failure
+}
+
+func failureOf(f *gang.Failure) *Failure {
+	if f == nil {
+		return nil
+	}
+	return &Failure{FailureKind(f.Kind), f.Member, f.Others, f.Clause, f.Count, f.Resource, f.Attribute,
+		f.Needed, f.Left, f.Detail, convert(f.Causes, failureOf)}
+}
+
+// String describes the failure on one line, without its Causes.
+func (f *Failure) String() string {
+	others := listOfNames(f.Others)
+	var why string
+	switch f.Kind {
+	case FailNoMatch:
+		why = "there are no resources"
+		if f.Clause != nil {
+			why = fmt.Sprintf("no resource satisfies %v (%d pass the clauses before it)", f.Clause, f.Count)
+		}
+	case FailRejected:
+		why = fmt.Sprintf("every resource that suits it (%d) turns it away; %s requires %v", f.Count, f.Resource, f.Clause)
+	case FailUnavailable:
+		why = fmt.Sprintf("every resource that matches (%d), such as %s, is claimed, held or cordoned", f.Count, f.Resource)
+	case FailAvoided:
+		why = f.Resource + " would do, but is to be avoided"
+	case FailNotDistinct:
+		why = fmt.Sprintf("no resource that matches differs in %s from those of the others, such as %s", f.Attribute, others)
+	case FailNoRoom:
+		why = fmt.Sprintf("no resource that matches has room; on %s, %s", f.Resource, f.Detail)
+		if others != "" {
+			why += " after " + others
+		}
+	case FailForbidden:
+		why = f.Detail
+	case FailTooFew:
+		return fmt.Sprintf("%s need %v %s, and the resources that suit them (%d) have %v",
+			listOfNames(append([]string{f.Member}, f.Others...)), capacity.Number(f.Needed), placesOr(f.Attribute), f.Count, capacity.Number(f.Left))
+	case FailTooFewValues:
+		return fmt.Sprintf("%s need %v different values of %s, and the resources that suit them have %v",
+			listOfNames(append([]string{f.Member}, f.Others...)), f.Needed, f.Attribute, f.Left)
+	default:
+		return "no alternative can be bound"
+	}
+	return strings.TrimPrefix(f.Member+": "+why, ": ")
+}
+
+func placesOr(attribute string) string {
+	if attribute == "" {
+		return "places"
+	}
+	return attribute
+}
+
+func listOfNames(names []string) string {
+	const most = 4
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most-1], ", "), len(names)-most+1)
+	}
+	return strings.Join(names, ", ")
+}

@@ -1,0 +1,315 @@
+package gang
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/matchmaker/internal/capacity"
+)
+
+// bounds holds what counting has shown, before any tentative claim.
+type bounds struct {
+	verdicts map[branch]*Failure
+	prospect map[string]*prospect // by signature
+}
+
+// A prospect is where like members could go, if they were alone.
+type prospect struct {
+	// shares is nil if they have more places than the gang has members, and so cannot run out.
+	shares map[*site]capacity.Share
+	sites  []*site
+}
+
+// A demand is so many like members.
+type demand struct {
+	*prospect
+	members []*Member
+}
+
+// doomed returns a conflict if the members that a branch makes mandatory plainly cannot all be bound.
+func (s *search) doomed(b branch) *conflict {
+	if !s.thorough {
+		return nil
+	}
+	if s.bounds.verdicts == nil {
+		s.count()
+	}
+	failure := s.bounds.verdicts[b]
+	if failure == nil {
+		return nil
+	}
+	c := &conflict{failure: failure}
+	c.blameGuards(&variable{guard: b})
+	return c
+}
+
+// count judges every branch.
+func (s *search) count() {
+	s.bounds = bounds{map[branch]*Failure{}, map[string]*prospect{}}
+	direct := map[branch][]*Member{}
+	for _, m := range s.tree.Members {
+		// A held claim may stay where no new one could go.
+		if h := s.holds[m.id]; !m.opaque && (h == nil || h.Share == nil) {
+			direct[m.guard] = append(direct[m.guard], m)
+		}
+	}
+	judged := map[branch]bool{}
+	// Counting is a short cut, and must leave most of the budget to the search.
+	limit := s.limit
+	s.limit = s.steps() + (limit-s.steps())/2
+	defer func() { s.limit = limit }()
+	for _, m := range s.tree.Members {
+		b := m.guard
+		if judged[b] || s.halted() || s.bounds.verdicts[branch{}] != nil {
+			continue
+		}
+		judged[b] = true
+		members := slices.Clone(direct[b])
+		for g := b; g.choice != nil; {
+			g = g.choice.guard
+			members = append(members, direct[g]...)
+		}
+		if failure := s.judge(members); !s.halted() {
+			s.bounds.verdicts[b] = failure
+		}
+	}
+}
+
+func (s *search) judge(members []*Member) *Failure {
+	var demands []*demand
+	bySignature := map[string]*demand{}
+	for _, m := range members {
+		d := bySignature[s.signatures[m.id]]
+		if d == nil {
+			d = &demand{prospect: s.prospect(m)}
+			bySignature[s.signatures[m.id]], demands = d, append(demands, d)
+		}
+		if d.members = append(d.members, m); d.shares != nil && len(d.sites) == 0 {
+			return &Failure{Member: m.Name, member: m, query: s.relaxedQuery(m)}
+		}
+	}
+	s.spent += len(members)
+	if failure := s.overspent(demands); failure != nil {
+		return failure
+	}
+	if failure := s.tooFewValues(members); failure != nil {
+		return failure
+	}
+	// Any set of resources must hold all the members that can go nowhere else.
+	scarce := slices.DeleteFunc(demands, func(d *demand) bool { return d.shares == nil })
+	for _, outer := range scarce {
+		confined := slices.DeleteFunc(slices.Clone(scarce), func(d *demand) bool {
+			return slices.ContainsFunc(d.sites, func(at *site) bool { _, ok := outer.shares[at]; return !ok })
+		})
+		if failure := s.overfull(confined); failure != nil || !s.spend(len(scarce)) {
+			return failure
+		}
+	}
+	return s.overfull(scarce)
+}
+
+func (s *search) relaxedQuery(m *Member) query {
+	q := query{ad: s.relaxed(m), conjuncts: slices.Clone(m.conjuncts)}
+	for i, c := range q.conjuncts {
+		if len(referencesIn(c)) > 0 {
+			q.conjuncts[i] = conjunction(nil)
+		}
+	}
+	return q
+}
+
+func (s *search) prospect(m *Member) *prospect {
+	p := s.bounds.prospect[s.signatures[m.id]]
+	if p != nil {
+		return p
+	}
+	p = &prospect{shares: map[*site]capacity.Share{}}
+	s.bounds.prospect[s.signatures[m.id]] = p
+	for at, share := range s.offers(s.relaxed(m)) {
+		if p.shares[at], p.sites = share, append(p.sites, at); len(p.sites) > len(s.tree.Members) {
+			*p = prospect{}
+			break
+		}
+	}
+	return p
+}
+
+func quantity(share capacity.Share, good string) float64 {
+	for _, a := range share.Amounts {
+		if classad.NewName(a.Name).Is(classad.NewName(good)) {
+			return a.Quantity
+		}
+	}
+	return 0
+}
+
+func left(at *site, good string) float64 {
+	if at.base.Kind() == capacity.Shared {
+		good = "Remaining" + good
+	}
+	amount, _ := capacity.Alone(at.base.Ad(), at.base.Ad().Get(good)).AsNumber()
+	return amount
+}
+
+// slack keeps rounding from making a bound too tight.
+const slack = 1 + 1e-9
+
+// overfull compares what some members need, at the least, with all that their resources have.
+func (s *search) overfull(demands []*demand) *Failure {
+	var names []string
+	goods, users := map[string]bool{}, map[*site][]*demand{}
+	var sites []*site
+	for _, d := range demands {
+		for _, m := range d.members {
+			names = append(names, m.Name)
+		}
+		for _, at := range d.sites {
+			if users[at] = append(users[at], d); len(users[at]) == 1 {
+				sites = append(sites, at)
+			}
+			for _, a := range d.shares[at].Amounts {
+				goods[a.Name] = true
+			}
+		}
+		s.spent += len(d.sites)
+	}
+	failure := func(good string, needed, there float64) *Failure {
+		return &Failure{Kind: TooFew, Member: names[0], Others: names[1:], Attribute: good, Needed: needed, Left: there, Count: len(sites)}
+	}
+	sorted := slices.Sorted(maps.Keys(goods))
+	for _, good := range sorted {
+		var needed, there float64
+		for _, d := range demands {
+			least := math.Inf(1)
+			for _, share := range d.shares {
+				least = min(least, quantity(share, good))
+			}
+			needed += least * float64(len(d.members))
+		}
+		for _, at := range sites {
+			there += max(left(at, good), 0)
+		}
+		if needed > there*slack {
+			return failure(good, needed, there)
+		}
+	}
+	var places float64
+	for _, at := range sites {
+		most := math.Inf(1)
+		if at.base.Kind() == capacity.Plain {
+			most = 1
+		}
+		for _, good := range sorted {
+			least := math.Inf(1)
+			for _, d := range users[at] {
+				least = min(least, quantity(d.shares[at], good))
+			}
+			if least > 0 {
+				most = min(most, math.Floor(left(at, good)/least*slack))
+			}
+		}
+		places += most
+	}
+	if places < float64(len(names)) {
+		return failure("", float64(len(names)), places)
+	}
+	return nil
+}
+
+// tooFewValues finds members that must all differ in an attribute, and have too few values among them.
+func (s *search) tooFewValues(members []*Member) *Failure {
+	present := map[*Member]bool{}
+	for _, m := range members {
+		present[m] = true
+	}
+	seen := map[*rule]bool{}
+	for _, m := range slices.Backward(members) {
+		for _, r := range m.rules {
+			if seen[r] {
+				continue
+			}
+			seen[r] = true
+			clique := []*Member{m}
+			for _, other := range slices.Backward(r.others) {
+				if present[other] && other != m && (r.clauses == nil || keptApart(other, clique[1:], r.attr, seen)) {
+					clique = append(clique, other)
+				}
+			}
+			if count := s.values(clique, r.attr); count < len(clique) {
+				slices.SortFunc(clique, func(a, b *Member) int { return a.id - b.id })
+				failure := &Failure{Kind: TooFewValues, Member: clique[0].Name, Attribute: r.attr.String(), Needed: float64(len(clique)), Left: float64(count)}
+				for _, other := range clique[1:] {
+					failure.Others = append(failure.Others, other.Name)
+				}
+				return failure
+			}
+		}
+	}
+	return nil
+}
+
+// keptApart reports whether each of the others has a rule against m, and marks those rules as seen.
+func keptApart(m *Member, others []*Member, attr classad.Name, seen map[*rule]bool) bool {
+	for _, other := range others {
+		i := slices.IndexFunc(other.rules, func(r *rule) bool { return r.clauses != nil && r.attr.Is(attr) && slices.Contains(r.others, m) })
+		if i < 0 {
+			return false
+		}
+		seen[other.rules[i]] = true
+	}
+	return true
+}
+
+// values counts the values of an attribute among the members' resources, until there are enough.
+func (s *search) values(members []*Member, attr classad.Name) int {
+	values, asked := map[string]bool{}, map[string]bool{}
+	for _, m := range members {
+		if asked[s.signatures[m.id]] {
+			continue
+		}
+		asked[s.signatures[m.id]] = true
+		for at := range s.offers(s.relaxed(m)) {
+			v := s.advertised(at, attr)
+			_, literal := at.base.Advertised().Lookup(attr).Constant()
+			moves := at.base.Kind() == capacity.Partitionable && v.Kind() != classad.KindString
+			if values[fmt.Sprint(v)] = true; len(values) >= len(members) || moves || !literal && !v.IsUndefined() && !attr.Is(attrName) {
+				return len(members) // enough, or what a member sees may not be what is advertised
+			}
+		}
+	}
+	return len(values)
+}
+
+// overspent charges each member the least that it could cost.
+func (s *search) overspent(demands []*demand) *Failure {
+	if !s.forbidden {
+		return nil
+	}
+	for _, d := range demands {
+		ad := s.relaxed(d.members[0])
+		least := Cost{Weight: math.Inf(1)}
+		for at, share := range s.offers(ad) {
+			if at.index == s.own {
+				least = Cost{}
+				break
+			}
+			if cost := s.pool.Accounts.Cost(s.pair(ad, at.base), at.row, share); cost.Weight < least.Weight {
+				least = cost.least(ad, cost.Weight)
+			}
+		}
+		if least.Submitter == "" || ad.Lookup(attrChoices) != nil {
+			continue
+		}
+		for _, m := range d.members {
+			if reason := s.pool.Accounts.Forbids(least); reason != "" {
+				return &Failure{Kind: Forbidden, Member: m.Name, Detail: reason}
+			}
+			s.pool.Accounts.Book(least, 1)
+			defer s.pool.Accounts.Book(least, -1)
+		}
+	}
+	return nil
+}

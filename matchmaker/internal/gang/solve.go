@@ -1,0 +1,416 @@
+package gang
+
+import (
+	"iter"
+	"math"
+	"slices"
+
+	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/pairing"
+	"github.com/symmatch/symmatch/matchmaker/internal/capacity"
+	"github.com/symmatch/symmatch/matchmaker/internal/index"
+	"github.com/symmatch/symmatch/matchmaker/internal/share"
+)
+
+// A Pool is what a gang is bound in. The search changes its index and accounts,
+// and leaves them as they were.
+type Pool struct {
+	Index *index.Index
+	Rows  iter.Seq[index.Row]
+	// Available reports whether a resource takes new claims, if it has room.
+	Available         func(index.Row) bool
+	Accounts          Accounts
+	PreRank, PostRank *classad.Expr
+	Now               int64
+}
+
+// Accounts are a pool's ceilings, quotas and limits.
+type Accounts interface {
+	Submitter(request *classad.Ad) string
+	// Dress adds to a request what expressions may read of its account.
+	Dress(request *classad.Ad) *classad.Ad
+	// Cost is that of a claim for the pair in the context.
+	Cost(c *pairing.Context, row index.Row, s capacity.Share) Cost
+	// Forbids says why a cost cannot be borne, or returns "".
+	Forbids(Cost) string
+	// Book counts a cost for now or, with a sign of -1, takes it off.
+	Book(c Cost, sign float64)
+}
+
+// A Cost is what a claim counts against an account and the concurrency limits.
+type Cost struct {
+	Submitter string
+	Weight    float64
+	Charges   []share.Charge
+}
+
+// least returns the cost of a weight, with only the charges that the request has on any resource.
+func (c Cost) least(request *classad.Ad, weight float64) Cost {
+	if _, fixed := request.Get("ConcurrencyLimits").Constant(); !fixed {
+		c.Charges = nil
+	}
+	c.Weight = weight
+	return c
+}
+
+// Options direct a search.
+type Options struct {
+	// Budget is in steps, of which trying one resource for one member is one.
+	Budget int
+	// Held holds what members were bound to before, by name.
+	Held map[string]Held
+	// Avoid holds the resources that members may not have, by name.
+	Avoid map[string]map[string]bool
+}
+
+// A Held is what a member was bound to.
+type Held struct {
+	// Own names one of the gang's resources. Otherwise Row is in the pool, unless it is Lost.
+	Own    string
+	Row    index.Row
+	Lost   bool
+	Choice classad.Value
+	// Share and Cost are those of a claim that is still in the pool's books.
+	Share *capacity.Share
+	Cost  Cost
+}
+
+type hold struct {
+	Held
+	site *site
+}
+
+func (h *hold) distance(w way) int {
+	if w.choice.Equal(h.Choice) {
+		return 0
+	}
+	return 1
+}
+
+// A Placement is a member on a resource.
+type Placement struct {
+	Member   *Member
+	Resource string
+	Own      bool
+	Choice   classad.Value
+	// Request is the member's ad, with its Choice and what it reads of Gang filled in.
+	Request *classad.Ad
+	Share   capacity.Share
+	Cost    Cost
+	Rank    float64 // the resource's
+	// Kept says that the member's held claim serves as it is.
+	Kept bool
+
+	site *site
+}
+
+// Ad returns the resource as it was advertised.
+func (p *Placement) Ad() *classad.Ad { return p.site.base.Advertised() }
+
+// A Result is the end of a search.
+type Result struct {
+	Satisfied, OutOfBudget bool
+	Placements             []*Placement // in the order of the members
+	// Failure is why it is not satisfied or, out of budget, the latest setback.
+	Failure *Failure
+	// Skipped says why each Optional that is left out could not be bound.
+	Skipped []*Failure
+	Steps   int
+}
+
+type solution struct {
+	placed  []*Placement
+	chosen  []int
+	skipped []*conflict
+	moves   int
+}
+
+// A mode narrows one attempt.
+type mode struct {
+	moves  int                // the most held members that may move
+	frozen bool               // each OneOf stays with the branch it had
+	forced map[*variable]bool // these Optionals must be bound
+	bare   bool               // no Optional is
+}
+
+var unrestricted = mode{moves: math.MaxInt}
+
+// The prices of work, in steps of about a microsecond.
+const (
+	placementCost      = 10
+	indexWorkPerStep   = 50
+	comparisonsPerStep = 32
+)
+
+// patience is how often a search goes back before it starts again, thoroughly.
+var patience = 16
+
+type search struct {
+	tree    *Tree
+	pool    Pool
+	options Options
+	own     *index.Index
+	context *pairing.Context
+	sites   map[siteKey]*site
+	holds   []*hold // by variable, like the other slices
+	before  []int   // the branch that each choice had
+
+	thorough   bool
+	order      []*variable
+	runs       []*run
+	signatures []string
+	read       map[classad.Key]bool
+	bounds     bounds
+
+	mode    mode
+	placed  []*Placement
+	chosen  []int
+	skipped []*conflict
+	frames  []*frame
+	touched []*site // that have tentative claims
+	moves   int
+	movers  []*variable
+
+	found       *solution
+	lastFailure *Failure
+	forbidden   bool   // some claim has been refused by the accounts
+	costly      string // why the index gave up on a request
+
+	spent, limit, startWork, retreats int
+}
+
+func (s *search) steps() int {
+	return s.spent + (s.pool.Index.Work+s.own.Work-s.startWork)/indexWorkPerStep
+}
+
+func (s *search) spend(steps int) bool {
+	s.spent += steps
+	return !s.halted()
+}
+
+func (s *search) halted() bool {
+	return s.steps() > s.limit || s.costly != "" || !s.thorough && s.retreats >= patience
+}
+
+// Solve looks for a resource for each member that needs one.
+func Solve(t *Tree, pool Pool, options Options) Result {
+	n := len(t.variables)
+	s := &search{tree: t, pool: pool, options: options, own: index.New(pool.PreRank, pool.PostRank), context: pairing.New(),
+		sites: map[siteKey]*site{}, read: map[classad.Key]bool{}, limit: options.Budget, startWork: pool.Index.Work,
+		holds: make([]*hold, n), before: slices.Repeat([]int{undecided}, n), signatures: make([]string, n),
+		placed: make([]*Placement, n), chosen: slices.Repeat([]int{undecided}, n), skipped: make([]*conflict, n), frames: make([]*frame, n)}
+	s.context.Now = pool.Now
+	s.context.Evaluator.Read = func(in *classad.Scope, name classad.Name) {
+		if in == s.context.Scope(pairing.Left) {
+			s.read[name.Key()] = true
+		}
+	}
+	s.own.SetClock(pool.Now)
+	ownRows := map[string]index.Row{}
+	for _, r := range t.Own {
+		ownRows[r.Name] = s.own.Add(r.Name, capacity.New(r.Ad))
+		s.own.SetFree(ownRows[r.Name], true)
+	}
+	defer s.lend(ownRows)()
+	s.arrange()
+
+	best, failure := s.solve()
+	result := Result{Satisfied: best != nil, OutOfBudget: best == nil && failure == nil, Steps: s.steps()}
+	switch {
+	case best != nil:
+		for _, m := range t.Members {
+			if p := best.placed[m.id]; p != nil {
+				result.Placements = append(result.Placements, p)
+			}
+		}
+		for _, c := range best.skipped {
+			if c != nil && c.failure != nil {
+				result.Skipped = append(result.Skipped, s.explain(c.failure))
+			}
+		}
+	case s.costly != "":
+		result.Failure = &Failure{Kind: Forbidden, Detail: s.costly}
+	case failure != nil:
+		result.Failure = s.explain(failure)
+	case s.lastFailure != nil:
+		result.Failure = s.explain(s.lastFailure)
+	}
+	return result
+}
+
+// lend gives the search the room that the gang's held claims take, and returns how to give it back.
+func (s *search) lend(ownRows map[string]index.Row) (restore func()) {
+	var lent []*hold
+	for _, m := range s.tree.Members {
+		held, ok := s.options.Held[m.Name]
+		if !ok {
+			continue
+		}
+		for g := m.guard; g.choice != nil; g = g.choice.guard {
+			s.before[g.choice.id] = g.index
+		}
+		if row, ok := ownRows[held.Own]; ok {
+			s.holds[m.id] = &hold{held, s.site(s.own, row)}
+		} else if held.Own == "" && !held.Lost {
+			s.holds[m.id] = &hold{held, s.site(s.pool.Index, held.Row)}
+		}
+	}
+	// Even a member that has left the gang gives its room back.
+	for _, held := range s.options.Held {
+		if held.Share != nil {
+			h := &hold{held, s.site(s.pool.Index, held.Row)}
+			h.site.base = h.site.base.Return(*h.Share)
+			s.pool.Accounts.Book(h.Cost, -1)
+			lent = append(lent, h)
+		}
+	}
+	slices.SortFunc(lent, func(a, b *hold) int { return int(a.Row - b.Row) })
+	for _, h := range lent {
+		h.site.set(h.site.base)
+	}
+	// What cannot stay wherever the others are is lost, and moving it costs nothing.
+	for _, m := range s.tree.Members {
+		if h := s.holds[m.id]; h != nil && !m.opaque && !s.couldStay(m, h) {
+			s.holds[m.id] = nil
+		}
+	}
+	return func() {
+		for _, h := range lent {
+			h.site.set(h.site.original)
+			s.pool.Accounts.Book(h.Cost, 1)
+		}
+	}
+}
+
+func (s *search) couldStay(m *Member, h *hold) bool {
+	return !s.options.Avoid[m.Name][h.site.name] && slices.ContainsFunc(s.ways(s.relaxed(m), h.site.base), func(w way) bool {
+		_, fits := s.fits(w.ad, h.site.base)
+		return fits && (h.site.available || h.Share != nil) || s.keeps(w.ad, h)
+	})
+}
+
+// solve returns a solution, or why there is none, or neither if the budget ran out.
+func (s *search) solve() (*solution, *Failure) {
+	// Refinements get a budget of their own, since an answer is at hand without them.
+	reserve := func() { s.limit = s.steps() + s.options.Budget/4 }
+	if len(s.options.Held) > 0 {
+		s.limit = s.options.Budget / 4
+		if best, _ := s.attempt(mode{frozen: true}); best != nil {
+			return best, nil
+		}
+		s.limit = s.options.Budget
+	}
+	best, failure := s.attempt(unrestricted)
+	switch {
+	case failure != nil:
+	case best == nil:
+		if reserve(); slices.ContainsFunc(s.tree.variables, func(v *variable) bool { return v.optional }) {
+			best, _ = s.attempt(mode{moves: math.MaxInt, bare: true})
+		}
+	case len(s.options.Held) > 0:
+		reserve()
+		best = s.moveFewest(best)
+	default:
+		reserve()
+		best = s.bindOptionals(best)
+	}
+	return best, failure
+}
+
+// moveFewest looks for a solution that swaps no branch, and then for one that moves fewer members.
+func (s *search) moveFewest(best *solution) *solution {
+	m := mode{moves: math.MaxInt, frozen: true}
+	if same, _ := s.attempt(m); same != nil {
+		best = same
+	} else {
+		m.frozen = false
+	}
+	for m.moves = 0; m.moves < best.moves && !s.halted(); m.moves++ {
+		if fewer, _ := s.attempt(m); fewer != nil {
+			return fewer
+		}
+	}
+	return best
+}
+
+// bindOptionals moves other members where that lets one more Optional be bound.
+func (s *search) bindOptionals(best *solution) *solution {
+	for _, v := range s.tree.variables {
+		c := best.skipped[v.id]
+		if c == nil || !slices.ContainsFunc(s.tree.Members, func(m *Member) bool { return c.blames(m.variable) }) {
+			continue
+		}
+		forced := map[*variable]bool{v: true}
+		for _, other := range s.tree.variables {
+			if other.optional && best.chosen[other.id] == 0 {
+				forced[other] = true
+			}
+		}
+		better, _ := s.attempt(mode{moves: math.MaxInt, forced: forced})
+		if better != nil && !slices.ContainsFunc(s.tree.variables, func(v *variable) bool { return forced[v] && better.chosen[v.id] != 0 }) {
+			best = better
+		}
+	}
+	return best
+}
+
+// attempt searches once, or again if the first way proves too simple.
+func (s *search) attempt(m mode) (*solution, *Failure) {
+	for s.mode, s.found = m, nil; ; s.arrange() {
+		c := s.doomed(branch{})
+		if c == nil {
+			c = s.assign(0)
+		}
+		switch {
+		case c == nil:
+			return s.found, nil
+		case s.steps() > s.limit || s.costly != "":
+			return nil, nil
+		case s.halted():
+			s.thorough = true
+		case s.thorough && s.outdated():
+			s.bounds = bounds{}
+		case c.failure == nil:
+			return nil, &Failure{Kind: NoAlternative}
+		default:
+			return nil, c.failure
+		}
+	}
+}
+
+// branches returns those that a choice may take, in order.
+func (s *search) branches(v *variable) []branch {
+	had := s.before[v.id]
+	switch {
+	case s.mode.forced[v]:
+		return []branch{{v, 0}}
+	case v.optional && s.mode.bare:
+		return []branch{{v, 1}}
+	case !v.optional && s.mode.frozen && had != undecided:
+		return []branch{{v, had}}
+	}
+	var all []branch
+	if had != undecided {
+		all = append(all, branch{v, had})
+	}
+	for i := range v.branches {
+		if i != had {
+			all = append(all, branch{v, i})
+		}
+	}
+	return all
+}
+
+// heldOutside counts the held members that taking a branch gives up.
+func (s *search) heldOutside(b branch) int {
+	had, count := s.before[b.choice.id], 0
+	if had == undecided || had == b.index {
+		return 0
+	}
+	for _, m := range s.tree.Members {
+		if s.holds[m.id] != nil && m.within(branch{b.choice, had}) {
+			count++
+		}
+	}
+	return count
+}

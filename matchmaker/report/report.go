@@ -1,0 +1,125 @@
+// Package report holds the answer for a gang in the names that its author
+// knows, whether it was written in ClassAds or in TOSCA, and prints it.
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/symmatch/symmatch/matchmaker"
+)
+
+// A Report is the answer for a gang.
+type Report struct {
+	Name     string    `json:"name,omitempty"`
+	Resolved bool      `json:"resolved"`
+	Outcome  string    `json:"outcome"`
+	Bindings []Binding `json:"bindings"`
+	// Unbound says why each optional part was left out.
+	Unbound []*Reason `json:"unbound,omitempty"`
+	Reason  *Reason   `json:"reason,omitempty"`
+	// Nodes are those of the template that are in use, bound to anything or not.
+	Nodes []Node `json:"-"`
+}
+
+// A Node is a node of a template, or a member of a gang.
+type Node struct {
+	Name, Type string
+	// Inside names the substituted node that it is part of.
+	Inside string
+}
+
+// A Target says what a binding leads to.
+type Target string
+
+// The things that a binding may lead to.
+const (
+	TargetNode     Target = "node"     // of the same template
+	TargetProvider Target = "provider" // or any resource
+	TargetTemplate Target = "template" // that substitutes for the node
+)
+
+// A Binding is a relationship or, with no requirement, a node's provider or substitute.
+type Binding struct {
+	Node        string `json:"node"`
+	Requirement string `json:"requirement"`
+	Target      string `json:"target"`
+	Kind        Target `json:"kind"`
+	Capability  string `json:"capability,omitempty"`
+	Member      string `json:"member"`
+	Place
+}
+
+// A Place is where something is written.
+type Place struct {
+	File string `json:"file,omitempty"`
+	Line int    `json:"line,omitempty"`
+}
+
+func (p Place) String() string {
+	if p.File == "" {
+		return ""
+	}
+	return fmt.Sprintf("%s:%d", p.File, p.Line)
+}
+
+// A Reason says why something cannot be bound.
+type Reason struct {
+	Message     string `json:"message"`
+	Node        string `json:"node,omitempty"`
+	Requirement string `json:"requirement,omitempty"`
+	Clause      string `json:"clause,omitempty"`
+	Place
+	Causes []*Reason `json:"causes,omitempty"`
+}
+
+// Lines returns the reason, and its causes indented below it.
+func (r *Reason) Lines() []string {
+	lines := []string{strings.TrimPrefix(r.Place.String()+": "+r.Message, ": ")}
+	for _, cause := range r.Causes {
+		for _, line := range cause.Lines() {
+			lines = append(lines, "  "+line)
+		}
+	}
+	return lines
+}
+
+// New returns a report with no bindings yet, whose reasons are put into words by explain.
+func New(name string, r matchmaker.Resolution, explain func(*matchmaker.Failure) *Reason) *Report {
+	out := &Report{Name: name, Resolved: r.Outcome == matchmaker.Satisfied, Outcome: r.Outcome.String(), Bindings: []Binding{}}
+	for _, f := range r.Skipped {
+		out.Unbound = append(out.Unbound, explain(f))
+	}
+	if r.Failure != nil {
+		out.Reason = explain(r.Failure)
+	}
+	if r.Outcome == matchmaker.OutOfBudget {
+		setback := out.Reason
+		out.Reason = &Reason{Message: fmt.Sprintf("the search ran out of budget after %d steps, so there may still be a solution", r.Steps)}
+		if setback != nil {
+			out.Reason.Causes = []*Reason{setback}
+		}
+	}
+	return out
+}
+
+// OfGang reports on a gang of ClassAds. Each member is a node, and places may say where it is written.
+func OfGang(g *matchmaker.Gang, r matchmaker.Resolution, places map[string]Place) *Report {
+	var explain func(f *matchmaker.Failure) *Reason
+	explain = func(f *matchmaker.Failure) *Reason {
+		reason := &Reason{Message: f.String(), Node: f.Member, Place: places[f.Member]}
+		if f.Clause != nil {
+			reason.Clause = f.Clause.String()
+		}
+		for _, cause := range f.Causes {
+			reason.Causes = append(reason.Causes, explain(cause))
+		}
+		return reason
+	}
+	out := New(g.Name(), r, explain)
+	for _, b := range r.Bindings {
+		out.Nodes = append(out.Nodes, Node{Name: b.Member})
+		out.Bindings = append(out.Bindings, Binding{Node: b.Member, Target: b.Resource, Kind: TargetProvider, Member: b.Member, Place: places[b.Member]})
+	}
+	return out
+}
