@@ -33,16 +33,17 @@ type Topology struct {
 	Triggers []Trigger
 	Warnings []*Error
 
-	members map[string]*member
-	ordered []*member
-	nodes   []*instance
+	members  map[string]*member
+	ordered  []*member
+	nodes    []*instance
+	byAdName map[string]*instance
 }
 
 type compiler struct {
 	substitutes []*Template
 	warnings    warnings
 	members     []*member
-	resources   []*instance
+	nodesInUse  []*instance
 	triggers    []Trigger
 
 	nodeLimitName          string
@@ -83,7 +84,7 @@ func (c *compiler) add(m *member) *classad.Expr {
 // Compile turns the template into a gang. A fault is returned as an [*Error].
 func (t *Template) Compile(options Options) (*Topology, error) {
 	c := newCompiler("MaxMembers", MaxMembers)
-	topology := &Topology{members: map[string]*member{}}
+	topology := &Topology{members: map[string]*member{}, byAdName: map[string]*instance{}}
 	fault := try(func() {
 		c.setSubstitutes(options.Substitutes)
 		l := c.newLevel(t)
@@ -96,9 +97,11 @@ func (t *Template) Compile(options Options) (*Topology, error) {
 			topology.Requests = append(topology.Requests, m.request())
 		}
 		topology.refuseCycles(c.members)
-		resources := make([]*classad.Expr, len(c.resources))
-		for i, n := range c.resources {
-			resources[i] = classad.RecordExpr(n.ad)
+		resources := make([]*classad.Expr, 0, len(c.nodesInUse))
+		for _, n := range c.nodesInUse {
+			if n.ad != nil {
+				resources, topology.byAdName[n.adName()] = append(resources, classad.RecordExpr(n.ad)), n
+			}
 		}
 		topology.Gang = classad.New(classad.Def(attrName, str(cmp.Or(options.Name, t.Name()))),
 			classad.Def("AllOf", classad.ListExpr(parts...)), classad.Def("Resources", classad.ListExpr(resources...)))
@@ -106,7 +109,7 @@ func (t *Template) Compile(options Options) (*Topology, error) {
 	if fault != nil {
 		return nil, fault
 	}
-	topology.ordered, topology.nodes, topology.Warnings = c.members, c.resources, c.warnings.all()
+	topology.ordered, topology.nodes, topology.Warnings = c.members, c.nodesInUse, c.warnings.all()
 	for _, trigger := range c.triggers {
 		for _, m := range c.members {
 			if m.node.within(trigger.target) {
@@ -156,6 +159,7 @@ func (l *level) setInputs(given map[string]string) {
 // compile returns the parts of the gang that the level's nodes need, all of them.
 func (l *level) compile() []*classad.Expr {
 	l.all = l.nodes()
+	l.nodesInUse = append(l.nodesInUse, l.all...)
 	for _, n := range l.all {
 		if filter := n.body.get("node_filter"); filter != nil && !n.maySelect() {
 			l.warnings.add(filter.Position, "the node_filter of %s is ignored, since the node has no select directive", n.key)
@@ -163,7 +167,6 @@ func (l *level) compile() []*classad.Expr {
 		if !n.selects {
 			n.ad = n.advertise(classad.Def(attrName, str(n.adName())),
 				classad.Def(attrScope, str(l.memberPrefix)), classad.Def(attrTemplate, str(n.key.text)))
-			l.resources = append(l.resources, n)
 		}
 	}
 	l.readPolicies()

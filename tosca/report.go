@@ -9,15 +9,15 @@ import (
 
 	"github.com/symmatch/symmatch/classad"
 	"github.com/symmatch/symmatch/matchmaker"
-	"github.com/symmatch/symmatch/matchmaker/report"
+	"github.com/symmatch/symmatch/matchmaker/answer"
 )
 
 // Ads returns the gang's ad and then its requests, as [matchmaker.NewGang] takes them.
 func (t *Topology) Ads() []*classad.Ad { return append([]*classad.Ad{t.Gang}, t.Requests...) }
 
 // Report tells a resolution of the topology's gang in the template's own names.
-func (t *Topology) Report(r matchmaker.Resolution) *report.Report {
-	out := report.New(matchmaker.NameOf(t.Gang), r, t.reason)
+func (t *Topology) Report(r matchmaker.Resolution) *answer.Report {
+	out := answer.New(matchmaker.NameOf(t.Gang), r, t.reason)
 	bound := map[string]matchmaker.Binding{}
 	for _, b := range r.Bindings {
 		bound[b.Member] = b
@@ -28,18 +28,18 @@ func (t *Topology) Report(r matchmaker.Resolution) *report.Report {
 		if !ok || m.role == roleCreate || m.role == roleMapped {
 			continue
 		}
-		binding := report.Binding{Node: m.node.name, Target: b.Resource, Kind: report.TargetProvider, Member: m.name, Place: place(m.at)}
+		binding := answer.Binding{Node: m.node.name, Target: b.Resource, Kind: answer.TargetProvider, Member: m.name, Place: place(m.at)}
 		if b.Own {
-			binding.Target, binding.Kind = t.providerName(b.Resource), report.TargetNode
+			binding.Target, binding.Kind = t.providerName(b.Resource), answer.TargetNode
 		}
 		for _, alias := range m.aliases {
 			if selected, ok := bound[alias.member]; ok && selected.Resource == b.Resource {
-				binding.Target, binding.Kind = alias.name, report.TargetNode
+				binding.Target, binding.Kind = alias.name, answer.TargetNode
 				break
 			}
 		}
 		if m.role == roleSubstitute {
-			binding.Target, binding.Kind, inUse[m.inner] = m.template, report.TargetTemplate, true
+			binding.Target, binding.Kind, inUse[m.inner] = m.template, answer.TargetTemplate, true
 		} else if m.role == roleRelationship {
 			key, _ := b.Choice.AsString()
 			binding.Requirement, binding.Capability = m.relation.name, unescape(key)
@@ -48,15 +48,15 @@ func (t *Topology) Report(r matchmaker.Resolution) *report.Report {
 	}
 	for _, n := range t.nodes {
 		if n.outer == nil && out.Resolved {
-			out.Nodes = append(out.Nodes, report.Node{Name: n.name, Type: n.typ.name})
+			out.Nodes = append(out.Nodes, answer.Node{Name: n.name, Type: n.typ.name})
 		} else if inUse[n.level] {
-			out.Nodes = append(out.Nodes, report.Node{Name: n.name, Type: n.typ.name, Inside: n.outer.name})
+			out.Nodes = append(out.Nodes, answer.Node{Name: n.name, Type: n.typ.name, Inside: n.outer.name})
 		}
 	}
 	return out
 }
 
-func place(p Position) report.Place { return report.Place{File: p.File, Line: p.Line} }
+func place(p Position) answer.Place { return answer.Place{File: p.File, Line: p.Line} }
 
 func unescape(name string) string {
 	if text, err := url.PathUnescape(strings.ReplaceAll(name, "^", "")); err == nil {
@@ -107,12 +107,12 @@ func capacityName(attr string) string {
 
 func amount(f float64) string { return strconv.FormatFloat(f, 'f', -1, 64) }
 
-func (t *Topology) reason(f *matchmaker.Failure) *report.Reason {
+func (t *Topology) reason(f *matchmaker.Failure) *answer.Reason {
 	m := t.members[f.Member]
 	if m == nil {
 		return t.alternatives(f)
 	}
-	r := &report.Reason{Node: m.node.name, Place: place(m.at)}
+	r := &answer.Reason{Node: m.node.name, Place: place(m.at)}
 	if m.relation != nil {
 		r.Requirement = m.relation.name
 	}
@@ -158,8 +158,8 @@ func (m *member) count() int {
 }
 
 // alternatives explains a node for which every directive and substitution fails.
-func (t *Topology) alternatives(f *matchmaker.Failure) *report.Reason {
-	r := &report.Reason{Message: f.String()}
+func (t *Topology) alternatives(f *matchmaker.Failure) *answer.Reason {
+	r := &answer.Reason{Message: f.String()}
 	for _, cause := range f.Causes {
 		r.Causes = append(r.Causes, t.reason(cause))
 	}
@@ -197,7 +197,7 @@ func (t *Topology) alternatives(f *matchmaker.Failure) *report.Reason {
 }
 
 // mismatch names the clause that no provider passes, and points the reason at it.
-func (m *member) mismatch(f *matchmaker.Failure, r *report.Reason) string {
+func (m *member) mismatch(f *matchmaker.Failure, r *answer.Reason) string {
 	i := slices.IndexFunc(m.clauses, func(c clause) bool { return f.Clause != nil && hasConjunct(c.expr, f.Clause) })
 	if i < 0 {
 		return "there are no providers"

@@ -26,6 +26,7 @@ type member struct {
 	node     *instance
 	relation *relation
 	template string // of a substitution
+	inner    *level // likewise
 	at       Position
 	clauses  []clause
 	attrs    []classad.Attribute
@@ -41,6 +42,9 @@ var (
 	otherScope = classad.Select(other, attrScope)
 	external   = is(otherScope, undefined)
 )
+
+// anyProvider is the text of the clause that lets a target be anywhere in sight.
+const anyProvider = "a provider"
 
 // adName keeps a node of the template apart from a provider of the same name.
 func (n *instance) adName() string { return "/" + n.member }
@@ -201,7 +205,7 @@ func (r *relation) requireTarget(m *member, earlier []*relation) []*instance {
 		if places = append(places, external); r.directives[0] == "external" {
 			places, m.aliases = slices.Concat([]*classad.Expr{external}, places[:len(places)-1]), nil
 		}
-		m.require(anyOf(places...), m.at, "a provider")
+		m.require(anyOf(places...), m.at, anyProvider)
 	}
 
 	var unused, preferences []*classad.Expr

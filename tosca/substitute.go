@@ -52,9 +52,10 @@ func (n *instance) substitution(t *Template) *classad.Expr {
 	}
 
 	var parts []*classad.Expr
-	members, resources, triggers := len(n.members), len(n.resources), len(n.triggers)
+	members, nodes, triggers := len(n.members), len(n.nodesInUse), len(n.triggers)
 	fault := try(func() {
 		inner := n.newLevel(t)
+		m.inner = inner
 		inner.outer, inner.prefix, inner.memberPrefix = n, n.name+"/", m.name+"/"
 		inner.mapProperties(mappings.get("properties"))
 		v := &env{level: inner, self: subject{ad: other, typ: n.typ}, reading: asBound, reads: map[string]bool{}}
@@ -79,7 +80,7 @@ func (n *instance) substitution(t *Template) *classad.Expr {
 		if fault.fatal {
 			panic(fault)
 		}
-		n.members, n.resources, n.triggers = n.members[:members], n.resources[:resources], n.triggers[:triggers]
+		n.members, n.nodesInUse, n.triggers = n.members[:members], n.nodesInUse[:nodes], n.triggers[:triggers]
 		n.warnings.add(fault.Position, "the template %s cannot realise %s: %s", plain(t.Name()), plain(n.name), fault.Message)
 		m.require(never, fault.Position, "%s", fault.Message)
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/symmatch/symmatch/classad"
 	"github.com/symmatch/symmatch/classad/adfile"
 	"github.com/symmatch/symmatch/matchmaker"
-	"github.com/symmatch/symmatch/matchmaker/report"
+	"github.com/symmatch/symmatch/matchmaker/answer"
 	"github.com/symmatch/symmatch/tosca"
 )
 
@@ -68,11 +68,11 @@ no solution, or none was found within the budget.`,
 				return err
 			}
 		}
-		answer := g.report(p.Resolve(p.now, g.Gang, matchmaker.Search{Budget: *budget}))
+		result := g.report(p.Resolve(p.now, g.Gang, matchmaker.Search{Budget: *budget}))
 		for _, costly := range p.Costly() {
 			warnSetAside(cmd, costly.ID, costly.Reason)
 		}
-		if err := printReport(cmd, *output, answer); err != nil || answer.Resolved {
+		if err := printReport(cmd, *output, result); err != nil || result.Resolved {
 			return err
 		}
 		return errNegative
@@ -84,7 +84,7 @@ no solution, or none was found within the budget.`,
 type loadedGang struct {
 	*matchmaker.Gang
 	ads    []*classad.Ad
-	report func(matchmaker.Resolution) *report.Report
+	report func(matchmaker.Resolution) *answer.Report
 }
 
 // gang reads a TOSCA template, or ads that form a gang.
@@ -125,7 +125,7 @@ func (f *toscaFlags) gangOfAds(name string, text []byte) (*loadedGang, error) {
 	}
 	g := &loadedGang{}
 	var positions []adfile.Position
-	places := map[string]report.Place{}
+	places := map[string]answer.Place{}
 	for entry, err := range r.All() {
 		if err != nil {
 			return nil, err
@@ -135,7 +135,7 @@ func (f *toscaFlags) gangOfAds(name string, text []byte) (*loadedGang, error) {
 		if member == "" {
 			member = fmt.Sprint("#", len(g.ads))
 		}
-		places[member] = report.Place{File: name, Line: entry.Position.Line}
+		places[member] = answer.Place{File: name, Line: entry.Position.Line}
 	}
 	if len(g.ads) == 0 {
 		return nil, &classad.SyntaxError{File: name, Line: 1, Column: 1, Err: errors.New("there are no ads to resolve")}
@@ -145,7 +145,7 @@ func (f *toscaFlags) gangOfAds(name string, text []byte) (*loadedGang, error) {
 		at := positions[fault.Ad]
 		return nil, &classad.SyntaxError{File: name, Line: at.Line, Column: at.Column, Err: fault}
 	}
-	g.report = func(r matchmaker.Resolution) *report.Report { return report.OfGang(g.Gang, r, places) }
+	g.report = func(r matchmaker.Resolution) *answer.Report { return answer.OfGang(g.Gang, r, places) }
 	return g, err
 }
 
@@ -176,7 +176,7 @@ func printGangAds(w io.Writer, gang, providers []*classad.Ad) error {
 }
 
 // printReport prints the bindings, or why there are none.
-func printReport(cmd *cobra.Command, output string, r *report.Report) error {
+func printReport(cmd *cobra.Command, output string, r *answer.Report) error {
 	w := cmd.OutOrStdout()
 	for i := range r.Bindings {
 		r.Bindings[i].Target = shown(r.Bindings[i].Target)
@@ -192,7 +192,7 @@ func printReport(cmd *cobra.Command, output string, r *report.Report) error {
 	if output == outputTSV {
 		notes = cmd.ErrOrStderr()
 	}
-	explain := func(heading string, reasons ...*report.Reason) {
+	explain := func(heading string, reasons ...*answer.Reason) {
 		fmt.Fprintln(notes, heading)
 		for _, reason := range reasons {
 			for _, line := range reason.Lines() {

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/tosca"
 )
 
 // commands makes each subcommand.
@@ -18,6 +19,7 @@ var commands = []func() *cobra.Command{
 	evalCommand,
 	matchCommand,
 	negotiateCommand,
+	resolveCommand,
 	queryCommand,
 	advertiseCommand,
 	withdrawCommand,
@@ -47,12 +49,13 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	err := root.ExecuteContext(ctx)
+	_, inTemplate := errors.AsType[*tosca.Error](err)
 	switch syntax, _ := errors.AsType[*classad.SyntaxError](err); {
 	case err == nil:
 		return exitDone
 	case errors.Is(err, errNegative):
 		return exitNegative
-	case syntax != nil && syntax.File != "":
+	case syntax != nil && syntax.File != "", inTemplate:
 		fmt.Fprintln(stderr, err)
 	default:
 		fmt.Fprintln(stderr, "negotiator:", err)

@@ -70,7 +70,9 @@ var (
 	versionKey = regexp.MustCompile(`(?m)^\W*tosca_definitions_version\W*:`)
 )
 
-func isTosca(name string, text []byte) bool { return yamlName.MatchString(name) || versionKey.Match(text) }
+func isTosca(name string, text []byte) bool {
+	return yamlName.MatchString(name) || versionKey.Match(text)
+}
 
 // template loads a TOSCA file whose text has been read. Its imports come from its folder, or from --root.
 func (f *toscaFlags) template(file, name string, text []byte) (*tosca.Template, error) {

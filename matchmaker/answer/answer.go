@@ -1,6 +1,6 @@
-// Package report holds the answer for a gang in the names that its author
+// Package answer holds the outcome for a gang in the names that its author
 // knows, whether it was written in ClassAds or in TOSCA, and prints it.
-package report
+package answer
 
 import (
 	"fmt"
