@@ -72,7 +72,7 @@ var differences = map[string][][2]string{
 var likenesses = [][2]string{
 	{`max({undefined, true})`, "true"}, {`max({false, true})`, "1"}, {`envV1ToV2("|B=2|A=1;")`, `"A=1; B=2"`},
 	{`stringList_regexpMember("(", "")`, "error"}, {`regexps("([^a]|a??)*", "ba12", "\\0")`, `"b"`},
-	{`replaceAll("^1*?|b", "bAab", "#")`, `"##Aa#"`},
+	{`replaceAll("^1*?|b", "bAab", "#")`, `"##Aa#"`}, {`replaceAll("(?=b)|b", "bb-", "#")`, `"###-"`},
 }
 
 func checkValues(t *testing.T, cases [][2]string) {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/symmatch/symmatch/classad"
@@ -36,6 +37,14 @@ var differences = []struct {
 	}},
 	{"integer pow", func(d disagreement) bool {
 		return d.calls("pow") && d.ours.Type == "integer" && d.theirs.Type == "integer"
+	}},
+	{"last digits of real pow", func(d disagreement) bool {
+		ours, _ := strconv.ParseFloat(strings.Trim(string(d.ours.Value), `"`), 64)
+		theirs, _ := strconv.ParseFloat(strings.Trim(string(d.theirs.Value), `"`), 64)
+		return d.calls("pow") && math.Abs(ours/theirs-1) < 1e-12
+	}},
+	{"a back-reference inside its own group", func(d disagreement) bool {
+		return d.calls("regexp", "regexps", "replace", "replaceall") && selfReference.MatchString(d.args[0].String())
 	}},
 	{"numbers cut to 32 bits", func(d disagreement) bool {
 		timed := slices.ContainsFunc(d.args, isTime)
@@ -70,7 +79,8 @@ var differences = []struct {
 		return d.calls("regexps", "replace", "replaceall") && countedEmptyGroup.MatchString(d.args[0].String())
 	}},
 	{"two lists are not comparable", func(d disagreement) bool {
-		return (d.e.Op() == classad.OpIs || d.e.Op() == classad.OpIsnt) && d.args[0].Kind() == classad.KindList && d.args[1].Kind() == classad.KindList
+		identity := d.e.Op() == classad.OpIs || d.e.Op() == classad.OpIsnt || d.calls("anycompare", "allcompare")
+		return identity && d.ours.Type == "error" && d.args[len(d.args)-1].Kind() == classad.KindList
 	}},
 	{`the parent of r["name"] and list.n`, func(d disagreement) bool {
 		text := d.e.String()
@@ -79,7 +89,11 @@ var differences = []struct {
 	}},
 }
 
-var countedEmptyGroup = regexp.MustCompile(`[*?]\)\{`)
+var (
+	countedEmptyGroup = regexp.MustCompile(`[*?]\)\{`)
+	// In the first group, after at most some closed groups, comes \1 and a repeat that allows none.
+	selfReference = regexp.MustCompile(`^[^(]*\((?:[^()]|\([^()]*\))*\\\\1[*?{]`)
+)
 
 // documented returns the name of the difference that explains a disagreement, or "".
 func documented(q langcase.Question, ours, theirs langcase.Answer) string {

@@ -154,7 +154,7 @@ func (re *Regexp) backtrack(subject string, all bool) ([][]int, Cost, error) {
 	var found [][]int
 	text := []rune(widen(subject))
 	m, err := compiled.FindRunesMatch(text)
-	for ; m != nil && time.Since(start) <= TimeLimit; m, err = re.after(m, compiled, text) {
+	for retried := false; m != nil && time.Since(start) <= TimeLimit; m, retried, err = re.after(m, retried, text) {
 		found = append(found, re.offsets(m))
 		if !all {
 			return found, Cost{Time: time.Since(start)}, nil
@@ -166,21 +166,23 @@ func (re *Regexp) backtrack(subject string, all bool) ([][]int, Cost, error) {
 	return found, Cost{Time: time.Since(start)}, nil
 }
 
-// after returns the next match. After an empty one, PCRE first tries for a longer
-// one in the same place.
-func (re *Regexp) after(m *regexp2.Match, compiled *regexp2.Regexp, text []rune) (*regexp2.Match, error) {
+// after returns the next match. After an empty one, HTCondor takes longer ones from
+// the same place for as long as they follow each other, and then skips a byte.
+func (re *Regexp) after(m *regexp2.Match, retried bool, text []rune) (next *regexp2.Match, byRetry bool, err error) {
 	from := m.Index + m.Length
-	if m.Length == 0 {
+	if m.Length == 0 || retried {
 		retry, err := re.retry()
 		if err != nil || from == len(text) {
-			return nil, err
+			return nil, false, err
 		}
 		if longer, err := retry.FindRunesMatchStartingAt(text, from); longer != nil || err != nil {
-			return longer, err
+			return longer, true, err
 		}
 		from++
 	}
-	return compiled.FindRunesMatchStartingAt(text, from)
+	compiled, _ := re.backtracking() // it found m
+	next, err = compiled.FindRunesMatchStartingAt(text, from)
+	return next, false, err
 }
 
 func (re *Regexp) offsets(m *regexp2.Match) []int {
