@@ -113,7 +113,11 @@ func (p *printer) quoted(s string, quote byte) {
 		if c == quote || c == '\\' {
 			p.out = append(p.out, '\\', c)
 		} else if ' ' <= c && c <= '~' {
-			p.out = append(p.out, c)
+			start := i
+			for i+1 < len(s) && ' ' <= s[i+1] && s[i+1] <= '~' && s[i+1] != quote && s[i+1] != '\\' {
+				i++
+			}
+			p.write(s[start : i+1])
 		} else if letter := strings.IndexByte(escapeBytes, c); letter >= 0 {
 			p.out = append(p.out, '\\', escapeLetters[letter])
 		} else if r, size := utf8.DecodeRuneInString(s[i:]); p.style == StyleExact && size > 1 && unicode.IsPrint(r) {

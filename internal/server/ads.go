@@ -22,13 +22,13 @@ func (s *service) Advertise(ctx context.Context, req *pb.AdvertiseRequest) (*pb.
 	}
 	resp := &pb.AdvertiseResponse{Results: make([]*pb.Result, len(req.Ads))}
 	adverts := make([]matchmaker.Advert, len(req.Ads))
-	for i, ad := range req.Ads {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
+	err = s.inParallel(ctx, len(req.Ads), func(i int) {
 		adverts[i] = terms
-		err := caller.prepare(&adverts[i], ad)
+		err := caller.prepare(&adverts[i], req.Ads[i])
 		resp.Results[i] = &pb.Result{Name: adverts[i].Name, Failure: failure(err)}
+	})
+	if err != nil {
+		return nil, err
 	}
 	return write(ctx, s, req, resp, func(t *turn) error {
 		for i, result := range resp.Results {

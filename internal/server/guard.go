@@ -96,12 +96,7 @@ func (g *guard) options() []grpc.ServerOption {
 
 func (g *guard) pass(ctx context.Context, method string, handle func(context.Context) error) (err error) {
 	start, caller := time.Now(), &Identity{Limits: Limits{MaxRequestBytes: 1 << 10}}
-	defer func() {
-		if p := recover(); p != nil {
-			err = recovered(g.log, p)
-		}
-		g.report(ctx, method, caller, time.Since(start), err)
-	}()
+	defer func() { g.report(ctx, method, caller, time.Since(start), err) }()
 	least, known := leastRole[method]
 	if !known {
 		return wrongRole.errorf("no role may call %s", method)
@@ -115,12 +110,22 @@ func (g *guard) pass(ctx context.Context, method string, handle func(context.Con
 			return wrongRole.errorf("%s needs the role %s, and %q has the role %s", path.Base(method), least, caller.Name, caller.Role)
 		}
 	}
-	return handle(context.WithValue(ctx, callerKey{}, caller))
+	if crash := guarded(g.log, func() { err = handle(context.WithValue(ctx, callerKey{}, caller)) }); crash != nil {
+		return crash
+	}
+	return err
 }
 
-func recovered(log *slog.Logger, p any) error {
-	log.Error("panic", "cause", p, "stack", string(debug.Stack()))
-	return internalError.errorf("a fault in the server; its log has more")
+// guarded turns a panic into an error, so that one call cannot end the server.
+func guarded(log *slog.Logger, f func()) (err error) {
+	defer func() {
+		if p := recover(); p != nil {
+			log.Error("panic", "cause", p, "stack", string(debug.Stack()))
+			err = internalError.errorf("a fault in the server; its log has more")
+		}
+	}()
+	f()
+	return nil
 }
 
 func (g *guard) report(ctx context.Context, method string, caller *Identity, took time.Duration, err error) {

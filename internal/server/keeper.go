@@ -199,24 +199,13 @@ func (k *keeper) idle() time.Duration {
 
 func (k *keeper) negotiating() bool { return !k.config.Manual || len(k.negotiations) > 0 }
 
-// guarded turns a panic into an error. The state may be half changed by then.
-func (k *keeper) guarded(f func()) (err error) {
-	defer func() {
-		if p := recover(); p != nil {
-			err = recovered(k.log, p)
-		}
-	}()
-	f()
-	return nil
-}
-
 func (k *keeper) serveRead(ctx context.Context, c *call) {
 	err := c.ctx.Err()
 	if err == nil && k.state == nil {
 		err = k.failure
 	}
 	if err == nil {
-		if crash := k.guarded(func() { err = c.run(&turn{state: k.state, now: wallClock()}) }); crash != nil {
+		if crash := guarded(k.log, func() { err = c.run(&turn{state: k.state, now: wallClock()}) }); crash != nil {
 			err = crash
 			k.fail(ctx, crash)
 		}
@@ -228,7 +217,7 @@ func (k *keeper) takeTurn(ctx context.Context, asOf time.Time) {
 	t := &turn{state: k.state, now: wallClock()}
 	t.record = &store.Record{Revision: t.revision.Next(), Time: t.now}
 	var calls []*call
-	err := k.guarded(func() {
+	err := guarded(k.log, func() {
 		t.operations.forget(t.now.Add(-k.config.Store.Remember))
 		t.departures.forget(t.now.Add(-k.config.Store.Remember))
 		k.advance(t, asOf)

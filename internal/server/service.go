@@ -1,11 +1,14 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
 	"hash/crc32"
+	"runtime"
 	"runtime/debug"
+	"sync"
 	"time"
 
 	"google.golang.org/grpc/status"
@@ -80,6 +83,26 @@ func newOperation(caller *Identity, req writeRequest) (*store.Operation, error) 
 	key := sha256.Sum256(fmt.Appendf(nil, "%q %q", caller.Name, req.GetOperationId()))
 	method := crc32.ChecksumIEEE([]byte(proto.MessageName(req)))
 	return &store.Operation{Key: store.OperationKey(key[:]), Digest: crc32.Update(method, crc32.IEEETable, body)}, nil
+}
+
+// inParallel calls f for each of n items, on as many cores as that is worth.
+func (s *service) inParallel(ctx context.Context, n int, f func(i int)) error {
+	const leastItems = 16
+	errs := make([]error, min(runtime.GOMAXPROCS(0), 1+n/leastItems))
+	share := func(part int) {
+		errs[part] = guarded(s.keeper.log, func() {
+			for i := n * part / len(errs); i < n*(part+1)/len(errs) && ctx.Err() == nil; i++ {
+				f(i)
+			}
+		})
+	}
+	var others sync.WaitGroup
+	for part := 1; part < len(errs); part++ {
+		others.Go(func() { share(part) })
+	}
+	share(0)
+	others.Wait()
+	return cmp.Or(append(errs, ctx.Err())...)
 }
 
 // Version returns the version of this program.

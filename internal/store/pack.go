@@ -17,9 +17,10 @@ type packer struct {
 	attributes  int
 
 	nameIndex map[string]uint32
-	byText    map[string]uint32
+	// Ads that were read together share their trees, so trees are told apart by address.
+	defIndex map[*classad.Expr]uint32
 	// columns hold the latest definition of each name. Most attributes are as they
-	// were in the ad before, and are then found without being printed or hashed.
+	// were in the ad before, and are then found without hashing.
 	columns []column
 	first   uint32 // the first name of the ad before
 }
@@ -36,7 +37,7 @@ func (p *packer) size() int { return len(p.definitions) + 4*p.attributes }
 // pack takes n attributes. One without a definition is a removal.
 func (p *packer) pack(n int, attrs iter.Seq2[classad.Name, *classad.Expr]) *storepb.Ad {
 	if p.nameIndex == nil {
-		p.nameIndex, p.byText = make(map[string]uint32, n), make(map[string]uint32, n)
+		p.nameIndex, p.defIndex = make(map[string]uint32, n), make(map[*classad.Expr]uint32, n)
 	}
 	ad := &storepb.Ad{Names: make([]uint32, 0, n), Definitions: make([]uint32, 0, n)}
 	guess := p.first
@@ -73,16 +74,12 @@ func (p *packer) definition(def *classad.Expr) uint32 {
 	if def == nil {
 		return 0
 	}
-	start := len(p.definitions)
-	p.definitions = def.Append(p.definitions, classad.StyleExact) // which escapes newlines
-	i, ok := p.byText[string(p.definitions[start:])]
-	if ok {
-		p.definitions = p.definitions[:start]
-		return i
+	i, ok := p.defIndex[def]
+	if !ok {
+		i = uint32(len(p.defIndex) + 1)
+		p.defIndex[def] = i
+		p.definitions = append(def.Append(p.definitions, classad.StyleExact), '\n') // the style escapes newlines
 	}
-	i = uint32(len(p.byText) + 1)
-	p.byText[string(p.definitions[start:])] = i
-	p.definitions = append(p.definitions, '\n')
 	return i
 }
 

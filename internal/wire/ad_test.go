@@ -14,7 +14,7 @@ import (
 )
 
 var awkwardText = rapid.Map(
-	rapid.SliceOfN(rapid.SampledFrom([]string{"a", "B", "true", " = ", ";\n", "]", `"`, "'", `\`, "é", "\xff", "//"}), 1, 4),
+	rapid.SliceOfN(rapid.SampledFrom([]string{"a", "B", " ", "true", " = ", ";\n", "]", `"`, "'", `\`, "é", "\xff", "//"}), 1, 4),
 	func(parts []string) string { return strings.Join(parts, "") })
 
 func drawExpr(t *rapid.T, depth int) *classad.Expr {

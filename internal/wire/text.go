@@ -2,11 +2,9 @@ package wire
 
 import (
 	"errors"
-	"hash/maphash"
 	"io"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"github.com/symmatch/symmatch/classad"
 	"github.com/symmatch/symmatch/classad/adfile"
@@ -61,68 +59,60 @@ func parseText(text string) (*classad.Ad, error) {
 	return first.Ad, nil
 }
 
+// A lineParser remembers the lines of the ads before.
+type lineParser struct {
+	long  classad.LongParser
+	line  []byte
+	attrs []classad.Attribute
+}
+
+var lineParsers = sync.Pool{New: func() any { return new(lineParser) }}
+
 // parseLines returns nil for text in any other layout, or with any fault.
 func parseLines(text string) *classad.Ad {
 	rest, ok := strings.CutPrefix(text, linesStart)
-	if !ok {
+	if !ok || len(text) > classad.MaxAdBytes {
 		return nil
 	}
-	attrs := make([]classad.Attribute, 0, min(strings.Count(rest, "\n"), classad.MaxAttributes))
+	p := lineParsers.Get().(*lineParser)
+	defer lineParsers.Put(p)
+	p.attrs = p.attrs[:0]
 	for line := range strings.Lines(rest) {
 		if line == linesEnd {
-			return classad.New(attrs...)
+			return classad.New(p.attrs...)
 		}
-		attr, ok := parseLine(line)
-		if !ok || len(attrs) == classad.MaxAttributes {
+		if body, ok := strings.CutSuffix(line, lineEnd); !ok || !p.add(body) {
 			break
 		}
-		attrs = append(attrs, attr)
 	}
 	return nil
 }
 
-type knownLine struct {
-	text string
-	attr classad.Attribute
+func (p *lineParser) add(line string) bool {
+	if !escapesOnlyQuotes(line) {
+		ad, err := classad.Parse("[" + line + "]")
+		for name, def := range ad.All() {
+			p.attrs = append(p.attrs, classad.Attribute{Name: name, Expr: def})
+		}
+		return err == nil
+	}
+	p.line = append(p.line[:0], line...)
+	attr, err := p.long.ParseLine(p.line)
+	p.attrs = append(p.attrs, attr)
+	return err == nil
 }
 
-// knownLines is a lossy table of lines that were parsed before. A line that has
-// been found again is safe from the stream of those that are seen only once.
-var (
-	knownLines [1 << 13]struct{ proven, recent atomic.Pointer[knownLine] }
-	lineSeed   = maphash.MakeSeed()
-)
-
-// maxKnownLineBytes bounds what one entry of knownLines keeps alive.
-const maxKnownLineBytes = 1 << 10
-
-func parseLine(line string) (classad.Attribute, bool) {
-	slot := &knownLines[maphash.String(lineSeed, line)%uint64(len(knownLines))]
-	proven := slot.proven.Load()
-	if proven != nil && proven.text == line {
-		return proven.attr, true
+// escapesOnlyQuotes reports whether a line means the same in the long form, where
+// \" is the one escape, and is none at the end.
+func escapesOnlyQuotes(line string) bool {
+	for {
+		i := strings.IndexByte(line, '\\')
+		if i < 0 {
+			return true
+		}
+		if i+2 >= len(line) || line[i+1] != '"' {
+			return false
+		}
+		line = line[i+2:]
 	}
-	if recent := slot.recent.Load(); recent != nil && recent.text == line {
-		slot.proven.Store(recent)
-		slot.recent.Store(proven)
-		return recent.attr, true
-	}
-	body, ended := strings.CutSuffix(line, lineEnd)
-	left, right, defined := strings.Cut(body, " = ")
-	if !ended || !defined {
-		return classad.Attribute{}, false
-	}
-	name := classad.NewName(left)
-	if left == "" || name.Quoted() != left {
-		return classad.Attribute{}, false
-	}
-	def, err := classad.ParseExpr(right)
-	if err != nil {
-		return classad.Attribute{}, false
-	}
-	attr := classad.Attribute{Name: name, Expr: def}
-	if len(line) <= maxKnownLineBytes {
-		slot.recent.Store(&knownLine{strings.Clone(line), attr})
-	}
-	return attr, true
 }

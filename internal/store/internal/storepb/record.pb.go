@@ -29,7 +29,7 @@ type Record struct {
 	Time    int64                  `protobuf:"varint,3,opt,name=time,proto3" json:"time,omitempty"`
 	// The distinct attribute names of the record's ads.
 	Names [][]byte `protobuf:"bytes,4,rep,name=names,proto3" json:"names,omitempty"`
-	// Their distinct definitions, as expression text. Each ends with a newline.
+	// Their definitions, as expression text. Each ends with a newline.
 	Definitions   []byte       `protobuf:"bytes,5,opt,name=definitions,proto3" json:"definitions,omitempty"`
 	Changes       []*Change    `protobuf:"bytes,6,rep,name=changes,proto3" json:"changes,omitempty"`
 	Operations    []*Operation `protobuf:"bytes,7,rep,name=operations,proto3" json:"operations,omitempty"`
