@@ -90,6 +90,9 @@ func (s *Session) renewed(name string, version int, lease *pb.Lease, safeUntil t
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	held := s.ads[name]
+	if held == nil {
+		return false
+	}
 	live := make(map[uint64]*work, len(lease.Claims))
 	for _, claim := range lease.Claims {
 		w := held.work[claim.Id]

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sync"
 
+	"google.golang.org/grpc/codes"
+
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
 	"github.com/symmatch/symmatch/classad"
 )
@@ -25,7 +27,8 @@ var (
 type Hooks struct {
 	// Claim is called in a goroutine of its own for each claim on one of the ads.
 	// It should accept the claim if the terms ask for that, do the work, and
-	// release or refuse it. It must stop when its context is cancelled.
+	// release or refuse it. It must stop when its context is cancelled. Releasing
+	// the claim cancels that context, so give that call another.
 	//
 	// A claim can outlive ErrCutOff, since a server that restarts starts every
 	// lease afresh. If the call was cut off, Claim is then called again.
@@ -46,9 +49,12 @@ type Session struct {
 	ctx     context.Context
 	stop    context.CancelCauseFunc
 	running sync.WaitGroup
+	// reviving is held while expired ads are on their way back.
+	reviving sync.Mutex
 
-	mu  sync.Mutex
-	ads map[string]*heldAd
+	mu       sync.Mutex
+	ads      map[string]*heldAd
+	versions int
 	// Renewals are the one source of what is known about claims. The watch only
 	// says which ads to renew ahead of their time.
 	stale   map[string]bool
@@ -59,7 +65,7 @@ type Session struct {
 
 type heldAd struct {
 	ad      *classad.Ad
-	version int // counts advertisements, to tell a renewal that one has overtaken
+	version int // changes with each advertisement, to tell a renewal that one has overtaken
 	expired bool
 	work    map[uint64]*work
 }
@@ -95,6 +101,29 @@ func (s *Session) Advertise(ctx context.Context, ads ...*classad.Ad) ([]*pb.Resu
 	return results, nil
 }
 
+// Withdraw stops keeping an ad, and withdraws it unless it has left already. Unlike
+// the client's own Withdraw, it also keeps an ad that has expired from coming back.
+func (s *Session) Withdraw(ctx context.Context, name string) error {
+	s.reviving.Lock()
+	s.mu.Lock()
+	if held := s.ads[name]; held != nil {
+		for _, w := range held.work {
+			w.end(ErrClaimEnded)
+		}
+		delete(s.ads, name)
+	}
+	s.mu.Unlock()
+	s.reviving.Unlock()
+
+	resp, err := s.client.Withdraw(ctx, &pb.WithdrawRequest{Ids: []*pb.AdID{{Kind: s.terms.Kind, Name: name}}})
+	for _, result := range resp.GetResults() {
+		if codes.Code(result.Failure.GetCode()) != codes.NotFound {
+			err = Err(result.Failure)
+		}
+	}
+	return err
+}
+
 // Wait waits for the session to end and for every hook to return, and says why it ended.
 func (s *Session) Wait() error {
 	s.running.Wait()
@@ -110,8 +139,8 @@ func (s *Session) hold(name string, ad *classad.Ad) {
 		s.ads[name] = held
 		signal(s.rewatch)
 	}
-	held.ad, held.expired = ad, false
-	held.version++
+	s.versions++
+	held.ad, held.expired, held.version = ad, false, s.versions
 	s.markStale(name)
 }
 
@@ -159,6 +188,8 @@ func (s *Session) keepReviving() {
 // next renewal can tell whether another try is safe: an advertisement whose answer
 // was lost may have run by then.
 func (s *Session) reviveExpired() bool {
+	s.reviving.Lock()
+	defer s.reviving.Unlock()
 	var names []string
 	var ads []*classad.Ad
 	s.mu.Lock()
@@ -173,8 +204,8 @@ func (s *Session) reviveExpired() bool {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		if held := s.ads[name]; held != nil {
-			held.expired = false
-			held.version++
+			s.versions++
+			held.expired, held.version = false, s.versions
 			s.markStale(name)
 		}
 	}

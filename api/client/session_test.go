@@ -125,12 +125,15 @@ func TestOnlyWhatExpiredIsAdvertisedAgain(t *testing.T) {
 	s, ctx := st.Start(t, st.Config(t)), t.Context()
 	s.Put(st.Ads(st.Resource, st.Plain("node", "Shared = true")))
 	c, cut := cuttable(t, s)
-	_, _, left := keep(t, c, st.Request, "done", "expired", "withdrawn")
+	session, _, left := keep(t, c, st.Request, "done", "expired", "given up", "withdrawn")
 	cut.Store(true)
 	st.Must(s.ReleaseClaim(ctx, &pb.ReleaseClaimRequest{Id: s.ClaimOf("done").Id}))(t)
 	st.Must(s.Withdraw(ctx, &pb.WithdrawRequest{Ids: st.IDs(st.Request, "withdrawn")}))(t)
 	st.Eventually(t, "all have left", func() bool { return s.State().Requests == 0 })
 	cut.Store(false)
+	if err := session.Withdraw(ctx, "given up"); err != nil {
+		t.Fatal(err)
+	}
 
 	got := slices.Sorted(slices.Values([]string{receive(t, left), receive(t, left)}))
 	s.ClaimOf("expired")
