@@ -82,15 +82,21 @@ func (p *Pool) hopeless(r *request, c Claim) bool {
 // Why returns the reason that a request waits, as things stand.
 func (p *Pool) Why(now time.Time, request string) (Reason, error) {
 	r := p.requests.get(request)
-	switch {
-	case r == nil:
+	if r == nil {
 		return Reason{}, notFound(ID{Request, request})
+	}
+	return p.reasonOf(now, r), nil
+}
+
+// reasonOf takes a request that need not be in the pool.
+func (p *Pool) reasonOf(now time.Time, r *request) Reason {
+	switch {
 	case r.claim != nil:
-		return Reason{}, nil
+		return Reason{}
 	case r.SetAside != "":
-		return Reason{Kind: TooCostly, Detail: r.SetAside}, nil
+		return Reason{Kind: TooCostly, Detail: r.SetAside}
 	case r.passedOver:
-		return Reason{Kind: NotIdle, Detail: "its JobStatus is " + own(r.Ad, attrJobStatus).String()}, nil
+		return Reason{Kind: NotIdle, Detail: "its JobStatus is " + own(r.Ad, attrJobStatus).String()}
 	}
 	p.left.SetClock(p.clock(now))
 	// On a copy, as what is found about its cost at another time must not stick to it.
@@ -99,9 +105,9 @@ func (p *Pool) Why(now time.Time, request string) (Reason, error) {
 	var reason Reason
 	p.injected(now, &asked, func() { reason = p.why(now, &asked) })
 	if costly := asked.costly(); costly != "" {
-		return Reason{Kind: TooCostly, Detail: costly}, nil
+		return Reason{Kind: TooCostly, Detail: costly}
 	}
-	return reason, nil
+	return reason
 }
 
 func (p *Pool) why(now time.Time, r *request) Reason {

@@ -26,6 +26,8 @@ type loadedAd struct {
 	Name string
 	// repeated says that an earlier ad has the same name.
 	repeated bool
+	// format is that of its file.
+	format adfile.Format
 }
 
 // A loader reads the files of one command.
@@ -62,7 +64,7 @@ func (l *loader) each(files []string, visit func(loadedAd) error) error {
 	count, repeats := 0, 0
 	for _, file := range files {
 		before, rewritten := count, false
-		err := l.read(file, func(entry adfile.Entry) error {
+		err := l.read(file, func(entry adfile.Entry, format adfile.Format) error {
 			count++
 			name, ok := identity.Of(entry.Ad)
 			if !ok {
@@ -79,7 +81,7 @@ func (l *loader) each(files []string, visit func(loadedAd) error) error {
 				warnings = append(warnings, entry.String()+`: warning: Requirements is a string; `+
 					`in JSON an expression is "\/Expr(...)\/", and tools such as jq drop those backslashes`)
 			}
-			return visit(loadedAd{entry, name, again})
+			return visit(loadedAd{entry, name, again, format})
 		})
 		if err != nil {
 			return err
@@ -104,7 +106,7 @@ func lostItsEscapes(ad *classad.Ad) bool {
 	return strings.HasPrefix(text, "/Expr(")
 }
 
-func (l *loader) read(file string, visit func(adfile.Entry) error) error {
+func (l *loader) read(file string, visit func(adfile.Entry, adfile.Format) error) error {
 	text, name, err := l.open(file)
 	if err != nil {
 		return err
@@ -117,7 +119,7 @@ func (l *loader) read(file string, visit func(adfile.Entry) error) error {
 	}
 	for entry, err := range r.All() {
 		if err == nil {
-			err = visit(entry)
+			err = visit(entry, r.Format)
 		}
 		if err != nil {
 			return err

@@ -19,6 +19,8 @@ var commands = []func() *cobra.Command{
 	evalCommand,
 	matchCommand,
 	negotiateCommand,
+	explainCommand,
+	lintCommand,
 	resolveCommand,
 	queryCommand,
 	advertiseCommand,

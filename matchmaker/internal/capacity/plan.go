@@ -37,6 +37,7 @@ type plan struct {
 type good struct {
 	name                                             classad.Name
 	request, require, consumption, available, remain classad.Name
+	total                                            classad.Name
 	// unasked is what a request takes that does not say.
 	unasked int64
 }
@@ -76,7 +77,7 @@ func newPlan(kind Kind, listing string) *plan {
 		}
 		seen[name.Key()] = true
 		g := good{
-			name: name, remain: name,
+			name: name, remain: name, total: classad.NewName("TotalSlot" + word),
 			request: classad.NewName("Request" + word), require: classad.NewName("Require" + word),
 			consumption: classad.NewName("Consumption" + word), available: classad.NewName("Available" + word),
 		}

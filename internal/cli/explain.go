@@ -1,0 +1,177 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/classad/adfile"
+	"github.com/symmatch/symmatch/matchmaker"
+)
+
+// An inquiry is a question with its explanation.
+type inquiry struct {
+	matchmaker.Question
+	matchmaker.Explanation
+	// style is that of the request's file, so that a suggestion can be pasted into it.
+	style classad.Style
+}
+
+func explainCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "explain [--requests FILE] [--resource NAME] [NAME]",
+		Short: "Say why a request matches nothing, or waits, and what to change",
+		Long: `Say why a request matches nothing, or waits, and what to change.
+
+NAME picks one request: from --requests, or else from the server's pool. Without it,
+every request in --requests is explained. With --resource and NAME, only that pair
+is; with --resource alone, the question is why no request takes that resource.
+
+The exit status is 1 if anything that was asked about has no match.`,
+		Example: `  negotiator explain --resources pool.ads --requests job.ad
+  negotiator explain 1234.0
+  negotiator explain 1234.0 --resource slot1@node7
+  negotiator explain --resource slot1@node7`,
+		Args: cobra.MaximumNArgs(1),
+	}
+	flags, output, stats := addPoolFlags(cmd), addOutputFlag(cmd), addStatsFlag(cmd)
+	resource := cmd.Flags().String("resource", "", "`name` of one resource to ask about")
+	all := cmd.Flags().Bool("all", false, "show every clause and cause, uncut")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		q := matchmaker.Question{Resource: *resource}
+		if len(args) > 0 {
+			q.Request = args[0]
+		}
+		if len(*flags.requests) == 0 && (flags.onFiles() || q == matchmaker.Question{}) {
+			return usageError(cmd, errors.New("give --requests, or the name of an ad on the server"))
+		}
+		explain := explainOnFiles
+		inquiries, loaded, err := explain(flags, q)
+		if err != nil {
+			return err
+		}
+		defer stats.print(cmd, loaded)
+		if err := printInquiries(cmd.OutOrStdout(), *output, inquiries, *all); err != nil {
+			return err
+		}
+		if slices.ContainsFunc(inquiries, func(a inquiry) bool { return a.Matches == 0 }) {
+			return errNegative
+		}
+		return nil
+	}
+	return cmd
+}
+
+// questionsFor returns q for each of the requests that it is about.
+func questionsFor(q matchmaker.Question, requests []loadedAd) ([]inquiry, error) {
+	var inquiries []inquiry
+	for _, r := range requests {
+		if name := shown(r.Name); q.Request == "" || q.Request == name {
+			a := inquiry{Question: matchmaker.Question{Request: name, Ad: r.Ad, Resource: q.Resource}}
+			if r.format == adfile.Long {
+				a.style = classad.StyleLong
+			}
+			inquiries = append(inquiries, a)
+		}
+	}
+	switch {
+	case len(inquiries) > 0:
+		return inquiries, nil
+	case q.Request != "":
+		return nil, fmt.Errorf("--requests has no request named %q", q.Request)
+	default:
+		return nil, errors.New("--requests has no ads")
+	}
+}
+
+func explainOnFiles(flags *poolFlags, q matchmaker.Question) ([]inquiry, time.Time, error) {
+	p, err := flags.open("")
+	if err != nil {
+		return nil, time.Time{}, err
+	}
+	inquiries := []inquiry{{Question: q}}
+	if q.Request == "" && q.Resource != "" {
+		err = p.advertise(matchmaker.Request, p.requests)
+	} else {
+		inquiries, err = questionsFor(q, p.requests)
+	}
+	for i := 0; i < len(inquiries) && err == nil; i++ {
+		inquiries[i].Explanation, err = p.Explain(p.now, inquiries[i].Question)
+	}
+	for _, costly := range p.Costly() {
+		warnSetAside(flags.cmd, costly.ID, costly.Reason)
+	}
+	return inquiries, p.loaded, err
+}
+
+func printInquiries(w io.Writer, output string, inquiries []inquiry, all bool) error {
+	switch output {
+	case outputJSON:
+		listed := make([]listedInquiry, len(inquiries))
+		for i, a := range inquiries {
+			listed[i] = a.listed()
+		}
+		return writeJSON(w, listed)
+	case outputTSV:
+		t := newTable(w, output)
+		for _, a := range inquiries {
+			name := a.Request
+			if name == "" {
+				name = a.Resource
+			}
+			t.row(name, strconv.Itoa(a.Matches), shown(a.Verdict))
+		}
+		return t.flush()
+	default:
+		return printReports(w, inquiries, all)
+	}
+}
+
+// A listedInquiry is an inquiry as JSON has it.
+type listedInquiry struct {
+	Request     string                `json:"request,omitempty"`
+	Resource    string                `json:"resource,omitempty"`
+	Verdict     string                `json:"verdict"`
+	Matches     int                   `json:"matches"`
+	Total       int                   `json:"total"`
+	Examined    int                   `json:"examined"`
+	OnceDrained int                   `json:"once_drained,omitempty"`
+	Reason      string                `json:"reason,omitempty"`
+	Detail      string                `json:"detail,omitempty"`
+	Causes      []matchmaker.Obstacle `json:"causes"`
+	Suggestions []listedSuggestion    `json:"suggestions"`
+	Findings    []matchmaker.Finding  `json:"findings"`
+	Funnel      []matchmaker.Stage    `json:"funnel"`
+}
+
+type listedSuggestion struct {
+	Summary string            `json:"summary"`
+	Set     map[string]string `json:"set"`
+	Matches int               `json:"matches"`
+}
+
+func (a inquiry) listed() listedInquiry {
+	l := listedInquiry{
+		Request: a.Request, Resource: a.Resource, Verdict: shown(a.Verdict),
+		Matches: a.Matches, Total: a.Total, Examined: a.Examined, OnceDrained: a.OnceDrained,
+		Causes: append([]matchmaker.Obstacle{}, a.Causes...), Suggestions: []listedSuggestion{},
+		Findings: append([]matchmaker.Finding{}, a.Findings...), Funnel: append([]matchmaker.Stage{}, a.Funnel...),
+	}
+	if a.Waits.Kind != 0 {
+		l.Reason, l.Detail = a.Waits.Kind.String(), shown(a.Waits.Detail)
+	}
+	for _, s := range a.Suggestions {
+		set := map[string]string{}
+		for _, attr := range s.Set {
+			set[attr.Name.String()] = string(attr.Expr.Append(nil, a.style))
+		}
+		l.Suggestions = append(l.Suggestions, listedSuggestion{s.Summary, set, s.Matches})
+	}
+	return l
+}

@@ -1,0 +1,227 @@
+package explain
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// causes also returns the mistakes that are behind them.
+func (s *survey) causes() ([]Cause, []mistake) {
+	var causes []Cause
+	var mistakes []mistake
+	add := func(c Cause, found []mistake) {
+		for _, m := range found {
+			if !m.among(mistakes) {
+				mistakes = append(mistakes, m)
+			}
+		}
+		if !slices.ContainsFunc(causes, func(earlier Cause) bool { return earlier.Summary == c.Summary }) {
+			causes = append(causes, c)
+		}
+	}
+	conflicts := s.conflicts()
+	for _, g := range s.nearBlockers() {
+		if c, found := s.blocker(g); c.Kind != kindClause {
+			add(c, found)
+			conflicts = slices.DeleteFunc(conflicts, func(groups []*group) bool { return slices.Contains(groups, g) })
+		}
+	}
+	for _, groups := range conflicts {
+		if len(groups) == 1 {
+			add(s.blocker(groups[0]))
+		} else {
+			add(s.conflict(groups))
+		}
+	}
+	if len(causes) == 0 {
+		c := newCause(kindScattered)
+		c.Summary = "No few clauses are to blame: each pair fails in a way of its own, or is past a limit on evaluation."
+		add(c, nil)
+	}
+	// What the user forgot or mistyped is news, where a value that is too high may not be.
+	slices.SortStableFunc(causes, func(a, b Cause) int { return cmp.Compare(ordinary[a.Kind], ordinary[b.Kind]) })
+	return causes, mistakes
+}
+
+// The kinds of [Cause], besides those of a [Finding].
+const (
+	kindClause    = "clause"
+	kindConflict  = "conflict"
+	kindMissing   = "missing"
+	kindScattered = "scattered"
+)
+
+var ordinary = map[string]int{kindClause: 1, kindConflict: 2}
+
+func newCause(kind string) Cause {
+	return Cause{Kind: kind, Clauses: []string{}, Attributes: []string{}, Details: []string{}}
+}
+
+// nearBlockers returns the others' groups that nine rows in ten fail. In a real pool
+// a few odd resources make a conflict of what is plainly one missing attribute.
+func (s *survey) nearBlockers() []*group {
+	var near []*group
+	for _, g := range s.groups {
+		if !g.own && len(near) < maxBlockers && len(g.rows) < s.examined && 10*len(g.rows) >= 9*s.examined {
+			near = append(near, g)
+		}
+	}
+	return near
+}
+
+// examine gathers evidence on a group, in the rows that fail no other of a set.
+func (s *survey) examine(g *group, set []*group) *evidence {
+	e := &evidence{}
+	for _, row := range g.rows {
+		failures := s.failuresOf(int(row))
+		if e.pairs > 0 && s.spent() {
+			break
+		}
+		if !slices.ContainsFunc(failures, func(f *form) bool { return f.group != g && slices.Contains(set, f.group) }) {
+			s.bind(int(row))
+			e.gather(s.probe, failures[slices.IndexFunc(failures, func(f *form) bool { return f.group == g })].clause)
+		}
+	}
+	return e
+}
+
+// record adds a group to a cause, and returns the mistakes that it shows.
+func (s *survey) record(c *Cause, g *group, e *evidence) []mistake {
+	c.Clauses = append(c.Clauses, show(g.commonest().expr, maxClause))
+	var mistakes []mistake
+	for _, seen := range e.sightings {
+		for _, ref := range s.mention(seen.first.expr).refs {
+			name := label(ref.Name())
+			if !slices.ContainsFunc(c.Attributes, func(a string) bool { return strings.EqualFold(a, name) }) {
+				c.Attributes = append(c.Attributes, name)
+			}
+		}
+		if m := seen.blame(); m != nil {
+			m.spoiled = seen.first
+			mistakes = append(mistakes, *m)
+		}
+	}
+	return mistakes
+}
+
+// blocker describes a group that every row fails, or nearly every.
+func (s *survey) blocker(g *group) (Cause, []mistake) {
+	c, e, f := newCause(kindClause), s.examine(g, nil), g.commonest()
+	mistakes := s.record(&c, g, e)
+	own, other := nouns[s.Side], nouns[s.Side.Opposite()]
+	if len(f.path) > 0 {
+		path := []string{"Requirements"}
+		for _, name := range f.path {
+			path = append(path, label(name))
+		}
+		c.Details = append(c.Details, fmt.Sprintf("The clause is in the %s's %s.", nouns[f.side], strings.Join(path, " > ")))
+	}
+	switch {
+	case f.expr == absent:
+		c.Kind, c.Summary = kindNoRequirements, fmt.Sprintf("The %s has no Requirements, and so accepts nothing.", nouns[f.side])
+		return c, s.missingRequirements(g.own)
+	case len(mistakes) > 0:
+		c.Kind, c.Summary = mistakes[0].Kind, mistakes[0].sentence()
+	case len(e.sightings) == 1 && !e.sightings[0].lacks.IsZero():
+		who := fmt.Sprintf("%d of the %ss require", len(g.rows), other)
+		if s.examined == 1 {
+			who = "the " + other + " requires"
+		} else if len(g.rows) == s.examined {
+			who = "every " + other + " requires"
+		}
+		c.Kind, c.Summary = kindMissing, fmt.Sprintf("The %s lacks %s, which %s: %s.", own, label(e.sightings[0].lacks), who, quote(f.expr))
+		return c, nil
+	case s.examined == 1:
+		c.Summary = fmt.Sprintf("The %s's %s is %s.", nouns[f.side], quote(f.expr), g.outcome())
+	case g.own:
+		c.Summary = fmt.Sprintf("%s is %s for every %s.", quote(f.expr), g.outcome(), other)
+	default:
+		c.Summary = fmt.Sprintf("Every %s refuses it: %s is %s.", other, quote(f.expr), g.outcome())
+	}
+	c.Details = slices.DeleteFunc(append(c.Details, e.details()...), func(line string) bool { return line == c.Summary })
+	return c, mistakes
+}
+
+// maxDescribed is the most clauses of one conflict whose values are given.
+const maxDescribed = 4
+
+// conflict describes groups that no row passes together.
+func (s *survey) conflict(groups []*group) (Cause, []mistake) {
+	c := newCause(kindConflict)
+	var mistakes []mistake
+	var quoted []string
+	for i, g := range groups {
+		e, f := s.examine(g, groups), g.commonest()
+		if mistakes = append(mistakes, s.record(&c, g, e)...); i >= maxDescribed {
+			continue
+		}
+		quoted = append(quoted, quote(f.expr))
+		if !g.own {
+			quoted[i] = "its own " + quoted[i]
+		}
+		if facts := e.facts(); facts != "" {
+			c.Details = append(c.Details, fmt.Sprintf("Where only the %[2]s fails (%[1]d), %s.", e.pairs, ordinals[i], facts))
+		}
+		c.Details = append(c.Details, e.advice()...)
+	}
+	if more := len(groups) - maxDescribed; more > 0 {
+		quoted = append(quoted, Counted(more, "more clause"))
+	}
+	all := "all of"
+	if len(groups) == 2 {
+		all = "both"
+	}
+	c.Summary = fmt.Sprintf("No %s passes %s %s, though some pass each.", nouns[s.Side.Opposite()], all, listed(quoted))
+	return c, mistakes
+}
+
+var ordinals = [maxDescribed]string{"first", "second", "third", "fourth"}
+
+// outcome returns "false", or "false (3) or undefined (2)".
+func (g *group) outcome() string {
+	var parts []string
+	for o, count := range g.counts {
+		if count == len(g.rows) {
+			return outcome(o).String()
+		}
+		if count > 0 {
+			parts = append(parts, fmt.Sprintf("%v (%d)", outcome(o), count))
+		}
+	}
+	return strings.Join(parts, " or ")
+}
+
+// details gives the values in each leaf of a clause, and ends with the advice.
+func (e *evidence) details() []string {
+	var lines []string
+	for _, s := range e.sightings {
+		switch facts := s.facts(); {
+		case facts == "" || s.blame() != nil && len(s.tallies) == 1 && s.mistake.Kind != kindType && s.mistake.Kind != kindCase:
+		case s.nearest != "" && s.count == 1:
+			lines = append(lines, fmt.Sprintf("%s fails on device %s: %s.", quote(s.first.expr), s.nearest, facts))
+		case s.nearest != "":
+			lines = append(lines, fmt.Sprintf("%s fails on %d devices, of which %s comes nearest: %s.", quote(s.first.expr), s.count, s.nearest, facts))
+		case s.count >= e.pairs:
+			lines = append(lines, facts+".")
+		default:
+			lines = append(lines, fmt.Sprintf("For %d of them, %s.", s.count, facts))
+		}
+	}
+	return append(lines, e.advice()...)
+}
+
+// advice has a line for each mistake, and then for each || that an error spoils.
+func (e *evidence) advice() []string {
+	var mistakes, spoiled []string
+	for _, s := range e.sightings {
+		if m := s.blame(); m != nil {
+			mistakes = append(mistakes, m.sentence())
+		}
+		if or := s.first.spoils; or != nil {
+			spoiled = append(spoiled, fmt.Sprintf("%s cannot rescue it, as error || true is error.", quote(or.Operands()[1])))
+		}
+	}
+	return append(mistakes, spoiled...)
+}

@@ -1,0 +1,260 @@
+package explain
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/symmatch/symmatch/classad"
+)
+
+// An edit's cost says how far it strays from what the user meant. That of a new
+// value is raised by up to 1, by how far the value moves.
+const (
+	costMistake = 1
+	costReorder = 1.5
+	costAdd     = 2
+	costValue   = 3
+	costRemove  = 5
+)
+
+// An edit changes one attribute of the subject.
+type edit struct {
+	attribute classad.Name
+	// old is the part of the definition that is replaced, or nil for all of it.
+	// If to is nil, the part is a clause that is dropped.
+	old, to *classad.Expr
+	summary string
+	cost    float64
+}
+
+func assign(attribute classad.Name, to *classad.Expr, cost float64) *edit {
+	return &edit{attribute: attribute, to: to, cost: cost, summary: fmt.Sprintf("set %s = %s", label(attribute), show(to, maxQuoted))}
+}
+
+// rename gives the value of a misspelt attribute to the right one.
+func (p *probe) rename(slip, meant classad.Name) *edit {
+	return assign(meant, p.Subject.Lookup(slip), costMistake)
+}
+
+// rewrite replaces a part of a leaf of the subject's.
+func rewrite(l leaf, part, with *classad.Expr, cost float64) *edit {
+	to := replace(l.expr, part, with)
+	return &edit{l.home, l.expr, to, "write " + quote(to), cost}
+}
+
+func drop(c *clause) *edit {
+	return &edit{attribute: c.attribute(), old: c.expr, cost: costRemove, summary: "drop " + quote(c.expr)}
+}
+
+func (e *edit) apply(ad *classad.Ad) *classad.Ad {
+	def := e.to
+	if e.old != nil {
+		def = cmp.Or(replace(ad.Lookup(e.attribute), e.old, e.to), classad.Literal(classad.Bool(true)))
+	}
+	return ad.With(classad.Attribute{Name: e.attribute, Expr: def})
+}
+
+// replace returns e with old replaced. If to is nil, old goes from the chain of && that it is in.
+func replace(e, old, to *classad.Expr) *classad.Expr {
+	if e == old {
+		return to
+	}
+	if e == nil || len(e.Operands()) == 0 || to == nil && e.Op() != classad.OpAnd && e.Op() != classad.OpParens {
+		return e
+	}
+	operands := slices.Clone(e.Operands())
+	for i, operand := range operands {
+		operands[i] = replace(operand, old, to)
+	}
+	if slices.Contains(operands, nil) {
+		return cmp.Or(operands...)
+	}
+	return e.WithOperands(operands...)
+}
+
+// A changer makes the edit that gives an operand another value.
+type changer func(to *classad.Expr, cost float64) *edit
+
+// identities are attributes that say who asks, which no suggestion may change.
+var identities = classad.MustParse(`[Name = 0; Owner = 0; User = 0; AccountingGroup = 0; AcctGroup = 0; ClusterId = 0; ProcId = 0; GlobalJobId = 0]`)
+
+// changer returns nil unless an operand is an attribute of the subject, or a literal written in one.
+func (p *probe) changer(l leaf, operand *classad.Expr) changer {
+	if operand.Op() == classad.OpLiteral && !l.home.IsZero() {
+		return func(to *classad.Expr, cost float64) *edit { return rewrite(l, operand, to, cost) }
+	}
+	if !isReference(operand) {
+		return nil
+	}
+	name := operand.Name()
+	key := name.Key().String()
+	if identities.Lookup(name) != nil || wellKnown.Lookup(name) != nil && strings.HasPrefix(key, "submitt") {
+		return nil
+	}
+	def, at := p.resolve(l.in, operand)
+	unqualified := def == nil && operand.Op() == classad.OpReference && (l.home.IsZero() || strings.HasPrefix(key, "request"))
+	if at != p.own() && (!unqualified || p.othersDefine(name)) {
+		return nil
+	}
+	return func(to *classad.Expr, cost float64) *edit { return assign(name, to, cost) }
+}
+
+// turn returns the least edit that gives a leaf the truth that is wanted, or nil.
+func (p *probe) turn(l leaf) *edit {
+	var best *edit
+	try := func(e *edit, leafAfter *classad.Expr) {
+		if best != nil && best.cost <= e.cost || p.spent() {
+			return
+		}
+		before, other := p.Subject, p.theirs().Ad
+		p.budget -= before.Len()
+		p.Subject = e.apply(before)
+		if p.bindAd(other); p.holds(l.at(leafAfter)) {
+			best = e
+		}
+		p.Subject = before
+		p.bindAd(other)
+	}
+	// An own test that does not look at the other ad would pass everywhere, and so mean nothing.
+	if !l.home.IsZero() && !p.reads(p.Side.Opposite(), l.in, l.expr) {
+		return nil
+	}
+	p.candidates(l, func(operand *classad.Expr, to classad.Value) {
+		change := p.changer(l, operand)
+		if change == nil {
+			return
+		}
+		from := p.eval(l.in, operand)
+		cost, ok := costOf(from, to, operand.Op() == classad.OpLiteral)
+		if !ok {
+			return
+		}
+		e := change(classad.Literal(to), cost)
+		if e.old != nil {
+			try(e, e.to)
+			return
+		}
+		if to.Equal(placeholder(operand)) {
+			e.summary = fmt.Sprintf("set %s to a value of your own", label(e.attribute))
+		} else if !from.IsUndefined() {
+			e.summary += " (from " + showValue(from) + ")"
+		}
+		try(e, l.expr)
+	})
+	return best
+}
+
+// costOf reports false for a change that is no better than dropping the test.
+func costOf(from, to classad.Value, literal bool) (float64, bool) {
+	x, wasNumber := number(from)
+	y, isNumber := number(to)
+	gap := distance(from, to)
+	switch {
+	case wasNumber && isNumber && x > 0 && y <= 0, to.IsUndefined():
+		return costRemove, !literal && y == 0
+	case literal:
+		return costValue + gap + 0.01, gap < 1
+	case from.IsUndefined():
+		return costAdd, true
+	default:
+		return costValue + gap, true
+	}
+}
+
+func placeholder(ref *classad.Expr) classad.Value {
+	return classad.String("your " + clip(ref.Name().String(), maxValue))
+}
+
+// candidates offers values for the parts of a leaf, the likeliest first.
+func (p *probe) candidates(l leaf, offer func(operand *classad.Expr, to classad.Value)) {
+	operands, refs := l.expr.Operands(), p.mention(l.expr).refs
+	refs = refs[:min(len(refs), maxTerms)]
+	if op := l.expr.Op(); isComparison(op) {
+		for i, operand := range operands {
+			operand = operand.Unwrap()
+			beside := p.eval(l.in, operands[1-i])
+			if bound, ok := number(beside); ok {
+				if p.eval(l.in, operand).IsUndefined() && !isEquality(op) {
+					offer(operand, classad.Int(1))
+				}
+				p.solve(l, operand, bound, maxDepth, offer)
+			} else if beside.Kind() < classad.KindList && !beside.IsError() {
+				offer(operand, beside)
+			}
+		}
+	}
+	var nearby []classad.Value
+	p.walk(l.expr, func(e *classad.Expr) bool {
+		if len(nearby) < maxTerms && (isReference(e) || e.Op() == classad.OpLiteral) {
+			v := p.eval(l.in, e)
+			if v.Kind() == classad.KindList {
+				v = p.eval(l.in, classad.Subscript(e, classad.Literal(classad.Int(0))))
+			}
+			if s, ok := v.AsString(); ok && len(s) <= maxClause {
+				first, _, _ := strings.Cut(s, ",")
+				nearby = append(nearby, classad.String(strings.TrimSpace(first)))
+			}
+		}
+		return !isReference(e)
+	})
+	for _, ref := range refs {
+		switch v := p.eval(l.in, ref); v.Kind() {
+		case classad.KindBool:
+			offer(ref, classad.Bool(!v.IsTrue()))
+		case classad.KindUndefined:
+			for _, to := range []classad.Value{placeholder(ref), classad.Bool(l.want), classad.Int(1)} {
+				offer(ref, to)
+			}
+			fallthrough
+		case classad.KindString:
+			for _, to := range nearby {
+				if !to.Equal(classad.String("")) {
+					offer(ref, to)
+				}
+			}
+		}
+		if l.home.IsZero() {
+			offer(ref, classad.Undefined())
+		}
+	}
+}
+
+// solve offers values for the names in e that would bring it to a bound, or just past it.
+func (p *probe) solve(l leaf, e *classad.Expr, bound float64, depth int, offer func(*classad.Expr, classad.Value)) {
+	if math.IsNaN(bound) || math.Abs(bound) > 1<<53 || depth == 0 || p.spent() {
+		return
+	}
+	if !isArithmetic(e.Op()) {
+		if isReference(e) || depth == maxDepth {
+			for _, to := range around(bound, p.eval(l.in, e).Kind() == classad.KindReal) {
+				offer(e, to)
+			}
+		}
+		return
+	}
+	a, b := e.Operands()[0].Unwrap(), e.Operands()[1].Unwrap()
+	if y, ok := number(p.eval(l.in, b)); ok {
+		p.solve(l, a, [...]float64{bound - y, bound + y, bound / y, bound * y}[e.Op()-classad.OpAdd], depth-1, offer)
+	}
+	if x, ok := number(p.eval(l.in, a)); ok {
+		p.solve(l, b, [...]float64{bound - x, x - bound, bound / x, x / bound}[e.Op()-classad.OpAdd], depth-1, offer)
+	}
+}
+
+// around returns the values nearest to a bound, on both sides, that a person would write.
+func around(bound float64, fractions bool) []classad.Value {
+	whole := int64(math.Floor(bound))
+	if !fractions && (math.Abs(bound) >= 1 || bound == 0) {
+		return []classad.Value{classad.Int(whole), classad.Int(whole + 1), classad.Int(whole - 1)}
+	}
+	short := func(f float64) classad.Value {
+		rounded, _ := strconv.ParseFloat(strconv.FormatFloat(f, 'g', 6, 64), 64) // what was printed parses
+		return classad.Real(rounded)
+	}
+	step := max(math.Abs(bound), 1e-3) * 1e-5
+	return []classad.Value{short(bound), short(bound - step), short(bound + step)}
+}

@@ -1,0 +1,158 @@
+package explain
+
+import (
+	"fmt"
+
+	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/pairing"
+)
+
+// An Other is an ad opposite the subject.
+type Other struct {
+	Name string
+	Ad   *classad.Ad
+}
+
+// A Case is an ad to be explained.
+type Case struct {
+	Subject *classad.Ad
+	Side    pairing.Side
+	Others  []Other
+	Now     int64
+	// Count, if set, matches a changed subject with the others, and also returns
+	// the steps that it took. Without it nothing is suggested.
+	Count func(*classad.Ad) (matches, steps int)
+	// Drained, if set, returns one of the others as it would be if it ran nothing,
+	// or nil if that is how it is.
+	Drained func(other int) *classad.Ad
+}
+
+// An Account is what was found out about a [Case].
+type Account struct {
+	// Examined is how many of the others were looked at before the budget ran out.
+	Examined int
+	// Matching lists those of them that match.
+	Matching    []int
+	Funnel      []Stage
+	Causes      []Cause
+	Suggestions []Suggestion
+	Findings    []Finding
+	// OnceDrained lists the others that would match if they ran nothing.
+	OnceDrained []int
+}
+
+// A Stage is one step of the funnel: a clause of the ad that is explained, or like
+// clauses of the ads opposite it.
+type Stage struct {
+	// Side is "request" or "resource": whose Requirements has the clause.
+	Side string `json:"side"`
+	// Path is the attributes that lead from Requirements to the clause.
+	Path []string `json:"path,omitempty"`
+	// Clause is the commonest wording, and Variants the number of others.
+	Clause   string `json:"clause"`
+	Variants int    `json:"variants,omitempty"`
+	// False, Undefined and Error count the pairs that it turns away, by its value.
+	False     int `json:"false"`
+	Undefined int `json:"undefined"`
+	Error     int `json:"error"`
+	// Left counts the pairs that pass this stage and all before it.
+	Left int `json:"left"`
+}
+
+// A Cause is a set of clauses that no pair passes, though some pair passes any smaller part of it.
+type Cause struct {
+	// Kind is "clause", "conflict", "missing", "scattered", or the Kind of the [Finding] that is behind it.
+	Kind    string   `json:"kind"`
+	Summary string   `json:"summary"`
+	Clauses []string `json:"clauses"`
+	// Attributes are those that the deciding comparisons read.
+	Attributes []string `json:"attributes"`
+	// Details give their values, a line each.
+	Details []string `json:"details"`
+}
+
+// A Suggestion is a change to a request.
+type Suggestion struct {
+	Summary string
+	// Set is the new definitions.
+	Set []classad.Attribute
+	// Matches is how many resources match the changed request.
+	Matches int
+}
+
+// A Finding is a likely mistake in an ad.
+type Finding struct {
+	// Kind is "unknown name", "wrong ad", "unquoted string", "doubled quotes", "type",
+	// "case", "shadowed name", "unknown function", "cycle" or "no requirements".
+	Kind string `json:"kind"`
+	// Attribute is where it is written.
+	Attribute string `json:"attribute"`
+	Message   string `json:"message"`
+}
+
+// Explain looks at every pair. Causes and suggestions are sought only if none matches.
+func Explain(c Case) Account {
+	p := newProbe(c)
+	s := p.survey()
+	a := Account{Examined: s.examined, Matching: s.matching, Funnel: s.funnel()}
+	p.allow(phaseSteps)
+	var blamed []mistake
+	if len(s.matching) == 0 && s.examined > 0 {
+		a.Causes, blamed = s.causes()
+		if c.Drained != nil {
+			p.allow(phaseSteps)
+			a.OnceDrained = s.onceDrained()
+		}
+	}
+	p.allow(phaseSteps / 4)
+	for _, m := range p.lint(p.reachable()) {
+		if !m.among(blamed) && len(a.Findings) < maxFindings {
+			a.Findings = append(a.Findings, m.Finding)
+		}
+	}
+	if len(a.Causes) > 0 && c.Count != nil {
+		p.allow(2 * phaseSteps)
+		a.Suggestions = s.suggest(blamed)
+	}
+	return a
+}
+
+const maxFindings = 10
+
+// Mismatch says in one line why a pair does not match. It is empty if it does.
+func Mismatch(request, resource *classad.Ad, now int64) string {
+	p := newProbe(Case{Subject: request, Others: []Other{{Ad: resource}}, Now: now})
+	if p.bind(0); p.pair.Matches() {
+		return ""
+	}
+	failed := p.failing()
+	if len(failed) == 0 {
+		return "the Requirements are past a limit on evaluation"
+	}
+	c := failed[0]
+	var e evidence
+	e.gather(p, c)
+	line := fmt.Sprintf("the %s's %s is %s", nouns[c.side], quote(c.expr), outcomeOf(p.eval(p.pair.Scope(c.side), c.expr)))
+	if facts := e.facts(); facts != "" {
+		line += ": " + facts
+	}
+	return line
+}
+
+// onceDrained returns the rows that would match if they ran nothing.
+func (s *survey) onceDrained() []int {
+	var rows []int
+	for row := 0; row < s.examined && !s.spent(); row++ {
+		ad, failures := s.Drained(row), s.failuresOf(row)
+		if ad == nil {
+			continue
+		}
+		s.bindAd(ad)
+		// What failed before most likely fails again, and is quicker to try than the whole.
+		likely := len(failures) == 0 || failures[0].side != s.Side || s.eval(s.own(), failures[0].expr).IsTrue()
+		if likely && s.pair.Matches() {
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}

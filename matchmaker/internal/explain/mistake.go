@@ -1,0 +1,367 @@
+package explain
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/pairing"
+)
+
+// The kinds of [Finding].
+const (
+	kindUnknownName     = "unknown name"
+	kindWrongAd         = "wrong ad"
+	kindUnquoted        = "unquoted string"
+	kindDoubledQuotes   = "doubled quotes"
+	kindType            = "type"
+	kindCase            = "case"
+	kindShadowed        = "shadowed name"
+	kindUnknownFunction = "unknown function"
+	kindCycle           = "cycle"
+	kindNoRequirements  = "no requirements"
+)
+
+// A mistake is a finding with its correction, if one is known.
+type mistake struct {
+	Finding
+	fix *edit
+	// spoiled is the leaf that it was blamed for.
+	spoiled leaf
+}
+
+func newMistake(kind string, attribute classad.Name, fix *edit, format string, args ...any) *mistake {
+	if attribute.IsZero() && fix != nil {
+		attribute = fix.attribute
+	}
+	return &mistake{Finding: Finding{kind, attribute.String(), fmt.Sprintf(format, args...)}, fix: fix}
+}
+
+func (m *mistake) sentence() string {
+	if strings.HasSuffix(m.Message, "?") {
+		return m.Message
+	}
+	return m.Message + "."
+}
+
+func (m *mistake) among(others []mistake) bool {
+	return slices.ContainsFunc(others, func(o mistake) bool {
+		return o.Finding == m.Finding || o.fix != nil && m.fix != nil && o.fix.summary == m.fix.summary
+	})
+}
+
+func (p *probe) missingRequirements(own bool) []mistake {
+	if !own {
+		return nil
+	}
+	fix, message := assign(pairing.Requirements, classad.Literal(classad.Bool(true)), costMistake), "The ad has no Requirements, and so matches nothing"
+	if slip := p.nearest(pairing.Requirements, p.Subject); !slip.IsZero() {
+		fix, message = p.rename(slip, pairing.Requirements), message+"; did you mean it by "+label(slip)+"?"
+	}
+	return []mistake{*newMistake(kindNoRequirements, pairing.Requirements, fix, "%s", message)}
+}
+
+// nameMistake checks the names and the calls in a leaf.
+func (p *probe) nameMistake(l leaf) *mistake {
+	if l.home.IsZero() {
+		if lacks := p.lacked(l); !lacks.IsZero() {
+			if slip := p.nearest(lacks, p.Subject); !slip.IsZero() && wellKnown.Lookup(slip) == nil {
+				return newMistake(kindUnknownName, slip, p.rename(slip, lacks),
+					"The %s lacks %s, and has %s; did you mean %s?", nouns[p.Side], label(lacks), label(slip), label(lacks))
+			}
+		}
+	} else if m := p.unknownFunction(l); m != nil {
+		return m
+	}
+	for _, ref := range p.mention(l.expr).refs {
+		var m *mistake
+		switch def, at := p.resolve(l.in, ref); {
+		case def != nil && at == p.own():
+			if m = p.unquotedValue(ref.Name(), def); m == nil && !l.home.IsZero() {
+				m = p.shadowed(l, ref)
+			}
+		case def == nil && !l.home.IsZero():
+			m = p.unknownName(l, ref, at)
+		}
+		if m != nil {
+			return m
+		}
+	}
+	return nil
+}
+
+// unknownName checks a reference of the subject's that leads nowhere in this pair.
+func (p *probe) unknownName(l leaf, ref *classad.Expr, asked *classad.Scope) *mistake {
+	name, bare, pooled := ref.Name(), ref.Op() == classad.OpReference, len(p.Others) > 0
+	own, other := nouns[p.Side], nouns[p.Side.Opposite()]
+	if !pooled {
+		own, other = "ad", "other ad"
+	}
+	change := func(to *classad.Expr) *edit { return rewrite(l, ref, to, costMistake) }
+	switch {
+	case !bare && asked != p.own() && asked != p.theirs():
+		return nil
+	case asked == p.own() && p.othersDefine(name) && !optional(l.expr, ref):
+		to := classad.Reference("TARGET", name.String())
+		return newMistake(kindWrongAd, l.home, change(to), "The %s has no %s, but %ss do; write %s", own, label(name), other, quote(to))
+	case asked != p.own() && (p.othersDefine(name) || bare && p.othersNames().Lookup(name) != nil):
+		return nil
+	case asked == p.theirs() && pooled && p.Subject.Lookup(name) != nil && !slices.ContainsFunc(p.mention(l.expr).refs, func(r *classad.Expr) bool {
+		return r != ref && r.Name().Is(name)
+	}):
+		to := classad.Reference("MY", name.String())
+		return newMistake(kindWrongAd, l.home, change(to), "No %s has %s, but the %s does; did you mean %s?", other, label(name), own, quote(to))
+	}
+	if bare && p.meantAsString(l, ref) {
+		return p.unquoted(l.home, name, change)
+	}
+	var known []*classad.Ad
+	if asked != p.theirs() {
+		known = append(known, p.Subject)
+	}
+	if asked != p.own() {
+		if known = append(known, p.othersNames()); !pooled {
+			known = append(known, wellKnown)
+		}
+	}
+	lack := "No ad defines " + label(name)
+	switch {
+	case asked == p.own() || !pooled && bare:
+		lack = fmt.Sprintf("The %s does not define %s", own, label(name))
+	case !pooled:
+		lack = label(name) + " is not a usual attribute"
+	case !bare:
+		lack = fmt.Sprintf("No %s defines %s", other, label(name))
+	}
+	if meant := p.nearest(name, known...); !meant.IsZero() && !meant.Is(l.home) && (pooled || wellKnown.Lookup(name) == nil) {
+		to := classad.Reference(meant.String())
+		if !bare {
+			to = classad.Select(ref.Operands()[0], meant.String())
+		}
+		return newMistake(kindUnknownName, l.home, change(to), "%s; did you mean %s?", lack, label(meant))
+	}
+	if optional(l.expr, ref) || !pooled && asked != p.own() || wellKnown.Lookup(name) != nil && !l.essential() {
+		return nil
+	}
+	return newMistake(kindUnknownName, l.home, nil, "%s, so it is undefined", lack)
+}
+
+// essential reports whether a leaf is a clause by itself.
+func (l leaf) essential() bool { return l.clause != nil && l.clause.expr == l.expr }
+
+var nameIsUndefined = classad.NewName("isUndefined")
+
+// optional reports whether an expression is ready for a reference to be undefined.
+func optional(e, ref *classad.Expr) bool {
+	operands := e.Operands()
+	op := e.Op()
+	if op == classad.OpIs || op == classad.OpIsnt || op == classad.OpElvis || op == classad.OpCall && e.Name().Is(nameIsUndefined) {
+		if slices.ContainsFunc(operands, func(o *classad.Expr) bool { return o.Unwrap().Name().Is(ref.Name()) }) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(operands, func(o *classad.Expr) bool { return optional(o, ref) })
+}
+
+// meantAsString reports whether a name that no ad has stands where a string would.
+// The tree does not keep single quotes, and a bare word is the same mistake.
+func (p *probe) meantAsString(l leaf, ref *classad.Expr) bool {
+	if name := ref.Name(); name.Quoted() != name.String() {
+		return true
+	}
+	operands := l.expr.Operands()
+	i := slices.IndexFunc(operands, func(o *classad.Expr) bool { return o.Unwrap() == ref })
+	if op := l.expr.Op(); i < 0 || op < classad.OpIs || op > classad.OpNotEqual || wellKnown.Lookup(ref.Name()) != nil {
+		return false
+	}
+	beside := operands[1-i].Unwrap()
+	if !isReference(beside) {
+		return false
+	}
+	s, isString := p.eval(l.in, beside).AsString()
+	if strings.EqualFold(s, ref.Name().String()) {
+		return true
+	}
+	unseen := len(p.Others) == 0 && i == 1 && (beside.Op() == classad.OpSelect || wellKnown.Lookup(beside.Name()) != nil)
+	return (isString && i == 1 || unseen) && p.nearest(ref.Name(), p.Subject, p.othersNames()).IsZero()
+}
+
+func (p *probe) unquoted(home, name classad.Name, change func(*classad.Expr) *edit) *mistake {
+	to := classad.Literal(classad.String(name.String()))
+	return newMistake(kindUnquoted, home, change(to),
+		"%s is read as an attribute, bare or in single quotes; for a string, write %s", label(name), show(to, maxValue))
+}
+
+// unquotedValue checks for Project = 'tides'.
+func (p *probe) unquotedValue(attribute classad.Name, def *classad.Expr) *mistake {
+	name := def.Name()
+	if def.Op() != classad.OpReference || attribute.Is(pairing.Requirements) || attribute.Is(pairing.Rank) || pairing.Reserved(name) ||
+		wellKnown.Lookup(name) != nil || p.Subject.Lookup(name) != nil || p.othersDefine(name) ||
+		!p.nearest(name, p.Subject, p.othersNames(), wellKnown).IsZero() {
+		return nil
+	}
+	return p.unquoted(attribute, name, func(to *classad.Expr) *edit { return assign(attribute, to, costMistake) })
+}
+
+// shadowed checks a name that the subject answers itself, in a test that then never looks at the other ad.
+func (p *probe) shadowed(l leaf, ref *classad.Expr) *mistake {
+	name := ref.Name()
+	if ref.Op() != classad.OpReference || l.clause == nil || l.in != p.own() || !p.othersDefine(name) || p.reads(p.Side.Opposite(), l.in, l.expr) {
+		return nil
+	}
+	// A resource's policy commonly tests the resource itself, and a running job leaves its Request<R> in the slot.
+	if p.Side == pairing.Right || strings.HasPrefix(name.Key().String(), "request") {
+		return nil
+	}
+	to := classad.Reference("TARGET", name.String())
+	return newMistake(kindShadowed, l.home, rewrite(l, ref, to, costMistake), "Both ads define %s, and unqualified it is the request's own (%s); write %s",
+		label(name), showValue(p.eval(l.in, ref)), quote(to))
+}
+
+// unknownFunction finds a call that gives error without looking at its arguments.
+func (p *probe) unknownFunction(l leaf) (m *mistake) {
+	p.walk(l.expr, func(e *classad.Expr) bool {
+		if _, constant := e.Constant(); e.Op() == classad.OpCall && !constant && m == nil {
+			call := e.WithOperands(slices.Repeat([]*classad.Expr{classad.Reference("Name")}, len(e.Operands()))...)
+			if !p.reads(p.Side, p.own(), call) && p.eval(p.own(), call).IsError() && !p.spent() {
+				m = newMistake(kindUnknownFunction, l.home, nil, "There is no function %s that takes %s", label(e.Name()), Counted(len(e.Operands()), "argument"))
+			}
+		}
+		return m == nil
+	})
+	return m
+}
+
+// valueMistake checks the values that a leaf compares.
+func (p *probe) valueMistake(l leaf) *mistake {
+	if !isComparison(l.expr.Op()) {
+		return p.quotedCondition(l)
+	}
+	operands := l.expr.Operands()
+	values := [2]classad.Value{p.eval(l.in, operands[0]), p.eval(l.in, operands[1])}
+	for i, v := range values {
+		if m := p.operandMistake(l, operands[i].Unwrap(), v, values[1-i]); m != nil {
+			return m
+		}
+	}
+	return nil
+}
+
+// quotedCondition checks for Requirements = "Memory > 1024".
+func (p *probe) quotedCondition(l leaf) *mistake {
+	if op := l.expr.Op(); op != classad.OpLiteral && !isReference(l.expr) {
+		return nil
+	}
+	text, ok := p.eval(l.in, l.expr).AsString()
+	if !ok {
+		return nil
+	}
+	change := p.changer(l, l.expr)
+	if change == nil {
+		return nil
+	}
+	var fix *edit
+	if p.budget -= 20 * len(text); !p.spent() {
+		if e, err := classad.ParseExpr(text); err == nil {
+			fix = change(e, costMistake)
+		}
+	}
+	return newMistake(kindType, l.home, fix, "%s is a string, where a condition is needed; remove the quotes", showValue(classad.String(text)))
+}
+
+// operandMistake checks one operand, whose value is v, against the value beside it.
+func (p *probe) operandMistake(l leaf, operand *classad.Expr, v, beside classad.Value) *mistake {
+	op := l.expr.Op()
+	text, isString := v.AsString()
+	_, besideNumber := beside.AsNumber()
+	strict := op == classad.OpIs && l.want || op == classad.OpIsnt && !l.want
+	unwrapped, doubled := unwrapQuotes(text)
+	besideText, _ := beside.AsString()
+	mixed := isString && besideNumber
+	cased := strict && isString && text != besideText && len(text) <= maxClause && strings.EqualFold(text, besideText)
+	rounded := strict && v.Kind() != beside.Kind() && classad.OpEqual.Apply(v, beside).IsTrue()
+	if !doubled && !mixed && !cased && !rounded {
+		return nil
+	}
+	change := p.changer(l, operand)
+	switch {
+	case mixed:
+		return p.mixedTypes(l, operand, text, beside, change)
+	case change == nil:
+		return nil
+	case doubled:
+		to := classad.String(unwrapped)
+		return newMistake(kindDoubledQuotes, l.home, change(classad.Literal(to), costMistake),
+			"%s has quotes inside its quotes; write %s", showValue(v), showValue(to))
+	}
+	fix := change(classad.Literal(beside), costMistake)
+	if cased {
+		return newMistake(kindCase, l.home, fix, "%v minds case, so %s is not %s; == does not", op, showValue(v), showValue(beside))
+	}
+	return newMistake(kindType, l.home, fix, "%v minds types, so %s is not %s; == does not", op, showValue(v), showValue(beside))
+}
+
+func (p *probe) mixedTypes(l leaf, operand *classad.Expr, text string, beside classad.Value, change changer) *mistake {
+	var fix *edit
+	switch v, ok := numberIn(text, p.mention(l.expr).topic); {
+	case ok && change != nil:
+		fix = change(classad.Literal(v), costMistake)
+	case change == nil && l.home.IsZero():
+		for _, e := range l.expr.Operands() {
+			if change := p.changer(l, e.Unwrap()); change != nil {
+				fix = change(classad.Literal(classad.String(beside.String())), costMistake)
+			}
+		}
+		if fix == nil {
+			return nil
+		}
+	case ok:
+		fix = rewrite(l, operand, classad.Call("real", operand), costMistake)
+	}
+	result := "error"
+	if op := l.expr.Op(); op == classad.OpIs || op == classad.OpIsnt {
+		result = "never the same"
+	}
+	what := "number"
+	if beside.Kind() == classad.KindBool {
+		what = "boolean"
+	}
+	return newMistake(kindType, l.home, fix, "%s compares a string (%s) with a %s (%s), which is %s",
+		quote(l.expr), showValue(classad.String(text)), what, showValue(beside), result)
+}
+
+func unwrapQuotes(text string) (string, bool) {
+	if last := len(text) - 1; last > 1 && text[0] == text[last] && (text[0] == '"' || text[0] == '\'') && last < maxClause &&
+		!strings.Contains(text[1:last], text[:1]) {
+		return text[1:last], true
+	}
+	return text, false
+}
+
+var withUnit = regexp.MustCompile(`^(?i)([0-9]{1,6}) ?([MGT])i?B?$`)
+
+// numberIn reads a string as the number or boolean that it spells. A size is
+// put in the unit that HTCondor has for the topic: MiB of memory, or KiB of disk.
+func numberIn(text, topic string) (classad.Value, bool) {
+	if len(text) > maxValue {
+		return classad.Value{}, false
+	}
+	if size := withUnit.FindStringSubmatch(text); size != nil && (strings.Contains(topic, "memory") || strings.Contains(topic, "disk")) {
+		n, _ := strconv.ParseInt(size[1], 10, 64) // the pattern allows only what parses
+		if n <<= 10 * strings.Index("MGT", strings.ToUpper(size[2])); !strings.Contains(topic, "memory") {
+			n <<= 10
+		}
+		return classad.Int(n), true
+	}
+	if n, err := strconv.ParseInt(text, 10, 64); err == nil {
+		return classad.Int(n), true
+	}
+	if f, err := strconv.ParseFloat(text, 64); err == nil {
+		return classad.Real(f), true
+	}
+	truth := strings.EqualFold(text, "true")
+	return classad.Bool(truth), truth || strings.EqualFold(text, "false")
+}

@@ -1,0 +1,142 @@
+package explain
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/pairing"
+)
+
+// The budgets, in the evaluator's steps. A survey takes some 500 for each slot of a real pool.
+const (
+	surveySteps = 16 * classad.MaxSteps
+	phaseSteps  = 4 * classad.MaxSteps
+	// overhead is charged for each evaluation, for what is done with its result.
+	overhead = 4
+)
+
+// A probe evaluates parts of the subject and of one other ad at a time.
+type probe struct {
+	Case
+	pair *pairing.Context
+	row  int
+	// budget is the steps that are left. Loops stop when it is spent.
+	budget     int
+	mentioned  map[*classad.Expr]*mention
+	vocabulary vocabulary
+}
+
+func newProbe(c Case) *probe {
+	p := &probe{Case: c, pair: pairing.New(), budget: surveySteps, mentioned: map[*classad.Expr]*mention{}}
+	p.pair.Now = c.Now
+	p.pair.Evaluated = func(*classad.Scope, *classad.Expr) {
+		steps, _ := p.pair.Evaluator.Cost()
+		p.budget -= steps + overhead
+	}
+	return p
+}
+
+func (p *probe) allow(steps int) { p.budget = steps }
+
+func (p *probe) spent() bool { return p.budget <= 0 }
+
+func (p *probe) bind(row int) {
+	p.row = row
+	p.bindAd(p.Others[row].Ad)
+}
+
+func (p *probe) bindAd(other *classad.Ad) {
+	if p.Side == pairing.Left {
+		p.pair.Bind(p.Subject, other)
+	} else {
+		p.pair.Bind(other, p.Subject)
+	}
+}
+
+func (p *probe) own() *classad.Scope    { return p.pair.Scope(p.Side) }
+func (p *probe) theirs() *classad.Scope { return p.pair.Scope(p.Side.Opposite()) }
+
+// eval gives error once the budget is spent.
+func (p *probe) eval(in *classad.Scope, e *classad.Expr) classad.Value {
+	if v, ok := e.Constant(); ok {
+		return v
+	}
+	if p.spent() {
+		return classad.Error()
+	}
+	return p.pair.EvalIn(in, e)
+}
+
+// reads reports whether evaluating e asks the ad on one side for anything.
+func (p *probe) reads(side pairing.Side, in *classad.Scope, e *classad.Expr) (read bool) {
+	p.pair.Evaluator.Read = func(at *classad.Scope, _ classad.Name) { read = read || at == p.pair.Scope(side) }
+	p.eval(in, e)
+	p.pair.Evaluator.Read = nil
+	return read
+}
+
+func isReference(e *classad.Expr) bool {
+	return e.Op() == classad.OpReference || e.Op() == classad.OpSelect
+}
+
+// resolve returns the definition that a reference leads to, and the record that has
+// it. If there is none, the record is the one that a qualified name was sought in.
+func (p *probe) resolve(in *classad.Scope, ref *classad.Expr) (*classad.Expr, *classad.Scope) {
+	var asked *classad.Scope
+	starts := [2]*classad.Scope{in, in.Opposite}
+	if ref.Op() == classad.OpSelect {
+		asked = p.eval(in, ref.Operands()[0]).Inside()
+		starts = [2]*classad.Scope{asked}
+	}
+	for _, at := range starts {
+		for ; at != nil; at = at.Parent {
+			p.budget--
+			if def := at.Ad.Lookup(ref.Name()); def != nil {
+				return def, at
+			}
+		}
+	}
+	return nil, asked
+}
+
+// A mention is the attributes that an expression names.
+type mention struct {
+	// refs has one reference for each spelling, such as TARGET.Memory.
+	refs []*classad.Expr
+	// topic is the same for expressions that mention the same names, in whichever ad.
+	topic string
+}
+
+const maxMentions = 16
+
+func (p *probe) mention(e *classad.Expr) *mention {
+	if m := p.mentioned[e]; m != nil {
+		return m
+	}
+	m := &mention{}
+	var keys []string
+	p.walk(e, func(part *classad.Expr) bool {
+		if !isReference(part) {
+			return true
+		}
+		if len(m.refs) < maxMentions && !pairing.Reserved(part.Name()) && !slices.ContainsFunc(m.refs, part.Equal) {
+			m.refs, keys = append(m.refs, part), append(keys, clip(part.Name().Key().String(), maxValue))
+		}
+		return false
+	})
+	slices.Sort(keys)
+	m.topic = strings.Join(slices.Compact(keys), " ")
+	p.budget -= 10 * overhead
+	p.mentioned[e] = m
+	return m
+}
+
+// walk visits e, and the parts of whatever visit returns true for.
+func (p *probe) walk(e *classad.Expr, visit func(*classad.Expr) bool) {
+	if p.budget--; visit(e) {
+		for _, operand := range e.Operands() {
+			p.walk(operand, visit)
+		}
+	}
+}

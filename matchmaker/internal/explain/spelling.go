@@ -1,0 +1,135 @@
+package explain
+
+import (
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/symmatch/symmatch/classad"
+)
+
+// misspelling returns the edits between two words, and whether they are few enough for a slip.
+func misspelling(a, b string) (int, bool) {
+	short, long := min(len(a), len(b)), max(len(a), len(b))
+	if long > maxValue || long-short > 2 {
+		return 0, false
+	}
+	slips := levenshtein.ComputeDistance(strings.ToLower(a), strings.ToLower(b))
+	switch {
+	case long < 4:
+		return slips, slips == 0
+	case long < 6:
+		return slips, slips <= 1
+	default:
+		return slips, slips <= 2
+	}
+}
+
+// wellKnown has attributes that HTCondor or the pool gives a meaning to. None is a
+// slip for another, though RequestGPUs is one letter from RequestCpus.
+var wellKnown = func() *classad.Ad {
+	var attrs []classad.Attribute
+	for name := range strings.FieldsSeq(`
+		Name MyType TargetType Requirements Rank CurrentRank Start WithinResourceLimits State Activity Machine
+		Arch Microarch OpSys OpSysAndVer OpSysName OpSysVer OpSysMajorVer FileSystemDomain UidDomain
+		Cpus Memory Disk GPUs Swap TotalCpus TotalMemory TotalDisk TotalGPUs AvailableGPUs AssignedGPUs
+		KFlops Mips LoadAvg KeyboardIdle Capability GlobalMemoryMb DeviceName DriverVersion
+		HasFileTransfer HasDocker HasSingularity HasContainer HasJava HasVM
+		PartitionableSlot DynamicSlot Shared MachineResources RemoteUser RemoteOwner RemoteGroup
+		Owner User AccountingGroup AcctGroup ProjectName ClusterId ProcId GlobalJobId QDate JobStatus JobPrio JobUniverse
+		RequestCpus RequestMemory RequestDisk RequestGPUs RequireGPUs ConcurrencyLimits
+		MemoryUsage DiskUsage CpusUsage GPUsUsage ImageSize ResidentSetSize TransferInputSizeMB Gang
+		SubmitterUserPrio SubmitterUserResourcesInUse SubmitterGroup SubmitterGroupResourcesInUse SubmitterGroupQuota
+		SubmitterNegotiatingGroup SubmittorPrio RemoteUserPrio RemoteUserResourcesInUse RemoteGroupResourcesInUse
+		RemoteGroupQuota RemoteNegotiatingGroup`) {
+		attrs = append(attrs, classad.Attr(name, classad.Undefined()))
+	}
+	return classad.New(attrs...)
+}()
+
+// A vocabulary is what has been learnt of the names in the other ads.
+type vocabulary struct {
+	defined map[classad.Key]bool
+	// names are those of a sample of the ads, and of the records in them.
+	names *classad.Ad
+}
+
+// othersDefine reports whether any of the others has an attribute. It says yes
+// if the budget does not allow finding out.
+func (p *probe) othersDefine(name classad.Name) bool {
+	defined, known := p.vocabulary.defined[name.Key()]
+	if known {
+		return defined
+	}
+	for _, other := range p.Others {
+		if p.budget--; p.spent() {
+			return true
+		}
+		if defined = other.Ad.Lookup(name) != nil; defined {
+			break
+		}
+	}
+	if p.vocabulary.defined == nil {
+		p.vocabulary.defined = map[classad.Key]bool{}
+	}
+	p.vocabulary.defined[name.Key()] = defined
+	return defined
+}
+
+// maxSampled bounds the attributes that are read for their names.
+const maxSampled = 50_000
+
+// othersNames samples the others: ads of each size first, as those differ in their names for sure.
+func (p *probe) othersNames() *classad.Ad {
+	if p.vocabulary.names != nil {
+		return p.vocabulary.names
+	}
+	var attrs []classad.Attribute
+	seen, sizes, sampled := map[classad.Key]bool{}, map[int]bool{}, 0
+	var take func(ad *classad.Ad)
+	take = func(ad *classad.Ad) {
+		for name, def := range ad.All() {
+			if sampled++; sampled > maxSampled {
+				return
+			}
+			if !seen[name.Key()] {
+				seen[name.Key()] = true
+				attrs = append(attrs, classad.Attribute{Name: name, Expr: absent})
+			}
+			take(def.Record())
+			for _, item := range def.Operands()[:min(len(def.Operands()), 1)] {
+				take(item.Record())
+			}
+		}
+	}
+	for _, other := range p.Others {
+		if size := other.Ad.Len(); !sizes[size] {
+			sizes[size] = true
+			take(other.Ad)
+		}
+	}
+	for i := 0; i < len(p.Others) && sampled < maxSampled; i++ {
+		take(p.Others[i].Ad)
+	}
+	p.vocabulary.names = classad.New(attrs...)
+	return p.vocabulary.names
+}
+
+// nearest returns the name in the ads that a name is most likely a slip for, or the zero Name.
+func (p *probe) nearest(name classad.Name, ads ...*classad.Ad) (best classad.Name) {
+	fewest := maxValue
+	for _, ad := range ads {
+		for candidate := range ad.All() {
+			if p.budget -= 2 * len(name.String()); p.spent() {
+				return best
+			}
+			if wellKnown.Lookup(name) != nil && wellKnown.Lookup(candidate) != nil {
+				continue
+			}
+			if slips, near := misspelling(name.String(), candidate.String()); near && slips > 0 && slips < fewest {
+				best, fewest = candidate, slips
+			}
+		}
+	}
+	return best
+}

@@ -1,0 +1,263 @@
+package explain
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/symmatch/symmatch/classad"
+)
+
+const (
+	maxSuggestions = 3
+	// maxCounts bounds how often the pool is matched for one survey.
+	maxCounts = 6
+	// maxLeads is how many near misses are repaired, and maxRounds how often each is looked at again.
+	maxLeads  = 24
+	maxRounds = 4
+	maxEdits  = 8
+	// fartherRows is how many rows are looked at besides those that fail fewest topics.
+	fartherRows = 500
+)
+
+// A draft is the subject with some edits.
+type draft struct {
+	ad    *classad.Ad
+	edits []*edit
+	// clauses are those that the edits were made for.
+	clauses []*classad.Expr
+}
+
+func (d draft) with(e *edit) draft {
+	d.ad = e.apply(d.ad)
+	d.edits = append(slices.DeleteFunc(slices.Clone(d.edits), func(earlier *edit) bool {
+		return e.old == nil && earlier.attribute.Is(e.attribute) || earlier.old != nil && e.old != nil && earlier.to == e.old
+	}), e)
+	return d
+}
+
+func (d draft) cost() (sum float64) {
+	for _, e := range d.edits {
+		sum += e.cost
+	}
+	return sum
+}
+
+// outdoes reports whether d, which costs no more, makes another draft not worth showing:
+// that changes all that d does, or throws away a clause that d mends.
+func (d draft) outdoes(other draft) bool {
+	for _, e := range other.edits {
+		if e.to == nil && slices.Contains(d.clauses, e.old) {
+			return true
+		}
+	}
+	return !slices.ContainsFunc(d.edits, func(e *edit) bool {
+		return !slices.ContainsFunc(other.edits, func(o *edit) bool { return o.attribute.Is(e.attribute) && o.old == e.old })
+	})
+}
+
+// suggest corrects the mistakes, and goes on to change values only if that is not enough.
+func (s *survey) suggest(mistakes []mistake) []Suggestion {
+	base := draft{ad: s.Subject}
+	defer func(subject *classad.Ad) { s.Subject = subject }(s.Subject)
+	corrected, reordered := base, base
+	for _, m := range mistakes {
+		if m.fix != nil {
+			corrected = corrected.with(m.fix)
+		}
+		if or := m.spoiled.spoils; or != nil && !m.spoiled.home.IsZero() {
+			to := or.WithOperands(or.Operands()[1], or.Operands()[0])
+			reordered = reordered.with(&edit{m.spoiled.home, or, to, "write " + quote(to), costReorder})
+		}
+	}
+	if len(corrected.edits) > 0 {
+		if found := s.confirm([]draft{corrected, reordered}); len(found) > 0 {
+			return found
+		}
+		s.Subject = corrected.ad
+		if found := s.confirm(s.survey().repairs(corrected)); len(found) > 0 {
+			return found
+		}
+		s.Subject = base.ad
+	}
+	return s.confirm(s.repairs(base))
+}
+
+// confirm has the best drafts matched, and keeps those that match anything.
+func (p *probe) confirm(drafts []draft) []Suggestion {
+	slices.SortStableFunc(drafts, func(a, b draft) int { return cmp.Compare(a.cost(), b.cost()) })
+	var kept []draft
+	var found []Suggestion
+	counts := 0
+	for _, d := range drafts {
+		if len(found) == maxSuggestions || counts == maxCounts || counts > 0 && p.spent() || len(kept) > 0 && d.cost() > kept[0].cost()+costRemove {
+			break
+		}
+		if len(d.edits) == 0 || slices.ContainsFunc(kept, func(k draft) bool { return k.outdoes(d) }) || d.ad.Validate() != nil {
+			continue
+		}
+		matches, steps := p.Count(d.ad)
+		p.budget -= steps
+		if counts++; matches > 0 {
+			kept, found = append(kept, d), append(found, d.suggestion(matches))
+		}
+	}
+	return found
+}
+
+func (d draft) suggestion(matches int) Suggestion {
+	s := Suggestion{Matches: matches}
+	var summaries []string
+	for _, e := range d.edits {
+		summaries = append(summaries, e.summary)
+		if !slices.ContainsFunc(s.Set, func(a classad.Attribute) bool { return a.Name.Is(e.attribute) }) {
+			s.Set = append(s.Set, classad.Attribute{Name: e.attribute, Expr: d.ad.Lookup(e.attribute)})
+		}
+	}
+	s.Summary = strings.Join(summaries, ", and ")
+	return s
+}
+
+// A lead is a row that nearly matches, and the way in which it could.
+type lead struct {
+	row int
+	way way
+	gap float64
+}
+
+// repairs returns drafts that each make some row match. The survey is that of base.
+func (s *survey) repairs(base draft) []draft {
+	reserve := s.budget / 2
+	s.budget -= reserve
+	leads := s.leads()
+	s.budget = max(s.budget, 0) + reserve
+	var drafts []draft
+	for _, l := range leads[:min(len(leads), maxLeads)] {
+		if d, ok := s.repair(base, l); ok {
+			drafts = append(drafts, d)
+		}
+	}
+	s.Subject = base.ad
+	return drafts
+}
+
+// leads returns the nearest row for each combination of topics that could be turned, nearest first.
+func (s *survey) leads() []lead {
+	needs := make([]int, s.examined)
+	rows := make([]int, s.examined)
+	for row := range rows {
+		rows[row] = row
+		for i := range s.failuresOf(row) {
+			if !echoes(s.failuresOf(row), i) {
+				needs[row]++
+			}
+		}
+	}
+	slices.SortStableFunc(rows, func(a, b int) int { return cmp.Compare(needs[a], needs[b]) })
+	var leads []lead
+	byTopics := map[string]int{}
+	var key []byte
+	fewest, farther := 0, 0
+	for _, row := range rows {
+		if fewest > 0 && needs[row] > fewest {
+			farther++
+		}
+		if farther > fartherRows || s.spent() {
+			break
+		}
+		for _, w := range s.waysOf(row) {
+			fewest = cmp.Or(fewest, needs[row])
+			l := lead{row: row, way: w}
+			key = key[:0]
+			for _, leaf := range w {
+				l.gap += 1 + s.gap(leaf)
+				key = append(append(key, s.mention(leaf.expr).topic...), 0)
+			}
+			if i, seen := byTopics[string(key)]; !seen {
+				byTopics[string(key)], leads = len(leads), append(leads, l)
+			} else if l.gap < leads[i].gap {
+				leads[i] = l
+			}
+		}
+	}
+	slices.SortStableFunc(leads, func(a, b lead) int { return cmp.Compare(a.gap, b.gap) })
+	return leads
+}
+
+// echoes reports whether a failure of the other ad's has the topic of one of the subject's.
+func echoes(failures []*form, i int) bool {
+	g := failures[i].group
+	return !g.own && slices.ContainsFunc(failures[:min(i, maxEdits)], func(f *form) bool { return f.group.own && f.group.topic == g.topic })
+}
+
+// waysOf returns the ways in which a row could come to match. There are none if
+// it fails a clause of its own that does not look at the subject.
+func (s *survey) waysOf(row int) []way {
+	s.bind(row)
+	failures := s.failuresOf(row)
+	if len(failures) > 2*maxEdits {
+		return nil
+	}
+	for i, f := range failures {
+		if !f.group.own && !echoes(failures, i) && !s.reads(s.Side, s.theirs(), f.expr) {
+			return nil
+		}
+	}
+	ways := []way{nil}
+	for i, f := range failures {
+		if !echoes(failures, i) {
+			ways = product(ways, s.ways(&f.clause))
+		}
+	}
+	return ways
+}
+
+// repair turns the leaves of a lead, and then whatever else its row fails.
+func (s *survey) repair(d draft, l lead) (draft, bool) {
+	ways := []way{l.way}
+	for range maxRounds {
+		turned := false
+		for _, w := range ways {
+			var next draft
+			if next, turned = s.turnAll(d, l.row, w); turned {
+				d = next
+				break
+			}
+		}
+		if !turned || len(d.edits) > maxEdits || s.spent() {
+			break
+		}
+		failed := s.failing()
+		if len(failed) == 0 {
+			return d, true
+		}
+		ways = s.ways(&failed[0])
+	}
+	return d, false
+}
+
+// turnAll leaves the new draft bound to the row.
+func (s *survey) turnAll(d draft, row int, w way) (draft, bool) {
+	s.Subject = d.ad
+	s.bind(row)
+	for _, l := range w {
+		own := l.clause.side == s.Side
+		if s.holds(l) || own && slices.ContainsFunc(d.edits, func(e *edit) bool { return e.old == l.clause.expr }) {
+			continue
+		}
+		e := s.turn(l)
+		if own && (e == nil || e.cost >= costRemove) {
+			e = drop(l.clause)
+		}
+		if e == nil {
+			return d, false
+		}
+		d = d.with(e)
+		if e.to != nil {
+			d.clauses = append(slices.Clip(d.clauses), l.clause.expr)
+		}
+		s.Subject = d.ad
+		s.bind(row)
+	}
+	return d, true
+}
