@@ -46,8 +46,10 @@ func (p *Pool) lift(r *resource) {
 // makeRoom has a request that finds nothing free hold a resource, if it may.
 func (p *Pool) makeRoom(now time.Time, r *request) {
 	p.wholeIndex(now)
-	if r.whole(); r.holds != nil && !p.worthHolding(r) {
-		p.lift(r.holds)
+	if held := r.holds; held != nil && !p.worthHolding(r) {
+		// Without a back-off, two requests could spoil each other's holds without end.
+		p.lift(held)
+		p.do(BackedOff{r.Name, held.Name, now.Add(p.config.BackOff)})
 	}
 	var victims []*Claim
 	var hold Held

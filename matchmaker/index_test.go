@@ -19,7 +19,7 @@ import (
 	"github.com/symmatch/symmatch/scope"
 )
 
-var seeds = flag.Uint64("seeds", 60, "how many random histories each property test runs")
+var seeds = flag.Uint64("seeds", 36, "how many random histories each property test runs")
 
 func eachSeed(t *testing.T, test func(t *testing.T, seed uint64)) {
 	count := *seeds

@@ -88,7 +88,7 @@ func (p *Pool) try(now time.Time, r *request) {
 	like := likeness{submitter: r.submitter, left: r.query.Class(), starving: p.starving(now, r)}
 	if r.query.Costly == "" && (p.config.Preemption.enabled() || like.starving || r.holds != nil) {
 		p.makeRoom(now, r)
-		like.whole = r.wholeQuery.Class()
+		like.whole = r.whole().Class()
 	}
 	if reason := r.costly(); reason != "" {
 		p.lift(r.holds)
@@ -173,7 +173,7 @@ func (p *Pool) grant(now time.Time, r *request, claim Claim) {
 	}
 	p.do(Granted{claim})
 	// What is left may match a request that the whole did not, as with Memory =?= 4096.
-	if !claim.Whole || p.injecting || p.config.Preemption.enabled() {
+	if !claim.Whole || p.injecting {
 		p.queue.stir()
 	}
 }

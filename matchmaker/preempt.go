@@ -71,7 +71,7 @@ func (p *Pool) victims(now time.Time, r *request, resource *resource, rank float
 	var victims []victim
 	for _, c := range claims {
 		theirs := p.shares.Priority(p.shares.Peek(c.Submitter), now)
-		v := victim{Claim: c, byRank: rules.ByRank && rank > c.Rank, rank: theirs}
+		v := victim{Claim: c, byRank: rules.ByRank && rank > c.Rank && c.Granted.Before(now), rank: theirs}
 		byPriority := rules.ByPriority != nil && rank >= c.Rank && priority < theirs && now.Sub(c.Granted) >= rules.MinAge
 		if !c.EndsAt.IsZero() || !v.byRank && (!byPriority || !p.aboutClaim(now, r, resource, c, rules.ByPriority).IsTrue()) {
 			continue

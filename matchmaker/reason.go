@@ -20,7 +20,7 @@ const (
 	AtCeiling                        // its submitter may have no more
 	AtQuota                          // its group, or one above, may have no more
 	AtLimit                          // a concurrency limit is reached
-	BackingOff                       // all that are free have lately refused it
+	BackingOff                       // on all that are free, its last claim or hold came to nothing
 	Draining                         // it holds a resource while that empties
 	Preempting                       // it holds a resource whose claims must give way
 	TooCostly                        // it is set aside
@@ -64,7 +64,7 @@ func (p *Pool) forbids(r *request, c Claim) Reason {
 		return Reason{kind, name, fmt.Sprintf("%s uses %v of %v, and it needs %v", name, bar.Used, bar.Limit, c.Weight)}
 	}
 	if len(r.backOffs) > 0 && p.resources.get(c.Resource).backedOff[r.Name] {
-		return Reason{BackingOff, c.Resource, "its claim on " + c.Resource + " was refused"}
+		return Reason{BackingOff, c.Resource, "its last claim or hold on " + c.Resource + " came to nothing"}
 	}
 	return Reason{}
 }

@@ -49,7 +49,7 @@ func (p *Pool) clock(now time.Time) int64 {
 // mindsClock reports whether a request that has failed may fare better at another time.
 func (p *Pool) mindsClock() bool {
 	return len(p.queue.lots) > 0 &&
-		(p.left.ReadsClock() || p.whole != nil && p.whole.ReadsClock() || p.injecting || p.config.Preemption.ByPriority != nil)
+		(p.left.ReadsClock() || p.whole != nil && p.whole.ReadsClock() || p.injecting || p.config.Preemption.enabled())
 }
 
 // Due returns when the pool next has something to do unasked, in [Pool.Advance]

@@ -57,7 +57,7 @@ func matchResultOf(request string, m *pb.Matches) matchResult {
 }
 
 // negotiate runs a cycle in the server's pool.
-func (r *remote) negotiate(flags *poolFlags, want wanted) (negotiation, error) {
+func (r *remote) negotiate(flags *poolFlags, _ wanted) (negotiation, error) {
 	n := negotiation{outcomes: []outcome{}, loaded: time.Now()}
 	if err := flags.refuseOnServer("requests", "config", "order", "now"); err != nil {
 		return n, err
@@ -74,7 +74,8 @@ func (r *remote) negotiate(flags *poolFlags, want wanted) (negotiation, error) {
 		if !errors.Is(err, io.EOF) {
 			return err
 		}
-		return nil
+		n.shares, err = fetchShares(flags.cmd.Context(), c)
+		return err
 	})
 	return n, err
 }

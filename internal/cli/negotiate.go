@@ -65,7 +65,7 @@ Resources that a dump shows as claimed, and jobs that are not idle, are passed o
 			return err
 		}
 		defer stats.print(cmd, n.loaded)
-		if *summary && n.shares != nil {
+		if *summary {
 			return n.shares.printSummary(cmd.OutOrStdout(), *output)
 		}
 		return n.print(cmd.OutOrStdout(), *output)
@@ -145,7 +145,7 @@ func (n negotiation) print(w io.Writer, output string) error {
 			t.row(o.Request, resource, o.takes())
 		}
 	}
-	if err := t.flush(); err != nil || n.shares == nil {
+	if err := t.flush(); err != nil || output == outputTSV {
 		return err
 	}
 	if _, err := io.WriteString(w, "\n"); err != nil {

@@ -28,6 +28,7 @@ var commands = []func() *cobra.Command{
 	cordonCommand,
 	claimsCommand,
 	releaseCommand,
+	accountsCommand,
 	watchCommand,
 	statusCommand,
 	backupCommand,

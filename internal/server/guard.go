@@ -37,6 +37,7 @@ var leastRole = map[string]Role{
 	pb.MatchmakerService_Query_FullMethodName:        Reader,
 	pb.MatchmakerService_Match_FullMethodName:        Reader,
 	pb.MatchmakerService_ListClaims_FullMethodName:   Reader,
+	pb.MatchmakerService_ListAccounts_FullMethodName: Reader,
 	pb.MatchmakerService_Watch_FullMethodName:        Reader,
 	pb.MatchmakerService_Status_FullMethodName:       Reader,
 	pb.MatchmakerService_Advertise_FullMethodName:    Advertiser,
@@ -48,6 +49,7 @@ var leastRole = map[string]Role{
 	pb.MatchmakerService_ReleaseClaim_FullMethodName: Advertiser,
 	pb.MatchmakerService_RefuseClaim_FullMethodName:  Advertiser,
 	pb.MatchmakerService_Negotiate_FullMethodName:    Scheduler,
+	pb.MatchmakerService_SetAccount_FullMethodName:   Admin,
 	pb.MatchmakerService_Backup_FullMethodName:       Admin,
 }
 

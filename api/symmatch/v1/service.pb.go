@@ -2306,7 +2306,7 @@ var File_symmatch_v1_service_proto protoreflect.FileDescriptor
 
 const file_symmatch_v1_service_proto_rawDesc = "" +
 	"\n" +
-	"\x19symmatch/v1/service.proto\x12\vsymmatch.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x14symmatch/v1/ad.proto\x1a\x17symmatch/v1/claim.proto\x1a\x17symmatch/v1/event.proto\"O\n" +
+	"\x19symmatch/v1/service.proto\x12\vsymmatch.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19symmatch/v1/account.proto\x1a\x14symmatch/v1/ad.proto\x1a\x17symmatch/v1/claim.proto\x1a\x17symmatch/v1/event.proto\"O\n" +
 	"\aFailure\x12\x12\n" +
 	"\x04code\x18\x01 \x01(\x05R\x04code\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\x12\x18\n" +
@@ -2458,7 +2458,7 @@ const file_symmatch_v1_service_proto_rawDesc = "" +
 	"\x04role\x18\f \x01(\tR\x04role\"\x0f\n" +
 	"\rBackupRequest\"$\n" +
 	"\x0eBackupResponse\x12\x12\n" +
-	"\x04data\x18\x01 \x01(\fR\x04data2\xcb\b\n" +
+	"\x04data\x18\x01 \x01(\fR\x04data2\xef\t\n" +
 	"\x11MatchmakerService\x12J\n" +
 	"\tAdvertise\x12\x1d.symmatch.v1.AdvertiseRequest\x1a\x1e.symmatch.v1.AdvertiseResponse\x12>\n" +
 	"\x05Patch\x12\x19.symmatch.v1.PatchRequest\x1a\x1a.symmatch.v1.PatchResponse\x12>\n" +
@@ -2472,7 +2472,10 @@ const file_symmatch_v1_service_proto_rawDesc = "" +
 	"ListClaims\x12\x1e.symmatch.v1.ListClaimsRequest\x1a\x1f.symmatch.v1.ListClaimsResponse\x12P\n" +
 	"\vAcceptClaim\x12\x1f.symmatch.v1.AcceptClaimRequest\x1a .symmatch.v1.AcceptClaimResponse\x12S\n" +
 	"\fReleaseClaim\x12 .symmatch.v1.ReleaseClaimRequest\x1a!.symmatch.v1.ReleaseClaimResponse\x12P\n" +
-	"\vRefuseClaim\x12\x1f.symmatch.v1.RefuseClaimRequest\x1a .symmatch.v1.RefuseClaimResponse\x12@\n" +
+	"\vRefuseClaim\x12\x1f.symmatch.v1.RefuseClaimRequest\x1a .symmatch.v1.RefuseClaimResponse\x12S\n" +
+	"\fListAccounts\x12 .symmatch.v1.ListAccountsRequest\x1a!.symmatch.v1.ListAccountsResponse\x12M\n" +
+	"\n" +
+	"SetAccount\x12\x1e.symmatch.v1.SetAccountRequest\x1a\x1f.symmatch.v1.SetAccountResponse\x12@\n" +
 	"\x05Watch\x12\x19.symmatch.v1.WatchRequest\x1a\x1a.symmatch.v1.WatchResponse0\x01\x12A\n" +
 	"\x06Status\x12\x1a.symmatch.v1.StatusRequest\x1a\x1b.symmatch.v1.StatusResponse\x12C\n" +
 	"\x06Backup\x12\x1a.symmatch.v1.BackupRequest\x1a\x1b.symmatch.v1.BackupResponse0\x01B9Z7github.com/symmatch/symmatch/api/symmatch/v1;symmatchv1b\x06proto3"
@@ -2539,6 +2542,10 @@ var file_symmatch_v1_service_proto_goTypes = []any{
 	(*timestamppb.Timestamp)(nil), // 45: google.protobuf.Timestamp
 	(*Entry)(nil),                 // 46: symmatch.v1.Entry
 	(*Event)(nil),                 // 47: symmatch.v1.Event
+	(*ListAccountsRequest)(nil),   // 48: symmatch.v1.ListAccountsRequest
+	(*SetAccountRequest)(nil),     // 49: symmatch.v1.SetAccountRequest
+	(*ListAccountsResponse)(nil),  // 50: symmatch.v1.ListAccountsResponse
+	(*SetAccountResponse)(nil),    // 51: symmatch.v1.SetAccountResponse
 }
 var file_symmatch_v1_service_proto_depIdxs = []int32{
 	0,  // 0: symmatch.v1.Result.failure:type_name -> symmatch.v1.Failure
@@ -2602,26 +2609,30 @@ var file_symmatch_v1_service_proto_depIdxs = []int32{
 	24, // 58: symmatch.v1.MatchmakerService.AcceptClaim:input_type -> symmatch.v1.AcceptClaimRequest
 	26, // 59: symmatch.v1.MatchmakerService.ReleaseClaim:input_type -> symmatch.v1.ReleaseClaimRequest
 	28, // 60: symmatch.v1.MatchmakerService.RefuseClaim:input_type -> symmatch.v1.RefuseClaimRequest
-	30, // 61: symmatch.v1.MatchmakerService.Watch:input_type -> symmatch.v1.WatchRequest
-	32, // 62: symmatch.v1.MatchmakerService.Status:input_type -> symmatch.v1.StatusRequest
-	34, // 63: symmatch.v1.MatchmakerService.Backup:input_type -> symmatch.v1.BackupRequest
-	3,  // 64: symmatch.v1.MatchmakerService.Advertise:output_type -> symmatch.v1.AdvertiseResponse
-	5,  // 65: symmatch.v1.MatchmakerService.Patch:output_type -> symmatch.v1.PatchResponse
-	7,  // 66: symmatch.v1.MatchmakerService.Renew:output_type -> symmatch.v1.RenewResponse
-	10, // 67: symmatch.v1.MatchmakerService.Withdraw:output_type -> symmatch.v1.WithdrawResponse
-	12, // 68: symmatch.v1.MatchmakerService.Cordon:output_type -> symmatch.v1.CordonResponse
-	14, // 69: symmatch.v1.MatchmakerService.Query:output_type -> symmatch.v1.QueryResponse
-	16, // 70: symmatch.v1.MatchmakerService.Match:output_type -> symmatch.v1.MatchResponse
-	20, // 71: symmatch.v1.MatchmakerService.Negotiate:output_type -> symmatch.v1.NegotiateResponse
-	23, // 72: symmatch.v1.MatchmakerService.ListClaims:output_type -> symmatch.v1.ListClaimsResponse
-	25, // 73: symmatch.v1.MatchmakerService.AcceptClaim:output_type -> symmatch.v1.AcceptClaimResponse
-	27, // 74: symmatch.v1.MatchmakerService.ReleaseClaim:output_type -> symmatch.v1.ReleaseClaimResponse
-	29, // 75: symmatch.v1.MatchmakerService.RefuseClaim:output_type -> symmatch.v1.RefuseClaimResponse
-	31, // 76: symmatch.v1.MatchmakerService.Watch:output_type -> symmatch.v1.WatchResponse
-	33, // 77: symmatch.v1.MatchmakerService.Status:output_type -> symmatch.v1.StatusResponse
-	35, // 78: symmatch.v1.MatchmakerService.Backup:output_type -> symmatch.v1.BackupResponse
-	64, // [64:79] is the sub-list for method output_type
-	49, // [49:64] is the sub-list for method input_type
+	48, // 61: symmatch.v1.MatchmakerService.ListAccounts:input_type -> symmatch.v1.ListAccountsRequest
+	49, // 62: symmatch.v1.MatchmakerService.SetAccount:input_type -> symmatch.v1.SetAccountRequest
+	30, // 63: symmatch.v1.MatchmakerService.Watch:input_type -> symmatch.v1.WatchRequest
+	32, // 64: symmatch.v1.MatchmakerService.Status:input_type -> symmatch.v1.StatusRequest
+	34, // 65: symmatch.v1.MatchmakerService.Backup:input_type -> symmatch.v1.BackupRequest
+	3,  // 66: symmatch.v1.MatchmakerService.Advertise:output_type -> symmatch.v1.AdvertiseResponse
+	5,  // 67: symmatch.v1.MatchmakerService.Patch:output_type -> symmatch.v1.PatchResponse
+	7,  // 68: symmatch.v1.MatchmakerService.Renew:output_type -> symmatch.v1.RenewResponse
+	10, // 69: symmatch.v1.MatchmakerService.Withdraw:output_type -> symmatch.v1.WithdrawResponse
+	12, // 70: symmatch.v1.MatchmakerService.Cordon:output_type -> symmatch.v1.CordonResponse
+	14, // 71: symmatch.v1.MatchmakerService.Query:output_type -> symmatch.v1.QueryResponse
+	16, // 72: symmatch.v1.MatchmakerService.Match:output_type -> symmatch.v1.MatchResponse
+	20, // 73: symmatch.v1.MatchmakerService.Negotiate:output_type -> symmatch.v1.NegotiateResponse
+	23, // 74: symmatch.v1.MatchmakerService.ListClaims:output_type -> symmatch.v1.ListClaimsResponse
+	25, // 75: symmatch.v1.MatchmakerService.AcceptClaim:output_type -> symmatch.v1.AcceptClaimResponse
+	27, // 76: symmatch.v1.MatchmakerService.ReleaseClaim:output_type -> symmatch.v1.ReleaseClaimResponse
+	29, // 77: symmatch.v1.MatchmakerService.RefuseClaim:output_type -> symmatch.v1.RefuseClaimResponse
+	50, // 78: symmatch.v1.MatchmakerService.ListAccounts:output_type -> symmatch.v1.ListAccountsResponse
+	51, // 79: symmatch.v1.MatchmakerService.SetAccount:output_type -> symmatch.v1.SetAccountResponse
+	31, // 80: symmatch.v1.MatchmakerService.Watch:output_type -> symmatch.v1.WatchResponse
+	33, // 81: symmatch.v1.MatchmakerService.Status:output_type -> symmatch.v1.StatusResponse
+	35, // 82: symmatch.v1.MatchmakerService.Backup:output_type -> symmatch.v1.BackupResponse
+	66, // [66:83] is the sub-list for method output_type
+	49, // [49:66] is the sub-list for method input_type
 	49, // [49:49] is the sub-list for extension type_name
 	49, // [49:49] is the sub-list for extension extendee
 	0,  // [0:49] is the sub-list for field type_name
@@ -2632,6 +2643,7 @@ func file_symmatch_v1_service_proto_init() {
 	if File_symmatch_v1_service_proto != nil {
 		return
 	}
+	file_symmatch_v1_account_proto_init()
 	file_symmatch_v1_ad_proto_init()
 	file_symmatch_v1_claim_proto_init()
 	file_symmatch_v1_event_proto_init()

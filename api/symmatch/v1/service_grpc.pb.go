@@ -31,6 +31,8 @@ const (
 	MatchmakerService_AcceptClaim_FullMethodName  = "/symmatch.v1.MatchmakerService/AcceptClaim"
 	MatchmakerService_ReleaseClaim_FullMethodName = "/symmatch.v1.MatchmakerService/ReleaseClaim"
 	MatchmakerService_RefuseClaim_FullMethodName  = "/symmatch.v1.MatchmakerService/RefuseClaim"
+	MatchmakerService_ListAccounts_FullMethodName = "/symmatch.v1.MatchmakerService/ListAccounts"
+	MatchmakerService_SetAccount_FullMethodName   = "/symmatch.v1.MatchmakerService/SetAccount"
 	MatchmakerService_Watch_FullMethodName        = "/symmatch.v1.MatchmakerService/Watch"
 	MatchmakerService_Status_FullMethodName       = "/symmatch.v1.MatchmakerService/Status"
 	MatchmakerService_Backup_FullMethodName       = "/symmatch.v1.MatchmakerService/Backup"
@@ -93,6 +95,11 @@ type MatchmakerServiceClient interface {
 	// pair is not offered again until either ad changes or a back-off passes.
 	// Role: advertiser, and the owner of either ad or an admin.
 	RefuseClaim(ctx context.Context, in *RefuseClaimRequest, opts ...grpc.CallOption) (*RefuseClaimResponse, error)
+	// ListAccounts lists the submitters' usage and priorities, a page at a time, and
+	// the groups. Role: reader.
+	ListAccounts(ctx context.Context, in *ListAccountsRequest, opts ...grpc.CallOption) (*ListAccountsResponse, error)
+	// SetAccount changes a submitter's terms, over those in the config. Role: admin.
+	SetAccount(ctx context.Context, in *SetAccountRequest, opts ...grpc.CallOption) (*SetAccountResponse, error)
 	// Watch streams the pool's changes in order. Role: reader.
 	Watch(ctx context.Context, in *WatchRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchResponse], error)
 	// Status describes the server and counts what is in the pool. Role: reader.
@@ -239,6 +246,26 @@ func (c *matchmakerServiceClient) RefuseClaim(ctx context.Context, in *RefuseCla
 	return out, nil
 }
 
+func (c *matchmakerServiceClient) ListAccounts(ctx context.Context, in *ListAccountsRequest, opts ...grpc.CallOption) (*ListAccountsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListAccountsResponse)
+	err := c.cc.Invoke(ctx, MatchmakerService_ListAccounts_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *matchmakerServiceClient) SetAccount(ctx context.Context, in *SetAccountRequest, opts ...grpc.CallOption) (*SetAccountResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(SetAccountResponse)
+	err := c.cc.Invoke(ctx, MatchmakerService_SetAccount_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *matchmakerServiceClient) Watch(ctx context.Context, in *WatchRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	stream, err := c.cc.NewStream(ctx, &MatchmakerService_ServiceDesc.Streams[1], MatchmakerService_Watch_FullMethodName, cOpts...)
@@ -344,6 +371,11 @@ type MatchmakerServiceServer interface {
 	// pair is not offered again until either ad changes or a back-off passes.
 	// Role: advertiser, and the owner of either ad or an admin.
 	RefuseClaim(context.Context, *RefuseClaimRequest) (*RefuseClaimResponse, error)
+	// ListAccounts lists the submitters' usage and priorities, a page at a time, and
+	// the groups. Role: reader.
+	ListAccounts(context.Context, *ListAccountsRequest) (*ListAccountsResponse, error)
+	// SetAccount changes a submitter's terms, over those in the config. Role: admin.
+	SetAccount(context.Context, *SetAccountRequest) (*SetAccountResponse, error)
 	// Watch streams the pool's changes in order. Role: reader.
 	Watch(*WatchRequest, grpc.ServerStreamingServer[WatchResponse]) error
 	// Status describes the server and counts what is in the pool. Role: reader.
@@ -396,6 +428,12 @@ func (UnimplementedMatchmakerServiceServer) ReleaseClaim(context.Context, *Relea
 }
 func (UnimplementedMatchmakerServiceServer) RefuseClaim(context.Context, *RefuseClaimRequest) (*RefuseClaimResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method RefuseClaim not implemented")
+}
+func (UnimplementedMatchmakerServiceServer) ListAccounts(context.Context, *ListAccountsRequest) (*ListAccountsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListAccounts not implemented")
+}
+func (UnimplementedMatchmakerServiceServer) SetAccount(context.Context, *SetAccountRequest) (*SetAccountResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method SetAccount not implemented")
 }
 func (UnimplementedMatchmakerServiceServer) Watch(*WatchRequest, grpc.ServerStreamingServer[WatchResponse]) error {
 	return status.Error(codes.Unimplemented, "method Watch not implemented")
@@ -636,6 +674,42 @@ func _MatchmakerService_RefuseClaim_Handler(srv interface{}, ctx context.Context
 	return interceptor(ctx, in, info, handler)
 }
 
+func _MatchmakerService_ListAccounts_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListAccountsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MatchmakerServiceServer).ListAccounts(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: MatchmakerService_ListAccounts_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MatchmakerServiceServer).ListAccounts(ctx, req.(*ListAccountsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _MatchmakerService_SetAccount_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(SetAccountRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MatchmakerServiceServer).SetAccount(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: MatchmakerService_SetAccount_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MatchmakerServiceServer).SetAccount(ctx, req.(*SetAccountRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _MatchmakerService_Watch_Handler(srv interface{}, stream grpc.ServerStream) error {
 	m := new(WatchRequest)
 	if err := stream.RecvMsg(m); err != nil {
@@ -726,6 +800,14 @@ var MatchmakerService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "RefuseClaim",
 			Handler:    _MatchmakerService_RefuseClaim_Handler,
+		},
+		{
+			MethodName: "ListAccounts",
+			Handler:    _MatchmakerService_ListAccounts_Handler,
+		},
+		{
+			MethodName: "SetAccount",
+			Handler:    _MatchmakerService_SetAccount_Handler,
 		},
 		{
 			MethodName: "Status",

@@ -43,6 +43,14 @@ http:
     - selector: symmatch.v1.MatchmakerService.RefuseClaim
       post: /v1/claims/refuse
       body: "*"
+    - selector: symmatch.v1.MatchmakerService.ListAccounts
+      post: /v1/accounts
+      body: "*"
+      additional_bindings:
+        - get: /v1/accounts
+    - selector: symmatch.v1.MatchmakerService.SetAccount
+      post: /v1/accounts/set
+      body: "*"
     - selector: symmatch.v1.MatchmakerService.Watch
       post: /v1/watch
       body: "*"

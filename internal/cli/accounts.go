@@ -1,0 +1,117 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/symmatch/symmatch/api/client"
+	pb "github.com/symmatch/symmatch/api/symmatch/v1"
+)
+
+func accountsCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "accounts [NAME]",
+		Short: "Show who uses how much of the server's pool, or set a submitter's terms",
+		Long: `Show who uses how much of the server's pool, or set a submitter's terms.
+
+The next claim goes to the submitter with the least (usage + 1) x priority. A
+priority is recent usage times a factor, so lower is better.
+
+A factor, floor or ceiling that is set here outlasts a restart and overrides the
+config. Set it to 0 to go back to the config's.`,
+		Example: `  negotiator accounts
+  negotiator accounts physics.ada --factor 500 --ceiling 200
+  negotiator accounts physics.ada --real-priority 0.5`,
+		Args: cobra.MaximumNArgs(1),
+	}
+	server, output, edit := addServerFlags(cmd), addOutputFlag(cmd), &pb.SetAccountRequest{}
+	fields := map[string]**float64{}
+	setting := func(field **float64, flag, usage string) {
+		*field, fields[flag] = cmd.Flags().Float64(flag, 0, usage), field
+	}
+	setting(&edit.Factor, "factor", "set the priority factor; twice the factor gets about 70% as much")
+	setting(&edit.Floor, "floor", "set the usage below which it is served before all others")
+	setting(&edit.Ceiling, "ceiling", "set the usage that no claim may take it past")
+	setting(&edit.RealPriority, "real-priority", "set the recent usage; 0.5 forgives it all")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		edits := false
+		for flag, field := range fields {
+			if edits = edits || cmd.Flags().Changed(flag); !cmd.Flags().Changed(flag) {
+				*field = nil
+			}
+		}
+		if edits && len(args) == 0 {
+			return usageError(cmd, errors.New("name the submitter to change"))
+		}
+		return server.use(func(c *client.Client) error {
+			if edits {
+				edit.Name = args[0]
+				if _, err := c.SetAccount(cmd.Context(), edit); err != nil {
+					return err
+				}
+			}
+			s, err := fetchShares(cmd.Context(), c)
+			if err != nil {
+				return err
+			}
+			if len(args) > 0 {
+				s.Accounts = slices.DeleteFunc(s.Accounts, func(a account) bool { return a.Name != args[0] })
+				if s.Groups = s.Groups[:0]; len(s.Accounts) == 0 {
+					warn(cmd, "%s has a newcomer's standing", printable(args[0]))
+				}
+			}
+			return s.printAccounts(cmd.OutOrStdout(), *output)
+		})
+	}
+	return cmd
+}
+
+func tallyOf(t *pb.Tally) tally { return tally{t.GetUsage(), int(t.GetClaims()), int(t.GetWaiting())} }
+
+func fetchShares(ctx context.Context, c *client.Client) (*shares, error) {
+	s := &shares{Accounts: []account{}, Groups: []group{}}
+	for req := (&pb.ListAccountsRequest{}); ; {
+		page, err := c.ListAccounts(ctx, req)
+		if err != nil {
+			return nil, err
+		}
+		s.Weight, s.tally = page.Weight, tallyOf(page.Tally)
+		for _, a := range page.Accounts {
+			s.Accounts = append(s.Accounts, account{a.Name, a.Group, a.Priority, a.RealPriority, a.Factor, a.Floor, a.Ceiling, tallyOf(a.Tally)})
+		}
+		for _, g := range page.Groups {
+			s.Groups = append(s.Groups, group{g.Name, g.Quota, g.AcceptSurplus, tallyOf(g.Tally)})
+		}
+		if req.PageToken = page.NextPageToken; req.PageToken == "" {
+			return s, nil
+		}
+	}
+}
+
+func (s *shares) printAccounts(w io.Writer, output string) error {
+	if output == outputJSON {
+		return writeJSON(w, s)
+	}
+	t := newTable(w, output, "Submitter", "Priority", "Real", "Factor", "Usage", "Floor", "Ceiling", "Claims", "Waiting")
+	for _, a := range s.Accounts {
+		t.row(a.Name, figure(a.Priority), figure(a.RealPriority), figure(a.Factor), figure(a.Usage),
+			optionalFigure(a.Floor), optionalFigure(a.Ceiling), strconv.Itoa(a.Claims), strconv.Itoa(a.Waiting))
+	}
+	if err := t.flush(); err != nil || output == outputTSV || len(s.Groups) == 0 {
+		return err
+	}
+	if _, err := fmt.Fprintln(w); err != nil {
+		return err
+	}
+	t = newTable(w, output, "Group", "Quota", "Usage", "Claims", "Waiting")
+	for _, g := range s.Groups {
+		t.row(g.Name, g.quotaText(), figure(g.Usage), strconv.Itoa(g.Claims), strconv.Itoa(g.Waiting))
+	}
+	return t.flush()
+}

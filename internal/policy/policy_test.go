@@ -1,0 +1,58 @@
+package policy_test
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/symmatch/symmatch/internal/policy"
+	"github.com/symmatch/symmatch/matchmaker"
+)
+
+func load(t *testing.T, text string) (matchmaker.Config, []string, error) {
+	t.Chdir(t.TempDir())
+	if err := os.WriteFile("p.yaml", []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return policy.Load("p.yaml")
+}
+
+func TestLoad(t *testing.T) {
+	c, others, err := load(t, "\uFEFF# ours\r\nlisten: x\r\npolicy:\r\n  order: Input\r\n  half_life: 2h\r\n  post_rank: -Cpus\r\n"+
+		"  groups:\r\n    a: &half {fraction: 0.5}\r\n    a.b: *half\r\n    c:\r\n  preemption: {grace: 0s}\r\n")
+	groups := []matchmaker.Group{{Name: "a", Fraction: 0.5}, {Name: "a.b", Fraction: 0.5}, {Name: "c"}}
+	if err != nil || c.Order != matchmaker.OrderInput || c.HalfLife != 2*time.Hour || c.PostRank.String() != "-Cpus" ||
+		!slices.Equal(c.Groups, groups) || c.Preemption.Grace != 0 || !slices.Equal(others, []string{"listen"}) {
+		t.Errorf("got %+v, %v, %v", c, others, err)
+	}
+}
+
+func TestNonsenseIsRefusedWithItsPlace(t *testing.T) {
+	for text, want := range map[string]string{
+		"policy:\n  groups:\n    a.b: {quota: 1}":                 `p.yaml:3:5: a.b: its parent group "a" is not listed`,
+		"policy:\n  groups:\n    a: {fraction: 1.5}":              `p.yaml:3:9: fraction: 1.5 is not between 0 and 1`,
+		"policy:\n  groups:\n    a: {fraction: .nan}":             `p.yaml:3:9: fraction: NaN is not`,
+		"policy:\n  groups:\n    a: {fraction: 50%}":              `p.yaml:3:19: fraction must be a number`,
+		"policy:\n  groups:\n    a: {quota: 1, fraction: 1}":      `p.yaml:3:5: a: has both`,
+		"policy:\n  groups:\n    a:\n    A:":                      `p.yaml:4:5: A: is listed twice`,
+		"policy:\n  groups: [a]":                                  `p.yaml:2:11: expected "key: value" pairs`,
+		"policy:\n  accounts:\n    ada: {floor: 5, ceiling: 2}":   `p.yaml:3:11: floor: 5 is above the ceiling of 2`,
+		"policy:\n  accounts:\n    ada@x.org: {factor: 2}":        `p.yaml:3:5: ada@x.org: is not a submitter's name`,
+		"policy:\n  limits: {a.b.c: 1}":                           `p.yaml:2:12: a.b.c: is not a name`,
+		"policy:\n  pre_rank: Cpus = 1":                           `p.yaml:2:13: in pre_rank, at 1:6: unexpected "="`,
+		"policy:\n  preemption:\n    by_priority: !Urgent && Old": `p.yaml:3:`,
+		"policy:\n  preemption:\n    by_priority: !Urgent":        `p.yaml:3:18: by_priority must be an expression`,
+		"policy:\n  half_life: 86400":                             `p.yaml:2:14: half_life must be a time with its unit`,
+		"policy:\n  drain: {after: -1h}":                          `p.yaml:2:11: after: -1h0m0s is negative`,
+		"policy:\n  ordr: fair":                                   `p.yaml:2:3: unknown key "ordr"`,
+		"policy:\n  order: fair\n  order: input":                  `p.yaml:3:3: "order" is given twice`,
+		"groups:\n  a:":                                           `p.yaml:1:1: "groups" belongs under "policy"`,
+		"polcy:\n  order: fair":                                   `p.yaml:1:1: no "policy" among the keys polcy`,
+	} {
+		if _, _, err := load(t, text); err == nil || !strings.HasPrefix(err.Error(), want) {
+			t.Errorf("%q:\n got %v\nwant %s", text, err, want)
+		}
+	}
+}
