@@ -134,7 +134,7 @@ func (p *Pool) why(now time.Time, r *request) Reason {
 		}
 		return busy(p.left.Count(&r.query))
 	}
-	return Reason{Kind: NoMatch, Detail: "no resource matches"}
+	return Reason{Kind: NoMatch, Detail: "every pair fails one side's Requirements"}
 }
 
 // whole returns a request's query for the index of whole resources.

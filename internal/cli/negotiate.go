@@ -133,7 +133,7 @@ func (n negotiation) print(w io.Writer, output string) error {
 	if output == outputJSON {
 		return writeJSON(w, n.outcomes)
 	}
-	t := newTable(w, output, "Request", "Resource", "Takes, or waits because")
+	t := newTable(w, output, "Request", "Resource", "Detail")
 	for _, o := range n.outcomes {
 		resource := *cmp.Or(o.Resource, new("-"))
 		switch {
@@ -142,7 +142,7 @@ func (n negotiation) print(w io.Writer, output string) error {
 		case o.Resource == nil:
 			t.row(o.Request, resource, o.Reason+": "+o.Detail)
 		default:
-			t.row(o.Request, resource, o.takes())
+			t.row(o.Request, resource, cmp.Or(o.takes(), "-"))
 		}
 	}
 	if err := t.flush(); err != nil || output == outputTSV {

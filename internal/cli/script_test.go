@@ -19,7 +19,7 @@ func TestMain(m *testing.M) {
 	}})
 }
 
-// TestScripts runs the sessions in testdata/script. In one, "serve [CONFIG]" starts
+// TestScripts runs the scripts in testdata/script. In one, "serve [CONFIG]" starts
 // a server that grants claims only when told to, and $EXAMPLES is that folder.
 func TestScripts(t *testing.T) {
 	examples := servertest.Must(filepath.Abs("../../examples"))(t)
@@ -36,7 +36,7 @@ func TestScripts(t *testing.T) {
 				config.Policy, _, err = policy.Load(ts.MkAbs(args[0]))
 				ts.Check(err)
 			}
-			ts.Setenv("SYMMATCH_SERVER", servertest.Start(t, config).Address)
+			ts.Setenv("SYMMATCH_SERVER", servertest.Start(t, config).Addr())
 		}},
 	})
 }
