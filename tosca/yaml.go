@@ -83,6 +83,9 @@ func (r *yamlReader) read(n *yaml.Node, depth int) *element {
 	if depth > MaxNesting {
 		at.failLimit("MaxNesting", MaxNesting, "levels of YAML")
 	}
+	if strings.Contains(n.Value, "\x00") {
+		at.fail("this text has a zero byte, which a ClassAd cannot hold")
+	}
 	const bytesPerNode = 64 // so that a long string counts for what it costs
 	e := &element{Position: at, file: r.file, kind: n.Kind, tag: n.ShortTag(), text: n.Value, size: 1 + len(n.Value)/bytesPerNode}
 	children := make([]*element, len(n.Content))

@@ -227,26 +227,28 @@ func (s *search) excluded(f *frame, candidate *site) bool {
 // admit returns the claim that a member would have on a resource, or nil if it may have none.
 func (s *search) admit(f *frame, at *site, w way, h *hold) *Placement {
 	p := &Placement{Member: f.member, Resource: at.name, Own: at.index == s.own, Choice: w.choice, Request: w.ad, site: at}
-	ok := h != nil && h.distance(w) == 0 && s.keeps(w.ad, h)
-	if p.Kept = ok; ok {
-		p.Share, p.Cost = *h.Share, h.Cost
-	} else if at.available || h != nil && h.Share != nil && h.distance(w) == 0 {
+	claimed := h != nil && h.Share != nil && h.distance(w) == 0
+	ok := claimed && s.keeps(w.ad, h)
+	if p.Kept = ok; !ok {
 		p.Share, ok = s.fits(w.ad, at.ledger)
-		p.Kept = ok && h != nil && h.Share != nil && h.distance(w) == 0 &&
-			p.Share.Whole == h.Share.Whole && slices.EqualFunc(p.Share.Amounts, h.Share.Amounts, sameQuantity)
-		if p.Kept {
-			p.Share, p.Cost = *h.Share, h.Cost
-		}
-		ok = ok && (at.available || p.Kept)
+		p.Kept = ok && claimed && sameShare(p.Share, *h.Share)
 	}
-	if !ok || !s.apart(f, at) {
+	if !ok || !at.available && !p.Kept || !s.apart(f, at) {
 		return nil
 	}
 	p.Rank = pairing.RankOf(s.context.Attr(pairing.Right, pairing.Rank))
-	if p.Own || p.Kept {
+	switch {
+	case p.Own:
 		return p
+	case p.Kept:
+		// A lowered ceiling ends no claim, but a new claim may not pass it.
+		p.Share, p.Cost = *h.Share, h.Cost
+		if !slices.ContainsFunc(s.placed, func(p *Placement) bool { return p != nil && !p.Own && !p.Kept }) {
+			return p
+		}
+	default:
+		p.Cost = s.pool.Accounts.Cost(s.context, at.row, p.Share)
 	}
-	p.Cost = s.pool.Accounts.Cost(s.context, at.row, p.Share)
 	reason := s.pool.Accounts.Forbids(p.Cost)
 	if reason == "" {
 		return p

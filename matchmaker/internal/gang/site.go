@@ -176,10 +176,13 @@ func (s *search) keeps(request *classad.Ad, h *hold) bool {
 		return false
 	}
 	share, ok := s.fits(request, capacity.New(h.site.base.Advertised()))
-	return ok && share.Whole == h.Share.Whole && slices.EqualFunc(share.Amounts, h.Share.Amounts, sameQuantity)
+	return ok && sameShare(share, *h.Share)
 }
 
-func sameQuantity(a, b capacity.Amount) bool { return a.Name == b.Name && a.Quantity == b.Quantity }
+func sameShare(a, b capacity.Share) bool {
+	return a.Whole == b.Whole &&
+		slices.EqualFunc(a.Amounts, b.Amounts, func(a, b capacity.Amount) bool { return a.Name == b.Name && a.Quantity == b.Quantity })
+}
 
 // take makes a tentative claim, and returns how to take it back.
 func (s *search) take(p *Placement) (undo func()) {
