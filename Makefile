@@ -73,3 +73,9 @@ bench-server: build
 	test -f $(WORKLOAD)/requests.ads || bench/workload grid $(WORKLOAD)
 	$(server-test) -run '^$$' -workload $(abspath $(WORKLOAD)) -bench RequestToClaim -benchtime 30s
 	$(server-test) -run '^$$' -workload $(abspath $(WORKLOAD)) -bench AdvertiseAndRestart -benchtime 3x
+
+.PHONY: soak-gangs
+
+# Many more random gangs against brute force than make test tries.
+soak-gangs:
+	go test ./matchmaker/internal/gang -run 'BruteForce|Repair' -timeout 0 -gangs 100000

@@ -37,7 +37,7 @@ type Error struct {
 	fatal bool
 }
 
-func (e *Error) Error() string { return e.Position.String() + ": " + e.Message }
+func (e *Error) Error() string { return fmt.Sprintf("%v: %s", e.Position, e.Message) }
 
 func (p Position) errorf(format string, args ...any) *Error {
 	return &Error{Position: p, Message: fmt.Sprintf(format, args...)}

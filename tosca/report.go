@@ -38,9 +38,10 @@ func (t *Topology) Report(r matchmaker.Resolution) *answer.Report {
 				break
 			}
 		}
-		if m.role == roleSubstitute {
+		switch m.role {
+		case roleSubstitute:
 			binding.Target, binding.Kind, inUse[m.inner] = m.template, answer.TargetTemplate, true
-		} else if m.role == roleRelationship {
+		case roleRelationship:
 			key, _ := b.Choice.AsString()
 			binding.Requirement, binding.Capability = m.relation.name, unescape(key)
 		}

@@ -24,8 +24,8 @@ func nodes(text string) string {
 	return v20 + types + "service_template:\n  node_templates: {" + text + "}\n"
 }
 
-func substitute(name, typ, mappings, text string) string {
-	return nodes(text) + "  substitution_mappings: {node_type: " + typ + ", " + mappings + "}\nmetadata: {template_name: " + name + "}\n"
+func substitute(name, mappings, text string) string {
+	return nodes(text) + "  substitution_mappings: {node_type: Abstract, " + mappings + "}\nmetadata: {template_name: " + name + "}\n"
 }
 
 func TestTopologies(t *testing.T) {
@@ -52,16 +52,16 @@ func TestTopologies(t *testing.T) {
 		"available allocation": {nodes("a: {type: Client, count: 2, requirements: [uses: {allocation: {seats: 1}}]}, x: {type: Server, directives: [select], " +
 			"node_filter: {$equal: [$available_allocation: [SELF, CAPABILITY, port, seats], 1]}}"), []string{servers}, "a[0].uses=x a[1].uses=s2 x.=s1"},
 		"an inner filter steers the outer target": {nodes("a: {type: Abstract, directives: [substitute], requirements: [uses: {}]}"),
-			[]string{servers, substitute("in", "Abstract", "requirements: [uses: [c, uses]]", "c: {type: Client, requirements: [uses: {"+inB+"}]}")}, "a.=in a.uses=s2"},
+			[]string{servers, substitute("in", "requirements: [uses: [c, uses]]", "c: {type: Client, requirements: [uses: {"+inB+"}]}")}, "a.=in a.uses=s2"},
 		"an inner filter rules a template out": {nodes("a: {type: Abstract, directives: [substitute], requirements: [uses: mine]}, mine: {type: Server}"),
-			[]string{servers, substitute("one", "Abstract", "requirements: [uses: [c, uses]]", "c: {type: Client, requirements: [uses: {"+inB+"}]}"),
-				substitute("two", "Abstract", "requirements: [uses: [c, uses]]", "c: {type: Client}")}, "a.=two a.uses=mine"},
+			[]string{servers, substitute("one", "requirements: [uses: [c, uses]]", "c: {type: Client, requirements: [uses: {"+inB+"}]}"),
+				substitute("two", "requirements: [uses: [c, uses]]", "c: {type: Client}")}, "a.=two a.uses=mine"},
 		"mapped onto a selected node": {nodes("a: {type: Abstract, directives: [substitute], requirements: [uses: {" + inB + "}]}"),
-			[]string{servers, substitute("in", "Abstract", "requirements: [uses: x]", "x: {type: Server, directives: [select]}")}, "a.=in a.uses=s2 a/x.=s2"},
+			[]string{servers, substitute("in", "requirements: [uses: x]", "x: {type: Server, directives: [select]}")}, "a.=in a.uses=s2 a/x.=s2"},
 		"an unbound optional is mapped": {nodes("a: {type: Abstract, directives: [substitute], requirements: [uses: {optional: true}]}"),
-			[]string{substitute("in", "Abstract", "requirements: [uses: [c, uses]]", "c: {type: Client}")}, "a.=in"},
+			[]string{substitute("in", "requirements: [uses: [c, uses]]", "c: {type: Client}")}, "a.=in"},
 		"a cycle of substitutions": {nodes("a: {type: Abstract, directives: [substitute]}"),
-			[]string{substitute("in", "Abstract", "", "b: {type: Abstract, directives: [substitute]}")},
+			[]string{substitute("in", "", "b: {type: Abstract, directives: [substitute]}")},
 			"unresolved: t.yaml:13: a/b as in: it would be used inside itself, which is a cycle of substitutions"},
 	} {
 		if got := outcome(c.template, c.inventory...); got != c.want {

@@ -75,7 +75,7 @@ type Reason struct {
 
 // Lines returns the reason, and its causes indented below it.
 func (r *Reason) Lines() []string {
-	lines := []string{strings.TrimPrefix(r.Place.String()+": "+r.Message, ": ")}
+	lines := []string{strings.TrimPrefix(fmt.Sprintf("%v: %s", r.Place, r.Message), ": ")}
 	for _, cause := range r.Causes {
 		for _, line := range cause.Lines() {
 			lines = append(lines, "  "+line)

@@ -61,7 +61,7 @@ func randomModel(r *rand.Rand) model {
 			}
 		case i > 0 && r.IntN(3) == 0:
 			next.sameRegion = r.IntN(i)
-		case i > 0 && r.IntN(3) == 0:
+		case i > 0 && r.IntN(2) == 1:
 			next.otherRack = []int{r.IntN(i)}
 		}
 		m.members = append(m.members, next)
