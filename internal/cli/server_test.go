@@ -42,18 +42,19 @@ func transcript(ctx context.Context, args string) string {
 func TestAServerAnswersAsFilesDo(t *testing.T) {
 	servedFiles(t)
 	transcript(t.Context(), "advertise --resources pool --requests jobs")
-	for args, files := range map[string]string{
-		"query":                                     "--resources pool",
-		"query -o json":                             "--resources pool",
-		"query -o long --attrs cpus":                "--resources pool",
-		"query -o tsv --attrs Cpus,Note,X":          "--resources pool",
-		"query --sort Cpus --limit 1":               "--resources pool",
-		"query --constraint Requirements --now 999": "--resources pool",
-		"query --kind requests --limit 2 -o new":    "--requests jobs",
-		"match --requests jobs --now 1001 -o json":  "--resources pool",
-		"match --requests jobs --now 1000 --top 2":  "--resources pool",
-		"negotiate -o json":                         "--resources pool --requests jobs --order input",
+	for _, c := range [][2]string{
+		{"query", "--resources pool"},
+		{"query -o json", "--resources pool"},
+		{"query -o long --attrs cpus", "--resources pool"},
+		{"query -o tsv --attrs Cpus,Note,X", "--resources pool"},
+		{"query --sort Cpus --limit 1", "--resources pool"},
+		{"query --constraint Requirements --now 999", "--resources pool"},
+		{"query --kind requests --limit 2 -o new", "--requests jobs"},
+		{"match --requests jobs --now 1001 -o json", "--resources pool"},
+		{"match --requests jobs --now 1000 --top 2", "--resources pool"},
+		{"negotiate -o json", "--resources pool --requests jobs --order input"},
 	} {
+		args, files := c[0], c[1]
 		if got, want := transcript(t.Context(), args), transcript(t.Context(), args+" "+files); got != want || !strings.HasSuffix(got, "\n0") {
 			t.Errorf("%s prints\n%s\nand on files\n%s", args, got, want)
 		}

@@ -24,13 +24,15 @@ var printBuffers = sync.Pool{New: func() any { return new([]byte) }}
 func printLines(ad *classad.Ad) string {
 	buffer := printBuffers.Get().(*[]byte)
 	defer printBuffers.Put(buffer)
-	text := append((*buffer)[:0], linesStart...)
+	text := (*buffer)[:0]
+	text = append(text, linesStart...)
 	for name, def := range ad.All() {
 		text = append(append(text, name.Quoted()...), " = "...)
 		text = append(def.Append(text, classad.StyleExact), lineEnd...)
 	}
-	*buffer = append(text, linesEnd...)
-	return string(*buffer)
+	text = append(text, linesEnd...)
+	*buffer = text
+	return string(text)
 }
 
 func parseText(text string) (*classad.Ad, error) {
