@@ -40,7 +40,7 @@ The exit status is 1 if anything that was asked about has no match.`,
   negotiator explain --resource slot1@node7`,
 		Args: cobra.MaximumNArgs(1),
 	}
-	flags, output, stats := addPoolFlags(cmd), addOutputFlag(cmd), addStatsFlag(cmd)
+	flags, server, output, stats := addPoolFlags(cmd), addServerFlags(cmd), addOutputFlag(cmd), addStatsFlag(cmd)
 	resource := cmd.Flags().String("resource", "", "`name` of one resource to ask about")
 	all := cmd.Flags().Bool("all", false, "show every clause and cause, uncut")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -52,6 +52,9 @@ The exit status is 1 if anything that was asked about has no match.`,
 			return usageError(cmd, errors.New("give --requests, or the name of an ad on the server"))
 		}
 		explain := explainOnFiles
+		if !flags.onFiles() {
+			explain = server.explain
+		}
 		inquiries, loaded, err := explain(flags, q)
 		if err != nil {
 			return err

@@ -36,6 +36,7 @@ var leastRole = map[string]Role{
 
 	pb.MatchmakerService_Query_FullMethodName:        Reader,
 	pb.MatchmakerService_Match_FullMethodName:        Reader,
+	pb.MatchmakerService_Explain_FullMethodName:      Reader,
 	pb.MatchmakerService_ListClaims_FullMethodName:   Reader,
 	pb.MatchmakerService_ListAccounts_FullMethodName: Reader,
 	pb.MatchmakerService_Watch_FullMethodName:        Reader,

@@ -1282,6 +1282,134 @@ func (x *Candidate) GetFree() bool {
 	return false
 }
 
+// The input of Explain. Give a request, a resource, or one of each.
+type ExplainRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The name of a request in the pool. With ad, it is only what to call that.
+	Request string `protobuf:"bytes,1,opt,name=request,proto3" json:"request,omitempty"`
+	// A request to try. It needs no name, and does not enter the pool.
+	Ad *Ad `protobuf:"bytes,2,opt,name=ad,proto3" json:"ad,omitempty"`
+	// The name of a resource in the pool.
+	Resource string `protobuf:"bytes,3,opt,name=resource,proto3" json:"resource,omitempty"`
+	// The time that expressions see. By default, the server's matching clock.
+	Now           *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=now,proto3" json:"now,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ExplainRequest) Reset() {
+	*x = ExplainRequest{}
+	mi := &file_symmatch_v1_service_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ExplainRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ExplainRequest) ProtoMessage() {}
+
+func (x *ExplainRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_symmatch_v1_service_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ExplainRequest.ProtoReflect.Descriptor instead.
+func (*ExplainRequest) Descriptor() ([]byte, []int) {
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *ExplainRequest) GetRequest() string {
+	if x != nil {
+		return x.Request
+	}
+	return ""
+}
+
+func (x *ExplainRequest) GetAd() *Ad {
+	if x != nil {
+		return x.Ad
+	}
+	return nil
+}
+
+func (x *ExplainRequest) GetResource() string {
+	if x != nil {
+		return x.Resource
+	}
+	return ""
+}
+
+func (x *ExplainRequest) GetNow() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Now
+	}
+	return nil
+}
+
+// The output of Explain.
+type ExplainResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The revision that was explained.
+	Revision *Revision `protobuf:"bytes,1,opt,name=revision,proto3" json:"revision,omitempty"`
+	// The answer.
+	Explanation   *Explanation `protobuf:"bytes,2,opt,name=explanation,proto3" json:"explanation,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ExplainResponse) Reset() {
+	*x = ExplainResponse{}
+	mi := &file_symmatch_v1_service_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ExplainResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ExplainResponse) ProtoMessage() {}
+
+func (x *ExplainResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_symmatch_v1_service_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ExplainResponse.ProtoReflect.Descriptor instead.
+func (*ExplainResponse) Descriptor() ([]byte, []int) {
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *ExplainResponse) GetRevision() *Revision {
+	if x != nil {
+		return x.Revision
+	}
+	return nil
+}
+
+func (x *ExplainResponse) GetExplanation() *Explanation {
+	if x != nil {
+		return x.Explanation
+	}
+	return nil
+}
+
 // The input of Negotiate.
 type NegotiateRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1291,7 +1419,7 @@ type NegotiateRequest struct {
 
 func (x *NegotiateRequest) Reset() {
 	*x = NegotiateRequest{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[19]
+	mi := &file_symmatch_v1_service_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1303,7 +1431,7 @@ func (x *NegotiateRequest) String() string {
 func (*NegotiateRequest) ProtoMessage() {}
 
 func (x *NegotiateRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[19]
+	mi := &file_symmatch_v1_service_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1316,7 +1444,7 @@ func (x *NegotiateRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NegotiateRequest.ProtoReflect.Descriptor instead.
 func (*NegotiateRequest) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{19}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{21}
 }
 
 // One part of the output of Negotiate.
@@ -1332,7 +1460,7 @@ type NegotiateResponse struct {
 
 func (x *NegotiateResponse) Reset() {
 	*x = NegotiateResponse{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[20]
+	mi := &file_symmatch_v1_service_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1344,7 +1472,7 @@ func (x *NegotiateResponse) String() string {
 func (*NegotiateResponse) ProtoMessage() {}
 
 func (x *NegotiateResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[20]
+	mi := &file_symmatch_v1_service_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1357,7 +1485,7 @@ func (x *NegotiateResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NegotiateResponse.ProtoReflect.Descriptor instead.
 func (*NegotiateResponse) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{20}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *NegotiateResponse) GetRevision() *Revision {
@@ -1393,7 +1521,7 @@ type Outcome struct {
 
 func (x *Outcome) Reset() {
 	*x = Outcome{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[21]
+	mi := &file_symmatch_v1_service_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1405,7 +1533,7 @@ func (x *Outcome) String() string {
 func (*Outcome) ProtoMessage() {}
 
 func (x *Outcome) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[21]
+	mi := &file_symmatch_v1_service_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1418,7 +1546,7 @@ func (x *Outcome) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Outcome.ProtoReflect.Descriptor instead.
 func (*Outcome) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{21}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Outcome) GetRequest() string {
@@ -1471,7 +1599,7 @@ type ListClaimsRequest struct {
 
 func (x *ListClaimsRequest) Reset() {
 	*x = ListClaimsRequest{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[22]
+	mi := &file_symmatch_v1_service_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1483,7 +1611,7 @@ func (x *ListClaimsRequest) String() string {
 func (*ListClaimsRequest) ProtoMessage() {}
 
 func (x *ListClaimsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[22]
+	mi := &file_symmatch_v1_service_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1496,7 +1624,7 @@ func (x *ListClaimsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListClaimsRequest.ProtoReflect.Descriptor instead.
 func (*ListClaimsRequest) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{22}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *ListClaimsRequest) GetFilter() *Filter {
@@ -1535,7 +1663,7 @@ type ListClaimsResponse struct {
 
 func (x *ListClaimsResponse) Reset() {
 	*x = ListClaimsResponse{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[23]
+	mi := &file_symmatch_v1_service_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1547,7 +1675,7 @@ func (x *ListClaimsResponse) String() string {
 func (*ListClaimsResponse) ProtoMessage() {}
 
 func (x *ListClaimsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[23]
+	mi := &file_symmatch_v1_service_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1560,7 +1688,7 @@ func (x *ListClaimsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListClaimsResponse.ProtoReflect.Descriptor instead.
 func (*ListClaimsResponse) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{23}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *ListClaimsResponse) GetRevision() *Revision {
@@ -1597,7 +1725,7 @@ type AcceptClaimRequest struct {
 
 func (x *AcceptClaimRequest) Reset() {
 	*x = AcceptClaimRequest{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[24]
+	mi := &file_symmatch_v1_service_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1609,7 +1737,7 @@ func (x *AcceptClaimRequest) String() string {
 func (*AcceptClaimRequest) ProtoMessage() {}
 
 func (x *AcceptClaimRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[24]
+	mi := &file_symmatch_v1_service_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1622,7 +1750,7 @@ func (x *AcceptClaimRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AcceptClaimRequest.ProtoReflect.Descriptor instead.
 func (*AcceptClaimRequest) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{24}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *AcceptClaimRequest) GetOperationId() string {
@@ -1650,7 +1778,7 @@ type AcceptClaimResponse struct {
 
 func (x *AcceptClaimResponse) Reset() {
 	*x = AcceptClaimResponse{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[25]
+	mi := &file_symmatch_v1_service_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1662,7 +1790,7 @@ func (x *AcceptClaimResponse) String() string {
 func (*AcceptClaimResponse) ProtoMessage() {}
 
 func (x *AcceptClaimResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[25]
+	mi := &file_symmatch_v1_service_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1675,7 +1803,7 @@ func (x *AcceptClaimResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AcceptClaimResponse.ProtoReflect.Descriptor instead.
 func (*AcceptClaimResponse) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{25}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *AcceptClaimResponse) GetRevision() *Revision {
@@ -1698,7 +1826,7 @@ type ReleaseClaimRequest struct {
 
 func (x *ReleaseClaimRequest) Reset() {
 	*x = ReleaseClaimRequest{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[26]
+	mi := &file_symmatch_v1_service_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1710,7 +1838,7 @@ func (x *ReleaseClaimRequest) String() string {
 func (*ReleaseClaimRequest) ProtoMessage() {}
 
 func (x *ReleaseClaimRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[26]
+	mi := &file_symmatch_v1_service_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1723,7 +1851,7 @@ func (x *ReleaseClaimRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReleaseClaimRequest.ProtoReflect.Descriptor instead.
 func (*ReleaseClaimRequest) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{26}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *ReleaseClaimRequest) GetOperationId() string {
@@ -1751,7 +1879,7 @@ type ReleaseClaimResponse struct {
 
 func (x *ReleaseClaimResponse) Reset() {
 	*x = ReleaseClaimResponse{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[27]
+	mi := &file_symmatch_v1_service_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1763,7 +1891,7 @@ func (x *ReleaseClaimResponse) String() string {
 func (*ReleaseClaimResponse) ProtoMessage() {}
 
 func (x *ReleaseClaimResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[27]
+	mi := &file_symmatch_v1_service_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1776,7 +1904,7 @@ func (x *ReleaseClaimResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReleaseClaimResponse.ProtoReflect.Descriptor instead.
 func (*ReleaseClaimResponse) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{27}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *ReleaseClaimResponse) GetRevision() *Revision {
@@ -1799,7 +1927,7 @@ type RefuseClaimRequest struct {
 
 func (x *RefuseClaimRequest) Reset() {
 	*x = RefuseClaimRequest{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[28]
+	mi := &file_symmatch_v1_service_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1811,7 +1939,7 @@ func (x *RefuseClaimRequest) String() string {
 func (*RefuseClaimRequest) ProtoMessage() {}
 
 func (x *RefuseClaimRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[28]
+	mi := &file_symmatch_v1_service_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1824,7 +1952,7 @@ func (x *RefuseClaimRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RefuseClaimRequest.ProtoReflect.Descriptor instead.
 func (*RefuseClaimRequest) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{28}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *RefuseClaimRequest) GetOperationId() string {
@@ -1852,7 +1980,7 @@ type RefuseClaimResponse struct {
 
 func (x *RefuseClaimResponse) Reset() {
 	*x = RefuseClaimResponse{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[29]
+	mi := &file_symmatch_v1_service_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1864,7 +1992,7 @@ func (x *RefuseClaimResponse) String() string {
 func (*RefuseClaimResponse) ProtoMessage() {}
 
 func (x *RefuseClaimResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[29]
+	mi := &file_symmatch_v1_service_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1877,7 +2005,7 @@ func (x *RefuseClaimResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RefuseClaimResponse.ProtoReflect.Descriptor instead.
 func (*RefuseClaimResponse) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{29}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *RefuseClaimResponse) GetRevision() *Revision {
@@ -1905,7 +2033,7 @@ type WatchRequest struct {
 
 func (x *WatchRequest) Reset() {
 	*x = WatchRequest{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[30]
+	mi := &file_symmatch_v1_service_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1917,7 +2045,7 @@ func (x *WatchRequest) String() string {
 func (*WatchRequest) ProtoMessage() {}
 
 func (x *WatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[30]
+	mi := &file_symmatch_v1_service_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1930,7 +2058,7 @@ func (x *WatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchRequest.ProtoReflect.Descriptor instead.
 func (*WatchRequest) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{30}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *WatchRequest) GetAfter() *Revision {
@@ -1981,7 +2109,7 @@ type WatchResponse struct {
 
 func (x *WatchResponse) Reset() {
 	*x = WatchResponse{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[31]
+	mi := &file_symmatch_v1_service_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1993,7 +2121,7 @@ func (x *WatchResponse) String() string {
 func (*WatchResponse) ProtoMessage() {}
 
 func (x *WatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[31]
+	mi := &file_symmatch_v1_service_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2006,7 +2134,7 @@ func (x *WatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchResponse.ProtoReflect.Descriptor instead.
 func (*WatchResponse) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{31}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *WatchResponse) GetRevision() *Revision {
@@ -2046,7 +2174,7 @@ type StatusRequest struct {
 
 func (x *StatusRequest) Reset() {
 	*x = StatusRequest{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[32]
+	mi := &file_symmatch_v1_service_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2058,7 +2186,7 @@ func (x *StatusRequest) String() string {
 func (*StatusRequest) ProtoMessage() {}
 
 func (x *StatusRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[32]
+	mi := &file_symmatch_v1_service_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2071,7 +2199,7 @@ func (x *StatusRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StatusRequest.ProtoReflect.Descriptor instead.
 func (*StatusRequest) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{32}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{34}
 }
 
 // The output of Status.
@@ -2107,7 +2235,7 @@ type StatusResponse struct {
 
 func (x *StatusResponse) Reset() {
 	*x = StatusResponse{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[33]
+	mi := &file_symmatch_v1_service_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2119,7 +2247,7 @@ func (x *StatusResponse) String() string {
 func (*StatusResponse) ProtoMessage() {}
 
 func (x *StatusResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[33]
+	mi := &file_symmatch_v1_service_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2132,7 +2260,7 @@ func (x *StatusResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StatusResponse.ProtoReflect.Descriptor instead.
 func (*StatusResponse) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{33}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *StatusResponse) GetRevision() *Revision {
@@ -2228,7 +2356,7 @@ type BackupRequest struct {
 
 func (x *BackupRequest) Reset() {
 	*x = BackupRequest{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[34]
+	mi := &file_symmatch_v1_service_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2240,7 +2368,7 @@ func (x *BackupRequest) String() string {
 func (*BackupRequest) ProtoMessage() {}
 
 func (x *BackupRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[34]
+	mi := &file_symmatch_v1_service_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2253,7 +2381,7 @@ func (x *BackupRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BackupRequest.ProtoReflect.Descriptor instead.
 func (*BackupRequest) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{34}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{36}
 }
 
 // One part of the output of Backup.
@@ -2267,7 +2395,7 @@ type BackupResponse struct {
 
 func (x *BackupResponse) Reset() {
 	*x = BackupResponse{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[35]
+	mi := &file_symmatch_v1_service_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2279,7 +2407,7 @@ func (x *BackupResponse) String() string {
 func (*BackupResponse) ProtoMessage() {}
 
 func (x *BackupResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[35]
+	mi := &file_symmatch_v1_service_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2292,7 +2420,7 @@ func (x *BackupResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BackupResponse.ProtoReflect.Descriptor instead.
 func (*BackupResponse) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{35}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *BackupResponse) GetData() []byte {
@@ -2306,7 +2434,7 @@ var File_symmatch_v1_service_proto protoreflect.FileDescriptor
 
 const file_symmatch_v1_service_proto_rawDesc = "" +
 	"\n" +
-	"\x19symmatch/v1/service.proto\x12\vsymmatch.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19symmatch/v1/account.proto\x1a\x14symmatch/v1/ad.proto\x1a\x17symmatch/v1/claim.proto\x1a\x17symmatch/v1/event.proto\"O\n" +
+	"\x19symmatch/v1/service.proto\x12\vsymmatch.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19symmatch/v1/account.proto\x1a\x14symmatch/v1/ad.proto\x1a\x17symmatch/v1/claim.proto\x1a\x17symmatch/v1/event.proto\x1a\x19symmatch/v1/explain.proto\"O\n" +
 	"\aFailure\x12\x12\n" +
 	"\x04code\x18\x01 \x01(\x05R\x04code\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\x12\x18\n" +
@@ -2393,7 +2521,15 @@ const file_symmatch_v1_service_proto_rawDesc = "" +
 	"\frequest_rank\x18\x03 \x01(\x01R\vrequestRank\x12#\n" +
 	"\rresource_rank\x18\x04 \x01(\x01R\fresourceRank\x12\x1b\n" +
 	"\tpost_rank\x18\x05 \x01(\x01R\bpostRank\x12\x12\n" +
-	"\x04free\x18\x06 \x01(\bR\x04free\"\x12\n" +
+	"\x04free\x18\x06 \x01(\bR\x04free\"\x95\x01\n" +
+	"\x0eExplainRequest\x12\x18\n" +
+	"\arequest\x18\x01 \x01(\tR\arequest\x12\x1f\n" +
+	"\x02ad\x18\x02 \x01(\v2\x0f.symmatch.v1.AdR\x02ad\x12\x1a\n" +
+	"\bresource\x18\x03 \x01(\tR\bresource\x12,\n" +
+	"\x03now\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\x03now\"\x80\x01\n" +
+	"\x0fExplainResponse\x121\n" +
+	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevision\x12:\n" +
+	"\vexplanation\x18\x02 \x01(\v2\x18.symmatch.v1.ExplanationR\vexplanation\"\x12\n" +
 	"\x10NegotiateRequest\"x\n" +
 	"\x11NegotiateResponse\x121\n" +
 	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevision\x120\n" +
@@ -2458,7 +2594,8 @@ const file_symmatch_v1_service_proto_rawDesc = "" +
 	"\x04role\x18\f \x01(\tR\x04role\"\x0f\n" +
 	"\rBackupRequest\"$\n" +
 	"\x0eBackupResponse\x12\x12\n" +
-	"\x04data\x18\x01 \x01(\fR\x04data2\xef\t\n" +
+	"\x04data\x18\x01 \x01(\fR\x04data2\xb5\n" +
+	"\n" +
 	"\x11MatchmakerService\x12J\n" +
 	"\tAdvertise\x12\x1d.symmatch.v1.AdvertiseRequest\x1a\x1e.symmatch.v1.AdvertiseResponse\x12>\n" +
 	"\x05Patch\x12\x19.symmatch.v1.PatchRequest\x1a\x1a.symmatch.v1.PatchResponse\x12>\n" +
@@ -2466,7 +2603,8 @@ const file_symmatch_v1_service_proto_rawDesc = "" +
 	"\bWithdraw\x12\x1c.symmatch.v1.WithdrawRequest\x1a\x1d.symmatch.v1.WithdrawResponse\x12A\n" +
 	"\x06Cordon\x12\x1a.symmatch.v1.CordonRequest\x1a\x1b.symmatch.v1.CordonResponse\x12>\n" +
 	"\x05Query\x12\x19.symmatch.v1.QueryRequest\x1a\x1a.symmatch.v1.QueryResponse\x12>\n" +
-	"\x05Match\x12\x19.symmatch.v1.MatchRequest\x1a\x1a.symmatch.v1.MatchResponse\x12L\n" +
+	"\x05Match\x12\x19.symmatch.v1.MatchRequest\x1a\x1a.symmatch.v1.MatchResponse\x12D\n" +
+	"\aExplain\x12\x1b.symmatch.v1.ExplainRequest\x1a\x1c.symmatch.v1.ExplainResponse\x12L\n" +
 	"\tNegotiate\x12\x1d.symmatch.v1.NegotiateRequest\x1a\x1e.symmatch.v1.NegotiateResponse0\x01\x12M\n" +
 	"\n" +
 	"ListClaims\x12\x1e.symmatch.v1.ListClaimsRequest\x1a\x1f.symmatch.v1.ListClaimsResponse\x12P\n" +
@@ -2492,7 +2630,7 @@ func file_symmatch_v1_service_proto_rawDescGZIP() []byte {
 	return file_symmatch_v1_service_proto_rawDescData
 }
 
-var file_symmatch_v1_service_proto_msgTypes = make([]protoimpl.MessageInfo, 36)
+var file_symmatch_v1_service_proto_msgTypes = make([]protoimpl.MessageInfo, 38)
 var file_symmatch_v1_service_proto_goTypes = []any{
 	(*Failure)(nil),               // 0: symmatch.v1.Failure
 	(*Result)(nil),                // 1: symmatch.v1.Result
@@ -2513,129 +2651,138 @@ var file_symmatch_v1_service_proto_goTypes = []any{
 	(*MatchResponse)(nil),         // 16: symmatch.v1.MatchResponse
 	(*Matches)(nil),               // 17: symmatch.v1.Matches
 	(*Candidate)(nil),             // 18: symmatch.v1.Candidate
-	(*NegotiateRequest)(nil),      // 19: symmatch.v1.NegotiateRequest
-	(*NegotiateResponse)(nil),     // 20: symmatch.v1.NegotiateResponse
-	(*Outcome)(nil),               // 21: symmatch.v1.Outcome
-	(*ListClaimsRequest)(nil),     // 22: symmatch.v1.ListClaimsRequest
-	(*ListClaimsResponse)(nil),    // 23: symmatch.v1.ListClaimsResponse
-	(*AcceptClaimRequest)(nil),    // 24: symmatch.v1.AcceptClaimRequest
-	(*AcceptClaimResponse)(nil),   // 25: symmatch.v1.AcceptClaimResponse
-	(*ReleaseClaimRequest)(nil),   // 26: symmatch.v1.ReleaseClaimRequest
-	(*ReleaseClaimResponse)(nil),  // 27: symmatch.v1.ReleaseClaimResponse
-	(*RefuseClaimRequest)(nil),    // 28: symmatch.v1.RefuseClaimRequest
-	(*RefuseClaimResponse)(nil),   // 29: symmatch.v1.RefuseClaimResponse
-	(*WatchRequest)(nil),          // 30: symmatch.v1.WatchRequest
-	(*WatchResponse)(nil),         // 31: symmatch.v1.WatchResponse
-	(*StatusRequest)(nil),         // 32: symmatch.v1.StatusRequest
-	(*StatusResponse)(nil),        // 33: symmatch.v1.StatusResponse
-	(*BackupRequest)(nil),         // 34: symmatch.v1.BackupRequest
-	(*BackupResponse)(nil),        // 35: symmatch.v1.BackupResponse
-	(Kind)(0),                     // 36: symmatch.v1.Kind
-	(*Ad)(nil),                    // 37: symmatch.v1.Ad
-	(*durationpb.Duration)(nil),   // 38: google.protobuf.Duration
-	(*Revision)(nil),              // 39: symmatch.v1.Revision
-	(*AdID)(nil),                  // 40: symmatch.v1.AdID
-	(Cause)(0),                    // 41: symmatch.v1.Cause
-	(*Claim)(nil),                 // 42: symmatch.v1.Claim
-	(AdFormat)(0),                 // 43: symmatch.v1.AdFormat
-	(*Filter)(nil),                // 44: symmatch.v1.Filter
-	(*timestamppb.Timestamp)(nil), // 45: google.protobuf.Timestamp
-	(*Entry)(nil),                 // 46: symmatch.v1.Entry
-	(*Event)(nil),                 // 47: symmatch.v1.Event
-	(*ListAccountsRequest)(nil),   // 48: symmatch.v1.ListAccountsRequest
-	(*SetAccountRequest)(nil),     // 49: symmatch.v1.SetAccountRequest
-	(*ListAccountsResponse)(nil),  // 50: symmatch.v1.ListAccountsResponse
-	(*SetAccountResponse)(nil),    // 51: symmatch.v1.SetAccountResponse
+	(*ExplainRequest)(nil),        // 19: symmatch.v1.ExplainRequest
+	(*ExplainResponse)(nil),       // 20: symmatch.v1.ExplainResponse
+	(*NegotiateRequest)(nil),      // 21: symmatch.v1.NegotiateRequest
+	(*NegotiateResponse)(nil),     // 22: symmatch.v1.NegotiateResponse
+	(*Outcome)(nil),               // 23: symmatch.v1.Outcome
+	(*ListClaimsRequest)(nil),     // 24: symmatch.v1.ListClaimsRequest
+	(*ListClaimsResponse)(nil),    // 25: symmatch.v1.ListClaimsResponse
+	(*AcceptClaimRequest)(nil),    // 26: symmatch.v1.AcceptClaimRequest
+	(*AcceptClaimResponse)(nil),   // 27: symmatch.v1.AcceptClaimResponse
+	(*ReleaseClaimRequest)(nil),   // 28: symmatch.v1.ReleaseClaimRequest
+	(*ReleaseClaimResponse)(nil),  // 29: symmatch.v1.ReleaseClaimResponse
+	(*RefuseClaimRequest)(nil),    // 30: symmatch.v1.RefuseClaimRequest
+	(*RefuseClaimResponse)(nil),   // 31: symmatch.v1.RefuseClaimResponse
+	(*WatchRequest)(nil),          // 32: symmatch.v1.WatchRequest
+	(*WatchResponse)(nil),         // 33: symmatch.v1.WatchResponse
+	(*StatusRequest)(nil),         // 34: symmatch.v1.StatusRequest
+	(*StatusResponse)(nil),        // 35: symmatch.v1.StatusResponse
+	(*BackupRequest)(nil),         // 36: symmatch.v1.BackupRequest
+	(*BackupResponse)(nil),        // 37: symmatch.v1.BackupResponse
+	(Kind)(0),                     // 38: symmatch.v1.Kind
+	(*Ad)(nil),                    // 39: symmatch.v1.Ad
+	(*durationpb.Duration)(nil),   // 40: google.protobuf.Duration
+	(*Revision)(nil),              // 41: symmatch.v1.Revision
+	(*AdID)(nil),                  // 42: symmatch.v1.AdID
+	(Cause)(0),                    // 43: symmatch.v1.Cause
+	(*Claim)(nil),                 // 44: symmatch.v1.Claim
+	(AdFormat)(0),                 // 45: symmatch.v1.AdFormat
+	(*Filter)(nil),                // 46: symmatch.v1.Filter
+	(*timestamppb.Timestamp)(nil), // 47: google.protobuf.Timestamp
+	(*Entry)(nil),                 // 48: symmatch.v1.Entry
+	(*Explanation)(nil),           // 49: symmatch.v1.Explanation
+	(*Event)(nil),                 // 50: symmatch.v1.Event
+	(*ListAccountsRequest)(nil),   // 51: symmatch.v1.ListAccountsRequest
+	(*SetAccountRequest)(nil),     // 52: symmatch.v1.SetAccountRequest
+	(*ListAccountsResponse)(nil),  // 53: symmatch.v1.ListAccountsResponse
+	(*SetAccountResponse)(nil),    // 54: symmatch.v1.SetAccountResponse
 }
 var file_symmatch_v1_service_proto_depIdxs = []int32{
 	0,  // 0: symmatch.v1.Result.failure:type_name -> symmatch.v1.Failure
-	36, // 1: symmatch.v1.AdvertiseRequest.kind:type_name -> symmatch.v1.Kind
-	37, // 2: symmatch.v1.AdvertiseRequest.ads:type_name -> symmatch.v1.Ad
-	38, // 3: symmatch.v1.AdvertiseRequest.ttl:type_name -> google.protobuf.Duration
-	38, // 4: symmatch.v1.AdvertiseRequest.accept_within:type_name -> google.protobuf.Duration
-	39, // 5: symmatch.v1.AdvertiseResponse.revision:type_name -> symmatch.v1.Revision
+	38, // 1: symmatch.v1.AdvertiseRequest.kind:type_name -> symmatch.v1.Kind
+	39, // 2: symmatch.v1.AdvertiseRequest.ads:type_name -> symmatch.v1.Ad
+	40, // 3: symmatch.v1.AdvertiseRequest.ttl:type_name -> google.protobuf.Duration
+	40, // 4: symmatch.v1.AdvertiseRequest.accept_within:type_name -> google.protobuf.Duration
+	41, // 5: symmatch.v1.AdvertiseResponse.revision:type_name -> symmatch.v1.Revision
 	1,  // 6: symmatch.v1.AdvertiseResponse.results:type_name -> symmatch.v1.Result
-	40, // 7: symmatch.v1.PatchRequest.id:type_name -> symmatch.v1.AdID
-	37, // 8: symmatch.v1.PatchRequest.set:type_name -> symmatch.v1.Ad
-	39, // 9: symmatch.v1.PatchResponse.revision:type_name -> symmatch.v1.Revision
-	40, // 10: symmatch.v1.RenewRequest.ids:type_name -> symmatch.v1.AdID
-	39, // 11: symmatch.v1.RenewResponse.revision:type_name -> symmatch.v1.Revision
+	42, // 7: symmatch.v1.PatchRequest.id:type_name -> symmatch.v1.AdID
+	39, // 8: symmatch.v1.PatchRequest.set:type_name -> symmatch.v1.Ad
+	41, // 9: symmatch.v1.PatchResponse.revision:type_name -> symmatch.v1.Revision
+	42, // 10: symmatch.v1.RenewRequest.ids:type_name -> symmatch.v1.AdID
+	41, // 11: symmatch.v1.RenewResponse.revision:type_name -> symmatch.v1.Revision
 	8,  // 12: symmatch.v1.RenewResponse.leases:type_name -> symmatch.v1.Lease
-	40, // 13: symmatch.v1.Lease.id:type_name -> symmatch.v1.AdID
+	42, // 13: symmatch.v1.Lease.id:type_name -> symmatch.v1.AdID
 	0,  // 14: symmatch.v1.Lease.failure:type_name -> symmatch.v1.Failure
-	41, // 15: symmatch.v1.Lease.cause:type_name -> symmatch.v1.Cause
-	42, // 16: symmatch.v1.Lease.claims:type_name -> symmatch.v1.Claim
-	40, // 17: symmatch.v1.WithdrawRequest.ids:type_name -> symmatch.v1.AdID
-	39, // 18: symmatch.v1.WithdrawResponse.revision:type_name -> symmatch.v1.Revision
+	43, // 15: symmatch.v1.Lease.cause:type_name -> symmatch.v1.Cause
+	44, // 16: symmatch.v1.Lease.claims:type_name -> symmatch.v1.Claim
+	42, // 17: symmatch.v1.WithdrawRequest.ids:type_name -> symmatch.v1.AdID
+	41, // 18: symmatch.v1.WithdrawResponse.revision:type_name -> symmatch.v1.Revision
 	1,  // 19: symmatch.v1.WithdrawResponse.results:type_name -> symmatch.v1.Result
-	39, // 20: symmatch.v1.CordonResponse.revision:type_name -> symmatch.v1.Revision
-	36, // 21: symmatch.v1.QueryRequest.kind:type_name -> symmatch.v1.Kind
-	43, // 22: symmatch.v1.QueryRequest.format:type_name -> symmatch.v1.AdFormat
-	44, // 23: symmatch.v1.QueryRequest.filter:type_name -> symmatch.v1.Filter
-	45, // 24: symmatch.v1.QueryRequest.now:type_name -> google.protobuf.Timestamp
-	39, // 25: symmatch.v1.QueryResponse.revision:type_name -> symmatch.v1.Revision
-	46, // 26: symmatch.v1.QueryResponse.entries:type_name -> symmatch.v1.Entry
-	37, // 27: symmatch.v1.MatchRequest.requests:type_name -> symmatch.v1.Ad
-	45, // 28: symmatch.v1.MatchRequest.now:type_name -> google.protobuf.Timestamp
-	39, // 29: symmatch.v1.MatchResponse.revision:type_name -> symmatch.v1.Revision
+	41, // 20: symmatch.v1.CordonResponse.revision:type_name -> symmatch.v1.Revision
+	38, // 21: symmatch.v1.QueryRequest.kind:type_name -> symmatch.v1.Kind
+	45, // 22: symmatch.v1.QueryRequest.format:type_name -> symmatch.v1.AdFormat
+	46, // 23: symmatch.v1.QueryRequest.filter:type_name -> symmatch.v1.Filter
+	47, // 24: symmatch.v1.QueryRequest.now:type_name -> google.protobuf.Timestamp
+	41, // 25: symmatch.v1.QueryResponse.revision:type_name -> symmatch.v1.Revision
+	48, // 26: symmatch.v1.QueryResponse.entries:type_name -> symmatch.v1.Entry
+	39, // 27: symmatch.v1.MatchRequest.requests:type_name -> symmatch.v1.Ad
+	47, // 28: symmatch.v1.MatchRequest.now:type_name -> google.protobuf.Timestamp
+	41, // 29: symmatch.v1.MatchResponse.revision:type_name -> symmatch.v1.Revision
 	17, // 30: symmatch.v1.MatchResponse.results:type_name -> symmatch.v1.Matches
 	0,  // 31: symmatch.v1.Matches.failure:type_name -> symmatch.v1.Failure
 	18, // 32: symmatch.v1.Matches.candidates:type_name -> symmatch.v1.Candidate
-	39, // 33: symmatch.v1.NegotiateResponse.revision:type_name -> symmatch.v1.Revision
-	21, // 34: symmatch.v1.NegotiateResponse.outcomes:type_name -> symmatch.v1.Outcome
-	42, // 35: symmatch.v1.Outcome.claim:type_name -> symmatch.v1.Claim
-	44, // 36: symmatch.v1.ListClaimsRequest.filter:type_name -> symmatch.v1.Filter
-	39, // 37: symmatch.v1.ListClaimsResponse.revision:type_name -> symmatch.v1.Revision
-	42, // 38: symmatch.v1.ListClaimsResponse.claims:type_name -> symmatch.v1.Claim
-	39, // 39: symmatch.v1.AcceptClaimResponse.revision:type_name -> symmatch.v1.Revision
-	39, // 40: symmatch.v1.ReleaseClaimResponse.revision:type_name -> symmatch.v1.Revision
-	39, // 41: symmatch.v1.RefuseClaimResponse.revision:type_name -> symmatch.v1.Revision
-	39, // 42: symmatch.v1.WatchRequest.after:type_name -> symmatch.v1.Revision
-	44, // 43: symmatch.v1.WatchRequest.filter:type_name -> symmatch.v1.Filter
-	43, // 44: symmatch.v1.WatchRequest.format:type_name -> symmatch.v1.AdFormat
-	39, // 45: symmatch.v1.WatchResponse.revision:type_name -> symmatch.v1.Revision
-	47, // 46: symmatch.v1.WatchResponse.events:type_name -> symmatch.v1.Event
-	39, // 47: symmatch.v1.StatusResponse.revision:type_name -> symmatch.v1.Revision
-	45, // 48: symmatch.v1.StatusResponse.started:type_name -> google.protobuf.Timestamp
-	2,  // 49: symmatch.v1.MatchmakerService.Advertise:input_type -> symmatch.v1.AdvertiseRequest
-	4,  // 50: symmatch.v1.MatchmakerService.Patch:input_type -> symmatch.v1.PatchRequest
-	6,  // 51: symmatch.v1.MatchmakerService.Renew:input_type -> symmatch.v1.RenewRequest
-	9,  // 52: symmatch.v1.MatchmakerService.Withdraw:input_type -> symmatch.v1.WithdrawRequest
-	11, // 53: symmatch.v1.MatchmakerService.Cordon:input_type -> symmatch.v1.CordonRequest
-	13, // 54: symmatch.v1.MatchmakerService.Query:input_type -> symmatch.v1.QueryRequest
-	15, // 55: symmatch.v1.MatchmakerService.Match:input_type -> symmatch.v1.MatchRequest
-	19, // 56: symmatch.v1.MatchmakerService.Negotiate:input_type -> symmatch.v1.NegotiateRequest
-	22, // 57: symmatch.v1.MatchmakerService.ListClaims:input_type -> symmatch.v1.ListClaimsRequest
-	24, // 58: symmatch.v1.MatchmakerService.AcceptClaim:input_type -> symmatch.v1.AcceptClaimRequest
-	26, // 59: symmatch.v1.MatchmakerService.ReleaseClaim:input_type -> symmatch.v1.ReleaseClaimRequest
-	28, // 60: symmatch.v1.MatchmakerService.RefuseClaim:input_type -> symmatch.v1.RefuseClaimRequest
-	48, // 61: symmatch.v1.MatchmakerService.ListAccounts:input_type -> symmatch.v1.ListAccountsRequest
-	49, // 62: symmatch.v1.MatchmakerService.SetAccount:input_type -> symmatch.v1.SetAccountRequest
-	30, // 63: symmatch.v1.MatchmakerService.Watch:input_type -> symmatch.v1.WatchRequest
-	32, // 64: symmatch.v1.MatchmakerService.Status:input_type -> symmatch.v1.StatusRequest
-	34, // 65: symmatch.v1.MatchmakerService.Backup:input_type -> symmatch.v1.BackupRequest
-	3,  // 66: symmatch.v1.MatchmakerService.Advertise:output_type -> symmatch.v1.AdvertiseResponse
-	5,  // 67: symmatch.v1.MatchmakerService.Patch:output_type -> symmatch.v1.PatchResponse
-	7,  // 68: symmatch.v1.MatchmakerService.Renew:output_type -> symmatch.v1.RenewResponse
-	10, // 69: symmatch.v1.MatchmakerService.Withdraw:output_type -> symmatch.v1.WithdrawResponse
-	12, // 70: symmatch.v1.MatchmakerService.Cordon:output_type -> symmatch.v1.CordonResponse
-	14, // 71: symmatch.v1.MatchmakerService.Query:output_type -> symmatch.v1.QueryResponse
-	16, // 72: symmatch.v1.MatchmakerService.Match:output_type -> symmatch.v1.MatchResponse
-	20, // 73: symmatch.v1.MatchmakerService.Negotiate:output_type -> symmatch.v1.NegotiateResponse
-	23, // 74: symmatch.v1.MatchmakerService.ListClaims:output_type -> symmatch.v1.ListClaimsResponse
-	25, // 75: symmatch.v1.MatchmakerService.AcceptClaim:output_type -> symmatch.v1.AcceptClaimResponse
-	27, // 76: symmatch.v1.MatchmakerService.ReleaseClaim:output_type -> symmatch.v1.ReleaseClaimResponse
-	29, // 77: symmatch.v1.MatchmakerService.RefuseClaim:output_type -> symmatch.v1.RefuseClaimResponse
-	50, // 78: symmatch.v1.MatchmakerService.ListAccounts:output_type -> symmatch.v1.ListAccountsResponse
-	51, // 79: symmatch.v1.MatchmakerService.SetAccount:output_type -> symmatch.v1.SetAccountResponse
-	31, // 80: symmatch.v1.MatchmakerService.Watch:output_type -> symmatch.v1.WatchResponse
-	33, // 81: symmatch.v1.MatchmakerService.Status:output_type -> symmatch.v1.StatusResponse
-	35, // 82: symmatch.v1.MatchmakerService.Backup:output_type -> symmatch.v1.BackupResponse
-	66, // [66:83] is the sub-list for method output_type
-	49, // [49:66] is the sub-list for method input_type
-	49, // [49:49] is the sub-list for extension type_name
-	49, // [49:49] is the sub-list for extension extendee
-	0,  // [0:49] is the sub-list for field type_name
+	39, // 33: symmatch.v1.ExplainRequest.ad:type_name -> symmatch.v1.Ad
+	47, // 34: symmatch.v1.ExplainRequest.now:type_name -> google.protobuf.Timestamp
+	41, // 35: symmatch.v1.ExplainResponse.revision:type_name -> symmatch.v1.Revision
+	49, // 36: symmatch.v1.ExplainResponse.explanation:type_name -> symmatch.v1.Explanation
+	41, // 37: symmatch.v1.NegotiateResponse.revision:type_name -> symmatch.v1.Revision
+	23, // 38: symmatch.v1.NegotiateResponse.outcomes:type_name -> symmatch.v1.Outcome
+	44, // 39: symmatch.v1.Outcome.claim:type_name -> symmatch.v1.Claim
+	46, // 40: symmatch.v1.ListClaimsRequest.filter:type_name -> symmatch.v1.Filter
+	41, // 41: symmatch.v1.ListClaimsResponse.revision:type_name -> symmatch.v1.Revision
+	44, // 42: symmatch.v1.ListClaimsResponse.claims:type_name -> symmatch.v1.Claim
+	41, // 43: symmatch.v1.AcceptClaimResponse.revision:type_name -> symmatch.v1.Revision
+	41, // 44: symmatch.v1.ReleaseClaimResponse.revision:type_name -> symmatch.v1.Revision
+	41, // 45: symmatch.v1.RefuseClaimResponse.revision:type_name -> symmatch.v1.Revision
+	41, // 46: symmatch.v1.WatchRequest.after:type_name -> symmatch.v1.Revision
+	46, // 47: symmatch.v1.WatchRequest.filter:type_name -> symmatch.v1.Filter
+	45, // 48: symmatch.v1.WatchRequest.format:type_name -> symmatch.v1.AdFormat
+	41, // 49: symmatch.v1.WatchResponse.revision:type_name -> symmatch.v1.Revision
+	50, // 50: symmatch.v1.WatchResponse.events:type_name -> symmatch.v1.Event
+	41, // 51: symmatch.v1.StatusResponse.revision:type_name -> symmatch.v1.Revision
+	47, // 52: symmatch.v1.StatusResponse.started:type_name -> google.protobuf.Timestamp
+	2,  // 53: symmatch.v1.MatchmakerService.Advertise:input_type -> symmatch.v1.AdvertiseRequest
+	4,  // 54: symmatch.v1.MatchmakerService.Patch:input_type -> symmatch.v1.PatchRequest
+	6,  // 55: symmatch.v1.MatchmakerService.Renew:input_type -> symmatch.v1.RenewRequest
+	9,  // 56: symmatch.v1.MatchmakerService.Withdraw:input_type -> symmatch.v1.WithdrawRequest
+	11, // 57: symmatch.v1.MatchmakerService.Cordon:input_type -> symmatch.v1.CordonRequest
+	13, // 58: symmatch.v1.MatchmakerService.Query:input_type -> symmatch.v1.QueryRequest
+	15, // 59: symmatch.v1.MatchmakerService.Match:input_type -> symmatch.v1.MatchRequest
+	19, // 60: symmatch.v1.MatchmakerService.Explain:input_type -> symmatch.v1.ExplainRequest
+	21, // 61: symmatch.v1.MatchmakerService.Negotiate:input_type -> symmatch.v1.NegotiateRequest
+	24, // 62: symmatch.v1.MatchmakerService.ListClaims:input_type -> symmatch.v1.ListClaimsRequest
+	26, // 63: symmatch.v1.MatchmakerService.AcceptClaim:input_type -> symmatch.v1.AcceptClaimRequest
+	28, // 64: symmatch.v1.MatchmakerService.ReleaseClaim:input_type -> symmatch.v1.ReleaseClaimRequest
+	30, // 65: symmatch.v1.MatchmakerService.RefuseClaim:input_type -> symmatch.v1.RefuseClaimRequest
+	51, // 66: symmatch.v1.MatchmakerService.ListAccounts:input_type -> symmatch.v1.ListAccountsRequest
+	52, // 67: symmatch.v1.MatchmakerService.SetAccount:input_type -> symmatch.v1.SetAccountRequest
+	32, // 68: symmatch.v1.MatchmakerService.Watch:input_type -> symmatch.v1.WatchRequest
+	34, // 69: symmatch.v1.MatchmakerService.Status:input_type -> symmatch.v1.StatusRequest
+	36, // 70: symmatch.v1.MatchmakerService.Backup:input_type -> symmatch.v1.BackupRequest
+	3,  // 71: symmatch.v1.MatchmakerService.Advertise:output_type -> symmatch.v1.AdvertiseResponse
+	5,  // 72: symmatch.v1.MatchmakerService.Patch:output_type -> symmatch.v1.PatchResponse
+	7,  // 73: symmatch.v1.MatchmakerService.Renew:output_type -> symmatch.v1.RenewResponse
+	10, // 74: symmatch.v1.MatchmakerService.Withdraw:output_type -> symmatch.v1.WithdrawResponse
+	12, // 75: symmatch.v1.MatchmakerService.Cordon:output_type -> symmatch.v1.CordonResponse
+	14, // 76: symmatch.v1.MatchmakerService.Query:output_type -> symmatch.v1.QueryResponse
+	16, // 77: symmatch.v1.MatchmakerService.Match:output_type -> symmatch.v1.MatchResponse
+	20, // 78: symmatch.v1.MatchmakerService.Explain:output_type -> symmatch.v1.ExplainResponse
+	22, // 79: symmatch.v1.MatchmakerService.Negotiate:output_type -> symmatch.v1.NegotiateResponse
+	25, // 80: symmatch.v1.MatchmakerService.ListClaims:output_type -> symmatch.v1.ListClaimsResponse
+	27, // 81: symmatch.v1.MatchmakerService.AcceptClaim:output_type -> symmatch.v1.AcceptClaimResponse
+	29, // 82: symmatch.v1.MatchmakerService.ReleaseClaim:output_type -> symmatch.v1.ReleaseClaimResponse
+	31, // 83: symmatch.v1.MatchmakerService.RefuseClaim:output_type -> symmatch.v1.RefuseClaimResponse
+	53, // 84: symmatch.v1.MatchmakerService.ListAccounts:output_type -> symmatch.v1.ListAccountsResponse
+	54, // 85: symmatch.v1.MatchmakerService.SetAccount:output_type -> symmatch.v1.SetAccountResponse
+	33, // 86: symmatch.v1.MatchmakerService.Watch:output_type -> symmatch.v1.WatchResponse
+	35, // 87: symmatch.v1.MatchmakerService.Status:output_type -> symmatch.v1.StatusResponse
+	37, // 88: symmatch.v1.MatchmakerService.Backup:output_type -> symmatch.v1.BackupResponse
+	71, // [71:89] is the sub-list for method output_type
+	53, // [53:71] is the sub-list for method input_type
+	53, // [53:53] is the sub-list for extension type_name
+	53, // [53:53] is the sub-list for extension extendee
+	0,  // [0:53] is the sub-list for field type_name
 }
 
 func init() { file_symmatch_v1_service_proto_init() }
@@ -2647,13 +2794,14 @@ func file_symmatch_v1_service_proto_init() {
 	file_symmatch_v1_ad_proto_init()
 	file_symmatch_v1_claim_proto_init()
 	file_symmatch_v1_event_proto_init()
+	file_symmatch_v1_explain_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_symmatch_v1_service_proto_rawDesc), len(file_symmatch_v1_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   36,
+			NumMessages:   38,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

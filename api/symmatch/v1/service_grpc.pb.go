@@ -26,6 +26,7 @@ const (
 	MatchmakerService_Cordon_FullMethodName       = "/symmatch.v1.MatchmakerService/Cordon"
 	MatchmakerService_Query_FullMethodName        = "/symmatch.v1.MatchmakerService/Query"
 	MatchmakerService_Match_FullMethodName        = "/symmatch.v1.MatchmakerService/Match"
+	MatchmakerService_Explain_FullMethodName      = "/symmatch.v1.MatchmakerService/Explain"
 	MatchmakerService_Negotiate_FullMethodName    = "/symmatch.v1.MatchmakerService/Negotiate"
 	MatchmakerService_ListClaims_FullMethodName   = "/symmatch.v1.MatchmakerService/ListClaims"
 	MatchmakerService_AcceptClaim_FullMethodName  = "/symmatch.v1.MatchmakerService/AcceptClaim"
@@ -78,6 +79,9 @@ type MatchmakerServiceClient interface {
 	// Match ranks the resources that match each request. It ignores capacity and
 	// reserves nothing. Role: reader.
 	Match(ctx context.Context, in *MatchRequest, opts ...grpc.CallOption) (*MatchResponse, error)
+	// Explain says why a request matches nothing or waits, why no request takes a
+	// resource, or why one pair does not match. It reserves nothing. Role: reader.
+	Explain(ctx context.Context, in *ExplainRequest, opts ...grpc.CallOption) (*ExplainResponse, error)
 	// Negotiate grants every claim that can be granted, and then streams the outcome
 	// of each request. Only a server run with --manual needs it in order to grant.
 	// It is safe to repeat. Role: scheduler.
@@ -181,6 +185,16 @@ func (c *matchmakerServiceClient) Match(ctx context.Context, in *MatchRequest, o
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(MatchResponse)
 	err := c.cc.Invoke(ctx, MatchmakerService_Match_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *matchmakerServiceClient) Explain(ctx context.Context, in *ExplainRequest, opts ...grpc.CallOption) (*ExplainResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ExplainResponse)
+	err := c.cc.Invoke(ctx, MatchmakerService_Explain_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -354,6 +368,9 @@ type MatchmakerServiceServer interface {
 	// Match ranks the resources that match each request. It ignores capacity and
 	// reserves nothing. Role: reader.
 	Match(context.Context, *MatchRequest) (*MatchResponse, error)
+	// Explain says why a request matches nothing or waits, why no request takes a
+	// resource, or why one pair does not match. It reserves nothing. Role: reader.
+	Explain(context.Context, *ExplainRequest) (*ExplainResponse, error)
 	// Negotiate grants every claim that can be granted, and then streams the outcome
 	// of each request. Only a server run with --manual needs it in order to grant.
 	// It is safe to repeat. Role: scheduler.
@@ -413,6 +430,9 @@ func (UnimplementedMatchmakerServiceServer) Query(context.Context, *QueryRequest
 }
 func (UnimplementedMatchmakerServiceServer) Match(context.Context, *MatchRequest) (*MatchResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Match not implemented")
+}
+func (UnimplementedMatchmakerServiceServer) Explain(context.Context, *ExplainRequest) (*ExplainResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Explain not implemented")
 }
 func (UnimplementedMatchmakerServiceServer) Negotiate(*NegotiateRequest, grpc.ServerStreamingServer[NegotiateResponse]) error {
 	return status.Error(codes.Unimplemented, "method Negotiate not implemented")
@@ -587,6 +607,24 @@ func _MatchmakerService_Match_Handler(srv interface{}, ctx context.Context, dec 
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(MatchmakerServiceServer).Match(ctx, req.(*MatchRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _MatchmakerService_Explain_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ExplainRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MatchmakerServiceServer).Explain(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: MatchmakerService_Explain_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MatchmakerServiceServer).Explain(ctx, req.(*ExplainRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -784,6 +822,10 @@ var MatchmakerService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Match",
 			Handler:    _MatchmakerService_Match_Handler,
+		},
+		{
+			MethodName: "Explain",
+			Handler:    _MatchmakerService_Explain_Handler,
 		},
 		{
 			MethodName: "ListClaims",

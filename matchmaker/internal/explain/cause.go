@@ -162,7 +162,7 @@ func (s *survey) conflict(groups []*group) (Cause, []mistake) {
 			quoted[i] = "its own " + quoted[i]
 		}
 		if facts := e.facts(); facts != "" {
-			c.Details = append(c.Details, fmt.Sprintf("Where only the %[2]s fails (%[1]d), %s.", e.pairs, ordinals[i], facts))
+			c.Details = append(c.Details, fmt.Sprintf("Where only the %s fails (%d), %s.", ordinals[i], e.pairs, facts))
 		}
 		c.Details = append(c.Details, e.advice()...)
 	}

@@ -135,6 +135,9 @@ func (p *probe) turn(l leaf) *edit {
 		}
 		e := change(classad.Literal(to), cost)
 		if e.old != nil {
+			if op, strict := inclusive[e.to.Op()]; strict && l.want {
+				e = rewrite(l, l.expr, classad.Binary(op, e.to.Operands()[0], e.to.Operands()[1]), cost)
+			}
 			try(e, e.to)
 			return
 		}
@@ -148,13 +151,16 @@ func (p *probe) turn(l leaf) *edit {
 	return best
 }
 
+// inclusive lets a bound be a value that is on offer: Memory >= 4096 and not Memory > 4095.
+var inclusive = map[classad.Op]classad.Op{classad.OpLess: classad.OpLessEqual, classad.OpGreater: classad.OpGreaterEqual}
+
 // costOf reports false for a change that is no better than dropping the test.
 func costOf(from, to classad.Value, literal bool) (float64, bool) {
 	x, wasNumber := number(from)
 	y, isNumber := number(to)
 	gap := distance(from, to)
 	switch {
-	case wasNumber && isNumber && x > 0 && y <= 0, to.IsUndefined():
+	case wasNumber && isNumber && (x > 0 || x == 0 && literal) && y <= 0, to.IsUndefined():
 		return costRemove, !literal && y == 0
 	case literal:
 		return costValue + gap + 0.01, gap < 1

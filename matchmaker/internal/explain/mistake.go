@@ -29,6 +29,8 @@ const (
 type mistake struct {
 	Finding
 	fix *edit
+	// mixed says that a string was compared with a number, which may be the fault of either ad.
+	mixed bool
 	// spoiled is the leaf that it was blamed for.
 	spoiled leaf
 }
@@ -329,8 +331,10 @@ func (p *probe) mixedTypes(l leaf, operand *classad.Expr, text string, beside cl
 	if beside.Kind() == classad.KindBool {
 		what = "boolean"
 	}
-	return newMistake(kindType, l.home, fix, "%s compares a string (%s) with a %s (%s), which is %s",
+	m := newMistake(kindType, l.home, fix, "%s compares a string (%s) with a %s (%s), which is %s",
 		quote(l.expr), showValue(classad.String(text)), what, showValue(beside), result)
+	m.mixed = true
+	return m
 }
 
 func unwrapQuotes(text string) (string, bool) {

@@ -182,7 +182,7 @@ func (s *sighting) add(p *probe, l leaf) {
 // blame returns the mistake behind a sighting. A wrong type in a few of the
 // other ads is their mistake, and not the subject's.
 func (s *sighting) blame() *mistake {
-	if s.mistake == nil || s.mistake.Kind == kindType && s.mistakes <= min(s.count/2, carefulPairs) {
+	if s.mistake == nil || s.mistake.mixed && s.mistakes <= min(s.count/2, carefulPairs) {
 		return nil
 	}
 	return s.mistake

@@ -26,6 +26,11 @@ http:
     - selector: symmatch.v1.MatchmakerService.Match
       post: /v1/match
       body: "*"
+    - selector: symmatch.v1.MatchmakerService.Explain
+      post: /v1/explain
+      body: "*"
+      additional_bindings:
+        - get: /v1/explain
     - selector: symmatch.v1.MatchmakerService.Negotiate
       post: /v1/negotiate
       body: "*"

@@ -1,0 +1,230 @@
+package matchmaker_test
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/classad/adfile"
+	mm "github.com/symmatch/symmatch/matchmaker"
+)
+
+func adsIn(t testing.TB, path ...string) []*classad.Ad {
+	t.Helper()
+	f, err := os.Open(filepath.Join(path...))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer f.Close()
+	var ads []*classad.Ad
+	for entry, err := range adfile.NewReader(f, f.Name()).All() {
+		if err != nil {
+			t.Fatal(err)
+		}
+		ads = append(ads, entry.Ad)
+	}
+	return ads
+}
+
+func (p *testPool) explain(q mm.Question) mm.Explanation {
+	p.t.Helper()
+	e, err := p.Explain(p.now, q)
+	if err != nil {
+		p.t.Fatal(err)
+	}
+	return e
+}
+
+// gist returns the kind and the attributes of each cause, and then the suggestions.
+func gist(e mm.Explanation) []string {
+	var lines []string
+	for _, c := range e.Causes {
+		lines = append(lines, c.Kind+": "+strings.Join(c.Attributes, " "))
+	}
+	for _, s := range e.Suggestions {
+		lines = append(lines, fmt.Sprintf("%s: %d", s.Summary, s.Matches))
+	}
+	return lines
+}
+
+func TestExplainBlamesOnlyTheGuilty(t *testing.T) {
+	for name, want := range map[string][]string{
+		"01-one-blocking-clause": {"clause: Memory RequestMemory", "set RequestMemory = 49152 (from 65536): 2"},
+		"02-conflicting-pair": {
+			"conflict: Arch Memory RequestMemory", "set RequestMemory = 32768 (from 65536): 2", "drop `TARGET.Arch == \"X86_64\"`: 3",
+		},
+		"03-start-two-deep":       {"clause: WallHours MaxHours", "set WallHours = 24 (from 36): 2"},
+		"04-misspelt-attribute":   {"unknown name: HasSingularty", "write `TARGET.HasSingularity`: 3"},
+		"05-string-versus-number": {"type: OpSysMajorVer", "write `TARGET.OpSysMajorVer == 9`: 3"},
+		"06-shadowed-name":        {"shadowed name: Site", "write `TARGET.Site == \"north\"`: 2"},
+		"07-gpu-properties": {
+			"clause: Capability GPUsMinCapability GlobalMemoryMb GPUsMinMemory RequireGPUs AvailableGPUs RequestGPUs",
+			"set GPUsMinCapability = 7.0 (from 8.0): 2", "set GPUsMinMemory = 24576 (from 30000): 1",
+		},
+		"08-error-poisons-or": {
+			"type: GlibcVersion", "write `real(TARGET.GlibcVersion) >= 2.28`: 4", "write `TARGET.HasApptainer || TARGET.GlibcVersion >= 2.28`: 3",
+		},
+	} {
+		p := newPool(t, mm.Config{})
+		for _, ad := range adsIn(t, "testdata/explain", name, "resources.ads") {
+			p.put(mm.Resource, ad)
+		}
+		e := p.explain(mm.Question{Ad: adsIn(t, "testdata/explain", name, "request.ad")[0]})
+		if diff := cmp.Diff(want, gist(e)); diff != "" || len(e.Findings) > 0 {
+			t.Errorf("%s: findings %v, and\n%s", name, e.Findings, diff)
+		}
+	}
+}
+
+// sitePool has two resources, which have the same further attributes.
+func sitePool(t *testing.T, attrs string) *testPool {
+	p := newPool(t, mm.Config{})
+	p.resource("a", `OpSys = "LINUX"; Site = "north"; Memory = 4096; Cpus = 4; Price = 2.5; HasDocker = true;`+attrs)
+	p.resource("b", `OpSys = "LINUX"; Site = "south"; Memory = 8192; Cpus = 2; Price = 4.0; HasDocker = false;`+attrs)
+	return p
+}
+
+func TestExplainDiagnosesAndSuggests(t *testing.T) {
+	for _, c := range []struct{ request, resources, cause, suggestion string }{
+		{`Requirements = other.OpSys == 'LINUX'`, "", "unquoted string", "write `other.OpSys == \"LINUX\"`: 2"},
+		{`Want = 'north'; Requirements = other.Site == Want`, "", "unquoted string", `set Want = "north": 1`},
+		{`Requirements = other.Site == "\"north\""`, "", "doubled quotes", "write `other.Site == \"north\"`: 1"},
+		{`Requirements = other.Site =?= "South"`, "", "case", "write `other.Site =?= \"south\"`: 1"},
+		{`Requirements = other.Cpus =?= 2.0`, "", "type", "write `other.Cpus =?= 2`: 1"},
+		{`Requirements = other.HasDocker == "true"`, "", "type", "write `other.HasDocker == true`: 1"},
+		{`Requirements = "other.Cpus > 2"`, "", "type", "write `other.Cpus > 2`: 1"},
+		{`RequestMemory = "8GB"; Requirements = other.Memory >= RequestMemory`, "", "type", "set RequestMemory = 8192: 1"},
+		{`Requirements = my.Memory > 5000`, "", "wrong ad", "write `TARGET.Memory > 5000`: 1"},
+		{`Need = 3; Requirements = other.Cpus >= other.Need`, "", "wrong ad", "write `other.Cpus >= MY.Need`: 1"},
+		{`Need = 3; Requirements = Cpus >= Neeed`, "", "unknown name", "write `Cpus >= Need`: 1"},
+		{`Requirements = other.Memroy > 9000`, "", "unknown name", "write `other.Memory >= 8192`: 1"},
+		{`Requirements = other.GPUs > 0 && other.Cpus > 2`, "", "unknown name", "drop `other.GPUs > 0`: 1"},
+		{`Requirements = regexpp("n", other.Site)`, "", "unknown function", "drop `regexpp(\"n\", other.Site)`: 2"},
+		{`Requirements = other.Site == "nort"`, "", "clause", "write `other.Site == \"north\"`: 1"},
+		{`Hours = 10; Requirements = other.Price * Hours <= 20`, "", "clause", "set Hours = 8 (from 10): 1"},
+		{`Requirements = other.Memory >= RequestMemory`, "", "unknown name", "set RequestMemory = 1: 2"},
+		{`Requirements = other.Memory > 5000 && other.Memory < 4500`, "", "conflict", "write `other.Memory >= 4096`: 1"},
+		{``, `Requirements = !isUndefined(other.Project)`, "missing", "set Project to a value of your own: 2"},
+		{`Projcet = "x"`, `Requirements = other.Project == "x"`, "unknown name", `set Project = "x": 2`},
+		{`Project = "x"`, `Requirements = member(other.Project, {"y", "z"})`, "clause", `set Project = "y" (from "x"): 2`},
+		{`Bid = 3.0; Requirements = other.Memory > 8000`, `Requirements = other.Bid >= Price`, "conflict", "set Bid = 4.0 (from 3.0): 1"},
+		{`Long = true`, `Requirements = Cpus > 0 ? !other.Long : false`, "clause", "set Long = false (from true): 2"},
+		{`Owner = "eve"`, `Requirements = other.Owner == "ada"`, "clause", ""},
+		{``, `Requirements = false`, "clause", ""},
+	} {
+		e := sitePool(t, c.resources).explain(mm.Question{Ad: simple("job", c.request)})
+		got := append(gist(e)[len(e.Causes):], "")[0]
+		if len(e.Causes) != 1 || e.Causes[0].Kind != c.cause || got != c.suggestion {
+			t.Errorf("[%s] and [%s]: %s %q, want %s and %s", c.request, c.resources, e.Verdict, gist(e), c.cause, c.suggestion)
+		}
+	}
+}
+
+func TestAConflictOfThreeIsMinimal(t *testing.T) {
+	p := newPool(t, mm.Config{})
+	for i, attrs := range []string{"A = 0; B = 1; C = 1; D = 0", "A = 1; B = 0; C = 1; D = 1", "A = 1; B = 1; C = 0; D = 1", "A = 0; B = 1; C = 1; D = 1"} {
+		p.resource(fmt.Sprint(i), attrs)
+	}
+	e := p.explain(mm.Question{Ad: simple("job", "Requirements = D && A && B && C")})
+	if len(e.Causes) != 1 || gist(e)[0] != "conflict: A B C" {
+		t.Error(gist(e))
+	}
+}
+
+func TestAFewOddResourcesDoNotHideAMissingAttribute(t *testing.T) {
+	p := newPool(t, mm.Config{})
+	p.many(mm.Resource, "a", 10, `Requirements = START; START = !isUndefined(TARGET.ProjectName)`)
+	p.many(mm.Resource, "b", 10, `Requirements = TARGET.ProjectName != ""`)
+	p.resource("closed", "Requirements = false")
+	e := p.explain(mm.Question{Ad: simple("job", "")})
+	want := mm.Stage{Side: "resource", Path: []string{"START"}, Clause: "!isUndefined(TARGET.ProjectName)", Variants: 1, False: 10, Undefined: 10, Left: 1}
+	if diff := cmp.Diff(want, e.Funnel[0]); diff != "" || !strings.Contains(e.Verdict, "lacks ProjectName, which 20 of the resources require") {
+		t.Error(e.Verdict, diff)
+	}
+}
+
+func TestExplainWhatMatchesAndWaits(t *testing.T) {
+	const slot = `PartitionableSlot = true; Cpus = 4; Memory = 8; Disk = 8; Site = "x";
+		MachineResources = "Cpus GPUs"; GPUs = 1; AvailableGPUs = {[Id = "g0"; Capability = 7.0]}`
+	p := newPool(t, mm.Config{Limits: map[string]float64{"licence": 1}})
+	p.resource("slot", slot)
+	p.resource("dump", `PartitionableSlot = true; Cpus = 0; TotalSlotCpus = 16; Requirements = Cpus > 0`)
+	p.resource("idle", `Requirements = other.Owner == "ada"`)
+	p.request("first", `RequestCpus = 3; ConcurrencyLimits = "licence"`)
+	p.Negotiate(p.now)
+	p.request("second", `RequestCpus = 2`)
+	for _, c := range []struct {
+		q    mm.Question
+		want string
+	}{
+		{mm.Question{Request: "first"}, "It has a claim on slot."},
+		{mm.Question{Request: "second"}, "second matches 1 of 3 resources. It waits (busy)"},
+		{mm.Question{Request: "second", Resource: "slot"}, "it needs 2 Cpus, and there is 1. It would fit once slot is drained."},
+		{mm.Question{Request: "second", Resource: "idle"}, "second does not match idle. The request lacks Owner"},
+		{mm.Question{Resource: "idle"}, "idle does not match the only request."},
+		{mm.Question{Resource: "slot"}, "The first, second, does not fit"},
+		{mm.Question{Ad: simple("j", "")}, "Nothing holds it back: slot is free for it."},
+		{mm.Question{Ad: simple("j", ""), Resource: "slot"}, "The resource is free, and the request fits."},
+		{mm.Question{Ad: simple("j", `ConcurrencyLimits = "licence"`)}, "It waits (limit): licence has 1 of 1 in use"},
+		{mm.Question{Ad: simple("j", "Requirements = other.Cpus >= 4")}, "It would fit 2 resources once drained"},
+		{mm.Question{Ad: simple("j", "RequestGPUs = 1; RequireGPUs = Capability >= 8")}, "`Capability >= 8` fails on device g0: Capability is 7.0."},
+		{mm.Question{Ad: simple("j", `Site = "y"; Requirements = Site == "y"`)}, "Both ads define Site"},
+	} {
+		if got := fmt.Sprint(p.explain(c.q)); !strings.Contains(got, c.want) {
+			t.Errorf("%v: %s\nwant %s", c.q, got, c.want)
+		}
+	}
+	for q, want := range map[mm.Question]error{{}: mm.ErrInvalid, {Request: "x"}: mm.ErrNotFound, {Request: "first", Resource: "x"}: mm.ErrNotFound} {
+		if _, err := p.Explain(p.now, q); !errors.Is(err, want) {
+			t.Errorf("%v: %v, want %v", q, err, want)
+		}
+	}
+}
+
+func TestLint(t *testing.T) {
+	empty, pooled := newPool(t, mm.Config{}), sitePool(t, "")
+	// Each has the kinds that are found without a pool, and with one.
+	for attrs, want := range map[string][2]string{
+		`RequestDisk = DiskUsage; RequestMemory = ifThenElse(MemoryUsage =!= undefined, MemoryUsage, 1); Rank = other.Price`: {},
+		`Site = "north"; Requirements = other.Site == Site && (other.Rare =?= undefined || other.Rare > 1) && OpSys != "X"`:  {},
+		`RequestCpus = 1; RequestTPUs = 1; Requirements = (other.Tensors ?: 0) >= RequestTPUs`:                               {},
+		`Requirements = other.OpSys == 'LINUX'`:            {"unquoted string", "unquoted string"},
+		`Project = 'tides'`:                                {"unquoted string", "unquoted string"},
+		`Project = "\"tides\""`:                            {"doubled quotes", "doubled quotes"},
+		`RequestMemory = "2GB"`:                            {"type", "type"},
+		`Request_Memory = 5`:                               {"unknown name", "unknown name"},
+		`Requirements = other.Memroy > 1`:                  {"unknown name", "unknown name"},
+		`Requirements = my.Nothing > 1`:                    {"unknown name", "unknown name"},
+		`Rank = sizeOf(other.Site)`:                        {"unknown function", "unknown function"},
+		`A = A + 1`:                                        {"cycle", "cycle"},
+		`Requirements = other.HasDokker || other.Cpus > 1`: {"unknown name", "unknown name"},
+		`Requirements = other.Exotic`:                      {"", "unknown name"},
+		`Requirements = other.Cpus == "4"`:                 {"", "type"},
+		`Rank = 10 * (other.Site =?= "South")`:             {"", "case"},
+		`Site = "north"; Requirements = Site == "north"`:   {"", "shadowed name"},
+	} {
+		for i, p := range []*testPool{empty, pooled} {
+			var kinds []string
+			findings := p.Lint(p.now, mm.Request, simple("job", attrs))
+			for _, f := range findings {
+				kinds = append(kinds, f.Kind)
+			}
+			if strings.Join(kinds, ", ") != want[i] {
+				t.Errorf("[%s] with %d resources: %v, want %q", attrs, p.Len(mm.Resource), findings, want[i])
+			}
+		}
+	}
+}
+
+func ExampleMismatch() {
+	job := classad.MustParse(`[RequestCpus = 8; Requirements = other.Cpus >= RequestCpus]`)
+	machine := classad.MustParse(`[Cpus = 4; Requirements = true]`)
+	fmt.Println(mm.Mismatch(epoch, job, machine))
+	// Output: the request's `other.Cpus >= RequestCpus` is false: other.Cpus is 4; RequestCpus is 8
+}
