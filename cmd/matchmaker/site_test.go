@@ -32,7 +32,7 @@ var methods = pb.File_symmatch_v1_service_proto.Services().Get(0).Methods()
 
 // rules has each method's route, and the least role that may call it.
 var rules = map[string]struct{ route, role string }{
-	"Query": {"query", "reader"}, "Match": {"match", "reader"}, "ListClaims": {"claims", "reader"},
+	"Query": {"query", "reader"}, "Match": {"match", "reader"}, "Explain": {"explain", "reader"}, "ListClaims": {"claims", "reader"},
 	"Watch": {"watch", "reader"}, "Status": {"status", "reader"}, "ListAccounts": {"accounts", "reader"},
 	"Advertise": {"advertise", "advertiser"}, "Patch": {"patch", "advertiser"}, "Renew": {"renew", "advertiser"},
 	"Withdraw": {"withdraw", "advertiser"}, "Cordon": {"cordon", "advertiser"},

@@ -34,7 +34,7 @@ func (r *remote) explain(flags *poolFlags, q matchmaker.Question) (inquiries []i
 		for i, in := range inquiries {
 			call := &pb.ExplainRequest{Request: printable(in.Request), Resource: in.Resource}
 			if in.Ad != nil {
-				call.Ad = wire.EncodeAd(in.Ad)
+				call.Ad = wire.EncodeAd(in.Ad, pb.AdFormat_AD_FORMAT_TEXT)
 			} else {
 				call.Request = in.Request
 			}
