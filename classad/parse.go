@@ -42,7 +42,7 @@ func Parse(text string) (*Ad, error) {
 	if err != nil {
 		return nil, err
 	}
-	ad := parseByAttribute(text, o.marks)
+	ad := parseByAttribute(text, o.marks, source{dialect: newStyle})
 	if ad == nil {
 		tree, err := parseWithGrammar(text, source{dialect: newStyle, record: true})
 		if err != nil {
@@ -59,7 +59,7 @@ func Parse(text string) (*Ad, error) {
 // parseByAttribute parses each definition of an ad by itself, so that most are
 // literals or have been seen before. It returns nil for an ad that is malformed or
 // unusual, and the grammar decides.
-func parseByAttribute(text string, marks []int) *Ad {
+func parseByAttribute(text string, marks []int, src source) *Ad {
 	last := len(marks) - 1
 	if last < 1 || trimSpace(text[:marks[0]+1]) != "[" || trimSpace(text[marks[last]:]) != "]" {
 		return nil
@@ -76,7 +76,7 @@ func parseByAttribute(text string, marks []int) *Ad {
 			return nil
 		}
 		i++
-		def, err := parseExpr(piece(i), source{dialect: newStyle})
+		def, err := parseExpr(piece(i), src)
 		if err != nil {
 			return nil
 		}

@@ -19,6 +19,9 @@ func parseByPieces(text string, marks []int, src source) (e *Expr, malformed boo
 	if src.depth++; src.depth > maxPieceDepth {
 		return nil, false
 	}
+	if ad := parseByAttribute(text, marks, src); ad != nil {
+		return RecordExpr(ad), false
+	}
 	var rest strings.Builder
 	var groups [][]*Expr
 	copied := 0

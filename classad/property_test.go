@@ -20,7 +20,7 @@ func soup(dialect dialect) *rapid.Generator[string] {
 		"+", "-", " - ", "*", " && ", "||", "==", " is ", "=?=", "?:", " ? ", " : ", "? :", ".", ",", ";", "=", "!", "(", ")", "[", "]", "{", "}",
 		" ", "", "/* ; */", "// ]\n", "//", "/*", `"`, "'",
 	}
-	wrappers := []string{"(%s)", "(%s)", "f(%s)", "absTime(%s)", "{%s}", "{1, %s}", "g(%s; 2)", "(%s}", "a[%s]"}
+	wrappers := []string{"(%s)", "(%s)", "f(%s)", "absTime(%s)", "{%s}", "{1, %s}", "g(%s; 2)", "(%s}", "a[%s]", "[a = %s]", "[b = 7; a = %s;]"}
 	if dialect == longForm {
 		operands = append(operands, `"C:\temp"`)
 	}

@@ -101,8 +101,8 @@ func TestHostile(t *testing.T) {
 	}
 	for name, input := range hostiles {
 		for _, n := range sizes {
-			file, want := input(n)
 			t.Run(fmt.Sprint(name, "/", n), func(t *testing.T) {
+				file, want := input(n)
 				small := n == sizes[0]
 				ads, err := readAll(file, Auto)
 				if _, refused := errors.AsType[*classad.LimitError](err); refused && !small {
