@@ -2,9 +2,12 @@ package server
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"sync"
 
 	"github.com/symmatch/symmatch/internal/store"
+	"github.com/symmatch/symmatch/matchmaker"
 )
 
 // The feed keeps in memory at most this many commits, of this stored size.
@@ -22,65 +25,124 @@ type feed struct {
 	head   store.Revision
 	recent []fed
 	bytes  int
-	moved  chan struct{} // closed when the head moves
+	// A pool may have a watch for each of its workers, so a commit wakes only
+	// those that named one of its ads, and those under everyAd.
+	cursors map[matchmaker.ID]map[*cursor]bool
 }
+
+var everyAd matchmaker.ID
 
 type fed struct {
 	record *store.Record
 	bytes  int
 }
 
-func newFeed(s store.Store) *feed { return &feed{store: s, moved: make(chan struct{})} }
+// A cursor is one watch's place in the feed.
+type cursor struct {
+	// at is the revision that it has been through. The feed moves it only while it is idle.
+	at  store.Revision
+	ids []matchmaker.ID
+	// idle says that no commit since at is of its concern. When that ends, wake is signalled.
+	idle bool
+	wake chan struct{}
+}
+
+func newFeed(s store.Store) *feed {
+	return &feed{store: s, cursors: map[matchmaker.ID]map[*cursor]bool{}}
+}
+
+func (f *feed) open(after store.Revision, selected filter) *cursor {
+	c := &cursor{at: after, ids: []matchmaker.ID{everyAd}, wake: make(chan struct{}, 1)}
+	if selected.onlyNames() {
+		c.ids = slices.Collect(maps.Keys(selected.ids))
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, id := range c.ids {
+		if f.cursors[id] == nil {
+			f.cursors[id] = map[*cursor]bool{}
+		}
+		f.cursors[id][c] = true
+	}
+	return c
+}
+
+func (f *feed) close(c *cursor) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, id := range c.ids {
+		if delete(f.cursors[id], c); len(f.cursors[id]) == 0 {
+			delete(f.cursors, id)
+		}
+	}
+}
+
+// rouse is called before the head moves.
+func (f *feed) rouse(id matchmaker.ID) {
+	for c := range f.cursors[id] {
+		if c.idle {
+			c.at, c.idle = f.head, false
+			select {
+			case c.wake <- struct{}{}:
+			default:
+			}
+		}
+	}
+}
 
 // reset moves the head to where the store was found to be.
 func (f *feed) reset(head store.Revision) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.recent, f.bytes = nil, 0
-	f.move(head)
+	for id := range f.cursors {
+		f.rouse(id)
+	}
+	f.head, f.recent, f.bytes = head, nil, 0
 }
 
 func (f *feed) publish(r *store.Record, size int) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.recent, f.bytes = append(f.recent, fed{r, size}), f.bytes+size
+	f.rouse(everyAd)
+	for _, change := range r.Changes {
+		for _, id := range subjects(change) {
+			f.rouse(id)
+		}
+	}
+	f.head, f.recent, f.bytes = r.Revision, append(f.recent, fed{r, size}), f.bytes+size
 	for len(f.recent) > feedCommits || len(f.recent) > 1 && f.bytes > feedBytes {
 		f.bytes -= f.recent[0].bytes
 		f.recent[0], f.recent = fed{}, f.recent[1:]
 	}
-	f.move(r.Revision)
 }
 
-func (f *feed) move(head store.Revision) {
-	close(f.moved)
-	f.head, f.moved = head, make(chan struct{})
-}
-
-// drain visits every commit after a revision. The channel is closed once there are
-// more. It fails with [store.ErrTrimmed] if the next is not to be had.
-func (f *feed) drain(ctx context.Context, after store.Revision, visit func(*store.Record) error) (<-chan struct{}, error) {
+// drain visits the commits that a cursor has yet to see, leaves it idle, and returns
+// the head. It fails with [store.ErrTrimmed] if the next is not to be had.
+func (f *feed) drain(ctx context.Context, c *cursor, visit func(*store.Record) error) (store.Revision, error) {
 	for {
 		f.mu.Lock()
-		head, moved := f.head, f.moved
+		head, at := f.head, c.at
+		c.idle = c.idle || at == head
+		idle := c.idle
 		var next *store.Record
-		if behind := head.Counter - after.Counter; behind > 0 && behind <= uint64(len(f.recent)) {
+		if behind := head.Counter - at.Counter; behind > 0 && behind <= uint64(len(f.recent)) {
 			next = f.recent[len(f.recent)-int(behind)].record
 		}
 		f.mu.Unlock()
 
 		var err error
 		switch {
-		case after == head:
-			return moved, nil
-		case after.Epoch != head.Epoch || after.Counter > head.Counter:
+		case idle:
+			return head, nil
+		case at.Epoch != head.Epoch || at.Counter > head.Counter:
 			err = store.ErrTrimmed
 		case next != nil:
-			after, err = next.Revision, visit(next)
+			c.at, err = next.Revision, visit(next)
 		default:
-			after, err = head, f.replay(ctx, after, head, visit)
+			c.at, err = head, f.replay(ctx, at, head, visit)
 		}
 		if err != nil {
-			return nil, err
+			return head, err
 		}
 	}
 }

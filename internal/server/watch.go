@@ -16,15 +16,15 @@ import (
 
 // progressEvery is how often a watch that is sent no events hears the revision,
 // which keeps its place to resume from inside the history.
-const progressEvery = time.Second
+const progressEvery = 5 * time.Second
 
 // A watch is one call of Watch.
 type watch struct {
 	req    *pb.WatchRequest
 	filter filter
 	stream pb.MatchmakerService_WatchServer
-	// at is the revision that it has been through, and told the last that it was sent.
-	at, told store.Revision
+	cursor *cursor
+	told   store.Revision // the last that it was sent
 }
 
 func (s *service) Watch(req *pb.WatchRequest, stream pb.MatchmakerService_WatchServer) error {
@@ -33,10 +33,9 @@ func (s *service) Watch(req *pb.WatchRequest, stream pb.MatchmakerService_WatchS
 	}
 	s.keeper.metrics.watchers.Inc()
 	defer s.keeper.metrics.watchers.Dec()
-	w := &watch{
-		req: req, filter: newFilter(req.Filter), stream: stream,
-		at: store.Revision{Epoch: req.After.GetEpoch(), Counter: req.After.GetCounter()},
-	}
+	w := &watch{req: req, filter: newFilter(req.Filter), stream: stream}
+	w.cursor = s.keeper.feed.open(store.Revision{Epoch: req.After.GetEpoch(), Counter: req.After.GetCounter()}, w.filter)
+	defer s.keeper.feed.close(w.cursor)
 	err := s.follow(stream.Context(), w)
 	if _, ok := status.FromError(err); !ok && stream.Context().Err() == nil {
 		return storeFailed.errorf("reading the history: %v", err)
@@ -48,23 +47,23 @@ func (s *service) follow(ctx context.Context, w *watch) error {
 	progress := time.NewTicker(progressEvery)
 	defer progress.Stop()
 	for report := true; ; {
-		moved, err := s.keeper.feed.drain(ctx, w.at, w.sendCommit)
+		head, err := s.keeper.feed.drain(ctx, w.cursor, w.sendCommit)
 		if errors.Is(err, store.ErrTrimmed) {
-			if w.at != (store.Revision{}) {
+			if w.cursor.at != (store.Revision{}) {
 				s.keeper.metrics.snapshotsSent.Inc()
 			}
 			if err = s.sendSnapshot(ctx, w); err == nil {
 				continue
 			}
 		}
-		if err == nil && report && w.told != w.at {
-			err = w.send(&pb.WatchResponse{})
+		if err == nil && report && w.told != head {
+			err = w.send(head, &pb.WatchResponse{})
 		}
 		if err != nil {
 			return err
 		}
 		select {
-		case <-moved:
+		case <-w.cursor.wake:
 			report = false
 		case <-progress.C:
 			report = true
@@ -96,13 +95,13 @@ func (s *service) sendSnapshot(ctx context.Context, w *watch) error {
 	if err != nil {
 		return err
 	}
+	w.cursor.at = snapshot.Revision
 	return w.sendRecord(snapshot, true)
 }
 
 func (w *watch) sendCommit(r *store.Record) error { return w.sendRecord(r, false) }
 
 func (w *watch) sendRecord(r *store.Record, snapshot bool) error {
-	w.at = r.Revision
 	var events []*pb.Event
 	size := 0
 	for _, change := range r.Changes {
@@ -110,7 +109,7 @@ func (w *watch) sendRecord(r *store.Record, snapshot bool) error {
 			continue
 		}
 		if size >= wire.PageBytes {
-			if err := w.send(&pb.WatchResponse{Events: events, Snapshot: snapshot, More: true}); err != nil {
+			if err := w.send(r.Revision, &pb.WatchResponse{Events: events, Snapshot: snapshot, More: true}); err != nil {
 				return err
 			}
 			events, size = nil, 0
@@ -122,10 +121,10 @@ func (w *watch) sendRecord(r *store.Record, snapshot bool) error {
 	if len(events) == 0 && !snapshot {
 		return nil
 	}
-	return w.send(&pb.WatchResponse{Events: events, Snapshot: snapshot})
+	return w.send(r.Revision, &pb.WatchResponse{Events: events, Snapshot: snapshot})
 }
 
-func (w *watch) send(part *pb.WatchResponse) error {
-	part.Revision, w.told = revisionMessage(w.at), w.at
+func (w *watch) send(at store.Revision, part *pb.WatchResponse) error {
+	part.Revision, w.told = revisionMessage(at), at
 	return w.stream.Send(part)
 }

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 	"testing"
 
@@ -113,5 +114,32 @@ func TestASlowWatcherBlocksNoOneAndIsToldWhenItIsBehind(t *testing.T) {
 		} else if resp.Revision.Counter > stuck.Counter {
 			t.Fatalf("revision %v was buffered for it", resp.Revision)
 		}
+	}
+}
+
+// A watch of named ads sleeps through other commits, and an unfiltered one reads them all.
+func TestAWatchOfNamesMissesNothing(t *testing.T) {
+	s := st.Start(t, st.Config(t))
+	start := s.Put(st.Ads(st.Resource, st.Plain("node", "Shared = true")))
+	live := follow(t, s.Client, &pb.WatchRequest{After: start, Filter: &pb.Filter{Requests: []string{"j1", "j2"}}})
+	live()
+	var end *pb.Revision
+	for i := range 200 {
+		name := fmt.Sprint("j", i*i%7)
+		s.Put(st.Ads(st.Request, st.Plain(name, fmt.Sprint("N = ", i))))
+		if i%3 == 0 {
+			end = st.Must(s.Withdraw(t.Context(), &pb.WithdrawRequest{Ids: st.IDs(st.Request, name)}))(t).Revision
+		}
+	}
+	want := slices.DeleteFunc(eventsUpTo(t, s.Client, &pb.WatchRequest{After: start}, end), func(event string) bool {
+		return !strings.HasSuffix(event, "j1") && !strings.HasSuffix(event, "j2")
+	})
+	var got []string
+	for len(got) < len(want) {
+		_, events := live()
+		got = append(got, events...)
+	}
+	if same(t, "events", got, want...); len(want) < 100 {
+		t.Errorf("only %d events", len(want))
 	}
 }
