@@ -135,7 +135,7 @@ func (f *toscaFlags) gangOfAds(name string, text []byte) (*loadedGang, error) {
 		if member == "" {
 			member = fmt.Sprint("#", len(g.ads))
 		}
-		places[member] = answer.Place{File: name, Line: entry.Position.Line}
+		places[member] = answer.Place{File: name, Line: entry.Line}
 	}
 	if len(g.ads) == 0 {
 		return nil, &classad.SyntaxError{File: name, Line: 1, Column: 1, Err: errors.New("there are no ads to resolve")}
@@ -210,7 +210,7 @@ func printReport(cmd *cobra.Command, output string, r *answer.Report) error {
 		if requirement == "" {
 			requirement = "-"
 		}
-		t.row(b.Node, requirement, b.Target, b.Place.String())
+		t.row(b.Node, requirement, b.Target, fmt.Sprint(b.Place))
 	}
 	err := t.flush()
 	if len(r.Unbound) > 0 {
