@@ -115,8 +115,8 @@ func membership(same Op) body {
 		if l.kind != KindList || item.kind >= KindList {
 			return Error()
 		}
-		for v := range ev.elements(l, caller) {
-			if ev.apply(same, v, item).IsTrue() {
+		for i := 0; i < len(l.list().items) && ev.err == nil; i++ {
+			if ev.apply(same, ev.element(l.list(), i, caller), item).IsTrue() {
 				return Bool(true)
 			}
 		}

@@ -45,12 +45,7 @@ func (p *Pool) Match(now time.Time, request *classad.Ad, limit int) Matches {
 }
 
 func (p *Pool) candidate(q *index.Request, c index.Candidate) Candidate {
-	r := p.byRow[c.Row]
-	free := r.free()
-	if free {
-		_, short := r.ledger.Fit(p.left.MatchPair(q, r.ledger.Ad()))
-		free = short == nil
-	}
+	free := p.byRow[c.Row].free() && p.left.Fits(q, c)
 	return Candidate{c.Name, c.Keys[index.PreRank], c.Keys[index.RequestRank], c.Keys[index.ResourceRank], c.Keys[index.PostRank], free}
 }
 

@@ -1,6 +1,8 @@
 package index
 
 import (
+	"slices"
+	"sync"
 	"unsafe"
 
 	"github.com/symmatch/symmatch/classad"
@@ -71,21 +73,34 @@ func (x *Index) column(a *attribute) *column {
 		a.column = &column{hasValue: x.newBitmap()}
 		x.columns.stored = append(x.columns.stored, a)
 		x.columns.bytes += x.capacity() / 8
-		// Apart, so that the processor waits for many ads' memory at once.
-		var defs [64]*classad.Expr
-		for first := 0; first < len(x.ads); first += len(defs) {
-			ads := x.ads[first:min(first+len(defs), len(x.ads))]
-			for i, ad := range ads {
-				defs[i] = ad.Lookup(a.name)
-			}
-			for i, def := range defs[:len(ads)] {
-				if def != nil {
-					x.columns.store(a.column, Row(first+i), def)
-				}
+		for row, def := range x.definitions(a.name) {
+			if def != nil {
+				x.columns.store(a.column, Row(row), def)
 			}
 		}
 	}
 	return a.column
+}
+
+// definitions looks a name up in every resource. That is all waiting for memory,
+// so a large pool's second half is done on another core.
+func (x *Index) definitions(name classad.Name) []*classad.Expr {
+	defs := slices.Grow(x.scratch.defs[:0], len(x.ads))[:len(x.ads)]
+	x.scratch.defs = defs
+	lookUp := func(from, to int) {
+		for row := from; row < to; row++ {
+			defs[row] = x.ads[row].Lookup(name)
+		}
+	}
+	var other sync.WaitGroup
+	half := len(defs)
+	if half > 4096 {
+		half /= 2
+		other.Go(func() { lookUp(half, len(defs)) })
+	}
+	lookUp(0, half)
+	other.Wait()
+	return defs
 }
 
 func (t *attributes) store(c *column, row Row, def *classad.Expr) {

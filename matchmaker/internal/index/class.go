@@ -3,6 +3,7 @@ package index
 import (
 	"iter"
 	"slices"
+	"unsafe"
 
 	"github.com/symmatch/symmatch/classad"
 	"github.com/symmatch/symmatch/internal/pairing"
@@ -40,6 +41,7 @@ type class struct {
 	id      Class
 	mode    mode
 	matches bitmap // nil until it is worked out
+	tests   []test // nil until its matches first need repair
 	ranking
 	tab    tab
 	costly string
@@ -96,9 +98,6 @@ func (x *Index) current(r *Request, mode mode) *class {
 	return nil
 }
 
-// fewRows is how many are cheaper to evaluate pair by pair than to filter.
-const fewRows = 4
-
 func (x *Index) refresh(m *memo) {
 	c, s, universe := m.class, &x.scratch, x.live
 	if c.mode == freeRows {
@@ -112,7 +111,8 @@ func (x *Index) refresh(m *memo) {
 	if !ok {
 		copy(c.matches, universe)
 		c.ranking.reset()
-		x.filter(c.matches)
+		s.tests = x.appendTests(s.tests[:0])
+		x.filter(s.tests, &survivors{bitmap: c.matches})
 		return
 	}
 	if len(changes) == 0 {
@@ -128,13 +128,17 @@ func (x *Index) refresh(m *memo) {
 			changed = append(changed, change.row)
 		}
 	}
-	c.best = slices.DeleteFunc(c.best, func(old Candidate) bool { return s.marks.has(old.Row) })
+	if len(changed) > 1 {
+		c.best = slices.DeleteFunc(c.best, func(old Candidate) bool { return s.marks.has(old.Row) })
+	} else if len(changed) == 1 && c.matches.has(changed[0]) {
+		c.drop(changed[0])
+	}
 	for _, row := range changed {
 		s.marks.remove(row)
 		c.matches.remove(row)
 	}
 	s.changed = changed
-	matched := x.matching(slices.DeleteFunc(changed, func(row Row) bool { return !universe.has(row) }))
+	matched := x.matching(c, slices.DeleteFunc(changed, func(row Row) bool { return !universe.has(row) }))
 	for _, row := range matched {
 		c.matches.add(row)
 	}
@@ -142,17 +146,26 @@ func (x *Index) refresh(m *memo) {
 }
 
 // matching keeps the rows that match the request in hand.
-func (x *Index) matching(rows []Row) []Row {
-	if len(rows) <= fewRows {
-		return slices.DeleteFunc(rows, func(row Row) bool { return x.halted() || !x.bind(row).Matches() })
+func (x *Index) matching(c *class, rows []Row) []Row {
+	if len(rows) == 0 {
+		return nil
 	}
-	alive := x.scratch.alive
-	clear(alive)
+	// A class that is asked about a second time will most likely be asked again.
+	if c.tests == nil {
+		c.tests = x.appendTests(nil)
+		x.memos.bytes[classLevel] += len(c.tests) * int(unsafe.Sizeof(test{}))
+	}
+	s := &x.scratch
+	alive := survivors{bitmap: s.alive, few: len(rows) <= len(s.alive), rows: append(s.few[:0], rows...)}
 	for _, row := range rows {
 		alive.add(row)
 	}
-	x.filter(alive)
-	return alive.appendRows(rows[:0], nil, nil)
+	s.few = alive.rows
+	x.filter(c.tests, &alive)
+	return slices.DeleteFunc(rows, func(row Row) bool {
+		defer alive.remove(row)
+		return !alive.has(row)
+	})
 }
 
 // Count returns how many resources match a request, free or not.
@@ -182,7 +195,7 @@ func (x *Index) Offers(r *Request) iter.Seq2[Candidate, capacity.Share] {
 			class := x.recording.memos[classLevel].class
 			if short != nil || x.halted() || !x.live.has(c.Row) {
 				class.matches.remove(c.Row)
-				class.drop(c)
+				class.drop(c.Row)
 			} else if !yield(c, share) {
 				return
 			}
@@ -190,19 +203,24 @@ func (x *Index) Offers(r *Request) iter.Seq2[Candidate, capacity.Share] {
 	}
 }
 
+// Fits reports whether a request fits in what is left of a resource that
+// [Index.Matches] has just yielded.
+func (x *Index) Fits(r *Request, c Candidate) bool {
+	if !c.fitKnown {
+		class := x.open(r, allRows).class
+		_, short := x.resources[c.Row].ledger.Fit(x.bind(c.Row))
+		c.fitKnown, c.fits = true, short == nil
+		if i, found := class.place(c); found {
+			class.best[i] = c
+		}
+	}
+	return c.fits
+}
+
 // Pair returns a context with a request and a resource. What is read through it,
 // until the index is next used, sets the request's [Request.Class] apart as well.
 func (x *Index) Pair(r *Request, resource *classad.Ad) *pairing.Context {
-	return x.pair(r, freeRows, resource)
-}
-
-// MatchPair is [Index.Pair] for a request that is not being offered anything.
-func (x *Index) MatchPair(r *Request, resource *classad.Ad) *pairing.Context {
-	return x.pair(r, allRows, resource)
-}
-
-func (x *Index) pair(r *Request, mode mode, resource *classad.Ad) *pairing.Context {
-	x.open(r, mode)
+	x.open(r, freeRows)
 	x.context.Bind(r.ad, resource)
 	x.recording.row = noRow
 	return x.context
@@ -215,15 +233,12 @@ func (x *Index) next(r *Request, mode mode, after *Candidate) (Candidate, bool) 
 		if c == nil {
 			return Candidate{}, false
 		}
-		i := 0
+		worse := len(c.best)
 		if after != nil {
-			var found bool
-			if i, found = slices.BinarySearchFunc(c.best, *after, Candidate.Compare); found {
-				i++
-			}
+			worse, _ = c.place(*after)
 		}
-		if i < len(c.best) {
-			return c.best[i], true
+		if worse > 0 {
+			return c.best[worse-1], true
 		}
 		if c.complete {
 			return Candidate{}, false

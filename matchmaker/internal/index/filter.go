@@ -1,6 +1,8 @@
 package index
 
 import (
+	"slices"
+
 	"github.com/symmatch/symmatch/classad"
 	"github.com/symmatch/symmatch/internal/pairing"
 )
@@ -12,15 +14,22 @@ type verdicts struct {
 
 // A test is a conjunct, and what is remembered of it for the request in hand.
 type test struct {
-	source
+	// One of these is set, for a conjunct of the request or of the resources.
+	expr   *classad.Expr
+	family *family
+	// leaf is as far as the request has been followed down the tree of memos.
+	leaf *node
 	memo *memo
 }
 
 // scratch is memory that one query after another uses.
 type scratch struct {
 	tests     []test
+	relevant  []*test
 	conjuncts []*classad.Expr
 	rows      []Row
+	defs      []*classad.Expr
+	few       []Row
 	changed   []Row
 	walkers   []walker
 	variants  []int32
@@ -32,21 +41,26 @@ type scratch struct {
 }
 
 // filter removes the rows that do not match the request in hand.
-func (x *Index) filter(alive bitmap) {
+func (x *Index) filter(tests []test, alive *survivors) {
 	s := &x.scratch
-	s.doubtful = s.doubtful[:0]
-	tests := x.tests(alive)
+	s.doubtful, s.relevant = s.doubtful[:0], s.relevant[:0]
+	for i := 0; i < len(tests) && !alive.empty(); i++ {
+		if t := &tests[i]; t.family == nil || alive.intersects(t.family.members) {
+			x.recall(t, alive)
+			s.relevant = append(s.relevant, t)
+		}
+	}
 	// Verdicts are kept only once they have been wanted twice, as many never are.
 	// Those are worked out first, and so for the most rows.
 	for _, fresh := range []bool{false, true} {
-		for _, t := range tests {
-			if (t.memo.verdicts == nil) == fresh && !x.halted() {
+		for _, t := range s.relevant {
+			if (t.memo.verdicts == nil) == fresh && !alive.empty() && !x.halted() {
 				x.apply(t, alive)
 			}
 		}
 	}
 	s.rows = alive.appendRows(s.rows[:0], x.plan.loose, nil)
-	x.walk(s.rows, alive)
+	x.walk(s.rows, alive.bitmap)
 	for _, row := range s.doubtful {
 		if alive.has(row) && (x.halted() || !x.bind(row).Matches()) {
 			alive.remove(row)
@@ -54,34 +68,42 @@ func (x *Index) filter(alive bitmap) {
 	}
 }
 
-// tests lists the conjuncts of both sides, and removes the rows that they are known to fail.
-func (x *Index) tests(alive bitmap) []test {
+// appendTests lists the conjuncts of both sides.
+func (x *Index) appendTests(tests []test) []test {
 	s := &x.scratch
-	s.tests = s.tests[:0]
-	add := func(src source, tree *node) {
-		m := x.lookup(tree, verdictLevel)
-		s.tests = append(s.tests, test{src, m})
-		x.inherit(m)
-		if m.wanted {
-			x.catchUp(m)
-			alive.subtract(m.verdicts.failed)
-		}
-		m.wanted = true
-	}
 	s.conjuncts = split(s.conjuncts[:0], func(name classad.Name) *classad.Expr {
 		x.noteRequest(x.columns.named(name))
 		return x.request.ad.Lookup(name)
 	})
+	tests = slices.Grow(tests, len(s.conjuncts)+len(x.plan.families))
 	for _, conjunct := range s.conjuncts {
 		tree, _ := x.memos.conjuncts.find(conjunct, nil)
-		add(source{side: pairing.Left, expr: conjunct}, tree)
+		tests = append(tests, test{expr: conjunct, leaf: tree})
 	}
 	for _, f := range x.plan.families {
-		if alive.intersects(f.members) {
-			add(source{side: pairing.Right, family: f}, f.memos)
+		tests = append(tests, test{family: f, leaf: f.memos})
+	}
+	return tests
+}
+
+// recall finds a test's memo, and removes the rows that are known to fail it.
+func (x *Index) recall(t *test, alive *survivors) {
+	if t.memo == nil || t.memo.leaf != t.leaf {
+		t.memo = x.lookup(t.leaf, verdictLevel)
+		t.leaf = t.memo.leaf
+		for n := t.leaf.parent; n != nil; n = n.parent {
+			x.noteRequest(n.asks)
 		}
 	}
-	return s.tests
+	// The class depends on all that the verdicts do.
+	class, m := x.recording.memos[classLevel], t.memo
+	class.topics |= m.topics
+	class.readsClock = class.readsClock || m.readsClock
+	if m.wanted {
+		x.catchUp(m)
+		alive.subtract(m.verdicts.failed)
+	}
+	m.wanted = true
 }
 
 // catchUp drops the verdicts that changes have outdated.
@@ -106,22 +128,22 @@ func (x *Index) catchUp(m *memo) {
 }
 
 // apply evaluates a conjunct for the living rows that have no verdict yet.
-func (x *Index) apply(t test, alive bitmap) {
+func (x *Index) apply(t *test, alive *survivors) {
 	s, v := &x.scratch, t.memo.verdicts
 	var members, known bitmap
+	src := source{side: pairing.Left, expr: t.expr, family: t.family}
 	if t.family != nil {
-		members = t.family.members
+		members, src.side = t.family.members, pairing.Right
 	}
 	if v != nil {
 		known = v.known
-		alive.subtract(v.failed) // a twin of this conjunct may have been applied since
 	}
 	if s.rows = alive.appendRows(s.rows[:0], members, known); len(s.rows) == 0 {
 		return
 	}
 	x.startRecording(t.memo, verdictLevel)
 	doubts := len(s.doubtful)
-	x.evaluate(t.source, s.rows, func(rows []Row, out *vector, r result) {
+	x.evaluate(src, s.rows, func(rows []Row, out *vector, r result) {
 		out.truths(everyPosition[:len(rows)], r)
 		for i := 0; x.batch.doubts && i < len(rows); i++ {
 			if x.batch.doubted[i] {
@@ -136,7 +158,7 @@ func (x *Index) apply(t test, alive bitmap) {
 				judged |= 1 << (rows[i] & 63)
 				passed |= uint64(out.ints[uint8(i)]) << (rows[i] & 63)
 			}
-			if alive[word] &^= judged &^ passed; v != nil {
+			if alive.bitmap[word] &^= judged &^ passed; v != nil {
 				v.known[word] |= judged
 				v.failed[word] |= judged &^ passed
 			}

@@ -34,6 +34,8 @@ type Index struct {
 	batch   batch
 	scratch scratch
 	costly  []Blame
+	// deeper is above zero while classes tend to want more than their very best.
+	deeper [modes]int
 
 	// request and recording are the query in hand.
 	request   *Request
@@ -100,12 +102,12 @@ func (x *Index) Update(row Row, ledger *capacity.Ledger) {
 	}
 	var changed topics
 	if !ledger.DividedLike(r.ledger) {
-		changed = availability
+		changed = wholeRow
 	}
 	r.ledger, x.ads[row] = ledger, after
 	if before != after {
 		changed |= x.columns.update(row, names, before, after)
-		if r.policy != nil && !r.policy.isThatOf(after) {
+		if r.policy != nil && r.policy.cutFrom(names) && !r.policy.isThatOf(after) {
 			x.unfile(row)
 			x.file(row)
 			changed = wholeRow

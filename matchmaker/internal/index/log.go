@@ -6,8 +6,8 @@ import "math/bits"
 type topics uint64
 
 const (
-	wholeRow     topics = 1 << iota // it came, went, or has another policy
-	availability                    // whether it is free, or how it is divided
+	wholeRow     topics = 1 << iota // it came, went, has another policy or is divided otherwise
+	availability                    // whether it is free
 	anyAttribute                    // for what has read a resource as a whole
 	// Each attribute that is read takes one of the other bits. If two share one,
 	// a change to either costs the readers of both an evaluation.

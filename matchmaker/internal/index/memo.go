@@ -92,6 +92,9 @@ const nodeBytes = int(unsafe.Sizeof(node{})) + 48
 
 func (x *Index) forgetVerdicts() {
 	x.memos.conjuncts, x.memos.bytes[verdictLevel] = branches{}, 0
+	for _, m := range x.memos.byID {
+		m.class.tests = nil
+	}
 	for _, f := range x.plan.families {
 		f.memos = &node{}
 	}
@@ -210,16 +213,6 @@ func (x *Index) readClock() int64 {
 		}
 	}
 	return x.context.Now
-}
-
-// inherit makes the class in hand depend on all that a conjunct's verdicts do.
-func (x *Index) inherit(m *memo) {
-	for n := m.leaf.parent; n != nil; n = n.parent {
-		x.noteRequest(n.asks)
-	}
-	class := x.recording.memos[classLevel]
-	class.topics |= m.topics
-	class.readsClock = class.readsClock || m.readsClock
 }
 
 // ReadsClock reports whether any answer so far has depended on the time.

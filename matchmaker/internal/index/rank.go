@@ -23,6 +23,8 @@ type Candidate struct {
 	Row  Row
 	Name string
 	Keys [keys]float64
+	// fit, in a ranking, remembers [Index.Fits].
+	fitKnown, fits bool
 }
 
 // Compare puts the better of two candidates first: higher keys, then the lesser name.
@@ -38,6 +40,7 @@ func (c Candidate) Compare(other Candidate) int {
 // A ranking is the best of a class's matches, in order. Sorting them all would be
 // wasted, as most classes take only the first few.
 type ranking struct {
+	// best ends with the very best, which is the one that comes and goes.
 	best []Candidate
 	// Unless best is complete, it has just the matches as good as bound. If there
 	// is no bound either, it has none.
@@ -49,11 +52,22 @@ type ranking struct {
 
 func (r *ranking) reset() { r.best, r.complete, r.bounded = r.best[:0], false, false }
 
-func (r *ranking) drop(c Candidate) {
-	if i, found := slices.BinarySearchFunc(r.best, c, Candidate.Compare); found && i == 0 {
-		r.best = r.best[1:]
-	} else if found {
-		r.best = slices.Delete(r.best, i, i+1)
+func worstFirst(a, b Candidate) int { return b.Compare(a) }
+
+// place returns how many of best are worse than a candidate, and whether it is there itself.
+func (r *ranking) place(c Candidate) (int, bool) {
+	if n := len(r.best); n == 0 || worstFirst(r.best[n-1], c) < 0 {
+		return n, false
+	}
+	return slices.BinarySearchFunc(r.best, c, worstFirst)
+}
+
+func (r *ranking) drop(row Row) {
+	for i := len(r.best) - 1; i >= 0; i-- {
+		if r.best[i].Row == row {
+			r.best = slices.Delete(r.best, i, i+1)
+			return
+		}
 	}
 }
 
@@ -73,30 +87,37 @@ func (x *Index) admit(r *ranking, rows []Row) {
 	s.candidates = x.appendCandidates(s.candidates[:0], rows)
 	for _, c := range s.candidates {
 		if r.complete || c.Compare(r.bound) <= 0 {
-			i, _ := slices.BinarySearchFunc(r.best, c, Candidate.Compare)
+			i, _ := r.place(c)
 			r.best = slices.Insert(r.best, i, c)
 		}
 	}
 	if len(r.best) > 2*r.size+mostAdmitted {
-		r.best = r.best[:r.size]
-		r.complete, r.bounded, r.bound = false, true, r.best[r.size-1]
+		r.best = slices.Delete(r.best, 0, len(r.best)-r.size)
+		r.complete, r.bounded, r.bound = false, true, r.best[0]
 	}
 }
 
 // refill ranks more of a class's matches than were ranked before.
 func (x *Index) refill(c *class) {
-	size := 1
-	if c.size > 0 {
-		size = max(min(32*c.size, 256+x.capacity()/64), 4*len(c.best))
+	size := c.size
+	switch {
+	case c.bounded:
+		size = max(min(32*size, 128+x.capacity()/64), 4*len(c.best))
+		x.deeper[c.mode] = min(x.deeper[c.mode]+2, 16)
+	case size == 0 && x.deeper[c.mode] > 0:
+		size = 32
+		x.deeper[c.mode]--
+	case size == 0:
+		size = 1
 	}
 	x.memos.bytes[classLevel] += max(size-c.size, 0) * int(unsafe.Sizeof(Candidate{}))
 	s := &x.scratch
 	s.rows = c.matches.appendRows(s.rows[:0], nil, nil)
 	c.size, c.complete = size, len(s.rows) <= size
 	c.best = x.appendCandidates(c.best[:0], x.shortlist(s.rows, size))
-	slices.SortFunc(c.best, Candidate.Compare)
+	slices.SortFunc(c.best, worstFirst)
 	if c.bounded = len(c.best) > 0; c.bounded {
-		c.bound = c.best[len(c.best)-1]
+		c.bound = c.best[0]
 	}
 }
 
@@ -198,6 +219,7 @@ func nthLeast[T float64 | string](values []T, n int, buffer *[]T) T {
 // appendCandidates evaluates every key for the rows.
 func (x *Index) appendCandidates(candidates []Candidate, rows []Row) []Candidate {
 	first := len(candidates)
+	candidates = slices.Grow(candidates, len(rows))
 	for _, row := range rows {
 		candidates = append(candidates, Candidate{Row: row, Name: x.resources[row].name})
 	}

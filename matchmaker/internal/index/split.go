@@ -1,6 +1,8 @@
 package index
 
 import (
+	"slices"
+
 	"github.com/symmatch/symmatch/classad"
 	"github.com/symmatch/symmatch/internal/pairing"
 )
@@ -72,6 +74,10 @@ func policyOf(ad *classad.Ad) *policy {
 		return def
 	})
 	return p
+}
+
+func (p *policy) cutFrom(names []classad.Name) bool {
+	return slices.ContainsFunc(p.sources, func(source classad.Attribute) bool { return slices.ContainsFunc(names, source.Name.Is) })
 }
 
 func (p *policy) isThatOf(ad *classad.Ad) bool {
