@@ -168,6 +168,7 @@ func (p *Pool) explainRequest(now time.Time, r *request) Explanation {
 	}
 	resources := p.matchable()
 	c := requestCase(now, r.Ad, resources)
+	c.Sift = p.sifter(resources)
 	if m.Count == 0 {
 		c.Count = func(changed *classad.Ad) (int, int) {
 			before := p.left.Work
@@ -193,6 +194,23 @@ func (p *Pool) explainRequest(now time.Time, r *request) Explanation {
 		e.say("It would fit %s once drained, such as %s.", explain.Counted(e.OnceDrained, "resource"), explain.Label(resources[a.OnceDrained[0]].Name))
 	}
 	return e
+}
+
+// sifter has the index judge the resources, which are numbered as they are given.
+func (p *Pool) sifter(resources []*resource) explain.Sifter {
+	numbers := make([]int, len(p.byRow))
+	for i, r := range resources {
+		numbers[r.row] = i
+	}
+	return func(request *classad.Ad, clauses []*classad.Expr, budget int, failed func(int, int, *classad.Expr, classad.Value)) []bool {
+		judged := p.left.Sift(request, clauses, budget, func(row index.Row, clause int, conjunct *classad.Expr, v classad.Value) {
+			failed(numbers[row], clause, conjunct, v)
+		})
+		if judged == nil {
+			return nil
+		}
+		return convert(resources, func(r *resource) bool { return judged[r.row] })
+	}
 }
 
 // readsStanding reports whether a cause is an attribute that a request gets only in negotiation.

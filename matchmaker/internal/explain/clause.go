@@ -88,6 +88,11 @@ func (c *cutter) cut(e *classad.Expr) {
 	c.visit(clause{e, c.side, c.path})
 }
 
+// mayCut reports whether an expression might be cut further in some pair.
+func mayCut(e *classad.Expr) bool {
+	return isReference(e) || isConditional(e) || e.Op() == classad.OpElvis || e.Op() == classad.OpAnd
+}
+
 // ownExpression returns what X or MY.X stands for, unless that is just a value.
 func (c *cutter) ownExpression(e *classad.Expr) *classad.Expr {
 	if !isReference(e) {

@@ -22,10 +22,18 @@ type Case struct {
 	// Count, if set, matches a changed subject with the others, and also returns
 	// the steps that it took. Without it nothing is suggested.
 	Count func(*classad.Ad) (matches, steps int)
+	// Sift, if set, speeds up the survey.
+	Sift Sifter
 	// Drained, if set, returns one of the others as it would be if it ran nothing,
 	// or nil if that is how it is.
 	Drained func(other int) *classad.Ad
 }
+
+// A Sifter does for most pairs at once what a survey would do for each. It calls failed
+// for each of the subject's clauses that a pair fails, by number, and with -1 for each
+// such conjunct of the other's Requirements. It returns whether each pair was judged
+// in full, or nil if none was.
+type Sifter func(subject *classad.Ad, clauses []*classad.Expr, budget int, failed func(other, clause int, conjunct *classad.Expr, v classad.Value)) []bool
 
 // An Account is what was found out about a [Case].
 type Account struct {
