@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"iter"
 	"math"
+	"slices"
 	"strings"
 )
 
@@ -29,12 +30,25 @@ const listSeparators = ", "
 func (ev *Evaluator) items(list, separators string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		set := charsOf(separators)
-		for piece := range set.pieces(list) {
-			if item := trimSpace(piece); item != "" && (!ev.spend(1) || !yield(item)) {
-				return
-			}
+		for item, rest := ev.cutItem(list, &set); item != "" && yield(item); {
+			item, rest = ev.cutItem(rest, &set)
 		}
 	}
+}
+
+// cutItem returns the first of the items, or "", and what follows it.
+func (ev *Evaluator) cutItem(list string, separators *charSet) (item, rest string) {
+	for item == "" && list != "" {
+		end := 0
+		for end < len(list) && !separators[list[end]] {
+			end++
+		}
+		item, list = trimSpace(list[:end]), list[min(end+1, len(list)):]
+	}
+	if !ev.spend(1) {
+		return "", ""
+	}
+	return item, list
 }
 
 func stringListSize(ev *Evaluator, args []Value, _ *Scope) Value {
@@ -88,23 +102,25 @@ func stringListTest(test listTest) *function {
 
 func hasItem(same func(a, b string) bool) listTest {
 	return func(ev *Evaluator, wanted, list, separators string) bool {
-		for item := range ev.items(list, separators) {
-			if same(item, wanted) {
-				return true
-			}
+		set := charsOf(separators)
+		item, rest := ev.cutItem(list, &set)
+		for item != "" && !same(item, wanted) {
+			item, rest = ev.cutItem(rest, &set)
 		}
-		return false
+		return item != ""
 	}
 }
 
 func isSubset(fold func(string) string) listTest {
 	return func(ev *Evaluator, subset, list, separators string) bool {
-		has := map[string]bool{}
-		for item := range ev.items(list, separators) {
-			has[fold(item)] = true
+		set := charsOf(separators)
+		has := make([]string, 0, 16)
+		for item, rest := ev.cutItem(list, &set); item != ""; item, rest = ev.cutItem(rest, &set) {
+			has = append(has, fold(item))
 		}
-		for item := range ev.items(subset, separators) {
-			if !has[fold(item)] {
+		slices.Sort(has)
+		for item, rest := ev.cutItem(subset, &set); item != ""; item, rest = ev.cutItem(rest, &set) {
+			if _, found := slices.BinarySearch(has, fold(item)); !found {
 				return false
 			}
 		}

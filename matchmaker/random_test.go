@@ -71,7 +71,7 @@ func (w *world) amount(depth int) string {
 		return fmt.Sprintf("(%s ?: (%s))", w.reference("I", "E", "Missing"), w.amount(depth-1))
 	case 6:
 		return w.pick("(time() % 4)", "(CurrentTime % 3)", "other[S]", "my[other.S]", "random(4)", "size(other)",
-			"other.N.x", "N.y", "L[I]", "max({I, other.R})", "eval(S)", "LEFT.I", "RIGHT.R", "-R", "-I", "sum(other.L)",
+			"other.N.x", "other.N.x", "N.x", "N.y", "other.N.In.z", "my.N.I", "L[I]", "max({I, other.R})", "eval(S)", "LEFT.I", "RIGHT.R", "-R", "-I", "sum(other.L)",
 			"countMatches(x > I, {other.N, N})", "leftRankValue")
 	default:
 		return fmt.Sprintf("(%s %s %s)", w.amount(depth-1), w.pick("+", "-", "*", "/", "+", "%"), w.amount(depth-1))
@@ -129,7 +129,7 @@ func (w *world) attribute(name string) classad.Attribute {
 	case "L":
 		shape = w.pick("{#, #}", "{1}", "{I, 3}")
 	case "N", "other", "my":
-		shape = w.pick("[x = #; y = I]", "[I = 1]")
+		shape = w.pick("[x = #; y = I; In = [z = #]]", "[x = #; In = [x = 1]]", "[I = 1]")
 	case "Start":
 		shape = w.requirements()
 	case "Requirements":

@@ -17,6 +17,42 @@ type attribute struct {
 	column   *column // nil until a batch reads it from the resources
 	// noted holds, for each level, the last recording that has it from the request.
 	noted [levels]uint64
+	// The fields of a record, as in other.Hardware.Cpu, have columns too.
+	within *attribute
+	fields []*attribute
+}
+
+// in returns an attribute's definition in a resource. For a field, that is nil
+// unless it is a constant, in records that are written out in place.
+func (a *attribute) in(ad *classad.Ad) *classad.Expr {
+	def := a.written(ad)
+	if a.within != nil && !isConstant(def) {
+		return nil
+	}
+	return def
+}
+
+func (a *attribute) written(ad *classad.Ad) *classad.Expr {
+	if a.within == nil {
+		return ad.Lookup(a.name)
+	}
+	if record := a.within.written(ad); record != nil {
+		return record.Record().Lookup(a.name)
+	}
+	return nil
+}
+
+// field returns the attribute for a field of a record.
+func (t *attributes) field(of *attribute, name classad.Name) *attribute {
+	for _, f := range of.fields {
+		if f.name.Is(name) {
+			return f
+		}
+	}
+	f := &attribute{name: name, within: of}
+	of.fields = append(of.fields, f)
+	t.bytes += 1024 * len(of.fields) // so that no record's list grows long
+	return f
 }
 
 // A column is one attribute of every resource.
@@ -73,7 +109,7 @@ func (x *Index) column(a *attribute) *column {
 		a.column = &column{hasValue: x.newBitmap()}
 		x.columns.stored = append(x.columns.stored, a)
 		x.columns.bytes += x.capacity() / 8
-		for row, def := range x.definitions(a.name) {
+		for row, def := range x.definitions(a) {
 			if def != nil {
 				x.columns.store(a.column, Row(row), def)
 			}
@@ -82,14 +118,14 @@ func (x *Index) column(a *attribute) *column {
 	return a.column
 }
 
-// definitions looks a name up in every resource. That is all waiting for memory,
+// definitions looks an attribute up in every resource. That is all waiting for memory,
 // so a large pool's second half is done on another core.
-func (x *Index) definitions(name classad.Name) []*classad.Expr {
+func (x *Index) definitions(a *attribute) []*classad.Expr {
 	defs := slices.Grow(x.scratch.defs[:0], len(x.ads))[:len(x.ads)]
 	x.scratch.defs = defs
 	lookUp := func(from, to int) {
 		for row := from; row < to; row++ {
-			defs[row] = x.ads[row].Lookup(name)
+			defs[row] = a.in(x.ads[row])
 		}
 	}
 	var other sync.WaitGroup
@@ -138,7 +174,7 @@ func (t *attributes) store(c *column, row Row, def *classad.Expr) {
 
 func (t *attributes) setRow(row Row, ad *classad.Ad) {
 	for _, a := range t.stored {
-		t.store(a.column, row, ad.Lookup(a.name))
+		t.store(a.column, row, a.in(ad))
 	}
 }
 
@@ -153,14 +189,21 @@ func (t *attributes) update(row Row, names []classad.Name, before, after *classa
 		if a == nil {
 			continue
 		}
-		if def := after.Lookup(name); def != before.Lookup(name) {
+		if after.Lookup(name) != before.Lookup(name) {
 			changed |= a.topic
-			if a.column != nil {
-				t.store(a.column, row, def)
-			}
+			t.storeAll(a, row, after)
 		}
 	}
 	return changed
+}
+
+func (t *attributes) storeAll(a *attribute, row Row, ad *classad.Ad) {
+	if a.column != nil {
+		t.store(a.column, row, a.in(ad))
+	}
+	for _, f := range a.fields {
+		t.storeAll(f, row, ad)
+	}
 }
 
 // identical reports whether one expression can stand for another. Equal ones may

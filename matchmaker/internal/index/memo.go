@@ -176,6 +176,9 @@ func (x *Index) read(in *classad.Scope, name classad.Name) {
 }
 
 func (x *Index) noteResource(a *attribute) {
+	for a.within != nil {
+		a = a.within
+	}
 	topic := a.topic
 	if topic == 0 {
 		topic = x.columns.topicOf(a)

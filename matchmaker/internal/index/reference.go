@@ -40,14 +40,12 @@ var qualifiers = map[classad.Key]bool{ // whether each leads to the opposite ad
 
 // qualified evaluates a selection, such as other.Cpus.
 func (b *batch) qualified(e *classad.Expr, side pairing.Side, sel selection, out *vector) result {
-	from := e.Operands()[0]
-	opposite, known := qualifiers[from.Name().Key()]
-	if !known || from.Op() != classad.OpReference || b.mayDefine(side, from.Name()) {
+	home, a := b.path(e, side, maxPath)
+	switch {
+	case a == nil:
 		return b.oneByOne(e, side, sel, out)
-	}
-	home, a := side, b.index.columns.named(e.Name())
-	if opposite {
-		home = side.Opposite()
+	case a.within != nil:
+		return b.ofResource(a, sel, out, func(lacking selection) result { return b.oneByOne(e, side, lacking, out) })
 	}
 	return b.of(home, a, sel, out, func(lacking selection) result {
 		if a.reserved {
@@ -55,6 +53,31 @@ func (b *batch) qualified(e *classad.Expr, side pairing.Side, sel selection, out
 		}
 		return undefined(lacking)
 	})
+}
+
+// maxPath is how many selections in a row are followed.
+const maxPath = 5
+
+// path returns the ad and the attribute that a selection reads, or nil if that is
+// not plain. Only a resource's records are looked into.
+func (b *batch) path(e *classad.Expr, side pairing.Side, levels int) (pairing.Side, *attribute) {
+	x, from := b.index, e.Operands()[0]
+	home, record := side, (*attribute)(nil)
+	switch opposite, qualifies := qualifiers[from.Name().Key()]; {
+	case from.Op() == classad.OpSelect && levels > 1:
+		home, record = b.path(from, side, levels-1)
+	case from.Op() != classad.OpReference || qualifies && b.mayDefine(side, from.Name()):
+	case qualifies && opposite:
+		return side.Opposite(), x.columns.named(e.Name())
+	case qualifies:
+		return side, x.columns.named(e.Name())
+	default:
+		record = x.columns.named(from.Name())
+	}
+	if record == nil || home != pairing.Right {
+		return home, nil
+	}
+	return home, x.columns.field(record, e.Name())
 }
 
 func (b *batch) mayDefine(side pairing.Side, name classad.Name) bool {
