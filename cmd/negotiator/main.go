@@ -9,5 +9,6 @@ import (
 )
 
 func main() {
+	cli.TuneHeap()
 	os.Exit(cli.Run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
