@@ -173,7 +173,7 @@ func (p *Pool) explainRequest(now time.Time, r *request) Explanation {
 		c.Count = func(changed *classad.Ad) (int, int) {
 			before := p.left.Work
 			count := p.Match(now, changed, 0).Count
-			return count, (p.left.Work - before) / 4
+			return count, p.left.Work - before
 		}
 	}
 	a := explain.Explain(c)

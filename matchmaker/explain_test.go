@@ -149,6 +149,26 @@ func TestAFewOddResourcesDoNotHideAMissingAttribute(t *testing.T) {
 	}
 }
 
+func TestAClosedResourceIsNoPartyToAConflict(t *testing.T) {
+	p := sitePool(t, "")
+	p.resource("closed", "Requirements = false; Cpus = 64")
+	e := p.explain(mm.Question{Ad: simple("job", "Requirements = other.Cpus > 8")})
+	if !strings.HasSuffix(e.Verdict, "No resource that accepts anything passes `other.Cpus > 8`.") {
+		t.Error(e.Verdict)
+	}
+}
+
+func TestExplainingSetsNoAdAside(t *testing.T) {
+	p := newPool(t, mm.Config{})
+	p.many(mm.Resource, "r", 20, "Cpus = 1")
+	job := simple("job", hostileAttrs()["hidden cost"])
+	for range 2 {
+		if e := p.explain(mm.Question{Ad: job}); e.Examined == e.Total || e.Waits.Kind != 0 || len(p.Costly()) > 0 {
+			t.Error(e.Verdict, p.Costly())
+		}
+	}
+}
+
 func TestExplainWhatMatchesAndWaits(t *testing.T) {
 	const slot = `PartitionableSlot = true; Cpus = 4; Memory = 8; Disk = 8; Site = "x";
 		MachineResources = "Cpus GPUs"; GPUs = 1; AvailableGPUs = {[Id = "g0"; Capability = 7.0]}`

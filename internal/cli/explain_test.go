@@ -49,7 +49,7 @@ No resource passes both ~TARGET.Cpus > 2~ and its own ~TARGET.Hours < 9~, though
 
 Try
   set Hours = 8 (from 12): 1 would match
-  drop ~TARGET.Cpus > 2~: 1 would match
+  write ~TARGET.Cpus >= 1~: 1 would match
 
 The request's Requirements                 pass  left
   TARGET.Cpus > 2            ██████           1     1  1 false

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/symmatch/symmatch/classad"
 )
 
 // causes also returns the mistakes that are behind them.
@@ -12,16 +14,20 @@ func (s *survey) causes() ([]Cause, []mistake) {
 	var causes []Cause
 	var mistakes []mistake
 	add := func(c Cause, found []mistake) {
+		known := len(mistakes)
 		for _, m := range found {
 			if !m.among(mistakes) {
 				mistakes = append(mistakes, m)
 			}
 		}
-		if !slices.ContainsFunc(causes, func(earlier Cause) bool { return earlier.Summary == c.Summary }) {
+		if repeats := len(found) > 0 && len(mistakes) == known; !repeats && !slices.ContainsFunc(causes, func(earlier Cause) bool { return earlier.Summary == c.Summary }) {
 			causes = append(causes, c)
 		}
 	}
 	conflicts := s.conflicts()
+	for ; len(conflicts) > 0 && len(conflicts[0]) == 1; conflicts = conflicts[1:] {
+		add(s.blocker(conflicts[0][0]))
+	}
 	for _, g := range s.nearBlockers() {
 		if c, found := s.blocker(g); c.Kind != kindClause {
 			add(c, found)
@@ -29,11 +35,7 @@ func (s *survey) causes() ([]Cause, []mistake) {
 		}
 	}
 	for _, groups := range conflicts {
-		if len(groups) == 1 {
-			add(s.blocker(groups[0]))
-		} else {
-			add(s.conflict(groups))
-		}
+		add(s.conflict(groups))
 	}
 	if len(causes) == 0 {
 		c := newCause(kindScattered)
@@ -74,6 +76,7 @@ func (s *survey) nearBlockers() []*group {
 // examine gathers evidence on a group, in the rows that fail no other of a set.
 func (s *survey) examine(g *group, set []*group) *evidence {
 	e := &evidence{}
+	s.budget = max(s.budget, s.share()/32) // so that the last cause has some values too
 	for _, row := range g.rows {
 		failures := s.failuresOf(int(row))
 		if e.pairs > 0 && s.spent() {
@@ -152,7 +155,9 @@ func (s *survey) conflict(groups []*group) (Cause, []mistake) {
 	c := newCause(kindConflict)
 	var mistakes []mistake
 	var quoted []string
-	for i, g := range groups {
+	// Ads whose Requirements is just false are no party to a conflict.
+	parties := slices.DeleteFunc(slices.Clone(groups), func(g *group) bool { return !g.own && g.commonest().expr.Op() == classad.OpLiteral })
+	for i, g := range parties {
 		e, f := s.examine(g, groups), g.commonest()
 		if mistakes = append(mistakes, s.record(&c, g, e)...); i >= maxDescribed {
 			continue
@@ -162,18 +167,28 @@ func (s *survey) conflict(groups []*group) (Cause, []mistake) {
 			quoted[i] = "its own " + quoted[i]
 		}
 		if facts := e.facts(); facts != "" {
-			c.Details = append(c.Details, fmt.Sprintf("Where only the %s fails (%d), %s.", ordinals[i], e.pairs, facts))
+			if len(parties) > 1 {
+				facts = fmt.Sprintf("Where only the %s fails (%d), %s", ordinals[i], e.pairs, facts)
+			}
+			c.Details = append(c.Details, facts+".")
 		}
 		c.Details = append(c.Details, e.advice()...)
 	}
-	if more := len(groups) - maxDescribed; more > 0 {
+	if more := len(parties) - maxDescribed; more > 0 {
 		quoted = append(quoted, Counted(more, "more clause"))
 	}
-	all := "all of"
-	if len(groups) == 2 {
-		all = "both"
+	who := nouns[s.Side.Opposite()]
+	if len(parties) < len(groups) {
+		who += " that accepts anything"
 	}
-	c.Summary = fmt.Sprintf("No %s passes %s %s, though some pass each.", nouns[s.Side.Opposite()], all, listed(quoted))
+	switch len(parties) {
+	case 1:
+		c.Kind, c.Summary = kindClause, fmt.Sprintf("No %s passes %s.", who, quoted[0])
+	case 2:
+		c.Summary = fmt.Sprintf("No %s passes both %s, though some pass each.", who, listed(quoted))
+	default:
+		c.Summary = fmt.Sprintf("No %s passes all of %s, though some pass each.", who, listed(quoted))
+	}
 	return c, mistakes
 }
 
@@ -215,9 +230,10 @@ func (e *evidence) details() []string {
 // advice has a line for each mistake, and then for each || that an error spoils.
 func (e *evidence) advice() []string {
 	var mistakes, spoiled []string
+	var told []mistake
 	for _, s := range e.sightings {
-		if m := s.blame(); m != nil {
-			mistakes = append(mistakes, m.sentence())
+		if m := s.blame(); m != nil && !m.among(told) {
+			told, mistakes = append(told, *m), append(mistakes, m.sentence())
 		}
 		if or := s.first.spoils; or != nil {
 			spoiled = append(spoiled, fmt.Sprintf("%s cannot rescue it, as error || true is error.", quote(or.Operands()[1])))

@@ -80,9 +80,10 @@ func hittingSets(fails []set, n int) []set {
 	if !hits(rest) {
 		return blockers
 	}
+	wanted := max(maxConflicts-len(blockers), 1)
 	for i := range n {
 		for j := range i {
-			if pair := set(1<<i | 1<<j); pair&^rest == 0 && len(conflicts) < maxConflicts && hits(pair) {
+			if pair := set(1<<i | 1<<j); pair&^rest == 0 && len(conflicts) < wanted && hits(pair) {
 				conflicts = append(conflicts, pair)
 			}
 		}

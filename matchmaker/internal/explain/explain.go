@@ -103,23 +103,23 @@ func Explain(c Case) Account {
 	p := newProbe(c)
 	s := p.survey()
 	a := Account{Examined: s.examined, Matching: s.matching, Funnel: s.funnel()}
-	p.allow(phaseSteps)
+	p.allow(1)
 	var blamed []mistake
 	if len(s.matching) == 0 && s.examined > 0 {
 		a.Causes, blamed = s.causes()
 		if c.Drained != nil {
-			p.allow(phaseSteps)
+			p.allow(1)
 			a.OnceDrained = s.onceDrained()
 		}
 	}
-	p.allow(phaseSteps / 4)
+	p.allow(1)
 	for _, m := range p.lint(p.reachable()) {
 		if !m.among(blamed) && len(a.Findings) < maxFindings {
 			a.Findings = append(a.Findings, m.Finding)
 		}
 	}
 	if len(a.Causes) > 0 && c.Count != nil {
-		p.allow(2 * phaseSteps)
+		p.allow(3)
 		a.Suggestions = s.suggest(blamed)
 	}
 	return a

@@ -40,8 +40,9 @@ func (p *probe) reachable() []classad.Name {
 		}
 	}
 	add(pairing.Requirements)
-	for i := 0; i < len(names); i++ {
-		p.walk(p.Subject.Lookup(names[i]), func(e *classad.Expr) bool {
+	for done := 0; done < len(names); {
+		done++
+		p.walk(p.Subject.Lookup(names[done-1]), func(e *classad.Expr) bool {
 			if isReference(e) {
 				add(e.Name())
 			}
@@ -62,6 +63,9 @@ func (p *probe) lint(names []classad.Name) []mistake {
 		}
 	}
 	for _, name := range names {
+		if p.spent() {
+			break
+		}
 		def := p.Subject.Lookup(name)
 		p.bindAd(nobody)
 		if v, constant := def.Constant(); constant && !name.Is(pairing.Requirements) {
@@ -84,8 +88,7 @@ func (p *probe) lint(names []classad.Name) []mistake {
 			m := p.lintLeaf(l)
 			// An attribute that tests for a name is ready for it to be missing.
 			guarded := m != nil && m.Kind == kindUnknownName && m.fix == nil && slices.ContainsFunc(p.mention(e).refs, func(ref *classad.Expr) bool {
-				p.walk(def, func(*classad.Expr) bool { return true })
-				return optional(def, ref)
+				return p.optional(def, ref)
 			})
 			if !guarded {
 				report(m)

@@ -2,9 +2,7 @@ package explain
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/symmatch/symmatch/classad"
@@ -106,12 +104,12 @@ func (p *probe) unknownName(l leaf, ref *classad.Expr, asked *classad.Scope) *mi
 	switch {
 	case !bare && asked != p.own() && asked != p.theirs():
 		return nil
-	case asked == p.own() && p.othersDefine(name) && !optional(l.expr, ref):
+	case asked == p.own() && p.othersDefine(name) && !p.optional(l.expr, ref):
 		to := classad.Reference("TARGET", name.String())
 		return newMistake(kindWrongAd, l.home, change(to), "The %s has no %s, but %ss do; write %s", own, label(name), other, quote(to))
 	case asked != p.own() && (p.othersDefine(name) || bare && p.othersNames().Lookup(name) != nil):
 		return nil
-	case asked == p.theirs() && pooled && p.Subject.Lookup(name) != nil && !slices.ContainsFunc(p.mention(l.expr).refs, func(r *classad.Expr) bool {
+	case asked == p.theirs() && pooled && p.Subject.Lookup(name) != nil && len(p.mention(l.expr).refs) > 1 && !slices.ContainsFunc(p.mention(l.expr).refs, func(r *classad.Expr) bool {
 		return r != ref && r.Name().Is(name)
 	}):
 		to := classad.Reference("MY", name.String())
@@ -145,7 +143,7 @@ func (p *probe) unknownName(l leaf, ref *classad.Expr, asked *classad.Scope) *mi
 		}
 		return newMistake(kindUnknownName, l.home, change(to), "%s; did you mean %s?", lack, label(meant))
 	}
-	if optional(l.expr, ref) || !pooled && asked != p.own() || wellKnown.Lookup(name) != nil && !l.essential() {
+	if p.optional(l.expr, ref) || !pooled && asked != p.own() || wellKnown.Lookup(name) != nil && !l.essential() {
 		return nil
 	}
 	return newMistake(kindUnknownName, l.home, nil, "%s, so it is undefined", lack)
@@ -157,15 +155,14 @@ func (l leaf) essential() bool { return l.clause != nil && l.clause.expr == l.ex
 var nameIsUndefined = classad.NewName("isUndefined")
 
 // optional reports whether an expression is ready for a reference to be undefined.
-func optional(e, ref *classad.Expr) bool {
-	operands := e.Operands()
-	op := e.Op()
-	if op == classad.OpIs || op == classad.OpIsnt || op == classad.OpElvis || op == classad.OpCall && e.Name().Is(nameIsUndefined) {
-		if slices.ContainsFunc(operands, func(o *classad.Expr) bool { return o.Unwrap().Name().Is(ref.Name()) }) {
-			return true
+func (p *probe) optional(e, ref *classad.Expr) (ready bool) {
+	p.walk(e, func(part *classad.Expr) bool {
+		if op := part.Op(); op == classad.OpIs || op == classad.OpIsnt || op == classad.OpElvis || op == classad.OpCall && part.Name().Is(nameIsUndefined) {
+			ready = ready || slices.ContainsFunc(part.Operands(), func(o *classad.Expr) bool { return o.Unwrap().Name().Is(ref.Name()) })
 		}
-	}
-	return slices.ContainsFunc(operands, func(o *classad.Expr) bool { return optional(o, ref) })
+		return !ready
+	})
+	return ready
 }
 
 // meantAsString reports whether a name that no ad has stands where a string would.
@@ -235,137 +232,4 @@ func (p *probe) unknownFunction(l leaf) (m *mistake) {
 		return m == nil
 	})
 	return m
-}
-
-// valueMistake checks the values that a leaf compares.
-func (p *probe) valueMistake(l leaf) *mistake {
-	if !isComparison(l.expr.Op()) {
-		return p.quotedCondition(l)
-	}
-	operands := l.expr.Operands()
-	values := [2]classad.Value{p.eval(l.in, operands[0]), p.eval(l.in, operands[1])}
-	for i, v := range values {
-		if m := p.operandMistake(l, operands[i].Unwrap(), v, values[1-i]); m != nil {
-			return m
-		}
-	}
-	return nil
-}
-
-// quotedCondition checks for Requirements = "Memory > 1024".
-func (p *probe) quotedCondition(l leaf) *mistake {
-	if op := l.expr.Op(); op != classad.OpLiteral && !isReference(l.expr) {
-		return nil
-	}
-	text, ok := p.eval(l.in, l.expr).AsString()
-	if !ok {
-		return nil
-	}
-	change := p.changer(l, l.expr)
-	if change == nil {
-		return nil
-	}
-	var fix *edit
-	if p.budget -= 20 * len(text); !p.spent() {
-		if e, err := classad.ParseExpr(text); err == nil {
-			fix = change(e, costMistake)
-		}
-	}
-	return newMistake(kindType, l.home, fix, "%s is a string, where a condition is needed; remove the quotes", showValue(classad.String(text)))
-}
-
-// operandMistake checks one operand, whose value is v, against the value beside it.
-func (p *probe) operandMistake(l leaf, operand *classad.Expr, v, beside classad.Value) *mistake {
-	op := l.expr.Op()
-	text, isString := v.AsString()
-	_, besideNumber := beside.AsNumber()
-	strict := op == classad.OpIs && l.want || op == classad.OpIsnt && !l.want
-	unwrapped, doubled := unwrapQuotes(text)
-	besideText, _ := beside.AsString()
-	mixed := isString && besideNumber
-	cased := strict && isString && text != besideText && len(text) <= maxClause && strings.EqualFold(text, besideText)
-	rounded := strict && v.Kind() != beside.Kind() && classad.OpEqual.Apply(v, beside).IsTrue()
-	if !doubled && !mixed && !cased && !rounded {
-		return nil
-	}
-	change := p.changer(l, operand)
-	switch {
-	case mixed:
-		return p.mixedTypes(l, operand, text, beside, change)
-	case change == nil:
-		return nil
-	case doubled:
-		to := classad.String(unwrapped)
-		return newMistake(kindDoubledQuotes, l.home, change(classad.Literal(to), costMistake),
-			"%s has quotes inside its quotes; write %s", showValue(v), showValue(to))
-	}
-	fix := change(classad.Literal(beside), costMistake)
-	if cased {
-		return newMistake(kindCase, l.home, fix, "%v minds case, so %s is not %s; == does not", op, showValue(v), showValue(beside))
-	}
-	return newMistake(kindType, l.home, fix, "%v minds types, so %s is not %s; == does not", op, showValue(v), showValue(beside))
-}
-
-func (p *probe) mixedTypes(l leaf, operand *classad.Expr, text string, beside classad.Value, change changer) *mistake {
-	var fix *edit
-	switch v, ok := numberIn(text, p.mention(l.expr).topic); {
-	case ok && change != nil:
-		fix = change(classad.Literal(v), costMistake)
-	case change == nil && l.home.IsZero():
-		for _, e := range l.expr.Operands() {
-			if change := p.changer(l, e.Unwrap()); change != nil {
-				fix = change(classad.Literal(classad.String(beside.String())), costMistake)
-			}
-		}
-		if fix == nil {
-			return nil
-		}
-	case ok:
-		fix = rewrite(l, operand, classad.Call("real", operand), costMistake)
-	}
-	result := "error"
-	if op := l.expr.Op(); op == classad.OpIs || op == classad.OpIsnt {
-		result = "never the same"
-	}
-	what := "number"
-	if beside.Kind() == classad.KindBool {
-		what = "boolean"
-	}
-	m := newMistake(kindType, l.home, fix, "%s compares a string (%s) with a %s (%s), which is %s",
-		quote(l.expr), showValue(classad.String(text)), what, showValue(beside), result)
-	m.mixed = true
-	return m
-}
-
-func unwrapQuotes(text string) (string, bool) {
-	if last := len(text) - 1; last > 1 && text[0] == text[last] && (text[0] == '"' || text[0] == '\'') && last < maxClause &&
-		!strings.Contains(text[1:last], text[:1]) {
-		return text[1:last], true
-	}
-	return text, false
-}
-
-var withUnit = regexp.MustCompile(`^(?i)([0-9]{1,6}) ?([MGT])i?B?$`)
-
-// numberIn reads a string as the number or boolean that it spells. A size is
-// put in the unit that HTCondor has for the topic: MiB of memory, or KiB of disk.
-func numberIn(text, topic string) (classad.Value, bool) {
-	if len(text) > maxValue {
-		return classad.Value{}, false
-	}
-	if size := withUnit.FindStringSubmatch(text); size != nil && (strings.Contains(topic, "memory") || strings.Contains(topic, "disk")) {
-		n, _ := strconv.ParseInt(size[1], 10, 64) // the pattern allows only what parses
-		if n <<= 10 * strings.Index("MGT", strings.ToUpper(size[2])); !strings.Contains(topic, "memory") {
-			n <<= 10
-		}
-		return classad.Int(n), true
-	}
-	if n, err := strconv.ParseInt(text, 10, 64); err == nil {
-		return classad.Int(n), true
-	}
-	if f, err := strconv.ParseFloat(text, 64); err == nil {
-		return classad.Real(f), true
-	}
-	truth := strings.EqualFold(text, "true")
-	return classad.Bool(truth), truth || strings.EqualFold(text, "false")
 }

@@ -8,10 +8,11 @@ import (
 	"github.com/symmatch/symmatch/internal/pairing"
 )
 
-// The budgets, in the evaluator's steps. A survey takes some 500 for each slot of a real pool.
+// Work is budgeted in the evaluator's steps, and in shares that grow with the pool.
+// Unsifted, a survey takes some 500 steps for each slot of a real pool.
 const (
-	surveySteps = 16 * classad.MaxSteps
-	phaseSteps  = 4 * classad.MaxSteps
+	stepsPerShare = classad.MaxSteps / 2
+	stepsPerOther = 200
 	// overhead is charged for each evaluation, for what is done with its result.
 	overhead = 4
 )
@@ -28,8 +29,9 @@ type probe struct {
 }
 
 func newProbe(c Case) *probe {
-	p := &probe{Case: c, pair: pairing.New(), budget: surveySteps, mentioned: map[*classad.Expr]*mention{}}
+	p := &probe{Case: c, pair: pairing.New(), mentioned: map[*classad.Expr]*mention{}}
 	p.pair.Now = c.Now
+	p.allow(4)
 	p.pair.Evaluated = func(*classad.Scope, *classad.Expr) {
 		steps, _ := p.pair.Evaluator.Cost()
 		p.budget -= steps + overhead
@@ -37,7 +39,10 @@ func newProbe(c Case) *probe {
 	return p
 }
 
-func (p *probe) allow(steps int) { p.budget = steps }
+func (p *probe) share() int { return stepsPerShare + stepsPerOther*len(p.Others) }
+
+// allow starts a phase of the work, so that one that runs out does not starve the next.
+func (p *probe) allow(shares int) { p.budget = shares * p.share() }
 
 func (p *probe) spent() bool { return p.budget <= 0 }
 

@@ -1,7 +1,9 @@
 package explain
 
 import (
+	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/agnivade/levenshtein"
 
@@ -14,15 +16,27 @@ func misspelling(a, b string) (int, bool) {
 	if long > maxValue || long-short > 2 {
 		return 0, false
 	}
-	slips := levenshtein.ComputeDistance(strings.ToLower(a), strings.ToLower(b))
+	a, b = strings.ToLower(a), strings.ToLower(b)
+	slips := levenshtein.ComputeDistance(a, b)
 	switch {
 	case long < 4:
 		return slips, slips == 0
-	case long < 6:
-		return slips, slips <= 1
+	case slips == 2:
+		// Two letters that changed places count as two edits.
+		return slips, short >= 8 || slices.Equal(slices.Sorted(slices.Values([]byte(a))), slices.Sorted(slices.Values([]byte(b))))
 	default:
-		return slips, slips <= 2
+		return slips, slips < 2
 	}
+}
+
+// digitsOf tells Slot1_State from Slot2_State, which are no slips for each other.
+func digitsOf(name classad.Name) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsDigit(r) {
+			return r
+		}
+		return -1
+	}, name.String())
 }
 
 // wellKnown has attributes that HTCondor or the pool gives a meaning to. None is a
@@ -34,7 +48,7 @@ var wellKnown = func() *classad.Ad {
 		Arch Microarch OpSys OpSysAndVer OpSysName OpSysVer OpSysMajorVer FileSystemDomain UidDomain
 		Cpus Memory Disk GPUs Swap TotalCpus TotalMemory TotalDisk TotalGPUs AvailableGPUs AssignedGPUs
 		KFlops Mips LoadAvg KeyboardIdle Capability GlobalMemoryMb DeviceName DriverVersion
-		HasFileTransfer HasDocker HasSingularity HasContainer HasJava HasVM
+		HasFileTransfer HasDocker HasSingularity HAS_SINGULARITY HasContainer HasJava HasVM
 		PartitionableSlot DynamicSlot Shared MachineResources RemoteUser RemoteOwner RemoteGroup
 		Owner User AccountingGroup AcctGroup ProjectName ClusterId ProcId GlobalJobId QDate JobStatus JobPrio JobUniverse
 		RequestCpus RequestMemory RequestDisk RequestGPUs RequireGPUs ConcurrencyLimits
@@ -126,7 +140,7 @@ func (p *probe) nearest(name classad.Name, ads ...*classad.Ad) (best classad.Nam
 			if wellKnown.Lookup(name) != nil && wellKnown.Lookup(candidate) != nil {
 				continue
 			}
-			if slips, near := misspelling(name.String(), candidate.String()); near && slips > 0 && slips < fewest {
+			if slips, near := misspelling(name.String(), candidate.String()); near && slips > 0 && slips < fewest && digitsOf(name) == digitsOf(candidate) {
 				best, fewest = candidate, slips
 			}
 		}

@@ -2,6 +2,7 @@ package explain
 
 import (
 	"cmp"
+	"encoding/binary"
 	"slices"
 	"strings"
 
@@ -171,7 +172,9 @@ func (s *survey) leads() []lead {
 			key = key[:0]
 			for _, leaf := range w {
 				l.gap += 1 + s.gap(leaf)
-				key = append(append(key, s.mention(leaf.expr).topic...), 0)
+				if key = append(append(key, s.mention(leaf.expr).topic...), 0); leaf.clause.side == s.Side {
+					key = binary.LittleEndian.AppendUint64(key, leaf.clause.expr.Hash())
+				}
 			}
 			if i, seen := byTopics[string(key)]; !seen {
 				byTopics[string(key)], leads = len(leads), append(leads, l)

@@ -139,7 +139,7 @@ func (s *surveyor) sift() (sifted [][]refusal, judged []bool) {
 		clauses[i] = g.forms[0].expr
 	}
 	sifted = make([][]refusal, len(s.Others))
-	return sifted, s.Sift(s.Subject, clauses, phaseSteps+100*len(s.Others), func(row, clause int, conjunct *classad.Expr, v classad.Value) {
+	return sifted, s.Sift(s.Subject, clauses, s.share(), func(row, clause int, conjunct *classad.Expr, v classad.Value) {
 		sifted[row] = append(sifted[row], refusal{clause, conjunct, outcomeOf(v)})
 	})
 }

@@ -153,7 +153,9 @@ func (e *evidence) sightingOf(p *probe, l leaf) *sighting {
 func (s *sighting) add(p *probe, l leaf) {
 	s.count++
 	for i := range s.tallies {
-		s.tallies[i].add(p.eval(l.in, s.tallies[i].term))
+		if v := p.eval(l.in, s.tallies[i].term); !p.spent() {
+			s.tallies[i].add(v)
+		}
 	}
 	if l.spoils != nil {
 		s.first.spoils = l.spoils
@@ -191,7 +193,10 @@ func (s *sighting) blame() *mistake {
 func (s *sighting) facts() string {
 	var facts []string
 	for i := range s.tallies {
-		facts = append(facts, s.tallies[i].String())
+		// That a list is a list tells nothing.
+		if t := &s.tallies[i]; t.numbers > 0 || slices.ContainsFunc(t.others, func(o tallied) bool { return o.value.Kind() < classad.KindList }) {
+			facts = append(facts, t.String())
+		}
 	}
 	return strings.Join(facts, "; ")
 }

@@ -55,7 +55,7 @@ func (x *Index) Sift(request *classad.Ad, clauses []*classad.Expr, budget int,
 					failed(row, clause, s.family.variant(x.batch.variants[i]), v)
 				}
 			}
-			charge(len(rows))
+			charge(len(rows) * (x.batch.nodes / 8))
 		})
 	}
 	for i, clause := range clauses {

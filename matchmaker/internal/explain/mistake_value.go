@@ -1,0 +1,142 @@
+package explain
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/symmatch/symmatch/classad"
+)
+
+// valueMistake checks the values that a leaf compares.
+func (p *probe) valueMistake(l leaf) *mistake {
+	if !isComparison(l.expr.Op()) {
+		return p.quotedCondition(l)
+	}
+	operands := l.expr.Operands()
+	values := [2]classad.Value{p.eval(l.in, operands[0]), p.eval(l.in, operands[1])}
+	for i, v := range values {
+		if m := p.operandMistake(l, operands[i].Unwrap(), v, values[1-i]); m != nil {
+			return m
+		}
+	}
+	return nil
+}
+
+// quotedCondition checks for Requirements = "Memory > 1024".
+func (p *probe) quotedCondition(l leaf) *mistake {
+	if op := l.expr.Op(); op != classad.OpLiteral && !isReference(l.expr) {
+		return nil
+	}
+	text, ok := p.eval(l.in, l.expr).AsString()
+	if !ok {
+		return nil
+	}
+	change := p.changer(l, l.expr)
+	if change == nil {
+		return nil
+	}
+	var fix *edit
+	if p.budget -= 20 * len(text); !p.spent() {
+		if e, err := classad.ParseExpr(text); err == nil {
+			fix = change(e, costMistake)
+		}
+	}
+	return newMistake(kindType, l.home, fix, "%s is a string, where a condition is needed; remove the quotes", showValue(classad.String(text)))
+}
+
+// operandMistake checks one operand, whose value is v, against the value beside it.
+func (p *probe) operandMistake(l leaf, operand *classad.Expr, v, beside classad.Value) *mistake {
+	op := l.expr.Op()
+	text, isString := v.AsString()
+	_, besideNumber := beside.AsNumber()
+	strict := op == classad.OpIs && l.want || op == classad.OpIsnt && !l.want
+	unwrapped, doubled := unwrapQuotes(text)
+	besideText, _ := beside.AsString()
+	mixed := isString && besideNumber
+	cased := strict && isString && text != besideText && len(text) <= maxClause && strings.EqualFold(text, besideText)
+	rounded := strict && v.Kind() != beside.Kind() && classad.OpEqual.Apply(v, beside).IsTrue()
+	if !doubled && !mixed && !cased && !rounded {
+		return nil
+	}
+	change := p.changer(l, operand)
+	switch {
+	case mixed:
+		return p.mixedTypes(l, operand, text, beside, change)
+	case change == nil:
+		return nil
+	case doubled:
+		to := classad.String(unwrapped)
+		return newMistake(kindDoubledQuotes, l.home, change(classad.Literal(to), costMistake),
+			"%s has quotes inside its quotes; write %s", showValue(v), showValue(to))
+	}
+	fix := change(classad.Literal(beside), costMistake)
+	if cased {
+		return newMistake(kindCase, l.home, fix, "%v minds case, so %s is not %s; == does not", op, showValue(v), showValue(beside))
+	}
+	return newMistake(kindType, l.home, fix, "%v minds types, so %s is not %s; == does not", op, showValue(v), showValue(beside))
+}
+
+func (p *probe) mixedTypes(l leaf, operand *classad.Expr, text string, beside classad.Value, change changer) *mistake {
+	var fix *edit
+	switch v, ok := numberIn(text, p.mention(l.expr).topic); {
+	case ok && change != nil:
+		fix = change(classad.Literal(v), costMistake)
+	case change == nil && l.home.IsZero():
+		for _, e := range l.expr.Operands() {
+			if change := p.changer(l, e.Unwrap()); change != nil {
+				fix = change(classad.Literal(classad.String(beside.String())), costMistake)
+			}
+		}
+		if fix == nil {
+			return nil
+		}
+	case ok:
+		fix = rewrite(l, operand, classad.Call("real", operand), costMistake)
+	}
+	result := "error"
+	if op := l.expr.Op(); op == classad.OpIs || op == classad.OpIsnt {
+		result = "never the same"
+	}
+	what := "number"
+	if beside.Kind() == classad.KindBool {
+		what = "boolean"
+	}
+	m := newMistake(kindType, l.home, fix, "%s compares a string (%s) with a %s (%s), which is %s",
+		quote(l.expr), showValue(classad.String(text)), what, showValue(beside), result)
+	m.mixed = true
+	return m
+}
+
+func unwrapQuotes(text string) (string, bool) {
+	if last := len(text) - 1; last > 1 && text[0] == text[last] && (text[0] == '"' || text[0] == '\'') && last < maxClause &&
+		!strings.Contains(text[1:last], text[:1]) {
+		return text[1:last], true
+	}
+	return text, false
+}
+
+var withUnit = regexp.MustCompile(`^(?i)([0-9]{1,6}) ?([MGT])i?B?$`)
+
+// numberIn reads a string as the number or boolean that it spells. A size is
+// put in the unit that HTCondor has for the topic: MiB of memory, or KiB of disk.
+func numberIn(text, topic string) (classad.Value, bool) {
+	if len(text) > maxValue {
+		return classad.Value{}, false
+	}
+	if size := withUnit.FindStringSubmatch(text); size != nil && (strings.Contains(topic, "memory") || strings.Contains(topic, "disk")) {
+		n, _ := strconv.ParseInt(size[1], 10, 64) // the pattern allows only what parses
+		if n <<= 10 * strings.Index("MGT", strings.ToUpper(size[2])); !strings.Contains(topic, "memory") {
+			n <<= 10
+		}
+		return classad.Int(n), true
+	}
+	if n, err := strconv.ParseInt(text, 10, 64); err == nil {
+		return classad.Int(n), true
+	}
+	if f, err := strconv.ParseFloat(text, 64); err == nil {
+		return classad.Real(f), true
+	}
+	truth := strings.EqualFold(text, "true")
+	return classad.Bool(truth), truth || strings.EqualFold(text, "false")
+}
