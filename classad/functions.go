@@ -1,5 +1,7 @@
 package classad
 
+import "fmt"
+
 // A function is an entry of the table of functions. It has one of eager and lazy.
 type function struct {
 	minArgs, maxArgs int
@@ -24,6 +26,29 @@ func define(table map[string]*function) {
 	for name, f := range table {
 		functions[lower(name)] = f
 	}
+}
+
+// CheckCalls reports the first call in e of an unknown function, or with the
+// wrong number of arguments. Such a call parses, and evaluates to error.
+func (e *Expr) CheckCalls() error {
+	parts := e.Operands()
+	switch {
+	case e.Op() == OpRecord:
+		for _, def := range e.Record().All() {
+			parts = append(parts, def)
+		}
+	case e.Op() != OpCall || e.node.function != nil:
+	case functions[e.Name().Key().String()] == nil:
+		return fmt.Errorf("there is no function %s", e.Name().Quoted())
+	default:
+		return fmt.Errorf("wrong number of arguments to %s", e.Name().Quoted())
+	}
+	for _, part := range parts {
+		if err := part.CheckCalls(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (ev *Evaluator) call(n *node, in *Scope) Value {

@@ -189,3 +189,16 @@ func TestBlocksDoNotShow(t *testing.T) {
 		}
 	}
 }
+
+func TestAdsThatRunTogetherAreRefused(t *testing.T) {
+	for text, refused := range map[string]bool{
+		"Name = \"a\"\nCpus = 1\nName = \"b\"\nCpus = 1\n":            true,
+		"ClusterId = 1\nProcId = 0\nClusterId = 1\nProcId = 1\n\nA=1": true,
+		"Name = \"a\"\nCpus = 1\nName = \"b\"\n":                      false,
+		"Name = \"a\"\nCpus = 1\nName = \"a\"\nCpus = 2\n":            false,
+	} {
+		if _, err := readAll(text, Auto); refused != (err != nil) || refused && !strings.Contains(err.Error(), "blank line") {
+			t.Errorf("%q: %v", text, err)
+		}
+	}
+}

@@ -3,6 +3,7 @@ package adfile
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"runtime"
 	"slices"
@@ -125,12 +126,16 @@ func (p *lineParser) parseAds(text []byte, at Position, locate bool) ([]Entry, e
 	var entry Entry
 	attrs, size := p.attrs[:0], 0
 	defer func() { p.attrs = attrs }()
-	finish := func() {
+	finish := func() error {
 		if len(attrs) > 0 {
 			entry.Ad = classad.New(attrs...)
+			if err := checkSeparated(entry, attrs); err != nil {
+				return err
+			}
 			entries = append(entries, entry)
 		}
 		attrs, size = attrs[:0], 0
+		return nil
 	}
 	for ; len(text) > 0; at.Line, at.Column = at.Line+1, 1 {
 		line := text
@@ -142,7 +147,9 @@ func (p *lineParser) parseAds(text []byte, at Position, locate bool) ([]Entry, e
 		if c := line[0] | 0x20; c < 'a' || c > 'z' {
 			trimmed := trimStart(line)
 			if endsAd(trimmed) && len(line) <= classad.MaxAdBytes {
-				finish()
+				if err := finish(); err != nil {
+					return entries, err
+				}
 				continue
 			}
 			at, line = at.after(bytes.TrimSuffix(line[:len(line)-len(trimmed)], []byte("\n"))), trimmed
@@ -168,8 +175,25 @@ func (p *lineParser) parseAds(text []byte, at Position, locate bool) ([]Entry, e
 			entry.locate(attr.Name, at)
 		}
 	}
-	finish()
-	return entries, nil
+	err := finish()
+	return entries, err
+}
+
+var identifying = []classad.Name{classad.NewName("Name"), classad.NewName("GlobalJobId"), clusterID, procID}
+
+// checkSeparated spots ads that have run together, as cat leaves them, of which only
+// the last would remain. One ad may redefine an attribute, even its name, but not
+// both its name and another.
+func checkSeparated(e Entry, lines []classad.Attribute) error {
+	if len(lines) < e.Ad.Len()+2 {
+		return nil
+	}
+	for _, line := range lines {
+		if last := e.Ad.Lookup(line.Name); slices.ContainsFunc(identifying, line.Name.Is) && !last.Equal(line.Expr) {
+			return faultAt(e.Position, fmt.Errorf("this ad has both %s = %.40s and %.40s; put a blank line between ads", line.Name, line.Expr, last))
+		}
+	}
+	return nil
 }
 
 var errDryRun = errors.New("this looks like the output of condor_submit -dry-run, " +
