@@ -3,12 +3,15 @@
 package policy
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -21,11 +24,11 @@ import (
 // Orders holds each order by the word for it.
 var Orders = map[string]matchmaker.Order{"fair": matchmaker.OrderFair, "input": matchmaker.OrderInput}
 
-// Decode reads the section. A zero node gives the default policy. An error starts
-// with file:line:column.
-func Decode(section *yaml.Node, file string) (matchmaker.Config, error) {
+// Decode reads the section of a file's text. A zero node gives the default policy.
+// An error starts with file:line:column.
+func Decode(section *yaml.Node, file string, text []byte) (matchmaker.Config, error) {
 	c := matchmaker.Config{Preemption: matchmaker.Preemption{Grace: 2 * time.Minute}}
-	d := &decoder{file: file, places: map[string]*yaml.Node{}}
+	d := newDecoder(file, text)
 	if section.IsZero() {
 		return c, nil
 	}
@@ -43,7 +46,29 @@ func Decode(section *yaml.Node, file string) (matchmaker.Config, error) {
 	return c, nil
 }
 
-var yamlLine = regexp.MustCompile(`^yaml: line (\d+):`)
+var yamlPrefix = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+
+// parse returns the only document of a text.
+func (d *decoder) parse(text []byte) (*yaml.Node, error) {
+	var document, second yaml.Node
+	documents := yaml.NewDecoder(bytes.NewReader(text))
+	err := documents.Decode(&document)
+	if err == nil {
+		err = documents.Decode(&second)
+	}
+	switch {
+	case errors.Is(err, io.EOF):
+		return &document, nil
+	case err == nil:
+		return nil, d.errorAt(&second, "more than one YAML document")
+	}
+	var place yaml.Node
+	if found := yamlPrefix.FindStringSubmatch(err.Error()); found != nil {
+		place.Line, _ = strconv.Atoi(found[1]) // some errors have no line
+	}
+	return nil, d.errorAt(&place, `not YAML from here on: %s; indent with spaces, and put expressions and "*" in single quotes`,
+		yamlPrefix.ReplaceAllString(err.Error(), ""))
+}
 
 // Load reads the section from a config file, and returns the file's other keys.
 func Load(file string) (c matchmaker.Config, others []string, err error) {
@@ -51,11 +76,11 @@ func Load(file string) (c matchmaker.Config, others []string, err error) {
 	if err != nil {
 		return c, nil, err
 	}
-	var document yaml.Node
-	if err := yaml.Unmarshal(text, &document); err != nil {
-		return c, nil, fmt.Errorf("%s:%s", file, yamlLine.ReplaceAllString(err.Error(), "$1:1:"))
+	d, section := newDecoder(file, text), &yaml.Node{}
+	document, err := d.parse(text)
+	if err != nil {
+		return c, nil, err
 	}
-	d, section := &decoder{file: file, places: map[string]*yaml.Node{}}, &yaml.Node{}
 	for _, top := range document.Content {
 		err = d.entries(top, nil, func(key, value *yaml.Node, _ []string) error {
 			switch {
@@ -70,10 +95,10 @@ func Load(file string) (c matchmaker.Config, others []string, err error) {
 		})
 	}
 	if err == nil && section.IsZero() && len(others) > 0 {
-		err = d.errorAt(&document, `no "policy" among the keys %s`, strings.Join(others, ", "))
+		err = d.errorAt(document, `no "policy" among the keys %s`, strings.Join(others, ", "))
 	}
 	if err == nil {
-		c, err = Decode(section, file)
+		c, err = Decode(section, file, text)
 	}
 	return c, others, err
 }
@@ -84,21 +109,23 @@ func (d *decoder) keys(c *matchmaker.Config) fields {
 		"order":     d.order(&c.Order),
 		"pre_rank":  d.expr(&c.PreRank),
 		"post_rank": d.expr(&c.PostRank),
-		"back_off":  d.duration(&c.BackOff),
+		"back_off":  nonZero(d, &c.BackOff, d.duration),
 		"weight":    d.expr(&c.Weight),
-		"half_life": d.duration(&c.HalfLife),
-		"factor":    d.number(&c.Factor),
+		"half_life": nonZero(d, &c.HalfLife, d.duration),
+		"factor":    nonZero(d, &c.Factor, d.number),
 		"accounts": d.named(func(name string, n *yaml.Node, path []string) error {
 			var t matchmaker.Terms
 			defer func() { c.Accounts[name] = t }()
-			return d.record(fields{"factor": d.number(&t.Factor), "floor": d.number(&t.Floor), "ceiling": d.number(&t.Ceiling)})(n, path)
+			return d.record(fields{
+				"factor": nonZero(d, &t.Factor, d.number), "floor": d.number(&t.Floor), "ceiling": nonZero(d, &t.Ceiling, d.number),
+			})(n, path)
 		}),
 		"groups": d.named(func(name string, n *yaml.Node, path []string) error {
 			c.Groups = append(c.Groups, matchmaker.Group{Name: name})
 			g := &c.Groups[len(c.Groups)-1]
 			return d.record(fields{
 				"quota": d.number(&g.Quota), "fraction": d.number(&g.Fraction),
-				"accept_surplus": scalar(d, &g.AcceptSurplus, "true or false"), "factor": d.number(&g.Factor),
+				"accept_surplus": scalar(d, &g.AcceptSurplus, "true or false"), "factor": nonZero(d, &g.Factor, d.number),
 			})(n, path)
 		}),
 		"limits": d.named(func(name string, n *yaml.Node, path []string) error {
@@ -110,12 +137,12 @@ func (d *decoder) keys(c *matchmaker.Config) fields {
 			"by_rank":     scalar(d, &c.Preemption.ByRank, "true or false"),
 			"by_priority": d.expr(&c.Preemption.ByPriority),
 			"rank":        d.expr(&c.Preemption.Rank),
-			"min_age":     d.duration(&c.Preemption.MinAge),
+			"min_age":     nonZero(d, &c.Preemption.MinAge, d.duration),
 			"grace":       d.duration(&c.Preemption.Grace),
 		}),
 		"drain": d.record(fields{
-			"after":         d.duration(&c.Drain.After),
-			"max_resources": scalar(d, &c.Drain.MaxResources, "a whole number"),
+			"after":         nonZero(d, &c.Drain.After, d.duration),
+			"max_resources": nonZero(d, &c.Drain.MaxResources, d.count),
 		}),
 	}
 }
@@ -123,7 +150,13 @@ func (d *decoder) keys(c *matchmaker.Config) fields {
 // A decoder walks the nodes itself, as it must know where each value was written.
 type decoder struct {
 	file   string
+	lines  []string
 	places map[string]*yaml.Node // keys, by pathKey
+}
+
+func newDecoder(file string, text []byte) *decoder {
+	lines := strings.Split(strings.TrimPrefix(string(text), "\uFEFF"), "\n")
+	return &decoder{file: file, lines: lines, places: map[string]*yaml.Node{}}
 }
 
 // A reader reads the value at a path.
@@ -180,7 +213,7 @@ func (d *decoder) named(read func(name string, n *yaml.Node, path []string) erro
 	}
 }
 
-func scalar[T bool | int | float64 | string | time.Duration](d *decoder, to *T, what string) reader {
+func scalar[T bool | time.Duration](d *decoder, to *T, what string) reader {
 	return func(n *yaml.Node, path []string) error {
 		if n.Tag == "!!null" || n.Decode(to) != nil {
 			return d.errorAt(n, "%s must be %s", path[len(path)-1], what)
@@ -189,10 +222,37 @@ func scalar[T bool | int | float64 | string | time.Duration](d *decoder, to *T, 
 	}
 }
 
-func (d *decoder) number(to *float64) reader { return scalar(d, to, "a number") }
+// nonZero refuses a zero where [matchmaker.Config] would take it for the default.
+func nonZero[T int | float64 | time.Duration](d *decoder, to *T, read func(*T) reader) reader {
+	return func(n *yaml.Node, path []string) error {
+		if err := read(to)(n, path); err != nil || *to != 0 {
+			return err
+		}
+		return d.errorAt(n, "%s must be above zero; for the default, leave it out", path[len(path)-1])
+	}
+}
+
+// number tries decimal first, as YAML would take 010 for 8.
+func (d *decoder) number(to *float64) reader {
+	return func(n *yaml.Node, path []string) (err error) {
+		if *to, err = strconv.ParseFloat(n.Value, 64); err != nil && n.Decode(to) != nil || n.Tag == "!!null" {
+			return d.errorAt(n, "%s must be a number", path[len(path)-1])
+		}
+		return nil
+	}
+}
+
+func (d *decoder) count(to *int) reader {
+	return func(n *yaml.Node, path []string) (err error) {
+		if *to, err = strconv.Atoi(n.Value); err != nil {
+			return d.errorAt(n, "%s must be a whole number", path[len(path)-1])
+		}
+		return nil
+	}
+}
 
 func (d *decoder) duration(to *time.Duration) reader {
-	return scalar(d, to, "a time with its unit, such as 0s, 10m or 24h")
+	return scalar(d, to, "a time with its unit, such as 30s, 10m or 24h")
 }
 
 func (d *decoder) order(to *matchmaker.Order) reader {
@@ -208,14 +268,26 @@ func (d *decoder) order(to *matchmaker.Order) reader {
 func (d *decoder) expr(to **classad.Expr) reader {
 	return func(n *yaml.Node, path []string) error {
 		key := path[len(path)-1]
-		// YAML takes the start of !x for a tag, and would drop it.
-		if n.Kind != yaml.ScalarNode || n.Style&yaml.TaggedStyle != 0 {
+		if n.Kind != yaml.ScalarNode || d.tagged(n) {
 			return d.errorAt(n, "%s must be an expression; put it in single quotes", key)
 		}
 		var err error
 		if *to, err = classad.ParseExpr(n.Value); err != nil {
 			return d.errorAt(n, "in %s, at %w", key, err)
 		}
+		if err := (*to).CheckCalls(); err != nil {
+			return d.errorAt(n, "in %s, %w", key, err)
+		}
 		return nil
 	}
+}
+
+// tagged reports whether YAML has taken the start of a value, as in !x, for a tag,
+// and dropped it. Of a lone "!", only the text keeps a trace.
+func (d *decoder) tagged(n *yaml.Node) bool {
+	var line []rune
+	if n.Line <= len(d.lines) {
+		line = []rune(d.lines[n.Line-1])
+	}
+	return n.Style&yaml.TaggedStyle != 0 || n.Column <= len(line) && line[n.Column-1] == '!'
 }

@@ -21,8 +21,8 @@ func load(t *testing.T, text string) (matchmaker.Config, []string, error) {
 
 func TestLoad(t *testing.T) {
 	c, others, err := load(t, "\uFEFF# ours\r\nlisten: x\r\npolicy:\r\n  order: Input\r\n  half_life: 2h\r\n  post_rank: -Cpus\r\n"+
-		"  groups:\r\n    a: &half {fraction: 0.5}\r\n    a.b: *half\r\n    c:\r\n  preemption: {grace: 0s}\r\n")
-	groups := []matchmaker.Group{{Name: "a", Fraction: 0.5}, {Name: "a.b", Fraction: 0.5}, {Name: "c"}}
+		"  groups:\r\n    a: &half {fraction: 0.5}\r\n    a.b: *half\r\n    c:\r\n    d: {quota: 010}\r\n  preemption: {grace: 0s}\r\n")
+	groups := []matchmaker.Group{{Name: "a", Fraction: 0.5}, {Name: "a.b", Fraction: 0.5}, {Name: "c"}, {Name: "d", Quota: 10}}
 	if err != nil || c.Order != matchmaker.OrderInput || c.HalfLife != 2*time.Hour || c.PostRank.String() != "-Cpus" ||
 		!slices.Equal(c.Groups, groups) || c.Preemption.Grace != 0 || !slices.Equal(others, []string{"listen"}) {
 		t.Errorf("got %+v, %v, %v", c, others, err)
@@ -49,6 +49,16 @@ func TestNonsenseIsRefusedWithItsPlace(t *testing.T) {
 		"policy:\n  ordr: fair":                                   `p.yaml:2:3: unknown key "ordr"`,
 		"policy:\n  order: fair\n  order: input":                  `p.yaml:3:3: "order" is given twice`,
 		"groups:\n  a:":                                           `p.yaml:1:1: "groups" belongs under "policy"`,
+		"policy:\n  preemption:\n    by_priority: ! Urgent":       `p.yaml:3:18: by_priority must be an expression`,
+		"policy:\n  pre_rank: '[a = ifThenEls(1, 2, 3)].a'":       `p.yaml:2:13: in pre_rank, there is no function ifThenEls`,
+		"policy:\n  weight: 1 + floor(1, 2)":                      `p.yaml:2:11: in weight, wrong number of arguments to floor`,
+		"policy:\n  accounts:\n    ada: {ceiling: 0}":             `p.yaml:3:20: ceiling must be above zero`,
+		"policy:\n  preemption: {min_age: 0s}":                    `p.yaml:2:25: min_age must be above zero`,
+		"policy:\n  drain: {after: 0s}":                           `p.yaml:2:18: after must be above zero`,
+		"policy:\n  drain: {max_resources: 1.5}":                  `p.yaml:2:26: max_resources must be a whole number`,
+		"policy:\n---\npolicy:\n  order: input":                   `p.yaml:2:1: more than one YAML document`,
+		"policy:\n  pre_rank: a ? 1 : 0":                          `p.yaml:2:1: not YAML from here on: mapping values`,
+		"policy: *x":                                              `p.yaml:1:1: not YAML from here on: unknown anchor`,
 		"polcy:\n  order: fair":                                   `p.yaml:1:1: no "policy" among the keys polcy`,
 	} {
 		if _, _, err := load(t, text); err == nil || !strings.HasPrefix(err.Error(), want) {

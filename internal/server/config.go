@@ -96,7 +96,7 @@ func LoadConfig(path string) (Config, error) {
 		return c, yamlError(path, err)
 	}
 	c = file.Config
-	if c.Policy, err = policy.Decode(&file.Policy, path); err != nil {
+	if c.Policy, err = policy.Decode(&file.Policy, path, text); err != nil {
 		return c, err
 	}
 	if err := decoder.Decode(new(yaml.Node)); !errors.Is(err, io.EOF) {
