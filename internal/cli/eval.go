@@ -37,6 +37,12 @@ output is its answer: {"type":"integer","value":"3"}.`,
 	for _, flag := range []string{"my", "other", "trace"} {
 		cmd.MarkFlagsMutuallyExclusive("batch", flag)
 	}
+	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		if strings.HasPrefix(err.Error(), "unknown shorthand flag") {
+			err = fmt.Errorf("%w; put -- before an expression that starts with a minus", err)
+		}
+		return usageError(cmd, err)
+	})
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if *batch && len(args) == 0 {
 			return answerBatch(cmd.InOrStdin(), cmd.OutOrStdout(), now.Time)
@@ -44,7 +50,7 @@ output is its answer: {"type":"integer","value":"3"}.`,
 		if *batch || len(args) != 1 {
 			return usageError(cmd, errors.New("give either one expression, in quotes, or --batch"))
 		}
-		e, err := parseArgument("<expression>", args[0])
+		e, err := parseArgument(cmd, "<expression>", args[0])
 		if err != nil {
 			return err
 		}

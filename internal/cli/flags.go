@@ -84,10 +84,24 @@ func addFilesFlag(cmd *cobra.Command, name, what string) *[]string {
 
 // parseArgument parses an expression from the command line. Errors give the
 // source, such as "--constraint", in place of a file.
-func parseArgument(source, text string) (*classad.Expr, error) {
+func parseArgument(cmd *cobra.Command, source, text string) (*classad.Expr, error) {
 	e, err := classad.ParseExpr(text)
 	if syntax, ok := errors.AsType[*classad.SyntaxError](err); ok {
 		syntax.File = source
 	}
-	return e, err
+	if err != nil {
+		return nil, err
+	}
+	if err := e.CheckCalls(); err != nil {
+		warn(cmd, "%s: warning: %v", source, err)
+	}
+	return e, nil
+}
+
+// onlyFlags refuses arguments, which most often come of a pattern such as --resources *.ads.
+func onlyFlags(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	return usageError(cmd, fmt.Errorf("unexpected %q; each file needs its own --resources or --requests", args[0]))
 }

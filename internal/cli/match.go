@@ -50,7 +50,7 @@ may have the same best resource, and it may be busy. Without --resources, the
 requests are tried against the server's pool.`,
 		Example: `  negotiator match --resources pool.ads --requests jobs.ads
   negotiator match --requests jobs.ads --top 5`,
-		Args: cobra.NoArgs,
+		Args: onlyFlags,
 	}
 	flags, server, output, stats := addPoolFlags(cmd), addServerFlags(cmd), addOutputFlag(cmd), addStatsFlag(cmd)
 	top := cmd.Flags().Int("top", 1, "list this many of the best resources in the table and in JSON")

@@ -46,7 +46,7 @@ and changes nothing. Without --resources, it runs a cycle in the server's pool.
 Resources that a dump shows as claimed, and jobs that are not idle, are passed over.`,
 		Example: `  negotiator negotiate --resources pool.ads --requests jobs.ads
   negotiator negotiate --resources pool.ads --requests jobs.ads --config quotas.yaml --summary`,
-		Args: cobra.NoArgs,
+		Args: onlyFlags,
 	}
 	flags, server, output, stats := addPoolFlags(cmd), addServerFlags(cmd), addOutputFlag(cmd), addStatsFlag(cmd)
 	order := addChoiceFlag(cmd, "order", "", "serve submitters by fair share, or requests as they come", "fair", "input")

@@ -36,7 +36,7 @@ A table and tsv show the values of attributes. The other formats are HTCondor's,
 and show their definitions.`,
 		Example: `  negotiator query --resources pool.ads --constraint 'Cpus >= 8' --attrs Name,Cpus,Memory --sort=-Memory
   negotiator query --resources pool.ads.gz -o json`,
-		Args: cobra.NoArgs,
+		Args: onlyFlags,
 	}
 	resources, requests := addFilesFlag(cmd, "resources", "resource ads"), addFilesFlag(cmd, "requests", "request ads")
 	files, server := newLoader(cmd), addServerFlags(cmd)
@@ -50,7 +50,7 @@ and show their definitions.`,
 	cmd.Flags().StringSliceVar(&q.attrs, "attrs", nil, "show only these `names`, separated by commas")
 	cmd.Flags().IntVar(&q.limit, "limit", 0, "list at most this many ads (default: all)")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if err := q.parse(*constraint, *sort); err != nil {
+		if err := q.parse(cmd, *constraint, *sort); err != nil {
 			return err
 		}
 		if len(*resources) == 0 && len(*requests) == 0 {
@@ -59,7 +59,7 @@ and show their definitions.`,
 				if err != nil {
 					return err
 				}
-				return q.print(cmd.OutOrStdout(), q.arrange(ads))
+				return q.print(cmd, q.arrange(ads))
 			})
 		}
 		if !cmd.Flags().Changed("kind") && len(*resources) == 0 {
@@ -73,12 +73,12 @@ and show their definitions.`,
 		if err != nil {
 			return err
 		}
-		return q.print(cmd.OutOrStdout(), q.arrange(ads))
+		return q.print(cmd, q.arrange(ads))
 	}
 	return cmd
 }
 
-func (q *query) parse(constraint, sort string) (err error) {
+func (q *query) parse(cmd *cobra.Command, constraint, sort string) (err error) {
 	if q.limit < 0 {
 		return errors.New("--limit cannot be negative")
 	}
@@ -88,12 +88,12 @@ func (q *query) parse(constraint, sort string) (err error) {
 		}
 	}
 	if constraint != "" {
-		if q.constraint, err = parseArgument("--constraint", constraint); err != nil {
+		if q.constraint, err = parseArgument(cmd, "--constraint", constraint); err != nil {
 			return err
 		}
 	}
 	if sort != "" {
-		q.sort, err = parseArgument("--sort", sort)
+		q.sort, err = parseArgument(cmd, "--sort", sort)
 	}
 	return err
 }
@@ -149,7 +149,13 @@ func compareKeys(a, b classad.Value) int {
 	}
 }
 
-func (q *query) print(w io.Writer, ads []loadedAd) error {
+func (q *query) print(cmd *cobra.Command, ads []loadedAd) error {
+	for _, name := range q.attrs {
+		if len(ads) > 0 && !anyHas(ads, name) {
+			warn(cmd, "warning: no ad listed has an attribute %q", name)
+		}
+	}
+	w := cmd.OutOrStdout()
 	if *q.output == outputTable || *q.output == outputTSV {
 		return q.printValues(w, ads)
 	}
@@ -168,6 +174,10 @@ func (q *query) print(w io.Writer, ads []loadedAd) error {
 		}
 	}
 	return out.Close()
+}
+
+func anyHas(ads []loadedAd, attribute string) bool {
+	return slices.ContainsFunc(ads, func(ad loadedAd) bool { return ad.Ad.Get(attribute) != nil })
 }
 
 // project keeps the attributes of --attrs, as the ad spells them.
@@ -201,9 +211,7 @@ func (q *query) printValues(w io.Writer, ads []loadedAd) error {
 		header = []string{"Name"}
 	}
 	if named && *q.output == outputTable {
-		columns = slices.DeleteFunc(slices.Clone(usualColumns), func(column string) bool {
-			return !slices.ContainsFunc(ads, func(ad loadedAd) bool { return ad.Ad.Get(column) != nil })
-		})
+		columns = slices.DeleteFunc(slices.Clone(usualColumns), func(column string) bool { return !anyHas(ads, column) })
 	}
 	t := newTable(w, *q.output, append(header, columns...)...)
 	for _, ad := range ads {

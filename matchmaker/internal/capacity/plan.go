@@ -56,7 +56,11 @@ func planFor(ad *classad.Ad) *plan {
 		}
 		kind, listing = Shared, ""
 	}
-	if listed, ok := Alone(ad, ad.Lookup(machineResources)).AsString(); ok {
+	names := Alone(ad, ad.Lookup(machineResources))
+	if names.Kind() == classad.KindList {
+		names = Alone(ad, classad.Call("join", classad.Literal(classad.String(" ")), ad.Lookup(machineResources)))
+	}
+	if listed, ok := names.AsString(); ok {
 		listing = listed
 	}
 	p := lastPlan.Load()
