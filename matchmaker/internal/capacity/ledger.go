@@ -157,6 +157,10 @@ func (l *Ledger) left(i int) float64 {
 
 // remainder returns the attribute that shows what is left of a good.
 func (l *Ledger) remainder(i int) classad.Attribute {
+	// As it is in a ledger that never had the claims that have ended.
+	if name := l.plan.goods[i].remain; l.plan.kind == Partitionable && l.held[i].quantity == 0 {
+		return classad.Attribute{Name: name, Expr: l.advertised.Lookup(name)}
+	}
 	left := max(l.left(i), 0)
 	v := classad.Real(left)
 	if left < 1<<63 && (l.plan.kind == Partitionable || left == math.Trunc(left) && l.total(i).Kind() != classad.KindReal) {
