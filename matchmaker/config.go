@@ -132,6 +132,8 @@ func (k *checker) require(ok bool, problem string, path ...string) {
 
 func (k *checker) amount(f float64, path ...string) {
 	k.require(f >= 0 && !math.IsInf(f, 0), fmt.Sprintf("%v is not a number of 0 or more", f), path...)
+	// A priority is a product of two, and must stay finite.
+	k.require(f <= 1e100, fmt.Sprintf("%v is above the most of 1e100", f), path...)
 }
 
 func (k *checker) duration(d time.Duration, path ...string) {
@@ -140,6 +142,7 @@ func (k *checker) duration(d time.Duration, path ...string) {
 
 func (k *checker) factor(f float64, path ...string) {
 	k.require(f == 0 || f >= 1 && !math.IsInf(f, 0), fmt.Sprintf("%v is not a factor of 1 or more", f), append(path, "Factor")...)
+	k.amount(f, append(path, "Factor")...)
 }
 
 func (k *checker) terms(t Terms, path ...string) {

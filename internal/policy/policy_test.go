@@ -59,6 +59,7 @@ func TestNonsenseIsRefusedWithItsPlace(t *testing.T) {
 		"policy:\n---\npolicy:\n  order: input":                   `p.yaml:2:1: more than one YAML document`,
 		"policy:\n  pre_rank: a ? 1 : 0":                          `p.yaml:2:1: not YAML from here on: mapping values`,
 		"policy: *x":                                              `p.yaml:1:1: not YAML from here on: unknown anchor`,
+		"policy:\n  factor: 1e308":                                `p.yaml:2:3: factor: 1e+308 is above the most`,
 		"polcy:\n  order: fair":                                   `p.yaml:1:1: no "policy" among the keys polcy`,
 	} {
 		if _, _, err := load(t, text); err == nil || !strings.HasPrefix(err.Error(), want) {
