@@ -202,3 +202,9 @@ func TestAdsThatRunTogetherAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestACommentDoesNotSwallowLinesThatEndInCR(t *testing.T) {
+	if _, err := readAll("# pool\rName = \"a\"\rCpus = 1\r", Auto); err == nil || !strings.Contains(err.Error(), "carriage return") {
+		t.Errorf("got %v", err)
+	}
+}

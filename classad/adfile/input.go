@@ -83,6 +83,18 @@ func (in *input) skipPast(closing string) bool {
 	return true
 }
 
+// skipLine stops at a lone carriage return too, or a file with no other line ends
+// would be one comment.
+func (in *input) skipLine() {
+	for text := in.available(); len(text) > 0; text = in.available() {
+		if end := bytes.IndexAny(text, "\r\n"); end >= 0 {
+			in.skip(end)
+			return
+		}
+		in.skip(len(text))
+	}
+}
+
 // skipPreamble skips white space, comment lines and banners, which any format
 // may have before an ad, and the byte order mark of a file that was appended.
 func (in *input) skipPreamble() {
@@ -94,7 +106,7 @@ func (in *input) skipPreamble() {
 		case in.startsWith(byteOrderMark):
 			in.skip(len(byteOrderMark))
 		case in.startsWith("#") || in.startsWith("//") || isBanner(in.peek(3)):
-			in.skipPast("\n")
+			in.skipLine()
 		default:
 			return
 		}
