@@ -32,6 +32,7 @@ var commands = []func() *cobra.Command{
 	watchCommand,
 	statusCommand,
 	backupCommand,
+	extenderCommand,
 }
 
 // Exit statuses.
