@@ -105,6 +105,7 @@ func TestExplainDiagnosesAndSuggests(t *testing.T) {
 		{`Need = 3; Requirements = Cpus >= Neeed`, "", "unknown name", "write `Cpus >= Need`: 1"},
 		{`Requirements = other.Memroy > 9000`, "", "unknown name", "write `other.Memory >= 8192`: 1"},
 		{`Requirements = other.GPUs > 0 && other.Cpus > 2`, "", "unknown name", "drop `other.GPUs > 0`: 1"},
+		{`Requirements = other.Exotic || other.Cpus > 9`, "", "clause", "write `other.Cpus >= 4`: 1"},
 		{`Requirements = regexpp("n", other.Site)`, "", "unknown function", "drop `regexpp(\"n\", other.Site)`: 2"},
 		{`Requirements = other.Site == "nort"`, "", "clause", "write `other.Site == \"north\"`: 1"},
 		{`Hours = 10; Requirements = other.Price * Hours <= 20`, "", "clause", "set Hours = 8 (from 10): 1"},
@@ -247,4 +248,19 @@ func ExampleMismatch() {
 	machine := classad.MustParse(`[Cpus = 4; Requirements = true]`)
 	fmt.Println(mm.Mismatch(epoch, job, machine))
 	// Output: the request's `other.Cpus >= RequestCpus` is false: other.Cpus is 4; RequestCpus is 8
+}
+
+func TestExplainNamesAQuotaOrACeiling(t *testing.T) {
+	p := newPool(t, mm.Config{Groups: []mm.Group{{Name: "physics", Quota: 1}}, Accounts: map[string]mm.Terms{"ada": {Ceiling: 1}}})
+	p.many(mm.Resource, "r", 4, "Cpus = 1")
+	p.many(mm.Request, "ada", 2, `Owner = "ada"`)
+	p.many(mm.Request, "bo", 2, `AccountingGroup = "physics.bo"`)
+	p.Negotiate(p.now)
+	for request, want := range map[string]mm.ReasonKind{"ada001": mm.AtCeiling, "bo001": mm.AtQuota} {
+		for _, resource := range []string{"", "r003"} {
+			if e := p.explain(mm.Question{Request: request, Resource: resource}); e.Waits.Kind != want || !strings.Contains(e.Verdict, want.String()) {
+				t.Errorf("%s: %s, want %v", request, e.Verdict, want)
+			}
+		}
+	}
 }

@@ -87,6 +87,12 @@ func (s *survey) examine(g *group, set []*group) *evidence {
 			e.gather(s.probe, failures[slices.IndexFunc(failures, func(f *form) bool { return f.group == g })].clause)
 		}
 	}
+	// One of several alternatives may well read a name that no ad has yet.
+	for _, seen := range e.sightings {
+		if m := seen.mistake; len(e.sightings) > 1 && m != nil && m.Kind == kindUnknownName && m.fix == nil {
+			seen.mistake = nil
+		}
+	}
 	return e
 }
 
