@@ -70,7 +70,8 @@ type Accepted struct {
 	Claim ClaimID
 }
 
-// Preempted gives notice that a claim will end, to make room for a request.
+// Preempted gives notice that a claim will end, to make room for a request. With
+// no request and no time, it takes the notice back.
 type Preempted struct {
 	Claim  ClaimID
 	For    string

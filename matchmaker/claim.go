@@ -149,6 +149,7 @@ func (g Granted) apply(p *Pool) {
 	p.queue.remove(request)
 	resource.claims, resource.ledger = append(resource.claims, c), resource.ledger.Take(c.share())
 	p.reindex(resource)
+	p.uncountForeign(resource, c.Granted)
 	p.charge(c, 1, c.Granted)
 	p.trackEnding(c, true)
 }
@@ -161,6 +162,7 @@ func (e Ended) apply(p *Pool) {
 	p.reindex(resource)
 	p.trackEnding(c, false)
 	p.charge(c, -1, e.At)
+	p.countForeign(resource, e.At)
 	request.claim = nil
 	p.enqueue(request)
 	p.queue.stir()

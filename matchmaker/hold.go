@@ -36,11 +36,17 @@ func (p *Pool) promise(r *request, sign float64) {
 	}
 }
 
-// lift ends any hold on a resource, which may be nil.
+// lift ends any hold on a resource, which may be nil, and the preemptions for it.
 func (p *Pool) lift(r *resource) {
-	if r != nil && r.hold.Request != "" {
-		p.do(Held{Resource: r.Name})
+	if r == nil || r.hold.Request == "" {
+		return
 	}
+	for _, c := range r.claims {
+		if c.PreemptedFor != "" {
+			p.do(Preempted{Claim: c.ID})
+		}
+	}
+	p.do(Held{Resource: r.Name})
 }
 
 // makeRoom has a request that finds nothing free hold a resource, if it may.
@@ -53,12 +59,26 @@ func (p *Pool) makeRoom(now time.Time, r *request) {
 	}
 	var victims []*Claim
 	var hold Held
-	if p.config.Preemption.enabled() && (r.holds == nil || r.holds.hold.Weight == 0) {
-		p.injected(now, r, func() { hold, victims = p.planPreemption(now, r) })
+	starving := p.starving(now, r)
+	like := func() failure {
+		return failure{likeness{submitter: r.submitter, whole: p.whole.ClassOf(r.whole()), starving: starving}, p.whole.Clock()}
 	}
-	if hold.Request == "" && r.holds == nil && p.starving(now, r) {
-		p.injected(now, r, func() { hold = p.planDrain(r) })
+	plan := func() Reason {
+		if p.config.Preemption.enabled() && (r.holds == nil || r.holds.hold.Weight == 0) {
+			hold, victims = p.planPreemption(now, r)
+		}
+		if hold.Request == "" && r.holds == nil && starving {
+			hold = p.planDrain(r)
+		}
+		if hold.Request == "" {
+			return Reason{Kind: Busy}
+		}
+		return Reason{}
 	}
+	p.injected(now, r, func() {
+		hold, victims = Held{}, nil
+		p.queue.unlessFailed(r, like, plan)
+	})
 	if hold.Request == "" || r.costly() != "" {
 		return
 	}
@@ -91,22 +111,59 @@ func (p *Pool) worthHolding(r *request) bool {
 
 // claimWithout returns the claim that a request could have on a resource if some of its claims ended.
 func (p *Pool) claimWithout(r *request, resource *resource, ending []*Claim) (Claim, bool) {
-	ledger := resource.ledger
-	discount := func(sign float64) {
-		for _, c := range ending {
-			p.shares.Promise(p.shares.Account(c.Submitter), sign*c.Weight)
-			p.useLimits(c, sign)
-		}
-	}
-	discount(-1)
-	defer discount(1)
+	v := p.vacate(resource, ending)
+	defer v.undo()
+	return v.claimFor(r)
+}
+
+// A vacancy is a resource, and the accounts and limits, as if some claims had ended.
+// It must be undone.
+type vacancy struct {
+	pool     *Pool
+	resource *resource
+	ledger   *capacity.Ledger
+	gone     map[*Claim]bool
+}
+
+func (p *Pool) vacate(resource *resource, ending []*Claim) *vacancy {
+	v := &vacancy{p, resource, resource.ledger, map[*Claim]bool{}}
 	for _, c := range ending {
-		if c != resource.foreign {
-			ledger = ledger.Return(c.share())
+		v.set(c, true)
+	}
+	return v
+}
+
+// set takes a claim away, or puts it back.
+func (v *vacancy) set(c *Claim, gone bool) {
+	book, sign := v.ledger.Take, 1.0
+	if v.gone[c] = gone; gone {
+		book, sign = v.ledger.Return, -1
+	}
+	if c != v.resource.foreign {
+		v.ledger = book(c.share())
+	}
+	v.count(c, sign)
+}
+
+func (v *vacancy) count(c *Claim, sign float64) {
+	v.pool.shares.Promise(v.pool.shares.Account(c.Submitter), sign*c.Weight)
+	v.pool.useLimits(c, sign)
+}
+
+func (v *vacancy) undo() {
+	for c, gone := range v.gone {
+		if gone {
+			v.count(c, 1)
 		}
 	}
-	claim, ok := p.claimOn(p.whole, r.whole(), r, resource, ledger)
-	return claim, ok && p.forbids(r, claim).Kind == 0
+}
+
+func (v *vacancy) claimFor(r *request) (Claim, bool) {
+	if foreign := v.resource.foreign; foreign != nil && !v.gone[foreign] {
+		return Claim{}, false
+	}
+	claim, ok := v.pool.claimOn(v.pool.whole, r.whole(), r, v.resource, v.ledger)
+	return claim, ok && v.pool.forbids(r, claim).Kind == 0
 }
 
 func (p *Pool) starving(now time.Time, r *request) bool {

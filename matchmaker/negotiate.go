@@ -85,10 +85,10 @@ func (p *Pool) try(now time.Time, r *request) {
 		p.grant(now, r, claim)
 		return
 	}
-	like := likeness{submitter: r.submitter, left: r.query.Class(), starving: p.starving(now, r)}
+	like := likeness{submitter: r.submitter, left: p.left.ClassOf(&r.query), starving: p.starving(now, r)}
 	if r.query.Costly == "" && (p.config.Preemption.enabled() || like.starving || r.holds != nil) {
 		p.makeRoom(now, r)
-		like.whole = r.whole().Class()
+		like.whole = p.whole.ClassOf(r.whole())
 	}
 	if reason := r.costly(); reason != "" {
 		p.lift(r.holds)
@@ -110,7 +110,18 @@ func (r *request) costly() string {
 
 // choose returns the best claim that a request may have now, or else what forbade
 // the best that it may not. That is [Busy] if none was offered.
-func (p *Pool) choose(r *request) (Claim, Reason) {
+func (p *Pool) choose(r *request) (claim Claim, refusal Reason) {
+	like := func() failure {
+		return failure{likeness{submitter: r.submitter, left: p.left.ClassOf(&r.query)}, p.left.Clock()}
+	}
+	refusal = p.queue.unlessFailed(r, like, func() Reason {
+		claim, refusal = p.search(r)
+		return refusal
+	})
+	return claim, refusal
+}
+
+func (p *Pool) search(r *request) (Claim, Reason) {
 	// What is promised to it must not count against it.
 	p.promise(r, -1)
 	defer p.promise(r, 1)

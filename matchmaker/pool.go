@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/btree"
 
 	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/matchmaker/internal/capacity"
 	"github.com/symmatch/symmatch/matchmaker/internal/index"
 	"github.com/symmatch/symmatch/matchmaker/internal/share"
 )
@@ -161,7 +162,7 @@ func (p *Pool) Advertise(now time.Time, a Advert) ([]Change, error) {
 	case a.TTL < 0 || a.AcceptWithin < 0:
 		return nil, fmt.Errorf("%w %v: a negative duration", ErrInvalid, a.ID)
 	}
-	if err := a.Ad.Validate(); err != nil {
+	if err := validate(a.Kind, a.Ad); err != nil {
 		return nil, fmt.Errorf("%w %v: %w", ErrInvalid, a.ID, err)
 	}
 	e := Entry{Advert: a, Since: now, Place: p.lastPlace + 1}
@@ -176,6 +177,13 @@ func (p *Pool) Advertise(now time.Time, a Advert) ([]Change, error) {
 	}
 	p.do(Advertised{e, now})
 	return p.done(), nil
+}
+
+func validate(kind Kind, ad *classad.Ad) error {
+	if err := ad.Validate(); err != nil || kind == Request {
+		return err
+	}
+	return capacity.Check(ad)
 }
 
 func (c Advertised) apply(p *Pool) {
@@ -195,7 +203,7 @@ func (p *Pool) Patch(now time.Time, id ID, set ...classad.Attribute) ([]Change, 
 		return nil, notFound(id)
 	}
 	ad := old.Ad.With(set...)
-	if err := ad.Validate(); err != nil {
+	if err := validate(id.Kind, ad); err != nil {
 		return nil, fmt.Errorf("%w %v: %w", ErrInvalid, id, err)
 	}
 	if NameOf(ad) != NameOf(old.Ad) {

@@ -275,15 +275,33 @@ func TestDumpsArePassedOver(t *testing.T) {
 	equal(t, p.why("held").Kind, mm.NotIdle)
 }
 
+func TestAClaimThatItsResourceReportsCountsOnce(t *testing.T) {
+	p := newPool(t, mm.Config{})
+	p.resource("r", "Cpus = 4")
+	p.request("q", `Owner = "ada"`)
+	p.wantGranted("q:r")
+	p.resource("r", `Cpus = 4; State = "Claimed"; RemoteUser = "ada"`)
+	equal(t, p.usage()["ada"], 4)
+	p.checkRecovery(mm.Config{})
+	p.release("q")
+	equal(t, p.usage()["ada"], 4)
+}
+
 func TestBadCommands(t *testing.T) {
 	p := newPool(t, mm.Config{})
 	p.request("q", "")
 	id, errorOf := mm.ID{Kind: mm.Request, Name: "q"}, func(_ []mm.Change, err error) error { return err }
+	goods := `"`
+	for i := range 257 {
+		goods += fmt.Sprint(" G", i)
+	}
+	goods += `"`
 	huge := classad.Attr("Text", classad.String(strings.Repeat("x", classad.MaxAdBytes)))
 	for name, c := range map[string]struct{ got, want error }{
 		"no name":    {errorOf(p.Advertise(p.now, mm.Advert{ID: mm.ID{Kind: mm.Request}, Ad: classad.New()})), mm.ErrInvalid},
 		"no kind":    {errorOf(p.Advertise(p.now, mm.Advert{Ad: simple("x", "")})), mm.ErrInvalid},
 		"renamed":    {errorOf(p.Patch(p.now, id, classad.Attr("Name", classad.String("z")))), mm.ErrInvalid},
+		"many goods": {errorOf(p.Advertise(p.now, mm.Advert{ID: mm.ID{Kind: mm.Resource}, Ad: simple("x", "Shared = true; MachineResources = "+goods)})), mm.ErrInvalid},
 		"too large":  {errorOf(p.Patch(p.now, id, huge)), classad.ErrAdBytes},
 		"other kind": {errorOf(p.Withdraw(p.now, mm.ID{Kind: mm.Resource, Name: "q"})), mm.ErrNotFound},
 		"no claim":   {errorOf(p.Release(p.now, 7)), mm.ErrNotFound},

@@ -73,7 +73,7 @@ func (p *Pool) victims(now time.Time, r *request, resource *resource, rank float
 		theirs := p.shares.Priority(p.shares.Peek(c.Submitter), now)
 		v := victim{Claim: c, byRank: rules.ByRank && rank > c.Rank && c.Granted.Before(now), rank: theirs}
 		byPriority := rules.ByPriority != nil && rank >= c.Rank && priority < theirs && now.Sub(c.Granted) >= rules.MinAge
-		if !c.EndsAt.IsZero() || !v.byRank && (!byPriority || !p.aboutClaim(now, r, resource, c, rules.ByPriority).IsTrue()) {
+		if !v.byRank && (!byPriority || !p.aboutClaim(now, r, resource, c, rules.ByPriority).IsTrue()) {
 			continue
 		}
 		if rules.Rank != nil {
@@ -103,34 +103,29 @@ func (p *Pool) aboutClaim(now time.Time, r *request, resource *resource, c *Clai
 // fewest returns victims that make room for a request, none of which could be
 // spared, and the claim that it would have. There are none if all are too few.
 func (p *Pool) fewest(now time.Time, r *request, resource *resource, victims []victim) ([]victim, Claim) {
-	ending := slices.DeleteFunc(slices.Clone(resource.claims), func(c *Claim) bool { return c.EndsAt.IsZero() })
-	enough := func(some []victim) (Claim, bool) {
-		if resource.foreign != nil && len(some) == 0 {
-			return Claim{}, false
-		}
-		return p.claimWithout(r, resource, append(claimsOf(some), ending...))
-	}
 	if len(victims) == 0 {
 		return nil, Claim{}
 	}
+	v := p.vacate(resource, nil)
 	// More room need not be better, as with Memory =?= 4096, so they are added one by one.
 	var claim Claim
-	var ok bool
+	var enough bool
 	count := 0
-	for ; !ok && count < len(victims); count++ {
-		claim, ok = enough(victims[:count+1])
+	for ; !enough && count < len(victims); count++ {
+		v.set(victims[count].Claim, true)
+		claim, enough = v.claimFor(r)
 	}
-	if !ok {
-		return nil, Claim{}
-	}
-	victims = victims[:count]
-	for i := count - 1; i >= 0; i-- {
-		rest := slices.Delete(slices.Clone(victims), i, i+1)
-		if smaller, ok := enough(rest); ok {
-			victims, claim = rest, smaller
+	for i := count - 1; enough && i >= 0; i-- {
+		v.set(victims[i].Claim, false)
+		if smaller, ok := v.claimFor(r); ok {
+			claim = smaller
+		} else {
+			v.set(victims[i].Claim, true)
 		}
 	}
-	if !p.evensShares(now, claim, victims) {
+	v.undo()
+	victims = slices.DeleteFunc(victims, func(spared victim) bool { return !v.gone[spared.Claim] })
+	if !enough || !p.evensShares(now, claim, victims) {
 		return nil, Claim{}
 	}
 	return victims, claim

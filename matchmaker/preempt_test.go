@@ -77,6 +77,22 @@ func TestPreemptionEvictsNoMoreThanItMust(t *testing.T) {
 	p.wantGranted("new:r")
 }
 
+func TestNoticeIsTakenBack(t *testing.T) {
+	p := newPool(t, mm.Config{Preemption: mm.Preemption{ByRank: true, Grace: time.Minute}})
+	p.resource("r", "Rank = other.Bid")
+	p.request("old", "Bid = 1")
+	p.settle()
+	p.now = p.now.Add(time.Second)
+	p.request("new", "Bid = 2")
+	p.wantGranted("")
+	equal(t, p.ending(), []string{"old"})
+	p.resource("spare", "")
+	p.wantGranted("new:spare")
+	p.now = p.now.Add(time.Hour)
+	p.wantGranted("")
+	equal(t, p.claimOf("old").ID, 1)
+}
+
 func TestPreemptionStopsAtAFairShare(t *testing.T) {
 	config := mm.Config{
 		Preemption: mm.Preemption{ByPriority: classad.MustParseExpr("true"), Grace: time.Minute},

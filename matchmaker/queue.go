@@ -20,6 +20,15 @@ type queue struct {
 	lots   map[likeness]*lot
 	// stirred says that something has happened since the lots last sent out scouts.
 	stirred bool
+	// failures spares a request the search that one like it has just made in vain.
+	// It is emptied by any change to resources, claims or accounts.
+	failures map[failure]Reason
+}
+
+// A failure is a search for a claim, or with a whole class for victims, at one time of the clock.
+type failure struct {
+	likeness
+	clock int64
 }
 
 type line = btree.BTreeG[*request]
@@ -47,10 +56,43 @@ type place struct {
 }
 
 func newQueue(order Order, shares *share.Tree) queue {
-	return queue{order: order, shares: shares, ready: map[string]*line{}, lots: map[likeness]*lot{}}
+	return queue{order: order, shares: shares, ready: map[string]*line{}, lots: map[likeness]*lot{}, failures: map[failure]Reason{}}
 }
 
-func (q *queue) stir() { q.stirred = len(q.lots) > 0 }
+func (q *queue) stir() {
+	q.stirred = len(q.lots) > 0
+	q.forgetFailures()
+}
+
+func (q *queue) forgetFailures() {
+	if len(q.failures) > 0 {
+		q.failures = map[failure]Reason{}
+	}
+}
+
+// maxFailures bounds the memory of a pool that is asked much and never changes.
+const maxFailures = 1 << 16
+
+// unlessFailed returns the reason that a request like this one has just failed for,
+// or else searches. The likeness is taken again afterwards, as a search may refine it.
+func (q *queue) unlessFailed(r *request, like func() failure, search func() Reason) Reason {
+	if r.holds != nil || len(r.backOffs) > 0 {
+		return search()
+	}
+	if len(q.failures) > 0 {
+		if reason, failed := q.failures[like()]; failed {
+			return reason
+		}
+	}
+	reason := search()
+	if len(q.failures) == maxFailures {
+		q.forgetFailures()
+	}
+	if reason.Kind != 0 && r.costly() == "" {
+		q.failures[like()] = reason
+	}
+	return reason
+}
 
 func (q *queue) lineName(r *request) string {
 	if q.order == OrderInput {

@@ -41,7 +41,9 @@ func (p *Pool) putRequest(e Entry) {
 		}
 		p.endBackOffsOf(r)
 	}
-	p.promise(r, 1)
+	if p.promise(r, 1); r.holds != nil {
+		p.queue.stir() // the promise may have moved to another account
+	}
 	p.setDrainTimer(r, true)
 	p.enqueue(r)
 }

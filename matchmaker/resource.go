@@ -20,6 +20,7 @@ type resource struct {
 	indexed       bool
 	row, wholeRow index.Row
 	passedOver    bool
+	weight        float64 // of a claim on all of it; zero until one is drafted
 	// foreign is the claim that its ad says it has in an HTCondor pool.
 	foreign *Claim
 	hold    Held
@@ -44,6 +45,7 @@ func (p *Pool) putResource(e Entry, now time.Time) {
 		}
 		p.uncount(r, now)
 		r.Entry, r.ledger, r.passedOver = e, capacity.New(e.Ad), passedOver(Resource, e.Ad)
+		r.weight = 0
 		for _, c := range r.claims {
 			r.ledger = r.ledger.Take(c.share())
 		}
@@ -64,6 +66,7 @@ func (p *Pool) deleteResource(r *resource, now time.Time) {
 	p.uncount(r, now)
 	p.endBackOffs(r)
 	p.resources.delete(r.Name)
+	p.queue.stir()
 }
 
 // forgive drops what was found against a resource, and reports whether anything was.
@@ -83,6 +86,7 @@ func (p *Pool) gatherBlames() {
 
 // reindex shows the indexes a resource as it is now.
 func (p *Pool) reindex(r *resource) {
+	p.queue.forgetFailures()
 	switch {
 	case r.SetAside != "":
 		p.unindex(r)
@@ -143,7 +147,13 @@ func (p *Pool) count(r *resource, now time.Time) {
 	if len(p.config.Groups) > 0 {
 		p.shares.Grow(p.size(r.Ad))
 	}
-	if !r.passedOver || !inState(r.Ad, "Claimed", "Preempting") {
+	p.countForeign(r, now)
+}
+
+// countForeign charges for the claim that a resource says it has. If it has one
+// of ours, that is taken to be the same.
+func (p *Pool) countForeign(r *resource, now time.Time) {
+	if !r.passedOver || len(r.claims) > 0 || !inState(r.Ad, "Claimed", "Preempting") {
 		return
 	}
 	if user := firstUser(r.Ad, attrAccountingGroup, attrRemoteUser); user != "" {
@@ -161,6 +171,10 @@ func (p *Pool) uncount(r *resource, now time.Time) {
 	if r.Ad != nil && len(p.config.Groups) > 0 {
 		p.shares.Grow(-p.size(r.Ad))
 	}
+	p.uncountForeign(r, now)
+}
+
+func (p *Pool) uncountForeign(r *resource, now time.Time) {
 	if r.foreign != nil {
 		p.charge(r.foreign, -1, now)
 		r.foreign = nil
@@ -192,5 +206,11 @@ func (p *Pool) weigh(r *resource, s capacity.Share) float64 {
 			}
 		}
 	}
-	return max(p.size(r.ledger.Portion(s)), 1)
+	if !s.Whole {
+		return max(p.size(r.ledger.Portion(s)), 1)
+	}
+	if r.weight == 0 {
+		r.weight = max(p.size(r.Ad), 1)
+	}
+	return r.weight
 }

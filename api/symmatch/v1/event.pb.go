@@ -270,7 +270,8 @@ type Event_Ended struct {
 }
 
 type Event_Preempting struct {
-	// A claim was given notice that it will be preempted.
+	// A claim was given notice that it will be preempted or, if its ends_at is
+	// unset, the notice was taken back.
 	Preempting *Claim `protobuf:"bytes,10,opt,name=preempting,proto3,oneof"`
 }
 

@@ -3,6 +3,7 @@
 package capacity
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -37,6 +38,7 @@ type Ledger struct {
 type held struct {
 	quantity float64
 	devices  []string
+	total    float64 // as advertised, which may be costly to evaluate
 }
 
 // New returns the ledger of a resource with no claims.
@@ -50,6 +52,17 @@ func New(ad *classad.Ad) *Ledger {
 		l.visible = ad.With(attrs...)
 	}
 	return l
+}
+
+// MaxGoods is how many names MachineResources may list.
+const MaxGoods = 256
+
+// Check returns an error if a resource lists too many.
+func Check(ad *classad.Ad) error {
+	if len(planFor(ad).goods) > MaxGoods {
+		return fmt.Errorf("more than %d names in MachineResources (limit MaxGoods)", MaxGoods)
+	}
+	return nil
 }
 
 // Kind returns how the resource is divided.
@@ -107,7 +120,11 @@ func (l *Ledger) book(s Share, sign int) *Ledger {
 		return &next
 	}
 	next.held = make([]held, len(l.plan.goods))
-	copy(next.held, l.held)
+	if copy(next.held, l.held) == 0 {
+		for i := range next.held {
+			next.held[i].total, _ = l.total(i).AsNumber()
+		}
+	}
 	attrs := make([]classad.Attribute, 0, 8)
 	for _, a := range s.Amounts {
 		// The resource may have stopped listing what an old claim holds.
@@ -148,11 +165,16 @@ func (l *Ledger) total(i int) classad.Value {
 }
 
 func (l *Ledger) left(i int) float64 {
-	total, _ := l.total(i).AsNumber()
 	if l.held == nil {
+		total, _ := l.total(i).AsNumber()
 		return total
 	}
-	return tidy(total - l.held[i].quantity)
+	return tidy(l.held[i].total - l.held[i].quantity)
+}
+
+func (l *Ledger) advertisedAsReal(i int) bool {
+	v, _ := l.advertised.Lookup(l.plan.goods[i].name).Constant()
+	return v.Kind() == classad.KindReal
 }
 
 // remainder returns the attribute that shows what is left of a good.
@@ -163,7 +185,7 @@ func (l *Ledger) remainder(i int) classad.Attribute {
 	}
 	left := max(l.left(i), 0)
 	v := classad.Real(left)
-	if left < 1<<63 && (l.plan.kind == Partitionable || left == math.Trunc(left) && l.total(i).Kind() != classad.KindReal) {
+	if left < 1<<63 && (l.plan.kind == Partitionable || left == math.Trunc(left) && !l.advertisedAsReal(i)) {
 		v = classad.Int(int64(left))
 	}
 	return classad.Attribute{Name: l.plan.goods[i].remain, Expr: classad.Literal(v)}

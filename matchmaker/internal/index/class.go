@@ -47,8 +47,11 @@ type class struct {
 	costly string
 }
 
-// Class returns the class that a request was last offered resources in.
-func (r *Request) Class() Class { return r.classes[freeRows] }
+// ClassOf returns the class in which a request is offered resources.
+func (x *Index) ClassOf(r *Request) Class { return x.open(r, freeRows).class.id }
+
+// Clock returns the time that expressions read.
+func (x *Index) Clock() int64 { return x.context.Now }
 
 // renumber gives a class a new identity, as it now holds fewer requests.
 func (x *Index) renumber(m *memo) {
@@ -218,7 +221,7 @@ func (x *Index) Fits(r *Request, c Candidate) bool {
 }
 
 // Pair returns a context with a request and a resource. What is read through it,
-// until the index is next used, sets the request's [Request.Class] apart as well.
+// until the index is next used, sets the request's class apart as well.
 func (x *Index) Pair(r *Request, resource *classad.Ad) *pairing.Context {
 	x.open(r, freeRows)
 	x.context.Bind(r.ad, resource)
