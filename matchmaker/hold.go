@@ -105,15 +105,16 @@ func (p *Pool) worthHolding(r *request) bool {
 	}
 	p.promise(r, -1)
 	defer p.promise(r, 1)
-	_, ok := p.claimWithout(r, held, ending)
+	ok := p.grantableWithout(r, held, ending)
 	return ok && len(ending) > 0 && held.indexed && !held.Cordoned && (!held.passedOver || slices.Contains(ending, held.foreign))
 }
 
-// claimWithout returns the claim that a request could have on a resource if some of its claims ended.
-func (p *Pool) claimWithout(r *request, resource *resource, ending []*Claim) (Claim, bool) {
+// grantableWithout reports whether a request could have a resource if some of its claims ended.
+func (p *Pool) grantableWithout(r *request, resource *resource, ending []*Claim) bool {
 	v := p.vacate(resource, ending)
 	defer v.undo()
-	return v.claimFor(r)
+	_, ok := v.claimFor(r)
+	return ok
 }
 
 // A vacancy is a resource, and the accounts and limits, as if some claims had ended.
@@ -195,7 +196,7 @@ func (p *Pool) planDrain(r *request) Held {
 		if !resource.free() || resource.ledger.Kind() != capacity.Partitionable || !isLarge(share, resource.claims) {
 			continue
 		}
-		if _, ok := p.claimWithout(r, resource, resource.claims); !ok {
+		if !p.grantableWithout(r, resource, resource.claims) {
 			continue
 		}
 		if best == nil || len(resource.claims) < len(best.claims) {

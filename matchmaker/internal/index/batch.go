@@ -82,7 +82,8 @@ func (x *Index) evaluate(s source, rows []Row, use func(rows []Row, out *vector,
 		r := b.run(s, everyPosition[:n], out)
 		if b.spills {
 			out.fill(everyPosition[:n], r)
-			r = b.mop(s, n, out)
+			b.mop(s, n, out)
+			r = result{}
 		}
 		if x.Work += n; x.halted() {
 			return
@@ -115,7 +116,7 @@ func (b *batch) spill(sel ...uint8) result {
 }
 
 // mop has the scalar evaluator do the rows that were spilled.
-func (b *batch) mop(s source, n int, out *vector) result {
+func (b *batch) mop(s source, n int, out *vector) {
 	for i := range n {
 		if !b.spilled[i] || b.index.halted() {
 			continue
@@ -136,7 +137,6 @@ func (b *batch) mop(s source, n int, out *vector) result {
 	}
 	b.spills = false
 	clear(b.spilled[:n])
-	return result{}
 }
 
 // trusts reports whether the result of the evaluator's last run can be used as part of a batch.

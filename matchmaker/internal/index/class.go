@@ -113,7 +113,7 @@ func (x *Index) refresh(m *memo) {
 	}
 	if !ok {
 		copy(c.matches, universe)
-		c.ranking.reset()
+		c.reset()
 		s.tests = x.appendTests(s.tests[:0])
 		x.filter(s.tests, &survivors{bitmap: c.matches})
 		return

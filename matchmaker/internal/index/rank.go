@@ -200,7 +200,8 @@ func nthLeast[T float64 | string](values []T, n int, buffer *[]T) T {
 	if n == 1 {
 		return slices.Min(values)
 	}
-	kept := append((*buffer)[:0], values[:n]...)
+	*buffer = append((*buffer)[:0], values[:n]...)
+	kept := *buffer
 	bar := slices.Max(kept)
 	for _, v := range values[n:] {
 		if v >= bar {

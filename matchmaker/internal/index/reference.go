@@ -155,7 +155,8 @@ const maxGroups = 12
 // byExpression evaluates the rows whose attribute is an expression, those with
 // the same one at once.
 func (b *batch) byExpression(c *column, sel selection, out *vector) result {
-	buffer, rest := b.selections.push(), append(b.selections.push()[:0], sel...)
+	buffer, rest := b.selections.push(), b.selections.push()[:len(sel)]
+	copy(rest, sel)
 	defer b.selections.pop(2)
 	for groups := 0; len(rest) > 0; groups++ {
 		def := c.exprs[b.rows[rest[0]]]

@@ -147,8 +147,9 @@ func (x *Index) move(row Row, to int32, alive bitmap) {
 // advance has the walkers that stand at one family take their step.
 func (x *Index) advance(f *leafFamily, alive bitmap) {
 	t, s := &x.plan.tangle, &x.scratch
-	walkers := append(s.walkers[:0], f.walkers...)
-	s.walkers, f.walkers, s.rows, s.variants = walkers, f.walkers[:0], s.rows[:0], s.variants[:0]
+	s.walkers = append(s.walkers[:0], f.walkers...)
+	walkers := s.walkers
+	f.walkers, s.rows, s.variants = f.walkers[:0], s.rows[:0], s.variants[:0]
 	for _, w := range walkers {
 		s.rows, s.variants = append(s.rows, w.row), append(s.variants, t.steps[w.step].variant)
 	}

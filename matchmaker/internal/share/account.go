@@ -64,11 +64,11 @@ func (t *Tree) Real(a *Account, now time.Time) float64 {
 func (t *Tree) Priority(a *Account, now time.Time) float64 { return t.Real(a, now) * a.Terms().Factor }
 
 // Stored returns what [Tree.Restore] needs.
-func (a *Account) Stored() (real float64, at time.Time) { return a.real, a.at }
+func (a *Account) Stored() (realPriority float64, at time.Time) { return a.real, a.at }
 
 // Restore sets an account's terms, and its real priority as of a time.
-func (t *Tree) Restore(a *Account, set Terms, real float64, at time.Time) {
-	a.Set, a.real, a.at = set, max(real, LeastReal), at
+func (t *Tree) Restore(a *Account, set Terms, realPriority float64, at time.Time) {
+	a.Set, a.real, a.at = set, max(realPriority, LeastReal), at
 	t.requeue(a, t.Priority(a, t.cycle))
 }
 
