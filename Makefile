@@ -4,15 +4,19 @@ tool = go tool -modfile=$(CURDIR)/tools/$(1)/go.mod $(1)
 # ANTLR 4.13.2, which needs Java. conda-forge has it as "antlr".
 ANTLR ?= antlr4
 
-.PHONY: build test test-race lint generate generate-parser generate-api
+.PHONY: build etcd test test-race lint generate generate-parser generate-api
 
 build:
 	CGO_ENABLED=0 go build -o bin/ ./cmd/...
 
-test:
+# Tests run a real etcd. Its first build would count against their time-out.
+etcd:
+	go tool -modfile=tools/etcd/go.mod go.etcd.io/etcd/server/v3 --version
+
+test: etcd
 	go test ./...
 
-test-race:
+test-race: etcd
 	CGO_ENABLED=1 go test -race -short ./...
 
 lint:

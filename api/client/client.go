@@ -25,8 +25,6 @@ import (
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/keepalive"
-	"google.golang.org/grpc/resolver"
-	"google.golang.org/grpc/resolver/manual"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -46,6 +44,10 @@ type Options struct {
 	// RetryFor is how long a call is retried while the server is unavailable. The
 	// default is 30 s. Keep it well under the hour for which a write is remembered.
 	RetryFor time.Duration
+	// Latest makes each read see every write that was acknowledged before it, to any
+	// client. That costs a replica a round trip to etcd. Without it, a read is only as
+	// new as the answers that this client has had.
+	Latest bool
 	// Dial holds further options for gRPC.
 	Dial []grpc.DialOption
 }
@@ -53,13 +55,14 @@ type Options struct {
 // A Client is a connection to a server. It is safe for concurrent use.
 type Client struct {
 	pb.MatchmakerServiceClient
-	conn *grpc.ClientConn
+	servers *servers
 }
 
 // New returns a client of the server at host:port. Given several addresses, with
-// commas between, it uses the first that answers. It connects on the first call.
+// commas between, it uses the first that answers, and turns to the next when that one
+// fails or hangs. It connects on the first call.
 func New(addresses string, options Options) (*Client, error) {
-	var state resolver.State
+	var targets []string
 	for address := range strings.SplitSeq(addresses, ",") {
 		address = strings.TrimSpace(address)
 		host, _, err := net.SplitHostPort(address)
@@ -69,21 +72,15 @@ func New(addresses string, options Options) (*Client, error) {
 		if options.Token != "" && options.TLS == nil && !options.Insecure && !wire.IsLoopback(host) {
 			return nil, fmt.Errorf("the token would travel to %s in the clear: turn TLS on", address)
 		}
-		state.Addresses = append(state.Addresses, resolver.Address{Addr: address, ServerName: address})
+		targets = append(targets, "passthrough:///"+address)
 	}
-	servers := manual.NewBuilderWithScheme("symmatch")
-	servers.InitialState(state)
 
 	transport := insecure.NewCredentials()
 	if options.TLS != nil {
 		transport = credentials.NewTLS(options.TLS)
 	}
-	retryFor := patience(cmp.Or(options.RetryFor, 30*time.Second))
 	dial := []grpc.DialOption{
-		grpc.WithResolvers(servers),
 		grpc.WithTransportCredentials(transport),
-		grpc.WithChainUnaryInterceptor(retryFor.unary),
-		grpc.WithChainStreamInterceptor(retryFor.stream),
 		// gRPC's own back-off grows to two minutes, which would outlast most leases.
 		grpc.WithConnectParams(grpc.ConnectParams{
 			Backoff:           backoff.Config{BaseDelay: firstPause, Multiplier: 1.6, Jitter: 0.2, MaxDelay: longestPause},
@@ -96,15 +93,19 @@ func New(addresses string, options Options) (*Client, error) {
 	if options.Token != "" {
 		dial = append(dial, grpc.WithPerRPCCredentials(bearer(options.Token)))
 	}
-	conn, err := grpc.NewClient("symmatch:///"+state.Addresses[0].Addr, append(dial, options.Dial...)...)
-	if err != nil {
-		return nil, err
+	s := &servers{retryFor: cmp.Or(options.RetryFor, 30*time.Second), latest: options.Latest}
+	for _, target := range targets {
+		conn, err := grpc.NewClient(target, append(dial, options.Dial...)...)
+		if err != nil {
+			return nil, errors.Join(err, s.close())
+		}
+		s.conns = append(s.conns, conn)
 	}
-	return &Client{pb.NewMatchmakerServiceClient(conn), conn}, nil
+	return &Client{pb.NewMatchmakerServiceClient(s), s}, nil
 }
 
 // Close ends all calls and drops the connection.
-func (c *Client) Close() error { return c.conn.Close() }
+func (c *Client) Close() error { return c.servers.close() }
 
 type bearer string
 
@@ -114,33 +115,6 @@ func (b bearer) GetRequestMetadata(context.Context, ...string) (map[string]strin
 
 // RequireTransportSecurity leaves that decision to New.
 func (bearer) RequireTransportSecurity() bool { return false }
-
-// patience is how long a call is retried while the server is unavailable.
-type patience time.Duration
-
-func (p patience) retry(ctx context.Context, attempt func() error) error {
-	var wait pause
-	for start := time.Now(); ; {
-		err := attempt()
-		if status.Code(err) != codes.Unavailable || time.Since(start) >= time.Duration(p) || !wait.sleep(ctx) {
-			return err
-		}
-	}
-}
-
-func (p patience) unary(ctx context.Context, method string, req, reply any, conn *grpc.ClientConn, invoke grpc.UnaryInvoker, opts ...grpc.CallOption) error {
-	req = withOperationID(req.(proto.Message))
-	return p.retry(ctx, func() error { return invoke(ctx, method, req, reply, conn, opts...) })
-}
-
-// stream retries only the opening of a stream.
-func (p patience) stream(ctx context.Context, desc *grpc.StreamDesc, conn *grpc.ClientConn, method string, open grpc.Streamer, opts ...grpc.CallOption) (stream grpc.ClientStream, err error) {
-	err = p.retry(ctx, func() (err error) {
-		stream, err = open(ctx, desc, conn, method, opts...)
-		return err
-	})
-	return stream, err
-}
 
 // withOperationID leaves the caller's message alone, as it may be sent again as a
 // new write.

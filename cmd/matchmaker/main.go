@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -31,7 +32,7 @@ func rootCommand() *cobra.Command {
 		Long: `Keep a pool of resources and requests, and grant claims as soon as they are possible.
 
 Whatever the server acknowledges is on disk. A flag overrides the config file.`,
-		Example:           "  matchmaker --data /var/lib/symmatch --http 127.0.0.1:7619\n  matchmaker --config symmatch.yaml",
+		Example:           "  matchmaker --data /var/lib/symmatch --http 127.0.0.1:7619\n  matchmaker --config symmatch.yaml\n  matchmaker --etcd http://127.0.0.1:2379 --pool ci",
 		Version:           server.Version(),
 		Args:              cobra.NoArgs,
 		SilenceErrors:     true,
@@ -47,7 +48,11 @@ Whatever the server acknowledges is on disk. A flag overrides the config file.`,
 	}
 	file := root.PersistentFlags().String("config", "", "the config `file`, in YAML")
 	root.PersistentFlags().StringVar(&config.Data, "data", config.Data, "the `folder` that the pool is stored in")
+	root.PersistentFlags().Var(endpoints{&config.Etcd.Endpoints}, "etcd", "be one of several replicas, with the pool in the etcd cluster at these `URLs`, with commas")
+	root.PersistentFlags().StringVar(&config.Etcd.Pool, "pool", "", "the `name` of the pool in etcd (default \"default\")")
+	root.MarkFlagsMutuallyExclusive("data", "etcd")
 	flags := root.Flags()
+	flags.StringVar(&config.Etcd.Advertise, "advertise", "", "the `address` at which other replicas reach this one (default: --listen)")
 	flags.StringVar(&config.Listen, "listen", config.Listen, "the `address` to serve gRPC on")
 	flags.StringVar(&config.HTTP, "http", "", "the `address` to serve HTTP/JSON and metrics on (default: none)")
 	flags.BoolVar(&config.Manual, "manual", false, "grant claims only when negotiate is called")
@@ -56,6 +61,17 @@ Whatever the server acknowledges is on disk. A flag overrides the config file.`,
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error { return loadUnderFlags(&config, *file, cmd.Flags()) }
 	root.AddCommand(restoreCommand(&config))
 	return root
+}
+
+// endpoints is a list that each use of its flag replaces.
+type endpoints struct{ list *[]string }
+
+func (e endpoints) String() string { return strings.Join(*e.list, ",") }
+func (e endpoints) Type() string   { return "URLs" }
+
+func (e endpoints) Set(text string) error {
+	*e.list = strings.Split(text, ",")
+	return nil
 }
 
 // loadUnderFlags reads the config file, and then sets again the flags that were given.
@@ -68,6 +84,9 @@ func loadUnderFlags(config *server.Config, file string, flags *pflag.FlagSet) (e
 	if *config, err = server.LoadConfig(file); err != nil {
 		return err
 	}
+	if _, embedded := given["data"]; embedded {
+		config.Etcd = server.EtcdConfig{}
+	}
 	for name, value := range given {
 		if err := flags.Set(name, value); err != nil {
 			return err
@@ -79,8 +98,9 @@ func loadUnderFlags(config *server.Config, file string, flags *pflag.FlagSet) (e
 func restoreCommand(config *server.Config) *cobra.Command {
 	return &cobra.Command{
 		Use:   "restore FILE",
-		Short: "Fill a new data folder from a backup",
-		Long: `Fill a new data folder from a file that "negotiator backup" wrote; - is standard input.
+		Short: "Fill a new data folder, or a new pool in etcd, from a backup",
+		Long: `Fill a new data folder, or a new pool in etcd, from a file that "negotiator backup" wrote.
+A FILE of - is standard input.
 
 The pool starts a new epoch, so every watch gets a snapshot.`,
 		Example: "  matchmaker restore pool.backup --data /var/lib/symmatch",
@@ -95,7 +115,7 @@ The pool starts a new epoch, so every watch gets a snapshot.`,
 			}
 			summary, err := server.Restore(cmd.Context(), *config, backup)
 			if err == nil {
-				_, err = fmt.Printf("restored to %s (%s)\n", config.Data, summary)
+				_, err = fmt.Printf("restored to %s (%s)\n", config.Place(), summary)
 			}
 			return err
 		},

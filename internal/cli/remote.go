@@ -26,6 +26,7 @@ type remote struct {
 	address, tokenFile, ca, cert, key string
 	tls, insecure                     bool
 	retryFor                          time.Duration
+	given                             func(flag string) bool
 }
 
 // addServerFlags adds --server and the flags for credentials.
@@ -38,7 +39,8 @@ func addServerFlags(cmd *cobra.Command) *remote {
 	flags.StringVar(&r.cert, "tls-cert", "", "`file` of a client certificate (default: $SYMMATCH_TLS_CERT)")
 	flags.StringVar(&r.key, "tls-key", "", "`file` of its key (default: $SYMMATCH_TLS_KEY)")
 	flags.BoolVar(&r.insecure, "insecure", false, "allow sending the token to another machine without TLS")
-	flags.DurationVar(&r.retryFor, "retry-for", 2*time.Second, "how long to keep trying a server that is unavailable")
+	flags.DurationVar(&r.retryFor, "retry-for", 0, "how long to keep trying a server that is unavailable (default: 2s, or 20s with several addresses)")
+	r.given = flags.Changed
 	return r
 }
 
@@ -49,6 +51,7 @@ func (r *remote) use(f func(*client.Client) error) error {
 	if err != nil {
 		return err
 	}
+	options.Latest, options.RetryFor = true, r.patience(address)
 	c, err := client.New(address, options)
 	if err != nil {
 		return err
@@ -65,8 +68,18 @@ func (r *remote) use(f func(*client.Client) error) error {
 	}
 }
 
+func (r *remote) patience(address string) time.Duration {
+	switch {
+	case r.given("retry-for"):
+		return max(r.retryFor, time.Nanosecond)
+	case strings.Contains(address, ","):
+		return 20 * time.Second // outlasts an election
+	}
+	return 2 * time.Second
+}
+
 func (r *remote) options() (options client.Options, err error) {
-	options.Insecure, options.RetryFor = r.insecure, max(r.retryFor, time.Nanosecond)
+	options.Insecure = r.insecure
 	options.Token = strings.TrimSpace(os.Getenv("SYMMATCH_TOKEN"))
 	if r.tokenFile != "" {
 		if options.Token, err = wire.ReadToken(r.tokenFile); err != nil {

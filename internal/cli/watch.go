@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/signal"
 	"strconv"
-	"strings"
 	"syscall"
 	"time"
 
@@ -15,6 +14,7 @@ import (
 
 	"github.com/symmatch/symmatch/api/client"
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
+	"github.com/symmatch/symmatch/internal/wire"
 )
 
 // A watchLine is an event as watch prints it.
@@ -85,10 +85,8 @@ columns of tsv are revision, event, kind, name or claim id, request, resource an
 }
 
 func parseRevision(text string) (*pb.Revision, error) {
-	left, right, _ := strings.Cut(text, ".")
-	epoch, badEpoch := strconv.ParseUint(left, 10, 64)
-	counter, badCounter := strconv.ParseUint(right, 10, 64)
-	if badEpoch != nil || badCounter != nil {
+	epoch, counter, ok := wire.ParseRevision(text)
+	if !ok {
 		return nil, fmt.Errorf("%q is not a revision, which looks like 1783286400000.1520", text)
 	}
 	return &pb.Revision{Epoch: epoch, Counter: counter}, nil

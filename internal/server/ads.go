@@ -88,6 +88,8 @@ func (t *turn) advertise(caller *Identity, advert matchmaker.Advert) error {
 		advert.Owner = owner
 	case caller.MaxAds > 0 && t.owned[caller.Name] >= caller.MaxAds:
 		return tooManyAds.errorf("you have %d ads in the pool, and may have no more (limit max_ads)", t.owned[caller.Name])
+	case t.noRoom != nil:
+		return storeFull.errorf("%v", t.noRoom)
 	default:
 		advert.Owner = caller.Name
 	}

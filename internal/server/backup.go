@@ -1,10 +1,12 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"slices"
 	"time"
 
@@ -53,21 +55,37 @@ func Restore(ctx context.Context, config Config, backup io.Reader) (summary stri
 	// grants a million claims a second.
 	s.pool.Apply(matchmaker.Numbered{Claim: matchmaker.ClaimID(time.Now().UnixMicro())})
 
-	to, err := config.openStore()
+	to, err := config.openStore(ctx, slog.Default())
 	if err != nil {
 		return "", err
 	}
 	defer func() { err = errors.Join(err, to.Close()) }()
-	extent, err := to.Extent(ctx)
-	if err != nil {
+	if err := takeEmpty(ctx, to, &config); err != nil {
 		return "", err
-	}
-	if extent != (store.Extent{}) {
-		return "", fmt.Errorf("%s already holds a pool; restore to a new folder", config.Data)
 	}
 	if err := s.startEpoch(ctx, to); err != nil {
 		return "", err
 	}
 	return fmt.Sprintf("resources: %d, requests: %d, claims: %d, revision: %v",
 		s.pool.Len(matchmaker.Resource), s.pool.Len(matchmaker.Request), s.pool.ClaimCount(), s.revision), nil
+}
+
+// takeEmpty gets the right to write to a store, and fails if that has a pool.
+func takeEmpty(ctx context.Context, to store.Store, config *Config) error {
+	checkEmpty := func() error {
+		extent, err := to.Extent(ctx)
+		if err == nil && extent != (store.Extent{}) {
+			err = fmt.Errorf("%s already holds a pool; restore to a new folder, or under a new --pool", config.Place())
+		}
+		return err
+	}
+	etcd, shared := to.(*store.Etcd)
+	if err := checkEmpty(); err != nil || !shared {
+		return err
+	}
+	// Only a leader may write. A replica that won instead would never give way.
+	campaign, giveUp := context.WithCancel(ctx)
+	defer time.AfterFunc(3*store.TermLease, giveUp).Stop()
+	_, err := etcd.Campaign(campaign, "")
+	return cmp.Or(checkEmpty(), err)
 }

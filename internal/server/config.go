@@ -32,6 +32,7 @@ type Config struct {
 
 	Log        LogConfig   `yaml:"log"`
 	Store      StoreConfig `yaml:"store"`
+	Etcd       EtcdConfig  `yaml:"etcd"`
 	TLS        TLSConfig   `yaml:"tls"`
 	Limits     Limits      `yaml:"limits"`
 	Identities []Identity  `yaml:"identities"`
@@ -102,7 +103,7 @@ func LoadConfig(path string) (Config, error) {
 	if err := decoder.Decode(new(yaml.Node)); !errors.Is(err, io.EOF) {
 		return c, fmt.Errorf("%s: more than one YAML document", path)
 	}
-	paths := []*string{&c.Data, &c.TLS.Cert, &c.TLS.Key, &c.TLS.ClientCA}
+	paths := []*string{&c.Data, &c.TLS.Cert, &c.TLS.Key, &c.TLS.ClientCA, &c.Etcd.CA, &c.Etcd.Cert, &c.Etcd.Key, &c.Etcd.PasswordFile}
 	for i := range c.Identities {
 		paths = append(paths, &c.Identities[i].TokenFile)
 	}

@@ -35,6 +35,8 @@ var (
 	answerTooLarge  = fault{codes.ResourceExhausted, "ANSWER_TOO_LARGE"}
 	storeFull       = fault{codes.ResourceExhausted, "STORE_FULL"}
 	storeFailed     = fault{codes.Unavailable, "STORE_FAILED"}
+	noLeader        = fault{codes.Unavailable, "NO_LEADER"}
+	cutOff          = fault{codes.Unavailable, "CUT_OFF"}
 	shuttingDown    = fault{codes.Unavailable, "SHUTTING_DOWN"}
 	internalError   = fault{codes.Internal, "INTERNAL"}
 )

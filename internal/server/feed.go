@@ -25,6 +25,7 @@ type feed struct {
 	head   store.Revision
 	recent []fed
 	bytes  int
+	moved  chan struct{} // closed when the head moves; nil if no one waits for that
 	// A pool may have a watch for each of its workers, so a commit wakes only
 	// those that named one of its ads, and those under everyAd.
 	cursors map[matchmaker.ID]map[*cursor]bool
@@ -97,7 +98,39 @@ func (f *feed) reset(head store.Revision) {
 	for id := range f.cursors {
 		f.rouse(id)
 	}
-	f.head, f.recent, f.bytes = head, nil, 0
+	f.move(head)
+	f.recent, f.bytes = nil, 0
+}
+
+func (f *feed) move(head store.Revision) {
+	if f.head = head; f.moved != nil {
+		close(f.moved)
+		f.moved = nil
+	}
+}
+
+// reached reports whether the head is at or past a revision, and if not, when to ask again.
+func (f *feed) reached(r store.Revision) (bool, <-chan struct{}) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.head.Epoch > r.Epoch || f.head.Epoch == r.Epoch && f.head.Counter >= r.Counter {
+		return true, nil
+	}
+	if f.moved == nil {
+		f.moved = make(chan struct{})
+	}
+	return false, f.moved
+}
+
+func (f *feed) await(ctx context.Context, r store.Revision) error {
+	for reached, moved := f.reached(r); !reached; reached, moved = f.reached(r) {
+		select {
+		case <-moved:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return nil
 }
 
 func (f *feed) publish(r *store.Record, size int) {
@@ -109,7 +142,8 @@ func (f *feed) publish(r *store.Record, size int) {
 			f.rouse(id)
 		}
 	}
-	f.head, f.recent, f.bytes = r.Revision, append(f.recent, fed{r, size}), f.bytes+size
+	f.move(r.Revision)
+	f.recent, f.bytes = append(f.recent, fed{r, size}), f.bytes+size
 	for len(f.recent) > feedCommits || len(f.recent) > 1 && f.bytes > feedBytes {
 		f.bytes -= f.recent[0].bytes
 		f.recent[0], f.recent = fed{}, f.recent[1:]

@@ -53,14 +53,14 @@ func (s *Server) newFront() (*front, error) {
 	if err != nil {
 		return nil, err
 	}
-	// No header of the caller's becomes metadata.
+	// No header of the caller's becomes metadata unless it is named below.
 	noHeaders := runtime.WithIncomingHeaderMatcher(func(string) (string, bool) { return "", false })
 	api := runtime.NewServeMux(
 		// A misspelt field is an error, and not a write without its TTL.
 		runtime.WithMarshalerOption(runtime.MIMEWildcard, jsonCodec),
 		noHeaders,
 		runtime.WithMetadata(func(_ context.Context, r *http.Request) metadata.MD {
-			return metadata.Pairs(callerHeader, callerOf(r.Context()).Name)
+			return metadata.MD{callerHeader: {callerOf(r.Context()).Name}, wire.AtLeastHeader: r.Header.Values(wire.AtLeastHeader)}
 		}),
 		runtime.WithDisablePathLengthFallback())
 	if err := gateway.RegisterMatchmakerServiceHandler(context.Background(), api, f.conn); err != nil {

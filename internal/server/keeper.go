@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -69,6 +70,8 @@ type turn struct {
 	record *store.Record
 	// dirty says that the record must be committed even if it is empty.
 	dirty bool
+	// noRoom, unless nil, is why the pool may get no more ads.
+	noRoom error
 }
 
 // add puts in the record what the pool has done.
@@ -98,7 +101,11 @@ func newKeeper(ctx context.Context, config *Config, s store.Store, log *slog.Log
 		reads: make(chan *call, queueLength), writes: make(chan *call, queueLength), wake: make(chan struct{}, 1),
 	}
 	m.storeHealthy.Set(1)
-	return k, k.load(ctx)
+	// A new pool on etcd is started by its first leader.
+	if err := k.load(ctx); err != nil && !errors.Is(err, store.ErrNotLeader) {
+		return nil, err
+	}
+	return k, nil
 }
 
 func (k *keeper) load(ctx context.Context) error {
@@ -124,15 +131,19 @@ func (k *keeper) submit(queue chan<- *call, c *call) error {
 	case <-c.ctx.Done():
 		return c.ctx.Err()
 	}
-	select {
-	case k.wake <- struct{}{}:
-	default:
-	}
+	k.rouse()
 	select {
 	case <-c.done:
 		return c.err
 	case <-c.ctx.Done():
 		return c.ctx.Err()
+	}
+}
+
+func (k *keeper) rouse() {
+	select {
+	case k.wake <- struct{}{}:
+	default:
 	}
 }
 
@@ -154,12 +165,15 @@ func (k *keeper) run(ctx context.Context) {
 	k.state.leases.restart()
 	timer := time.NewTimer(0)
 	defer timer.Stop()
-	for {
+	for wakeBy := time.Now(); ; {
 		select {
 		case <-k.wake:
 		case <-timer.C:
 		case <-ctx.Done():
 			return
+		}
+		if late := time.Since(wakeBy); late > stall && k.state != nil { // the process was paused
+			k.state.leases.extend(late)
 		}
 		if k.failure != nil && !time.Now().Before(k.retryAt) {
 			k.probe(ctx)
@@ -173,9 +187,11 @@ func (k *keeper) run(ctx context.Context) {
 			k.takeTurn(ctx, asOf)
 		}
 		if k.failure != nil {
-			k.refuseWrites()
+			k.refuseWrites(k.failure)
 		}
-		timer.Reset(k.idle())
+		idle := max(k.idle(), 0)
+		wakeBy = time.Now().Add(idle)
+		timer.Reset(idle)
 	}
 }
 
@@ -214,7 +230,7 @@ func (k *keeper) serveRead(ctx context.Context, c *call) {
 }
 
 func (k *keeper) takeTurn(ctx context.Context, asOf time.Time) {
-	t := &turn{state: k.state, now: wallClock()}
+	t := &turn{state: k.state, now: wallClock(), noRoom: k.store.Room()}
 	t.record = &store.Record{Revision: t.revision.Next(), Time: t.now}
 	var calls []*call
 	err := guarded(k.log, func() {

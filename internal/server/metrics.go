@@ -16,6 +16,7 @@ type metrics struct {
 	commits, ticks, checkpoints    prometheus.Histogram
 	ads                            *prometheus.GaugeVec
 	claims, watchers, storeHealthy prometheus.Gauge
+	leader                         prometheus.Gauge
 	granted, snapshotsSent         prometheus.Counter
 	ended, removed                 *prometheus.CounterVec
 }
@@ -41,6 +42,7 @@ func newMetrics(storeBytes func() int64) *metrics {
 		claims:        with.NewGauge(gauge("claims", "The live claims.")),
 		watchers:      with.NewGauge(gauge("watchers", "The open watches.")),
 		storeHealthy:  with.NewGauge(gauge("store_healthy", "0 if the latest commit failed, and otherwise 1.")),
+		leader:        with.NewGauge(gauge("leader", "1 while this server grants the claims, and 0 while it follows.")),
 		granted:       with.NewCounter(counter("claims_granted_total", "The claims that were granted.")),
 		snapshotsSent: with.NewCounter(counter("watches_behind_total", "The times that a watch was too far behind, and got a snapshot.")),
 		ended:         with.NewCounterVec(counter("claims_ended_total", "The claims that ended."), []string{"cause"}),

@@ -15,6 +15,10 @@ const leastRest = 200 * time.Millisecond
 // fail drops a state that is ahead of the store, and loads what was committed.
 // Reads go on. Writes rest for a while, or reloading would leave no time for reads.
 func (k *keeper) fail(ctx context.Context, cause error) {
+	if ctx.Err() != nil { // the server is stopping, or its term as the leader is over
+		k.state, k.failure = nil, storeFailed.errorf("the write may not have been stored: %v", cause)
+		return
+	}
 	k.log.Error("reloading the pool, and refusing writes until the store takes one", "error", cause)
 	k.metrics.storeHealthy.Set(0)
 	k.stopCheckpoint()
@@ -52,9 +56,9 @@ func (k *keeper) probe(ctx context.Context) {
 	k.log.Info("the store takes writes again")
 }
 
-func (k *keeper) refuseWrites() {
-	k.endNegotiations(k.failure)
+func (k *keeper) refuseWrites(why error) {
+	k.endNegotiations(why)
 	for range len(k.writes) {
-		(<-k.writes).answer(k.failure)
+		(<-k.writes).answer(why)
 	}
 }

@@ -5,6 +5,9 @@
 // it hands to the keeper, the one goroutine that owns the pool. The keeper runs
 // what is waiting, negotiates for a bounded time, commits all the changes as one
 // record, and only then answers, and publishes them to the feed that watches read.
+//
+// On etcd, a router comes after the guard and passes writes to the replica that leads,
+// and the keepers of the others apply its commits.
 package server
 
 import (
@@ -41,16 +44,15 @@ type Server struct {
 	health    *health.Server
 	store     store.Store
 	service   *service
+	router    *router // nil unless the store is shared
 
 	grpcListener, httpListener net.Listener // the second may be nil
 }
 
 // New checks a config, opens the store that it names, and loads the pool.
 func New(ctx context.Context, config Config, log *slog.Logger) (*Server, error) {
-	return newServer(ctx, config, log, config.openStore)
+	return newServer(ctx, config, log, func() (store.Store, error) { return config.openStore(ctx, log) })
 }
-
-func (c *Config) openStore() (store.Store, error) { return store.OpenBolt(c.Data) }
 
 func newServer(ctx context.Context, config Config, log *slog.Logger, open func() (store.Store, error)) (_ *Server, err error) {
 	s := &Server{config: config, log: log, health: health.NewServer()}
@@ -84,7 +86,13 @@ func newServer(ctx context.Context, config Config, log *slog.Logger, open func()
 			return nil, errors.Join(err, s.grpcListener.Close())
 		}
 	}
-	s.service = &service{keeper: k, address: s.Addr(), started: time.Now(), closing: make(chan struct{})}
+	s.service = &service{keeper: k, leader: s.Addr, started: time.Now(), closing: make(chan struct{})}
+	if etcd, shared := s.store.(*store.Etcd); shared {
+		s.router = s.newRouter(k, etcd)
+		s.service.leader = s.router.leaderAddress
+	} else {
+		s.metrics.leader.Set(1)
+	}
 	s.health.SetServingStatus(pb.MatchmakerService_ServiceDesc.ServiceName, healthpb.HealthCheckResponse_SERVING)
 	return s, nil
 }
@@ -102,6 +110,9 @@ func (s *Server) HTTPAddr() string {
 
 func (s *Server) newGRPC(identify func(context.Context) (*Identity, error), options ...grpc.ServerOption) *grpc.Server {
 	g := &guard{identify: identify, log: s.log, metrics: s.metrics}
+	if s.router != nil {
+		options = append(options, s.router.options()...)
+	}
 	server := grpc.NewServer(append(append(options, g.options()...),
 		grpc.MaxRecvMsgSize(wire.MaxMessageBytes),
 		grpc.WaitForHandlers(true),
@@ -122,7 +133,7 @@ func (s *Server) Serve(ctx context.Context) error {
 	if s.tls != nil {
 		options = append(options, grpc.Creds(credentials.NewTLS(s.tls)))
 	}
-	server := s.newGRPC(s.directory.identifyPeer, options...)
+	server := s.newGRPC(s.identify, options...)
 	failed := make(chan error, 2)
 	stops := []func(context.Context){func(grace context.Context) {
 		defer context.AfterFunc(grace, server.Stop)()
@@ -139,7 +150,11 @@ func (s *Server) Serve(ctx context.Context) error {
 	}
 	keeping, stopKeeping := context.WithCancel(context.WithoutCancel(ctx))
 	var keeper sync.WaitGroup
-	keeper.Go(func() { s.service.keeper.run(keeping) })
+	if s.router != nil {
+		keeper.Go(func() { s.router.run(keeping) })
+	} else {
+		keeper.Go(func() { s.service.keeper.run(keeping) })
+	}
 	s.log.Info("serving", "grpc", s.Addr(), "http", s.HTTPAddr(), "tls", s.tls != nil, "identities", len(s.config.Identities))
 
 	var err error

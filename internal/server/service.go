@@ -24,7 +24,7 @@ import (
 type service struct {
 	pb.UnimplementedMatchmakerServiceServer
 	keeper  *keeper
-	address string
+	leader  func() string // its address
 	started time.Time
 	closing chan struct{} // closed when streams should end
 }
@@ -116,11 +116,11 @@ func Version() string {
 func (s *service) Status(ctx context.Context, _ *pb.StatusRequest) (*pb.StatusResponse, error) {
 	caller := callerOf(ctx)
 	resp := &pb.StatusResponse{
-		Leader: s.address, Version: Version(), Started: timeMessage(s.started), Manual: s.keeper.config.Manual,
+		Leader: s.leader(), Version: Version(), Started: timeMessage(s.started), Manual: s.keeper.config.Manual,
 		StoreBytes: s.keeper.store.Size(), Identity: caller.Name, Role: caller.Role.String(),
 	}
 	err := s.keeper.read(ctx, func(t *turn) error {
-		resp.Revision, resp.StoreError = revisionMessage(t.revision), status.Convert(s.keeper.failure).Message()
+		resp.Revision, resp.StoreError = revisionMessage(t.revision), status.Convert(cmp.Or(s.keeper.failure, s.keeper.store.Room())).Message()
 		resp.Resources, resp.Requests = int32(t.pool.Len(matchmaker.Resource)), int32(t.pool.Len(matchmaker.Request))
 		resp.Claims = int32(t.pool.ClaimCount())
 		return nil

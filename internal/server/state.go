@@ -176,13 +176,24 @@ func (s *state) applyAll(d *store.Decoder, records iter.Seq2[[]byte, error], che
 	return nil
 }
 
-// loadState reads the state from a store, and starts an epoch in one that is new.
+// loadState reads the state from a store, and starts an epoch in one that is new. It
+// starts over if another replica replaces the snapshot meanwhile.
 func loadState(ctx context.Context, policy matchmaker.Config, from store.Store) (*state, error) {
-	s, err := newState(policy)
+	extent, err := from.Extent(ctx)
 	if err != nil {
 		return nil, err
 	}
-	extent, err := from.Extent(ctx)
+	s, err := loadExtent(ctx, policy, from, extent)
+	if err != nil {
+		if now, _ := from.Extent(ctx); now.Snapshot != extent.Snapshot && now != (store.Extent{}) {
+			return loadState(ctx, policy, from)
+		}
+	}
+	return s, err
+}
+
+func loadExtent(ctx context.Context, policy matchmaker.Config, from store.Store, extent store.Extent) (*state, error) {
+	s, err := newState(policy)
 	if err != nil {
 		return nil, err
 	}

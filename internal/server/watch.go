@@ -31,6 +31,10 @@ func (s *service) Watch(req *pb.WatchRequest, stream pb.MatchmakerService_WatchS
 	if err := checkFormat(req.Format); err != nil {
 		return err
 	}
+	// A quiet watch would leave its caller to wonder whether it was taken.
+	if err := stream.SendHeader(nil); err != nil {
+		return err
+	}
 	s.keeper.metrics.watchers.Inc()
 	defer s.keeper.metrics.watchers.Dec()
 	w := &watch{req: req, filter: newFilter(req.Filter), stream: stream}

@@ -295,5 +295,8 @@ func (b *Bolt) Size() int64 {
 	return info.Size()
 }
 
+// Room implements [Store]. A file has no quota.
+func (b *Bolt) Room() error { return nil }
+
 // Close implements [Store].
 func (b *Bolt) Close() error { return b.db.Close() }

@@ -154,7 +154,7 @@ func (e *Etcd) survey(ctx context.Context) {
 // Size implements [Store]. It counts all that is in etcd, as the quota does.
 func (e *Etcd) Size() int64 { return e.used.Load() }
 
-// Room fails with ErrFull when etcd is so near its quota that the pool should not grow.
+// Room implements [Store].
 func (e *Etcd) Room() error {
 	if used, quota := e.used.Load(), e.quota.Load(); quota > 0 && used >= quota/100*crowdedPercent {
 		return fmt.Errorf("%w: etcd holds %d bytes, and new ads are refused from %d%% of its quota of %d (limit etcd.quota)", ErrFull, used, crowdedPercent, quota)

@@ -1,4 +1,4 @@
-// Package store keeps a pool on disk, as a snapshot and the commits that follow it.
+// Package store keeps a pool on disk or in etcd, as a snapshot and the commits that follow it.
 //
 // A [Store] holds records as opaque bytes, so that every kind of store has the
 // same ones. [Encode] and [Decoder] turn them to and from the pool's changes.
@@ -74,5 +74,7 @@ type Store interface {
 	Trim(ctx context.Context, through uint64) error
 	// Size returns the bytes that the store takes up.
 	Size() int64
+	// Room fails with ErrFull if the store is so nearly full that the pool should not grow.
+	Room() error
 	Close() error
 }
