@@ -96,16 +96,26 @@ func Start(ctx context.Context, dir string, members int, flags ...string) (Clust
 		m.args = append(m.args, "--initial-cluster", strings.Join(peers, ","))
 		err = errors.Join(err, m.Start())
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	for i := 0; i < members && err == nil; i++ {
-		err = cluster[i].await(ctx)
+	if err == nil {
+		err = cluster.Await(ctx)
 	}
 	if err != nil {
 		cluster.Kill()
 		return nil, err
 	}
 	return cluster, nil
+}
+
+// Await waits until every member serves.
+func (c Cluster) Await(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	for _, m := range c {
+		if err := m.await(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Start runs a member again after Kill. It does not wait for it.

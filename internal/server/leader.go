@@ -213,6 +213,11 @@ func relay(ctx context.Context, conn *grpc.ClientConn, method string, req proto.
 		return err
 	}
 	_ = from.SendMsg(req) // if it fails, so does RecvMsg, with the cause
+	if header, _ := from.Header(); header != nil {
+		if err := to.SendHeader(nil); err != nil {
+			return err
+		}
+	}
 	for {
 		part := newMessage(methodOf(method).Output())
 		if err := from.RecvMsg(part); errors.Is(err, io.EOF) {

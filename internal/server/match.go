@@ -82,6 +82,9 @@ func fillMatches(out *pb.Matches, m matchmaker.Matches) {
 
 func (s *service) Negotiate(_ *pb.NegotiateRequest, stream pb.MatchmakerService_NegotiateServer) error {
 	ctx := stream.Context()
+	if err := stream.SendHeader(nil); err != nil { // the first outcome may be long in coming
+		return err
+	}
 	if err := s.keeper.negotiate(ctx); err != nil {
 		return err
 	}
