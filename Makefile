@@ -83,3 +83,20 @@ bench-server: build
 # Many more random gangs against brute force than make test tries.
 soak-gangs:
 	go test ./matchmaker/internal/gang -run 'BruteForce|Repair' -timeout 0 -gangs 100000
+
+.PHONY: dist test-integration
+
+# Static programs for each system, in archives. The version is the commit's tag.
+DIST ?= dist
+DIST_TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+dist:
+	go run ./tools/dist -o $(DIST) $(DIST_TARGETS)
+
+# With a real Kubernetes control plane, HTCondor's tools and grpcurl. Needs Linux, git, curl and micromamba.
+peers = $(CURDIR)/.cache/integration
+test-integration: $(peers)/packages.txt
+	PATH="$(peers)/bin:$$PATH" go test -tags integration -count 1 -timeout 20m ./integration $(TESTFLAGS)
+
+$(peers)/packages.txt: integration/packages.txt
+	micromamba create --quiet --yes --prefix $(peers) --override-channels --channel conda-forge --file $<
+	cp $< $@

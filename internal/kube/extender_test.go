@@ -104,16 +104,30 @@ func TestFilter(t *testing.T) {
 }
 
 func TestReasonsAreFew(t *testing.T) {
-	var nodes []string
-	for i := range 100 {
-		nodes = append(nodes, nodeWith(fmt.Sprint("n", i), min(i, 50)))
+	tally := func(nodes []string) map[string]int {
+		counts := map[string]int{}
+		for _, reason := range ask[filterResult](t, "/filter", object("p", "", requirements, "other.Cpus > 64"), nodes...).FailedAndUnresolvableNodes {
+			counts[reason]++
+		}
+		return counts
 	}
-	counts := map[string]int{}
-	for _, reason := range ask[filterResult](t, "/filter", object("p", "", requirements, "Cpus > 64"), nodes...).FailedAndUnresolvableNodes {
-		counts[reason]++
+	nodes := []string{nodeWith("z", 128, requirements, "other.Priority > 5")}
+	for i := range 20 {
+		nodes = append(nodes, nodeWith(fmt.Sprint("n", i), i))
 	}
-	if len(counts) != maxReasons+1 || counts["symmatch: "+otherReason] != 100-50-(maxReasons-1) {
-		t.Errorf("the reasons are %v", counts)
+	want := map[string]int{
+		"symmatch: the request's `other.Cpus > 64` is false (on n0, other.Cpus is 0.0)":      20,
+		"symmatch: the resource's `other.Priority > 5` is false (on z, other.Priority is 0)": 1,
+	}
+	if diff := cmp.Diff(want, tally(nodes)); diff != "" {
+		t.Error(diff)
+	}
+
+	for i := range 10 {
+		nodes = append(nodes, nodeWith(fmt.Sprint("m", i), 128, requirements, fmt.Sprint("other.Priority > 1", i)))
+	}
+	if got := tally(nodes); len(got) != maxReasons+1 || got["symmatch: "+otherReason] != 12-maxReasons {
+		t.Errorf("the reasons are %v", got)
 	}
 }
 

@@ -1,25 +1,14 @@
 package kube
 
 import (
-	"cmp"
-	"maps"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/symmatch/symmatch/classad"
 	"github.com/symmatch/symmatch/matchmaker"
 )
 
-const (
-	// maxScore is the most that kube-scheduler takes from an extender.
-	maxScore = 10
-	// kube-scheduler joins all distinct reasons into one message, and cuts an event at 1 kB.
-	maxReasons, maxReasonRunes = 4, 220
-	otherReason                = "turned away for other reasons"
-	// explainFor bounds the wording of one pod's reasons, while all other pods wait.
-	explainFor = time.Second
-)
+// maxScore is the most that kube-scheduler takes from an extender.
+const maxScore = 10
 
 // A judgement is how one pod stands with some nodes.
 type judgement struct {
@@ -74,36 +63,6 @@ func judge(now time.Time, p *pod, nodes []node) (*judgement, error) {
 		delete(j.unmatched, match.Resource)
 	}
 	return j, nil
-}
-
-// reasons says why each node that does not match is turned away.
-func (j *judgement) reasons() map[string]string {
-	reasons := maps.Clone(j.faults)
-	start := time.Now()
-	for _, name := range slices.Sorted(maps.Keys(j.unmatched)) {
-		if reasons[name] = otherReason; time.Since(start) < explainFor {
-			reasons[name] = cmp.Or(matchmaker.Mismatch(j.now, j.pod, j.unmatched[name]), otherReason)
-		}
-	}
-	counts := map[string]int{}
-	for _, reason := range reasons {
-		counts[reason]++
-	}
-	delete(counts, otherReason)
-	commonest := slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
-		return cmp.Or(cmp.Compare(counts[b], counts[a]), strings.Compare(a, b))
-	})
-	commonest = commonest[:min(len(commonest), maxReasons)]
-	for name, reason := range reasons {
-		if !slices.Contains(commonest, reason) {
-			reason = otherReason
-		}
-		if runes := []rune(reason); len(runes) > maxReasonRunes {
-			reason = string(runes[:maxReasonRunes]) + "..."
-		}
-		reasons[name] = "symmatch: " + reason
-	}
-	return reasons
 }
 
 // scores gives the best matches maxScore, and one less at each step down in rank.
