@@ -71,15 +71,20 @@ func write[Answer proto.Message](ctx context.Context, s *service, req writeReque
 	return answer, nil
 }
 
+var digestBuffers = sync.Pool{New: func() any { return new([]byte) }}
+
 // newOperation returns nil for a write without an id.
 func newOperation(caller *Identity, req writeRequest) (*store.Operation, error) {
 	if req.GetOperationId() == "" {
 		return nil, nil
 	}
-	body, err := proto.MarshalOptions{Deterministic: true}.Marshal(req)
+	buffer := digestBuffers.Get().(*[]byte)
+	defer digestBuffers.Put(buffer)
+	body, err := proto.MarshalOptions{Deterministic: true}.MarshalAppend((*buffer)[:0], req)
 	if err != nil {
 		return nil, badField.errorf("%v", err)
 	}
+	*buffer = body
 	key := sha256.Sum256(fmt.Appendf(nil, "%q %q", caller.Name, req.GetOperationId()))
 	method := crc32.ChecksumIEEE([]byte(proto.MessageName(req)))
 	return &store.Operation{Key: store.OperationKey(key[:]), Digest: crc32.Update(method, crc32.IEEETable, body)}, nil

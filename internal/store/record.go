@@ -2,6 +2,7 @@ package store
 
 import (
 	"iter"
+	"sync"
 	"time"
 
 	"github.com/klauspost/compress/zstd"
@@ -107,14 +108,25 @@ func EncodeParts(r *Record) iter.Seq2[[]byte, error] {
 	}
 }
 
+// A scratch is the large buffers of one encoder, which the next can use again.
+type scratch struct{ definitions, message []byte }
+
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
+
 type encoder struct {
-	record *storepb.Record
-	ads    packer
-	bytes  int // of all but the ads
+	record  *storepb.Record
+	ads     packer
+	scratch *scratch
+	bytes   int // of all but the ads
 }
 
 func newEncoder(r *Record) *encoder {
-	return &encoder{record: &storepb.Record{Epoch: r.Revision.Epoch, Counter: r.Revision.Counter, Time: nanos(r.Time)}}
+	e := &encoder{
+		record:  &storepb.Record{Epoch: r.Revision.Epoch, Counter: r.Revision.Counter, Time: nanos(r.Time)},
+		scratch: scratches.Get().(*scratch),
+	}
+	e.ads.definitions = e.scratch.definitions[:0]
+	return e
 }
 
 // itemBytes is about what an item takes besides its ad or its answer.
@@ -139,11 +151,13 @@ func (e *encoder) addDeparture(gone matchmaker.Removed) {
 
 func (e *encoder) finish() ([]byte, error) {
 	e.record.Names, e.record.Definitions = e.ads.names, e.ads.definitions
-	data, err := proto.Marshal(e.record)
+	data, err := proto.MarshalOptions{}.MarshalAppend(e.scratch.message[:0], e.record)
+	*e.scratch = scratch{e.ads.definitions, data}
+	defer scratches.Put(e.scratch)
 	if err != nil {
 		return nil, err
 	}
-	return compressor.EncodeAll(data, nil), nil
+	return compressor.EncodeAll(data, make([]byte, 0, len(data)/4)), nil
 }
 
 // A Decoder reads records. Those that it reads one after another share their
