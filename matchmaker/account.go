@@ -59,7 +59,7 @@ func (p *Pool) Shares(now time.Time) Shares {
 			t := tallies[r.claim.Submitter]
 			t.Claims++
 			tallies[r.claim.Submitter] = t
-		} else if !r.passedOver {
+		} else if !r.passedOver && r.heads == nil {
 			t := tallies[r.submitter]
 			t.Waiting++
 			tallies[r.submitter] = t

@@ -22,10 +22,11 @@ const (
 	CauseExpired                    // likewise, but its lease ran out
 	CauseRefused                    // the claim was refused, or not accepted in time
 	CausePreempted                  // the claim gave way to another request
+	CauseMoved                      // its intent moved the member, or does without it
 )
 
 func (c Cause) String() string {
-	return nameIn(c, "done", "withdrawn", "expired", "refused", "preempted")
+	return nameIn(c, "done", "withdrawn", "expired", "refused", "preempted", "moved")
 }
 
 // Advertised adds an ad, or replaces it. Its claims stay.
@@ -117,6 +118,7 @@ type Numbered struct {
 func (p *Pool) Apply(changes ...Change) {
 	for _, c := range changes {
 		c.apply(p)
+		p.edits++
 	}
 }
 
@@ -129,6 +131,10 @@ func (p *Pool) Snapshot() []Change {
 		changes = append(changes, Advertised{Entry: r.Entry, At: r.Since})
 	}
 	var last []Change
+	for in := range p.intents.after("") {
+		changes = append(changes, Applied{in.Intent, in.place, in.Since})
+		last = append(last, Mended{Intent: in.Name, Footing: in.clone()})
+	}
 	for r := range p.requests.after("") {
 		changes = append(changes, Advertised{Entry: r.Entry, At: r.Since})
 		for _, b := range r.backOffs {

@@ -163,7 +163,9 @@ func (e Ended) apply(p *Pool) {
 	p.trackEnding(c, false)
 	p.charge(c, -1, e.At)
 	p.countForeign(resource, e.At)
-	request.claim = nil
+	if request.claim = nil; request.intent != nil {
+		p.vacate(request.intent, c, e)
+	}
 	p.enqueue(request)
 	p.queue.stir()
 }

@@ -16,7 +16,10 @@ import (
 )
 
 // A Gang is requests that get their claims all together or not at all. It is immutable.
-type Gang struct{ tree *gang.Tree }
+type Gang struct {
+	tree *gang.Tree
+	ads  []*classad.Ad
+}
 
 // A GangError is a fault in one of the ads given to [NewGang].
 type GangError struct {
@@ -40,7 +43,15 @@ func NewGang(ads ...*classad.Ad) (*Gang, error) {
 	if fault, ok := errors.AsType[*gang.Error](err); ok {
 		return nil, (*GangError)(fault)
 	}
-	return &Gang{tree}, nil
+	return &Gang{tree, slices.Clone(ads)}, nil
+}
+
+// Ads returns those that it was made from.
+func (g *Gang) Ads() []*classad.Ad { return slices.Clone(g.ads) }
+
+// Equal reports whether two gangs were made from equal ads.
+func (g *Gang) Equal(other *Gang) bool {
+	return slices.EqualFunc(g.ads, other.ads, (*classad.Ad).Equal)
 }
 
 // Name returns that of the gang's ad, or "".
@@ -79,6 +90,9 @@ type Search struct {
 	Held []Binding
 	// Avoid lists, by member, the resources that it may not have.
 	Avoid map[string][]string
+
+	omit  []string // members that may not be bound
+	terse bool     // no failure need be explained
 }
 
 // The default budget of a search.
@@ -109,6 +123,10 @@ type Resolution struct {
 	// Skipped says why each optional part that is left out could not be bound.
 	Skipped []*Failure
 	Steps   int
+
+	skips   int             // optional parts left out
+	unsound map[string]bool // held members that cannot stay, wherever the others are
+	timed   bool            // the search read the clock
 }
 
 // Resolve finds a resource for each member of a gang, within what is free and what
@@ -131,6 +149,7 @@ func (p *Pool) Resolve(now time.Time, g *Gang, search Search) Resolution {
 	result := gang.Solve(g.tree, pool, options)
 
 	r := Resolution{Outcome: Impossible, Failure: failureOf(result.Failure), Skipped: convert(result.Skipped, failureOf), Steps: result.Steps}
+	r.skips, r.unsound, r.timed = result.Skips, result.Unsound, result.Timed || p.left.ReadsClock() && (!result.Satisfied || result.Skips > 0)
 	if result.Satisfied {
 		r.Outcome = Satisfied
 	} else if result.OutOfBudget {
@@ -164,7 +183,7 @@ func (g *Gang) requestName(member string) string {
 func (p *Pool) gangOptions(g *Gang, search Search) (gang.Options, map[string]*Claim) {
 	options := gang.Options{
 		Budget: cmp.Or(search.Budget, DefaultBudget+BudgetPerMember*len(g.tree.Members)),
-		Held:   map[string]gang.Held{}, Avoid: map[string]map[string]bool{},
+		Held:   map[string]gang.Held{}, Avoid: map[string]map[string]bool{}, Omit: search.omit, Terse: search.terse,
 	}
 	for member, resources := range search.Avoid {
 		options.Avoid[member] = map[string]bool{}

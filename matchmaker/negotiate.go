@@ -1,6 +1,7 @@
 package matchmaker
 
 import (
+	"math"
 	"time"
 
 	"github.com/symmatch/symmatch/internal/pairing"
@@ -12,12 +13,17 @@ import (
 const (
 	stepWork    = 200_000
 	requestWork = 200
+	// stepSearch is the same for intents, in the steps of a search.
+	stepSearch = 2_000
 )
 
 // Step negotiates for a bounded time, and reports whether there is more to do.
-// Once there is not, no waiting request can be granted anything.
+// Once there is not, no waiting request can be granted anything. Intents go first.
 func (p *Pool) Step(now time.Time) (changes []Change, more bool) {
 	p.begin(now)
+	if !p.tendIntents(now, stepSearch) {
+		return p.done(), true
+	}
 	// What has come free should go to the first in the queue, so the cycle starts
 	// again. But one that takes many steps must end, or the last would never be tried.
 	if p.queue.stirred && (len(p.queue.ready) == 0 || len(p.queue.lots) < stepWork/requestWork/2) {
@@ -26,14 +32,15 @@ func (p *Pool) Step(now time.Time) (changes []Change, more bool) {
 	for tried, start := 0, p.work(); len(p.queue.ready) > 0 && p.work()-start+tried*requestWork < stepWork; tried++ {
 		p.tryNext(now)
 	}
-	return p.done(), len(p.queue.ready) > 0 || p.queue.stirred
+	return p.done(), len(p.queue.ready) > 0 || p.queue.stirred || p.intentsDue()
 }
 
 // Negotiate runs a whole cycle. In input order, that tries each waiting request
 // once. In fair order, it goes on until no waiting request can be granted anything.
 func (p *Pool) Negotiate(now time.Time) []Change {
 	p.begin(now)
-	for again := true; again; again = p.queue.stirred && p.config.Order == OrderFair {
+	for again := true; again; again = p.queue.stirred && p.config.Order == OrderFair || p.intentsDue() {
+		p.tendIntents(now, math.MaxInt)
 		for p.queue.wake(p.config.Order == OrderInput); len(p.queue.ready) > 0; {
 			p.tryNext(now)
 		}
@@ -76,6 +83,10 @@ func (p *Pool) try(now time.Time, r *request) {
 	if !r.waits() {
 		p.lift(r.holds)
 		p.queue.remove(r)
+		return
+	}
+	if g := p.gangOf(r); g != nil {
+		p.tryGang(now, g, r)
 		return
 	}
 	var claim Claim

@@ -21,6 +21,7 @@ type Pool struct {
 	resources table[resource]
 	requests  table[request]
 	claims    btree.Map[ClaimID, *Claim]
+	intents   table[intent]
 	lastClaim ClaimID
 	lastPlace uint64
 
@@ -33,6 +34,12 @@ type Pool struct {
 	queue       queue
 	timers      *btree.BTreeG[timer]
 	draining    int // resources
+
+	agenda     agenda
+	supervisor Supervisor
+	gangs      map[string][]*gangAd // by the names of their members
+	// edits counts the changes made, to tell when an answer is out of date.
+	edits int64
 
 	// tick is the time of the matching clock at the last negotiation.
 	tick int64
@@ -60,6 +67,8 @@ func New(config Config) (*Pool, error) {
 	}
 	p := &Pool{
 		config: config,
+		agenda: newAgenda(),
+		gangs:  map[string][]*gangAd{},
 		left:   index.New(config.PreRank, config.PostRank),
 		shares: share.New(config.HalfLife, config.Factor, groups, accounts),
 		limits: share.NewLimits(config.Limits),
@@ -71,7 +80,7 @@ func New(config Config) (*Pool, error) {
 
 // do makes a change as part of the command in progress.
 func (p *Pool) do(c Change) {
-	c.apply(p)
+	p.Apply(c)
 	p.changes = append(p.changes, c)
 }
 
@@ -165,6 +174,9 @@ func (p *Pool) Advertise(now time.Time, a Advert) ([]Change, error) {
 	if err := validate(a.Kind, a.Ad); err != nil {
 		return nil, fmt.Errorf("%w %v: %w", ErrInvalid, a.ID, err)
 	}
+	if err := p.checkUnreserved(a.ID); err != nil {
+		return nil, err
+	}
 	e := Entry{Advert: a, Since: now, Place: p.lastPlace + 1}
 	if old := p.entry(a.ID); old != nil {
 		e.Since, e.Place, e.Cordoned = old.Since, old.Place, old.Cordoned
@@ -202,6 +214,9 @@ func (p *Pool) Patch(now time.Time, id ID, set ...classad.Attribute) ([]Change, 
 	if old == nil {
 		return nil, notFound(id)
 	}
+	if err := p.checkUnreserved(id); err != nil {
+		return nil, err
+	}
 	ad := old.Ad.With(set...)
 	if err := validate(id.Kind, ad); err != nil {
 		return nil, fmt.Errorf("%w %v: %w", ErrInvalid, id, err)
@@ -221,8 +236,11 @@ func (c Patched) apply(p *Pool) {
 	Advertised{e, c.At}.apply(p)
 }
 
-// Withdraw removes an ad and ends its claims.
+// Withdraw removes an ad and ends its claims. A gang's ad takes its members with it.
 func (p *Pool) Withdraw(now time.Time, id ID) ([]Change, error) {
+	if err := p.checkUnreserved(id); err != nil {
+		return nil, err
+	}
 	return p.remove(now, id, CauseWithdrawn)
 }
 
@@ -233,6 +251,16 @@ func (p *Pool) remove(now time.Time, id ID, cause Cause) ([]Change, error) {
 	if p.entry(id) == nil {
 		return nil, notFound(id)
 	}
+	if id.Kind == Request {
+		for _, r := range p.leaveWith(p.requests.get(id.Name), cause) {
+			p.takeOut(now, r.ID, cause)
+		}
+	}
+	p.takeOut(now, id, cause)
+	return p.done(), nil
+}
+
+func (p *Pool) takeOut(now time.Time, id ID, cause Cause) {
 	for _, c := range p.ClaimsOf(id) {
 		p.do(Ended{c.ID, cause, now})
 	}
@@ -242,7 +270,6 @@ func (p *Pool) remove(now time.Time, id ID, cause Cause) ([]Change, error) {
 		p.lift(p.requests.get(id.Name).holds)
 	}
 	p.do(Removed{id, cause, now})
-	return p.done(), nil
 }
 
 func (c Removed) apply(p *Pool) {

@@ -20,6 +20,8 @@ type queue struct {
 	lots   map[likeness]*lot
 	// stirred says that something has happened since the lots last sent out scouts.
 	stirred bool
+	// stirs counts those happenings, for the gangs and intents that wait on them.
+	stirs uint64
 	// failures spares a request the search that one like it has just made in vain.
 	// It is emptied by any change to resources, claims or accounts.
 	failures map[failure]Reason
@@ -56,11 +58,11 @@ type place struct {
 }
 
 func newQueue(order Order, shares *share.Tree) queue {
-	return queue{order: order, shares: shares, ready: map[string]*line{}, lots: map[likeness]*lot{}, failures: map[failure]Reason{}}
+	return queue{stirs: 1, order: order, shares: shares, ready: map[string]*line{}, lots: map[likeness]*lot{}, failures: map[failure]Reason{}}
 }
 
 func (q *queue) stir() {
-	q.stirred = len(q.lots) > 0
+	q.stirred, q.stirs = len(q.lots) > 0, q.stirs+1
 	q.forgetFailures()
 }
 

@@ -1,6 +1,7 @@
 package matchmaker
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -25,11 +26,12 @@ const (
 	Preempting                       // it holds a resource whose claims must give way
 	TooCostly                        // it is set aside
 	NotIdle                          // its JobStatus is not 1
+	InGang                           // it is a gang's ad, or a member that its gang or intent has no claim for
 )
 
 func (k ReasonKind) String() string {
 	return nameIn(k, "pending", "no match", "too large", "busy", "ceiling", "quota", "limit",
-		"backing off", "draining", "preempting", "set aside", "not idle")
+		"backing off", "draining", "preempting", "set aside", "not idle", "gang")
 }
 
 // A Reason says why a request waits. The zero Reason is that of one that does not.
@@ -97,6 +99,12 @@ func (p *Pool) reasonOf(now time.Time, r *request) Reason {
 		return Reason{Kind: TooCostly, Detail: r.SetAside}
 	case r.passedOver:
 		return Reason{Kind: NotIdle, Detail: "its JobStatus is " + own(r.Ad, attrJobStatus).String()}
+	}
+	if r.intent != nil {
+		return Reason{InGang, r.intent.Name, "it has lost its claim, and the next negotiation mends " + r.intent.Name}
+	}
+	if g := cmp.Or(r.heads, p.gangOf(r)); g != nil {
+		return p.gangReason(now, g, r)
 	}
 	p.left.SetClock(p.clock(now))
 	// On a copy, as what is found about its cost at another time must not stick to it.

@@ -18,16 +18,21 @@ type request struct {
 	claim      *Claim
 	holds      *resource
 	backOffs   []BackedOff
+	// intent is the one that it is a member of, and heads the gang that it is the ad of.
+	intent *intent
+	heads  *gangAd
 	place
 }
 
 // waits reports whether negotiation should look for a resource for it.
-func (r *request) waits() bool { return r.claim == nil && !r.passedOver && r.SetAside == "" }
+func (r *request) waits() bool {
+	return r.claim == nil && !r.passedOver && r.SetAside == "" && r.intent == nil && r.heads == nil
+}
 
 func (p *Pool) putRequest(e Entry) {
 	r := p.requests.get(e.Name)
 	if r == nil {
-		r = &request{}
+		r = &request{intent: p.intentOf(e.Name)}
 		p.requests.put(e.Name, r)
 	}
 	p.queue.remove(r)
@@ -41,6 +46,7 @@ func (p *Pool) putRequest(e Entry) {
 		}
 		p.endBackOffsOf(r)
 	}
+	p.regroup(r, e.Ad)
 	if p.promise(r, 1); r.holds != nil {
 		p.queue.stir() // the promise may have moved to another account
 	}
@@ -60,6 +66,7 @@ func (p *Pool) deleteRequest(r *request) {
 	p.endBackOffsOf(r)
 	p.setDrainTimer(r, false)
 	p.requests.delete(r.Name)
+	p.regroup(r, nil)
 }
 
 // A jobOrder places a request among its submitter's. The lesser goes first.

@@ -38,6 +38,9 @@ func (p *Pool) putResource(e Entry, now time.Time) {
 		r = &resource{}
 		p.resources.put(e.Name, r)
 	}
+	if r.Ad != e.Ad || r.SetAside != e.SetAside {
+		p.alert(e.Name)
+	}
 	if r.Ad != e.Ad {
 		// The index may have withheld the old ad, and only a new row is rid of that.
 		if p.forgive(r) {

@@ -8,7 +8,7 @@ import (
 
 // A table holds the ads of one kind by name. It sorts them only once it is asked
 // for them in order, which a single negotiation never does.
-type table[T resource | request] struct {
+type table[T resource | request | intent] struct {
 	byName map[string]*T
 	sorted *btree.Map[string, *T]
 }

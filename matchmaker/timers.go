@@ -14,6 +14,7 @@ const (
 	graceTimer                    // a preempted claim's grace is over
 	backOffTimer                  // a pair may be offered again
 	drainTimer                    // a request has waited long enough to hold a resource
+	retryTimer                    // a shun or a rest is over
 )
 
 // A timer is a time at which the pool has something to do.
@@ -48,7 +49,7 @@ func (p *Pool) clock(now time.Time) int64 {
 
 // mindsClock reports whether a request that has failed may fare better at another time.
 func (p *Pool) mindsClock() bool {
-	return len(p.queue.lots) > 0 &&
+	return len(p.agenda.timed) > 0 || len(p.queue.lots) > 0 &&
 		(p.left.ReadsClock() || p.whole != nil && p.whole.ReadsClock() || p.injecting || p.config.Preemption.enabled())
 }
 
@@ -74,6 +75,11 @@ func (p *Pool) advance(now time.Time) {
 		if p.tick = tick; p.mindsClock() {
 			p.queue.stir()
 		}
+		for in := range p.agenda.timed {
+			if !in.rest.lasts(now) {
+				p.agenda.add(in, toCheck)
+			}
+		}
 	}
 	for t, ok := p.timers.Min(); ok && !t.at.After(now); t, ok = p.timers.Min() {
 		switch t.kind {
@@ -84,6 +90,9 @@ func (p *Pool) advance(now time.Time) {
 			p.do(Ended{t.claim, CausePreempted, now})
 		case backOffTimer:
 			p.endBackOff(p.requests.get(t.request), t.resource)
+		case retryTimer:
+			p.timers.Delete(t)
+			p.queue.stir()
 		case drainTimer:
 			p.timers.Delete(t)
 			p.enqueue(p.requests.get(t.request))

@@ -27,7 +27,7 @@ type hold struct {
 }
 
 func (h *hold) distance(w way) int {
-	if w.choice.Equal(h.Choice) {
+	if h.Choice.IsUndefined() || w.choice.Equal(h.Choice) {
 		return 0
 	}
 	return 1
@@ -75,6 +75,16 @@ func (s *search) lend(ownRows map[string]index.Row) (restore func()) {
 			s.pool.Accounts.Book(h.Cost, 1)
 		}
 	}
+}
+
+func (s *search) unsound() map[string]bool {
+	names := map[string]bool{}
+	for name, held := range s.options.Held {
+		if m := s.tree.byName[name]; held.Own == "" && (m == nil || s.holds[m.id] == nil) {
+			names[name] = true
+		}
+	}
+	return names
 }
 
 func (s *search) couldStay(m *Member, h *hold) bool {

@@ -130,11 +130,14 @@ func (r *run) admit(m *Member) bool {
 // signature is the same for members that differ only in what nothing has read,
 // such as their names, and in what they prefer.
 func (s *search) signature(m *Member) string {
-	if s.holds[m.id] != nil || len(s.options.Avoid[m.Name]) > 0 {
+	if s.holds[m.id] != nil || slices.Contains(s.options.Omit, m.Name) {
 		return fmt.Sprint(m.id)
 	}
 	var b strings.Builder
 	fmt.Fprintf(&b, "%p %d %q %v", m.guard.choice, m.guard.index, s.pool.Accounts.Submitter(m.Ad), m.conjuncts)
+	if avoided := s.options.Avoid[m.Name]; len(avoided) > 0 {
+		fmt.Fprintf(&b, " %q", slices.Sorted(maps.Keys(avoided)))
+	}
 	for _, r := range m.rules {
 		if r.clauses == nil {
 			fmt.Fprintf(&b, " %p", r)

@@ -203,7 +203,7 @@ func (s *search) showing(m *Member, at *site) string {
 // excluded reports whether a resource is known to fail, from what has failed before.
 func (s *search) excluded(f *frame, candidate *site) bool {
 	m := f.member
-	if s.options.Avoid[m.Name][candidate.name] && candidate.index != s.own {
+	if s.options.Avoid[m.Name][candidate.name] && candidate.index != s.own || slices.Contains(s.options.Omit, m.Name) {
 		f.note(&Failure{Kind: Avoided, Resource: candidate.name})
 		return true
 	}

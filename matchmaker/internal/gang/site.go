@@ -59,7 +59,7 @@ func (s *search) advertised(at *site, attr classad.Name) classad.Value {
 	}
 	v, ok := at.values[attr.Key()]
 	if !ok {
-		ev := classad.Evaluator{Now: func() int64 { return s.pool.Now }, Random: func() float64 { return 0 }}
+		ev := classad.Evaluator{Now: s.now, Random: func() float64 { return 0 }}
 		v = ev.Expand(ev.Eval(def, &classad.Scope{Ad: ad}))
 		if at.values == nil {
 			at.values = map[classad.Key]classad.Value{}

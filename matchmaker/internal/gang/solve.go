@@ -61,6 +61,10 @@ type Options struct {
 	Held map[string]Held
 	// Avoid holds the resources that members may not have, by name.
 	Avoid map[string]map[string]bool
+	// Omit names members that may not be bound.
+	Omit []string
+	// Terse leaves out the failures, each of which takes a pass over the pool to explain.
+	Terse bool
 }
 
 // A Placement is a member on a resource.
@@ -91,7 +95,13 @@ type Result struct {
 	Failure *Failure
 	// Skipped says why each Optional that is left out could not be bound.
 	Skipped []*Failure
-	Steps   int
+	// Skips counts them, even in a terse search.
+	Skips int
+	// Unsound holds the held members that cannot stay, wherever the others are.
+	Unsound map[string]bool
+	// Timed says that a pair that was tried read the clock.
+	Timed bool
+	Steps int
 }
 
 type solution struct {
@@ -149,10 +159,16 @@ type search struct {
 
 	found       *solution
 	lastFailure *Failure
+	timed       bool
 	forbidden   bool   // some claim has been refused by the accounts
 	costly      string // why the index gave up on a request
 
 	spent, limit, startWork, retreats int
+}
+
+func (s *search) now() int64 {
+	s.timed = true
+	return s.pool.Now
 }
 
 func (s *search) steps() int {
@@ -175,7 +191,7 @@ func Solve(t *Tree, pool Pool, options Options) Result {
 		sites: map[siteKey]*site{}, read: map[classad.Key]bool{}, limit: options.Budget, startWork: pool.Index.Work,
 		holds: make([]*hold, n), before: slices.Repeat([]int{undecided}, n), signatures: make([]string, n),
 		placed: make([]*Placement, n), chosen: slices.Repeat([]int{undecided}, n), skipped: make([]*conflict, n), frames: make([]*frame, n)}
-	s.context.Now = pool.Now
+	s.context.Now, s.context.Evaluator.Now = pool.Now, s.now
 	s.context.Evaluator.Read = func(in *classad.Scope, name classad.Name) {
 		if in == s.context.Scope(pairing.Left) {
 			s.read[name.Key()] = true
@@ -192,6 +208,7 @@ func Solve(t *Tree, pool Pool, options Options) Result {
 
 	best, failure := s.solve()
 	result := Result{Satisfied: best != nil, OutOfBudget: best == nil && failure == nil, Steps: s.steps()}
+	result.Unsound, result.Timed = s.unsound(), s.timed
 	switch {
 	case best != nil:
 		for _, m := range t.Members {
@@ -199,11 +216,17 @@ func Solve(t *Tree, pool Pool, options Options) Result {
 				result.Placements = append(result.Placements, p)
 			}
 		}
+		for _, v := range t.variables {
+			if v.optional && best.chosen[v.id] == 1 {
+				result.Skips++
+			}
+		}
 		for _, c := range best.skipped {
-			if c != nil && c.failure != nil {
+			if c != nil && c.failure != nil && !options.Terse {
 				result.Skipped = append(result.Skipped, s.explain(c.failure))
 			}
 		}
+	case options.Terse:
 	case s.costly != "":
 		result.Failure = &Failure{Kind: Forbidden, Detail: s.costly}
 	case failure != nil:

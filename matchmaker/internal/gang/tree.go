@@ -29,6 +29,7 @@ type Tree struct {
 
 	variables []*variable // in the order written, each after its guard
 	byName    map[string]*Member
+	ownByName map[string]*classad.Ad
 }
 
 // A Resource is one that a gang brings.
@@ -103,6 +104,38 @@ func IsGang(ad *classad.Ad) bool {
 		ad.Lookup(attrOptional) != nil && ad.Get("Requirements") == nil
 }
 
+// Named returns the requests that a gang ad names, each once, even if the ad has faults.
+func Named(ad *classad.Ad) []string {
+	var names []string
+	seen := map[string]bool{}
+	var visit func(part *classad.Expr)
+	visit = func(part *classad.Expr) {
+		part = part.Unwrap()
+		value, _ := part.Constant()
+		if group := part.Record(); group != nil {
+			for name, def := range group.All() {
+				if name.Is(attrAllOf) || name.Is(attrOneOf) || name.Is(attrOptional) {
+					visit(def)
+				}
+			}
+		} else if part.Op() == classad.OpList {
+			for _, item := range part.Operands() {
+				visit(item)
+			}
+		} else if name, ok := value.AsString(); ok && !seen[name] {
+			seen[name], names = true, append(names, name)
+		}
+	}
+	visit(classad.RecordExpr(ad))
+	return names
+}
+
+// Has reports whether the gang has a member.
+func (t *Tree) Has(member string) bool { return t.byName[member] != nil }
+
+// OwnAd returns one of the resources that the gang brings, or nil.
+func (t *Tree) OwnAd(name string) *classad.Ad { return t.ownByName[name] }
+
 // New reads a gang ad and the requests that it names. With no gang ad, the gang is all the requests.
 func New(ads []*classad.Ad) (*Tree, error) {
 	t := &Tree{byName: map[string]*Member{}}
@@ -160,14 +193,14 @@ func (t *Tree) readHead(ad *classad.Ad) error {
 		if list.Unwrap().Op() != classad.OpList {
 			return fmt.Errorf("the Resources of a gang must be a list of ads, not %v", list)
 		}
-		seen := map[string]bool{}
+		t.ownByName = map[string]*classad.Ad{}
 		for i, item := range list.Unwrap().Operands() {
 			resource := item.Unwrap().Record()
 			name := nameAt(resource, i)
-			if resource == nil || seen[name] {
+			if resource == nil || t.ownByName[name] != nil {
 				return fmt.Errorf("entry %d of Resources must be an ad with a name of its own", i+1)
 			}
-			seen[name], t.Own = true, append(t.Own, Resource{name, resource})
+			t.ownByName[name], t.Own = resource, append(t.Own, Resource{name, resource})
 		}
 	}
 	return t.readGroup(ad, branch{})
