@@ -12,7 +12,7 @@ import (
 )
 
 func encodeChange(change Change, ads *packer) (*storepb.Change, error) {
-	out := &storepb.Change{Owners: change.Owners, Claim: encodeClaim(change.Claim)}
+	out := &storepb.Change{Owners: change.Owners, Claim: encodeClaim(change.Claim), Intent: change.Intent}
 	switch c := change.What.(type) {
 	case matchmaker.Advertised:
 		e := c.Entry
@@ -57,14 +57,20 @@ func encodeChange(change Change, ads *packer) (*storepb.Change, error) {
 		}}
 	case matchmaker.Numbered:
 		out.Kind = &storepb.Change_Numbered{Numbered: &storepb.Numbered{Claim: uint64(c.Claim), Place: c.Place}}
+	case matchmaker.Applied:
+		out.Kind = &storepb.Change_Applied{Applied: encodeApplied(c, ads)}
+	case matchmaker.Mended:
+		out.Kind = &storepb.Change_Mended{Mended: encodeMended(c, ads)}
+	case matchmaker.Deleted:
+		out.Kind = &storepb.Change_Deleted{Deleted: &storepb.Deleted{Intent: []byte(c.Intent)}}
 	default:
 		return nil, fmt.Errorf("the store has no record for a change of type %T", c)
 	}
 	return out, nil
 }
 
-func decodeChange(in *storepb.Change, ads *unpacker) (Change, error) {
-	out := Change{Owners: in.Owners}
+func decodeChange(in *storepb.Change, ads *unpacker) (out Change, err error) {
+	out = Change{Owners: in.Owners, Intent: in.Intent}
 	var claim matchmaker.Claim
 	if in.Claim != nil {
 		claim = decodeClaim(in.Claim)
@@ -113,10 +119,16 @@ func decodeChange(in *storepb.Change, ads *unpacker) (Change, error) {
 		}
 	case *storepb.Change_Numbered:
 		out.What = matchmaker.Numbered{Claim: matchmaker.ClaimID(kind.Numbered.Claim), Place: kind.Numbered.Place}
+	case *storepb.Change_Applied:
+		out.What, err = decodeApplied(kind.Applied, ads)
+	case *storepb.Change_Mended:
+		out.What, err = decodeMended(kind.Mended, ads)
+	case *storepb.Change_Deleted:
+		out.What = matchmaker.Deleted{Intent: string(kind.Deleted.Intent)}
 	default:
 		return out, errors.New("a change of an unknown kind")
 	}
-	return out, nil
+	return out, err
 }
 
 func encodeID(id matchmaker.ID) *storepb.ID {

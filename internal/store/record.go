@@ -8,6 +8,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"google.golang.org/protobuf/proto"
 
+	pb "github.com/symmatch/symmatch/api/symmatch/v1"
 	"github.com/symmatch/symmatch/internal/store/internal/storepb"
 	"github.com/symmatch/symmatch/matchmaker"
 )
@@ -30,6 +31,8 @@ type Change struct {
 	Owners []string
 	// Claim is the claim as the change left it, if it is about one.
 	Claim *matchmaker.Claim
+	// Intent is the event that tells of it, if it is about an intent and there is news.
+	Intent *pb.IntentEvent
 }
 
 // An Operation is a write that had an operation id, and its answer.
@@ -137,6 +140,7 @@ func (e *encoder) size() int { return e.bytes + e.ads.size() }
 func (e *encoder) addChange(c Change) error {
 	change, err := encodeChange(c, &e.ads)
 	e.record.Changes, e.bytes = append(e.record.Changes, change), e.bytes+itemBytes
+	e.bytes += len(change.GetApplied().GetSource()) + itemBytes*len(change.GetMended().GetSeats()) + proto.Size(c.Intent)
 	return err
 }
 

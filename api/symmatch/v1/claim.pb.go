@@ -38,6 +38,8 @@ const (
 	Cause_CAUSE_REFUSED Cause = 4
 	// The claim gave way to another.
 	Cause_CAUSE_PREEMPTED Cause = 5
+	// An intent moved its member, or does without it.
+	Cause_CAUSE_MOVED Cause = 6
 )
 
 // Enum value maps for Cause.
@@ -49,6 +51,7 @@ var (
 		3: "CAUSE_EXPIRED",
 		4: "CAUSE_REFUSED",
 		5: "CAUSE_PREEMPTED",
+		6: "CAUSE_MOVED",
 	}
 	Cause_value = map[string]int32{
 		"CAUSE_UNSPECIFIED": 0,
@@ -57,6 +60,7 @@ var (
 		"CAUSE_EXPIRED":     3,
 		"CAUSE_REFUSED":     4,
 		"CAUSE_PREEMPTED":   5,
+		"CAUSE_MOVED":       6,
 	}
 )
 
@@ -300,7 +304,7 @@ const file_symmatch_v1_claim_proto_rawDesc = "" +
 	"\x06Amount\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1a\n" +
 	"\bquantity\x18\x02 \x01(\x01R\bquantity\x12\x18\n" +
-	"\adevices\x18\x03 \x03(\tR\adevices*~\n" +
+	"\adevices\x18\x03 \x03(\tR\adevices*\x8f\x01\n" +
 	"\x05Cause\x12\x15\n" +
 	"\x11CAUSE_UNSPECIFIED\x10\x00\x12\x0e\n" +
 	"\n" +
@@ -308,7 +312,8 @@ const file_symmatch_v1_claim_proto_rawDesc = "" +
 	"\x0fCAUSE_WITHDRAWN\x10\x02\x12\x11\n" +
 	"\rCAUSE_EXPIRED\x10\x03\x12\x11\n" +
 	"\rCAUSE_REFUSED\x10\x04\x12\x13\n" +
-	"\x0fCAUSE_PREEMPTED\x10\x05B9Z7github.com/symmatch/symmatch/api/symmatch/v1;symmatchv1b\x06proto3"
+	"\x0fCAUSE_PREEMPTED\x10\x05\x12\x0f\n" +
+	"\vCAUSE_MOVED\x10\x06B9Z7github.com/symmatch/symmatch/api/symmatch/v1;symmatchv1b\x06proto3"
 
 var (
 	file_symmatch_v1_claim_proto_rawDescOnce sync.Once

@@ -95,6 +95,7 @@ type Event struct {
 	//	*Event_Accepted
 	//	*Event_Ended
 	//	*Event_Preempting
+	//	*Event_Intent
 	Kind          isEvent_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -225,6 +226,15 @@ func (x *Event) GetPreempting() *Claim {
 	return nil
 }
 
+func (x *Event) GetIntent() *IntentEvent {
+	if x != nil {
+		if x, ok := x.Kind.(*Event_Intent); ok {
+			return x.Intent
+		}
+	}
+	return nil
+}
+
 type isEvent_Kind interface {
 	isEvent_Kind()
 }
@@ -275,6 +285,11 @@ type Event_Preempting struct {
 	Preempting *Claim `protobuf:"bytes,10,opt,name=preempting,proto3,oneof"`
 }
 
+type Event_Intent struct {
+	// An intent was applied, repaired or deleted.
+	Intent *IntentEvent `protobuf:"bytes,11,opt,name=intent,proto3,oneof"`
+}
+
 func (*Event_Advertised) isEvent_Kind() {}
 
 func (*Event_Patched) isEvent_Kind() {}
@@ -292,6 +307,8 @@ func (*Event_Accepted) isEvent_Kind() {}
 func (*Event_Ended) isEvent_Kind() {}
 
 func (*Event_Preempting) isEvent_Kind() {}
+
+func (*Event_Intent) isEvent_Kind() {}
 
 // Patched says that some attributes of an ad changed.
 type Patched struct {
@@ -585,8 +602,10 @@ type Filter struct {
 	Resources []string `protobuf:"bytes,1,rep,name=resources,proto3" json:"resources,omitempty"`
 	// Names of requests.
 	Requests []string `protobuf:"bytes,2,rep,name=requests,proto3" json:"requests,omitempty"`
-	// Identities, for the ads that they own.
-	Owners        []string `protobuf:"bytes,3,rep,name=owners,proto3" json:"owners,omitempty"`
+	// Identities, for the ads and intents that they own.
+	Owners []string `protobuf:"bytes,3,rep,name=owners,proto3" json:"owners,omitempty"`
+	// Names of intents, for their own events and not those of their claims.
+	Intents       []string `protobuf:"bytes,4,rep,name=intents,proto3" json:"intents,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -642,14 +661,21 @@ func (x *Filter) GetOwners() []string {
 	return nil
 }
 
+func (x *Filter) GetIntents() []string {
+	if x != nil {
+		return x.Intents
+	}
+	return nil
+}
+
 var File_symmatch_v1_event_proto protoreflect.FileDescriptor
 
 const file_symmatch_v1_event_proto_rawDesc = "" +
 	"\n" +
-	"\x17symmatch/v1/event.proto\x12\vsymmatch.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x14symmatch/v1/ad.proto\x1a\x17symmatch/v1/claim.proto\":\n" +
+	"\x17symmatch/v1/event.proto\x12\vsymmatch.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x14symmatch/v1/ad.proto\x1a\x17symmatch/v1/claim.proto\x1a\x18symmatch/v1/intent.proto\":\n" +
 	"\bRevision\x12\x14\n" +
 	"\x05epoch\x18\x01 \x01(\x04R\x05epoch\x12\x18\n" +
-	"\acounter\x18\x02 \x01(\x04R\acounter\"\x88\x04\n" +
+	"\acounter\x18\x02 \x01(\x04R\acounter\"\xbc\x04\n" +
 	"\x05Event\x12.\n" +
 	"\x04time\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x124\n" +
 	"\n" +
@@ -665,7 +691,8 @@ const file_symmatch_v1_event_proto_rawDesc = "" +
 	"\n" +
 	"preempting\x18\n" +
 	" \x01(\v2\x12.symmatch.v1.ClaimH\x00R\n" +
-	"preemptingB\x06\n" +
+	"preempting\x122\n" +
+	"\x06intent\x18\v \x01(\v2\x18.symmatch.v1.IntentEventH\x00R\x06intentB\x06\n" +
 	"\x04kind\"e\n" +
 	"\aPatched\x12!\n" +
 	"\x02id\x18\x01 \x01(\v2\x11.symmatch.v1.AdIDR\x02id\x12!\n" +
@@ -682,11 +709,12 @@ const file_symmatch_v1_event_proto_rawDesc = "" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\"[\n" +
 	"\x05Ended\x12(\n" +
 	"\x05claim\x18\x01 \x01(\v2\x12.symmatch.v1.ClaimR\x05claim\x12(\n" +
-	"\x05cause\x18\x02 \x01(\x0e2\x12.symmatch.v1.CauseR\x05cause\"Z\n" +
+	"\x05cause\x18\x02 \x01(\x0e2\x12.symmatch.v1.CauseR\x05cause\"t\n" +
 	"\x06Filter\x12\x1c\n" +
 	"\tresources\x18\x01 \x03(\tR\tresources\x12\x1a\n" +
 	"\brequests\x18\x02 \x03(\tR\brequests\x12\x16\n" +
-	"\x06owners\x18\x03 \x03(\tR\x06ownersB9Z7github.com/symmatch/symmatch/api/symmatch/v1;symmatchv1b\x06proto3"
+	"\x06owners\x18\x03 \x03(\tR\x06owners\x12\x18\n" +
+	"\aintents\x18\x04 \x03(\tR\aintentsB9Z7github.com/symmatch/symmatch/api/symmatch/v1;symmatchv1b\x06proto3"
 
 var (
 	file_symmatch_v1_event_proto_rawDescOnce sync.Once
@@ -713,9 +741,10 @@ var file_symmatch_v1_event_proto_goTypes = []any{
 	(*timestamppb.Timestamp)(nil), // 8: google.protobuf.Timestamp
 	(*Entry)(nil),                 // 9: symmatch.v1.Entry
 	(*Claim)(nil),                 // 10: symmatch.v1.Claim
-	(*AdID)(nil),                  // 11: symmatch.v1.AdID
-	(*Ad)(nil),                    // 12: symmatch.v1.Ad
-	(Cause)(0),                    // 13: symmatch.v1.Cause
+	(*IntentEvent)(nil),           // 11: symmatch.v1.IntentEvent
+	(*AdID)(nil),                  // 12: symmatch.v1.AdID
+	(*Ad)(nil),                    // 13: symmatch.v1.Ad
+	(Cause)(0),                    // 14: symmatch.v1.Cause
 }
 var file_symmatch_v1_event_proto_depIdxs = []int32{
 	8,  // 0: symmatch.v1.Event.time:type_name -> google.protobuf.Timestamp
@@ -728,18 +757,19 @@ var file_symmatch_v1_event_proto_depIdxs = []int32{
 	10, // 7: symmatch.v1.Event.accepted:type_name -> symmatch.v1.Claim
 	6,  // 8: symmatch.v1.Event.ended:type_name -> symmatch.v1.Ended
 	10, // 9: symmatch.v1.Event.preempting:type_name -> symmatch.v1.Claim
-	11, // 10: symmatch.v1.Patched.id:type_name -> symmatch.v1.AdID
-	12, // 11: symmatch.v1.Patched.set:type_name -> symmatch.v1.Ad
-	11, // 12: symmatch.v1.Removed.id:type_name -> symmatch.v1.AdID
-	13, // 13: symmatch.v1.Removed.cause:type_name -> symmatch.v1.Cause
-	11, // 14: symmatch.v1.SetAside.id:type_name -> symmatch.v1.AdID
-	10, // 15: symmatch.v1.Ended.claim:type_name -> symmatch.v1.Claim
-	13, // 16: symmatch.v1.Ended.cause:type_name -> symmatch.v1.Cause
-	17, // [17:17] is the sub-list for method output_type
-	17, // [17:17] is the sub-list for method input_type
-	17, // [17:17] is the sub-list for extension type_name
-	17, // [17:17] is the sub-list for extension extendee
-	0,  // [0:17] is the sub-list for field type_name
+	11, // 10: symmatch.v1.Event.intent:type_name -> symmatch.v1.IntentEvent
+	12, // 11: symmatch.v1.Patched.id:type_name -> symmatch.v1.AdID
+	13, // 12: symmatch.v1.Patched.set:type_name -> symmatch.v1.Ad
+	12, // 13: symmatch.v1.Removed.id:type_name -> symmatch.v1.AdID
+	14, // 14: symmatch.v1.Removed.cause:type_name -> symmatch.v1.Cause
+	12, // 15: symmatch.v1.SetAside.id:type_name -> symmatch.v1.AdID
+	10, // 16: symmatch.v1.Ended.claim:type_name -> symmatch.v1.Claim
+	14, // 17: symmatch.v1.Ended.cause:type_name -> symmatch.v1.Cause
+	18, // [18:18] is the sub-list for method output_type
+	18, // [18:18] is the sub-list for method input_type
+	18, // [18:18] is the sub-list for extension type_name
+	18, // [18:18] is the sub-list for extension extendee
+	0,  // [0:18] is the sub-list for field type_name
 }
 
 func init() { file_symmatch_v1_event_proto_init() }
@@ -749,6 +779,7 @@ func file_symmatch_v1_event_proto_init() {
 	}
 	file_symmatch_v1_ad_proto_init()
 	file_symmatch_v1_claim_proto_init()
+	file_symmatch_v1_intent_proto_init()
 	file_symmatch_v1_event_proto_msgTypes[1].OneofWrappers = []any{
 		(*Event_Advertised)(nil),
 		(*Event_Patched)(nil),
@@ -759,6 +790,7 @@ func file_symmatch_v1_event_proto_init() {
 		(*Event_Accepted)(nil),
 		(*Event_Ended)(nil),
 		(*Event_Preempting)(nil),
+		(*Event_Intent)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{

@@ -2430,11 +2430,597 @@ func (x *BackupResponse) GetData() []byte {
 	return nil
 }
 
+// ResolveRequest is the argument of Resolve.
+type ResolveRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// What to bind. A template may use the substituting templates in the pool.
+	Gang *Gang `protobuf:"bytes,1,opt,name=gang,proto3" json:"gang,omitempty"`
+	// The time that expressions read. By default it is the server's matching clock.
+	Now *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=now,proto3" json:"now,omitempty"`
+	// The most steps to search for. 0 is the default, which is also the most.
+	Budget        int64 `protobuf:"varint,3,opt,name=budget,proto3" json:"budget,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ResolveRequest) Reset() {
+	*x = ResolveRequest{}
+	mi := &file_symmatch_v1_service_proto_msgTypes[38]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ResolveRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ResolveRequest) ProtoMessage() {}
+
+func (x *ResolveRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_symmatch_v1_service_proto_msgTypes[38]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ResolveRequest.ProtoReflect.Descriptor instead.
+func (*ResolveRequest) Descriptor() ([]byte, []int) {
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{38}
+}
+
+func (x *ResolveRequest) GetGang() *Gang {
+	if x != nil {
+		return x.Gang
+	}
+	return nil
+}
+
+func (x *ResolveRequest) GetNow() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Now
+	}
+	return nil
+}
+
+func (x *ResolveRequest) GetBudget() int64 {
+	if x != nil {
+		return x.Budget
+	}
+	return 0
+}
+
+// ResolveResponse is the answer to Resolve.
+type ResolveResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The state that was read.
+	Revision *Revision `protobuf:"bytes,1,opt,name=revision,proto3" json:"revision,omitempty"`
+	// The bindings, or why there are none.
+	Report *Report `protobuf:"bytes,2,opt,name=report,proto3" json:"report,omitempty"`
+	// What in a template is not enforced, each with its file, line and column.
+	Warnings      []string `protobuf:"bytes,3,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ResolveResponse) Reset() {
+	*x = ResolveResponse{}
+	mi := &file_symmatch_v1_service_proto_msgTypes[39]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ResolveResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ResolveResponse) ProtoMessage() {}
+
+func (x *ResolveResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_symmatch_v1_service_proto_msgTypes[39]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ResolveResponse.ProtoReflect.Descriptor instead.
+func (*ResolveResponse) Descriptor() ([]byte, []int) {
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{39}
+}
+
+func (x *ResolveResponse) GetRevision() *Revision {
+	if x != nil {
+		return x.Revision
+	}
+	return nil
+}
+
+func (x *ResolveResponse) GetReport() *Report {
+	if x != nil {
+		return x.Report
+	}
+	return nil
+}
+
+func (x *ResolveResponse) GetWarnings() []string {
+	if x != nil {
+		return x.Warnings
+	}
+	return nil
+}
+
+// ApplyIntentRequest is the argument of ApplyIntent.
+type ApplyIntentRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Makes a retry safe.
+	OperationId string `protobuf:"bytes,1,opt,name=operation_id,json=operationId,proto3" json:"operation_id,omitempty"`
+	// The intent's name, which has no "/".
+	Name string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	// What it needs.
+	Gang          *Gang `protobuf:"bytes,3,opt,name=gang,proto3" json:"gang,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ApplyIntentRequest) Reset() {
+	*x = ApplyIntentRequest{}
+	mi := &file_symmatch_v1_service_proto_msgTypes[40]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ApplyIntentRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ApplyIntentRequest) ProtoMessage() {}
+
+func (x *ApplyIntentRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_symmatch_v1_service_proto_msgTypes[40]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ApplyIntentRequest.ProtoReflect.Descriptor instead.
+func (*ApplyIntentRequest) Descriptor() ([]byte, []int) {
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{40}
+}
+
+func (x *ApplyIntentRequest) GetOperationId() string {
+	if x != nil {
+		return x.OperationId
+	}
+	return ""
+}
+
+func (x *ApplyIntentRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *ApplyIntentRequest) GetGang() *Gang {
+	if x != nil {
+		return x.Gang
+	}
+	return nil
+}
+
+// ApplyIntentResponse is the answer to ApplyIntent.
+type ApplyIntentResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The commit that has it.
+	Revision *Revision `protobuf:"bytes,1,opt,name=revision,proto3" json:"revision,omitempty"`
+	// What in a template is not enforced, each with its file, line and column.
+	Warnings      []string `protobuf:"bytes,2,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ApplyIntentResponse) Reset() {
+	*x = ApplyIntentResponse{}
+	mi := &file_symmatch_v1_service_proto_msgTypes[41]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ApplyIntentResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ApplyIntentResponse) ProtoMessage() {}
+
+func (x *ApplyIntentResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_symmatch_v1_service_proto_msgTypes[41]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ApplyIntentResponse.ProtoReflect.Descriptor instead.
+func (*ApplyIntentResponse) Descriptor() ([]byte, []int) {
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{41}
+}
+
+func (x *ApplyIntentResponse) GetRevision() *Revision {
+	if x != nil {
+		return x.Revision
+	}
+	return nil
+}
+
+func (x *ApplyIntentResponse) GetWarnings() []string {
+	if x != nil {
+		return x.Warnings
+	}
+	return nil
+}
+
+// GetIntentRequest is the argument of GetIntent.
+type GetIntentRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The intent's name.
+	Name          string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetIntentRequest) Reset() {
+	*x = GetIntentRequest{}
+	mi := &file_symmatch_v1_service_proto_msgTypes[42]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetIntentRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetIntentRequest) ProtoMessage() {}
+
+func (x *GetIntentRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_symmatch_v1_service_proto_msgTypes[42]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetIntentRequest.ProtoReflect.Descriptor instead.
+func (*GetIntentRequest) Descriptor() ([]byte, []int) {
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{42}
+}
+
+func (x *GetIntentRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+// GetIntentResponse is the answer to GetIntent.
+type GetIntentResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The state that was read.
+	Revision *Revision `protobuf:"bytes,1,opt,name=revision,proto3" json:"revision,omitempty"`
+	// Where the intent stands.
+	Intent *Intent `protobuf:"bytes,2,opt,name=intent,proto3" json:"intent,omitempty"`
+	// The gang as it was applied.
+	Gang          *Gang `protobuf:"bytes,3,opt,name=gang,proto3" json:"gang,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetIntentResponse) Reset() {
+	*x = GetIntentResponse{}
+	mi := &file_symmatch_v1_service_proto_msgTypes[43]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetIntentResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetIntentResponse) ProtoMessage() {}
+
+func (x *GetIntentResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_symmatch_v1_service_proto_msgTypes[43]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetIntentResponse.ProtoReflect.Descriptor instead.
+func (*GetIntentResponse) Descriptor() ([]byte, []int) {
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{43}
+}
+
+func (x *GetIntentResponse) GetRevision() *Revision {
+	if x != nil {
+		return x.Revision
+	}
+	return nil
+}
+
+func (x *GetIntentResponse) GetIntent() *Intent {
+	if x != nil {
+		return x.Intent
+	}
+	return nil
+}
+
+func (x *GetIntentResponse) GetGang() *Gang {
+	if x != nil {
+		return x.Gang
+	}
+	return nil
+}
+
+// ListIntentsRequest is the argument of ListIntents.
+type ListIntentsRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Selects by the names of intents, and by owners.
+	Filter *Filter `protobuf:"bytes,1,opt,name=filter,proto3" json:"filter,omitempty"`
+	// The most intents in a page: by default, and at most, 1,000.
+	PageSize int32 `protobuf:"varint,2,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	// The next_page_token of the page before.
+	PageToken     string `protobuf:"bytes,3,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListIntentsRequest) Reset() {
+	*x = ListIntentsRequest{}
+	mi := &file_symmatch_v1_service_proto_msgTypes[44]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListIntentsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListIntentsRequest) ProtoMessage() {}
+
+func (x *ListIntentsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_symmatch_v1_service_proto_msgTypes[44]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListIntentsRequest.ProtoReflect.Descriptor instead.
+func (*ListIntentsRequest) Descriptor() ([]byte, []int) {
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{44}
+}
+
+func (x *ListIntentsRequest) GetFilter() *Filter {
+	if x != nil {
+		return x.Filter
+	}
+	return nil
+}
+
+func (x *ListIntentsRequest) GetPageSize() int32 {
+	if x != nil {
+		return x.PageSize
+	}
+	return 0
+}
+
+func (x *ListIntentsRequest) GetPageToken() string {
+	if x != nil {
+		return x.PageToken
+	}
+	return ""
+}
+
+// ListIntentsResponse is one page of intents.
+type ListIntentsResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The state that was read.
+	Revision *Revision `protobuf:"bytes,1,opt,name=revision,proto3" json:"revision,omitempty"`
+	// The intents. A page may be short even if more follow.
+	Intents []*Intent `protobuf:"bytes,2,rep,name=intents,proto3" json:"intents,omitempty"`
+	// Empty on the last page.
+	NextPageToken string `protobuf:"bytes,3,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListIntentsResponse) Reset() {
+	*x = ListIntentsResponse{}
+	mi := &file_symmatch_v1_service_proto_msgTypes[45]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListIntentsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListIntentsResponse) ProtoMessage() {}
+
+func (x *ListIntentsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_symmatch_v1_service_proto_msgTypes[45]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListIntentsResponse.ProtoReflect.Descriptor instead.
+func (*ListIntentsResponse) Descriptor() ([]byte, []int) {
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{45}
+}
+
+func (x *ListIntentsResponse) GetRevision() *Revision {
+	if x != nil {
+		return x.Revision
+	}
+	return nil
+}
+
+func (x *ListIntentsResponse) GetIntents() []*Intent {
+	if x != nil {
+		return x.Intents
+	}
+	return nil
+}
+
+func (x *ListIntentsResponse) GetNextPageToken() string {
+	if x != nil {
+		return x.NextPageToken
+	}
+	return ""
+}
+
+// DeleteIntentRequest is the argument of DeleteIntent.
+type DeleteIntentRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Makes a retry safe.
+	OperationId string `protobuf:"bytes,1,opt,name=operation_id,json=operationId,proto3" json:"operation_id,omitempty"`
+	// The intent's name.
+	Name          string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DeleteIntentRequest) Reset() {
+	*x = DeleteIntentRequest{}
+	mi := &file_symmatch_v1_service_proto_msgTypes[46]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DeleteIntentRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DeleteIntentRequest) ProtoMessage() {}
+
+func (x *DeleteIntentRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_symmatch_v1_service_proto_msgTypes[46]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DeleteIntentRequest.ProtoReflect.Descriptor instead.
+func (*DeleteIntentRequest) Descriptor() ([]byte, []int) {
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{46}
+}
+
+func (x *DeleteIntentRequest) GetOperationId() string {
+	if x != nil {
+		return x.OperationId
+	}
+	return ""
+}
+
+func (x *DeleteIntentRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+// DeleteIntentResponse is the answer to DeleteIntent.
+type DeleteIntentResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The commit that has it.
+	Revision      *Revision `protobuf:"bytes,1,opt,name=revision,proto3" json:"revision,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DeleteIntentResponse) Reset() {
+	*x = DeleteIntentResponse{}
+	mi := &file_symmatch_v1_service_proto_msgTypes[47]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DeleteIntentResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DeleteIntentResponse) ProtoMessage() {}
+
+func (x *DeleteIntentResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_symmatch_v1_service_proto_msgTypes[47]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DeleteIntentResponse.ProtoReflect.Descriptor instead.
+func (*DeleteIntentResponse) Descriptor() ([]byte, []int) {
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{47}
+}
+
+func (x *DeleteIntentResponse) GetRevision() *Revision {
+	if x != nil {
+		return x.Revision
+	}
+	return nil
+}
+
 var File_symmatch_v1_service_proto protoreflect.FileDescriptor
 
 const file_symmatch_v1_service_proto_rawDesc = "" +
 	"\n" +
-	"\x19symmatch/v1/service.proto\x12\vsymmatch.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19symmatch/v1/account.proto\x1a\x14symmatch/v1/ad.proto\x1a\x17symmatch/v1/claim.proto\x1a\x17symmatch/v1/event.proto\x1a\x19symmatch/v1/explain.proto\"O\n" +
+	"\x19symmatch/v1/service.proto\x12\vsymmatch.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19symmatch/v1/account.proto\x1a\x14symmatch/v1/ad.proto\x1a\x17symmatch/v1/claim.proto\x1a\x17symmatch/v1/event.proto\x1a\x19symmatch/v1/explain.proto\x1a\x18symmatch/v1/intent.proto\"O\n" +
 	"\aFailure\x12\x12\n" +
 	"\x04code\x18\x01 \x01(\x05R\x04code\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\x12\x18\n" +
@@ -2594,8 +3180,42 @@ const file_symmatch_v1_service_proto_rawDesc = "" +
 	"\x04role\x18\f \x01(\tR\x04role\"\x0f\n" +
 	"\rBackupRequest\"$\n" +
 	"\x0eBackupResponse\x12\x12\n" +
-	"\x04data\x18\x01 \x01(\fR\x04data2\xb5\n" +
+	"\x04data\x18\x01 \x01(\fR\x04data\"}\n" +
+	"\x0eResolveRequest\x12%\n" +
+	"\x04gang\x18\x01 \x01(\v2\x11.symmatch.v1.GangR\x04gang\x12,\n" +
+	"\x03now\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x03now\x12\x16\n" +
+	"\x06budget\x18\x03 \x01(\x03R\x06budget\"\x8d\x01\n" +
+	"\x0fResolveResponse\x121\n" +
+	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevision\x12+\n" +
+	"\x06report\x18\x02 \x01(\v2\x13.symmatch.v1.ReportR\x06report\x12\x1a\n" +
+	"\bwarnings\x18\x03 \x03(\tR\bwarnings\"r\n" +
+	"\x12ApplyIntentRequest\x12!\n" +
+	"\foperation_id\x18\x01 \x01(\tR\voperationId\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\x12%\n" +
+	"\x04gang\x18\x03 \x01(\v2\x11.symmatch.v1.GangR\x04gang\"d\n" +
+	"\x13ApplyIntentResponse\x121\n" +
+	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevision\x12\x1a\n" +
+	"\bwarnings\x18\x02 \x03(\tR\bwarnings\"&\n" +
+	"\x10GetIntentRequest\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\"\x9a\x01\n" +
+	"\x11GetIntentResponse\x121\n" +
+	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevision\x12+\n" +
+	"\x06intent\x18\x02 \x01(\v2\x13.symmatch.v1.IntentR\x06intent\x12%\n" +
+	"\x04gang\x18\x03 \x01(\v2\x11.symmatch.v1.GangR\x04gang\"}\n" +
+	"\x12ListIntentsRequest\x12+\n" +
+	"\x06filter\x18\x01 \x01(\v2\x13.symmatch.v1.FilterR\x06filter\x12\x1b\n" +
+	"\tpage_size\x18\x02 \x01(\x05R\bpageSize\x12\x1d\n" +
 	"\n" +
+	"page_token\x18\x03 \x01(\tR\tpageToken\"\x9f\x01\n" +
+	"\x13ListIntentsResponse\x121\n" +
+	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevision\x12-\n" +
+	"\aintents\x18\x02 \x03(\v2\x13.symmatch.v1.IntentR\aintents\x12&\n" +
+	"\x0fnext_page_token\x18\x03 \x01(\tR\rnextPageToken\"L\n" +
+	"\x13DeleteIntentRequest\x12!\n" +
+	"\foperation_id\x18\x01 \x01(\tR\voperationId\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\"I\n" +
+	"\x14DeleteIntentResponse\x121\n" +
+	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevision2\xc0\r\n" +
 	"\x11MatchmakerService\x12J\n" +
 	"\tAdvertise\x12\x1d.symmatch.v1.AdvertiseRequest\x1a\x1e.symmatch.v1.AdvertiseResponse\x12>\n" +
 	"\x05Patch\x12\x19.symmatch.v1.PatchRequest\x1a\x1a.symmatch.v1.PatchResponse\x12>\n" +
@@ -2610,7 +3230,12 @@ const file_symmatch_v1_service_proto_rawDesc = "" +
 	"ListClaims\x12\x1e.symmatch.v1.ListClaimsRequest\x1a\x1f.symmatch.v1.ListClaimsResponse\x12P\n" +
 	"\vAcceptClaim\x12\x1f.symmatch.v1.AcceptClaimRequest\x1a .symmatch.v1.AcceptClaimResponse\x12S\n" +
 	"\fReleaseClaim\x12 .symmatch.v1.ReleaseClaimRequest\x1a!.symmatch.v1.ReleaseClaimResponse\x12P\n" +
-	"\vRefuseClaim\x12\x1f.symmatch.v1.RefuseClaimRequest\x1a .symmatch.v1.RefuseClaimResponse\x12S\n" +
+	"\vRefuseClaim\x12\x1f.symmatch.v1.RefuseClaimRequest\x1a .symmatch.v1.RefuseClaimResponse\x12D\n" +
+	"\aResolve\x12\x1b.symmatch.v1.ResolveRequest\x1a\x1c.symmatch.v1.ResolveResponse\x12P\n" +
+	"\vApplyIntent\x12\x1f.symmatch.v1.ApplyIntentRequest\x1a .symmatch.v1.ApplyIntentResponse\x12J\n" +
+	"\tGetIntent\x12\x1d.symmatch.v1.GetIntentRequest\x1a\x1e.symmatch.v1.GetIntentResponse\x12P\n" +
+	"\vListIntents\x12\x1f.symmatch.v1.ListIntentsRequest\x1a .symmatch.v1.ListIntentsResponse\x12S\n" +
+	"\fDeleteIntent\x12 .symmatch.v1.DeleteIntentRequest\x1a!.symmatch.v1.DeleteIntentResponse\x12S\n" +
 	"\fListAccounts\x12 .symmatch.v1.ListAccountsRequest\x1a!.symmatch.v1.ListAccountsResponse\x12M\n" +
 	"\n" +
 	"SetAccount\x12\x1e.symmatch.v1.SetAccountRequest\x1a\x1f.symmatch.v1.SetAccountResponse\x12@\n" +
@@ -2630,7 +3255,7 @@ func file_symmatch_v1_service_proto_rawDescGZIP() []byte {
 	return file_symmatch_v1_service_proto_rawDescData
 }
 
-var file_symmatch_v1_service_proto_msgTypes = make([]protoimpl.MessageInfo, 38)
+var file_symmatch_v1_service_proto_msgTypes = make([]protoimpl.MessageInfo, 48)
 var file_symmatch_v1_service_proto_goTypes = []any{
 	(*Failure)(nil),               // 0: symmatch.v1.Failure
 	(*Result)(nil),                // 1: symmatch.v1.Result
@@ -2670,119 +3295,155 @@ var file_symmatch_v1_service_proto_goTypes = []any{
 	(*StatusResponse)(nil),        // 35: symmatch.v1.StatusResponse
 	(*BackupRequest)(nil),         // 36: symmatch.v1.BackupRequest
 	(*BackupResponse)(nil),        // 37: symmatch.v1.BackupResponse
-	(Kind)(0),                     // 38: symmatch.v1.Kind
-	(*Ad)(nil),                    // 39: symmatch.v1.Ad
-	(*durationpb.Duration)(nil),   // 40: google.protobuf.Duration
-	(*Revision)(nil),              // 41: symmatch.v1.Revision
-	(*AdID)(nil),                  // 42: symmatch.v1.AdID
-	(Cause)(0),                    // 43: symmatch.v1.Cause
-	(*Claim)(nil),                 // 44: symmatch.v1.Claim
-	(AdFormat)(0),                 // 45: symmatch.v1.AdFormat
-	(*Filter)(nil),                // 46: symmatch.v1.Filter
-	(*timestamppb.Timestamp)(nil), // 47: google.protobuf.Timestamp
-	(*Entry)(nil),                 // 48: symmatch.v1.Entry
-	(*Explanation)(nil),           // 49: symmatch.v1.Explanation
-	(*Event)(nil),                 // 50: symmatch.v1.Event
-	(*ListAccountsRequest)(nil),   // 51: symmatch.v1.ListAccountsRequest
-	(*SetAccountRequest)(nil),     // 52: symmatch.v1.SetAccountRequest
-	(*ListAccountsResponse)(nil),  // 53: symmatch.v1.ListAccountsResponse
-	(*SetAccountResponse)(nil),    // 54: symmatch.v1.SetAccountResponse
+	(*ResolveRequest)(nil),        // 38: symmatch.v1.ResolveRequest
+	(*ResolveResponse)(nil),       // 39: symmatch.v1.ResolveResponse
+	(*ApplyIntentRequest)(nil),    // 40: symmatch.v1.ApplyIntentRequest
+	(*ApplyIntentResponse)(nil),   // 41: symmatch.v1.ApplyIntentResponse
+	(*GetIntentRequest)(nil),      // 42: symmatch.v1.GetIntentRequest
+	(*GetIntentResponse)(nil),     // 43: symmatch.v1.GetIntentResponse
+	(*ListIntentsRequest)(nil),    // 44: symmatch.v1.ListIntentsRequest
+	(*ListIntentsResponse)(nil),   // 45: symmatch.v1.ListIntentsResponse
+	(*DeleteIntentRequest)(nil),   // 46: symmatch.v1.DeleteIntentRequest
+	(*DeleteIntentResponse)(nil),  // 47: symmatch.v1.DeleteIntentResponse
+	(Kind)(0),                     // 48: symmatch.v1.Kind
+	(*Ad)(nil),                    // 49: symmatch.v1.Ad
+	(*durationpb.Duration)(nil),   // 50: google.protobuf.Duration
+	(*Revision)(nil),              // 51: symmatch.v1.Revision
+	(*AdID)(nil),                  // 52: symmatch.v1.AdID
+	(Cause)(0),                    // 53: symmatch.v1.Cause
+	(*Claim)(nil),                 // 54: symmatch.v1.Claim
+	(AdFormat)(0),                 // 55: symmatch.v1.AdFormat
+	(*Filter)(nil),                // 56: symmatch.v1.Filter
+	(*timestamppb.Timestamp)(nil), // 57: google.protobuf.Timestamp
+	(*Entry)(nil),                 // 58: symmatch.v1.Entry
+	(*Explanation)(nil),           // 59: symmatch.v1.Explanation
+	(*Event)(nil),                 // 60: symmatch.v1.Event
+	(*Gang)(nil),                  // 61: symmatch.v1.Gang
+	(*Report)(nil),                // 62: symmatch.v1.Report
+	(*Intent)(nil),                // 63: symmatch.v1.Intent
+	(*ListAccountsRequest)(nil),   // 64: symmatch.v1.ListAccountsRequest
+	(*SetAccountRequest)(nil),     // 65: symmatch.v1.SetAccountRequest
+	(*ListAccountsResponse)(nil),  // 66: symmatch.v1.ListAccountsResponse
+	(*SetAccountResponse)(nil),    // 67: symmatch.v1.SetAccountResponse
 }
 var file_symmatch_v1_service_proto_depIdxs = []int32{
 	0,  // 0: symmatch.v1.Result.failure:type_name -> symmatch.v1.Failure
-	38, // 1: symmatch.v1.AdvertiseRequest.kind:type_name -> symmatch.v1.Kind
-	39, // 2: symmatch.v1.AdvertiseRequest.ads:type_name -> symmatch.v1.Ad
-	40, // 3: symmatch.v1.AdvertiseRequest.ttl:type_name -> google.protobuf.Duration
-	40, // 4: symmatch.v1.AdvertiseRequest.accept_within:type_name -> google.protobuf.Duration
-	41, // 5: symmatch.v1.AdvertiseResponse.revision:type_name -> symmatch.v1.Revision
+	48, // 1: symmatch.v1.AdvertiseRequest.kind:type_name -> symmatch.v1.Kind
+	49, // 2: symmatch.v1.AdvertiseRequest.ads:type_name -> symmatch.v1.Ad
+	50, // 3: symmatch.v1.AdvertiseRequest.ttl:type_name -> google.protobuf.Duration
+	50, // 4: symmatch.v1.AdvertiseRequest.accept_within:type_name -> google.protobuf.Duration
+	51, // 5: symmatch.v1.AdvertiseResponse.revision:type_name -> symmatch.v1.Revision
 	1,  // 6: symmatch.v1.AdvertiseResponse.results:type_name -> symmatch.v1.Result
-	42, // 7: symmatch.v1.PatchRequest.id:type_name -> symmatch.v1.AdID
-	39, // 8: symmatch.v1.PatchRequest.set:type_name -> symmatch.v1.Ad
-	41, // 9: symmatch.v1.PatchResponse.revision:type_name -> symmatch.v1.Revision
-	42, // 10: symmatch.v1.RenewRequest.ids:type_name -> symmatch.v1.AdID
-	41, // 11: symmatch.v1.RenewResponse.revision:type_name -> symmatch.v1.Revision
+	52, // 7: symmatch.v1.PatchRequest.id:type_name -> symmatch.v1.AdID
+	49, // 8: symmatch.v1.PatchRequest.set:type_name -> symmatch.v1.Ad
+	51, // 9: symmatch.v1.PatchResponse.revision:type_name -> symmatch.v1.Revision
+	52, // 10: symmatch.v1.RenewRequest.ids:type_name -> symmatch.v1.AdID
+	51, // 11: symmatch.v1.RenewResponse.revision:type_name -> symmatch.v1.Revision
 	8,  // 12: symmatch.v1.RenewResponse.leases:type_name -> symmatch.v1.Lease
-	42, // 13: symmatch.v1.Lease.id:type_name -> symmatch.v1.AdID
+	52, // 13: symmatch.v1.Lease.id:type_name -> symmatch.v1.AdID
 	0,  // 14: symmatch.v1.Lease.failure:type_name -> symmatch.v1.Failure
-	43, // 15: symmatch.v1.Lease.cause:type_name -> symmatch.v1.Cause
-	44, // 16: symmatch.v1.Lease.claims:type_name -> symmatch.v1.Claim
-	42, // 17: symmatch.v1.WithdrawRequest.ids:type_name -> symmatch.v1.AdID
-	41, // 18: symmatch.v1.WithdrawResponse.revision:type_name -> symmatch.v1.Revision
+	53, // 15: symmatch.v1.Lease.cause:type_name -> symmatch.v1.Cause
+	54, // 16: symmatch.v1.Lease.claims:type_name -> symmatch.v1.Claim
+	52, // 17: symmatch.v1.WithdrawRequest.ids:type_name -> symmatch.v1.AdID
+	51, // 18: symmatch.v1.WithdrawResponse.revision:type_name -> symmatch.v1.Revision
 	1,  // 19: symmatch.v1.WithdrawResponse.results:type_name -> symmatch.v1.Result
-	41, // 20: symmatch.v1.CordonResponse.revision:type_name -> symmatch.v1.Revision
-	38, // 21: symmatch.v1.QueryRequest.kind:type_name -> symmatch.v1.Kind
-	45, // 22: symmatch.v1.QueryRequest.format:type_name -> symmatch.v1.AdFormat
-	46, // 23: symmatch.v1.QueryRequest.filter:type_name -> symmatch.v1.Filter
-	47, // 24: symmatch.v1.QueryRequest.now:type_name -> google.protobuf.Timestamp
-	41, // 25: symmatch.v1.QueryResponse.revision:type_name -> symmatch.v1.Revision
-	48, // 26: symmatch.v1.QueryResponse.entries:type_name -> symmatch.v1.Entry
-	39, // 27: symmatch.v1.MatchRequest.requests:type_name -> symmatch.v1.Ad
-	47, // 28: symmatch.v1.MatchRequest.now:type_name -> google.protobuf.Timestamp
-	41, // 29: symmatch.v1.MatchResponse.revision:type_name -> symmatch.v1.Revision
+	51, // 20: symmatch.v1.CordonResponse.revision:type_name -> symmatch.v1.Revision
+	48, // 21: symmatch.v1.QueryRequest.kind:type_name -> symmatch.v1.Kind
+	55, // 22: symmatch.v1.QueryRequest.format:type_name -> symmatch.v1.AdFormat
+	56, // 23: symmatch.v1.QueryRequest.filter:type_name -> symmatch.v1.Filter
+	57, // 24: symmatch.v1.QueryRequest.now:type_name -> google.protobuf.Timestamp
+	51, // 25: symmatch.v1.QueryResponse.revision:type_name -> symmatch.v1.Revision
+	58, // 26: symmatch.v1.QueryResponse.entries:type_name -> symmatch.v1.Entry
+	49, // 27: symmatch.v1.MatchRequest.requests:type_name -> symmatch.v1.Ad
+	57, // 28: symmatch.v1.MatchRequest.now:type_name -> google.protobuf.Timestamp
+	51, // 29: symmatch.v1.MatchResponse.revision:type_name -> symmatch.v1.Revision
 	17, // 30: symmatch.v1.MatchResponse.results:type_name -> symmatch.v1.Matches
 	0,  // 31: symmatch.v1.Matches.failure:type_name -> symmatch.v1.Failure
 	18, // 32: symmatch.v1.Matches.candidates:type_name -> symmatch.v1.Candidate
-	39, // 33: symmatch.v1.ExplainRequest.ad:type_name -> symmatch.v1.Ad
-	47, // 34: symmatch.v1.ExplainRequest.now:type_name -> google.protobuf.Timestamp
-	41, // 35: symmatch.v1.ExplainResponse.revision:type_name -> symmatch.v1.Revision
-	49, // 36: symmatch.v1.ExplainResponse.explanation:type_name -> symmatch.v1.Explanation
-	41, // 37: symmatch.v1.NegotiateResponse.revision:type_name -> symmatch.v1.Revision
+	49, // 33: symmatch.v1.ExplainRequest.ad:type_name -> symmatch.v1.Ad
+	57, // 34: symmatch.v1.ExplainRequest.now:type_name -> google.protobuf.Timestamp
+	51, // 35: symmatch.v1.ExplainResponse.revision:type_name -> symmatch.v1.Revision
+	59, // 36: symmatch.v1.ExplainResponse.explanation:type_name -> symmatch.v1.Explanation
+	51, // 37: symmatch.v1.NegotiateResponse.revision:type_name -> symmatch.v1.Revision
 	23, // 38: symmatch.v1.NegotiateResponse.outcomes:type_name -> symmatch.v1.Outcome
-	44, // 39: symmatch.v1.Outcome.claim:type_name -> symmatch.v1.Claim
-	46, // 40: symmatch.v1.ListClaimsRequest.filter:type_name -> symmatch.v1.Filter
-	41, // 41: symmatch.v1.ListClaimsResponse.revision:type_name -> symmatch.v1.Revision
-	44, // 42: symmatch.v1.ListClaimsResponse.claims:type_name -> symmatch.v1.Claim
-	41, // 43: symmatch.v1.AcceptClaimResponse.revision:type_name -> symmatch.v1.Revision
-	41, // 44: symmatch.v1.ReleaseClaimResponse.revision:type_name -> symmatch.v1.Revision
-	41, // 45: symmatch.v1.RefuseClaimResponse.revision:type_name -> symmatch.v1.Revision
-	41, // 46: symmatch.v1.WatchRequest.after:type_name -> symmatch.v1.Revision
-	46, // 47: symmatch.v1.WatchRequest.filter:type_name -> symmatch.v1.Filter
-	45, // 48: symmatch.v1.WatchRequest.format:type_name -> symmatch.v1.AdFormat
-	41, // 49: symmatch.v1.WatchResponse.revision:type_name -> symmatch.v1.Revision
-	50, // 50: symmatch.v1.WatchResponse.events:type_name -> symmatch.v1.Event
-	41, // 51: symmatch.v1.StatusResponse.revision:type_name -> symmatch.v1.Revision
-	47, // 52: symmatch.v1.StatusResponse.started:type_name -> google.protobuf.Timestamp
-	2,  // 53: symmatch.v1.MatchmakerService.Advertise:input_type -> symmatch.v1.AdvertiseRequest
-	4,  // 54: symmatch.v1.MatchmakerService.Patch:input_type -> symmatch.v1.PatchRequest
-	6,  // 55: symmatch.v1.MatchmakerService.Renew:input_type -> symmatch.v1.RenewRequest
-	9,  // 56: symmatch.v1.MatchmakerService.Withdraw:input_type -> symmatch.v1.WithdrawRequest
-	11, // 57: symmatch.v1.MatchmakerService.Cordon:input_type -> symmatch.v1.CordonRequest
-	13, // 58: symmatch.v1.MatchmakerService.Query:input_type -> symmatch.v1.QueryRequest
-	15, // 59: symmatch.v1.MatchmakerService.Match:input_type -> symmatch.v1.MatchRequest
-	19, // 60: symmatch.v1.MatchmakerService.Explain:input_type -> symmatch.v1.ExplainRequest
-	21, // 61: symmatch.v1.MatchmakerService.Negotiate:input_type -> symmatch.v1.NegotiateRequest
-	24, // 62: symmatch.v1.MatchmakerService.ListClaims:input_type -> symmatch.v1.ListClaimsRequest
-	26, // 63: symmatch.v1.MatchmakerService.AcceptClaim:input_type -> symmatch.v1.AcceptClaimRequest
-	28, // 64: symmatch.v1.MatchmakerService.ReleaseClaim:input_type -> symmatch.v1.ReleaseClaimRequest
-	30, // 65: symmatch.v1.MatchmakerService.RefuseClaim:input_type -> symmatch.v1.RefuseClaimRequest
-	51, // 66: symmatch.v1.MatchmakerService.ListAccounts:input_type -> symmatch.v1.ListAccountsRequest
-	52, // 67: symmatch.v1.MatchmakerService.SetAccount:input_type -> symmatch.v1.SetAccountRequest
-	32, // 68: symmatch.v1.MatchmakerService.Watch:input_type -> symmatch.v1.WatchRequest
-	34, // 69: symmatch.v1.MatchmakerService.Status:input_type -> symmatch.v1.StatusRequest
-	36, // 70: symmatch.v1.MatchmakerService.Backup:input_type -> symmatch.v1.BackupRequest
-	3,  // 71: symmatch.v1.MatchmakerService.Advertise:output_type -> symmatch.v1.AdvertiseResponse
-	5,  // 72: symmatch.v1.MatchmakerService.Patch:output_type -> symmatch.v1.PatchResponse
-	7,  // 73: symmatch.v1.MatchmakerService.Renew:output_type -> symmatch.v1.RenewResponse
-	10, // 74: symmatch.v1.MatchmakerService.Withdraw:output_type -> symmatch.v1.WithdrawResponse
-	12, // 75: symmatch.v1.MatchmakerService.Cordon:output_type -> symmatch.v1.CordonResponse
-	14, // 76: symmatch.v1.MatchmakerService.Query:output_type -> symmatch.v1.QueryResponse
-	16, // 77: symmatch.v1.MatchmakerService.Match:output_type -> symmatch.v1.MatchResponse
-	20, // 78: symmatch.v1.MatchmakerService.Explain:output_type -> symmatch.v1.ExplainResponse
-	22, // 79: symmatch.v1.MatchmakerService.Negotiate:output_type -> symmatch.v1.NegotiateResponse
-	25, // 80: symmatch.v1.MatchmakerService.ListClaims:output_type -> symmatch.v1.ListClaimsResponse
-	27, // 81: symmatch.v1.MatchmakerService.AcceptClaim:output_type -> symmatch.v1.AcceptClaimResponse
-	29, // 82: symmatch.v1.MatchmakerService.ReleaseClaim:output_type -> symmatch.v1.ReleaseClaimResponse
-	31, // 83: symmatch.v1.MatchmakerService.RefuseClaim:output_type -> symmatch.v1.RefuseClaimResponse
-	53, // 84: symmatch.v1.MatchmakerService.ListAccounts:output_type -> symmatch.v1.ListAccountsResponse
-	54, // 85: symmatch.v1.MatchmakerService.SetAccount:output_type -> symmatch.v1.SetAccountResponse
-	33, // 86: symmatch.v1.MatchmakerService.Watch:output_type -> symmatch.v1.WatchResponse
-	35, // 87: symmatch.v1.MatchmakerService.Status:output_type -> symmatch.v1.StatusResponse
-	37, // 88: symmatch.v1.MatchmakerService.Backup:output_type -> symmatch.v1.BackupResponse
-	71, // [71:89] is the sub-list for method output_type
-	53, // [53:71] is the sub-list for method input_type
-	53, // [53:53] is the sub-list for extension type_name
-	53, // [53:53] is the sub-list for extension extendee
-	0,  // [0:53] is the sub-list for field type_name
+	54, // 39: symmatch.v1.Outcome.claim:type_name -> symmatch.v1.Claim
+	56, // 40: symmatch.v1.ListClaimsRequest.filter:type_name -> symmatch.v1.Filter
+	51, // 41: symmatch.v1.ListClaimsResponse.revision:type_name -> symmatch.v1.Revision
+	54, // 42: symmatch.v1.ListClaimsResponse.claims:type_name -> symmatch.v1.Claim
+	51, // 43: symmatch.v1.AcceptClaimResponse.revision:type_name -> symmatch.v1.Revision
+	51, // 44: symmatch.v1.ReleaseClaimResponse.revision:type_name -> symmatch.v1.Revision
+	51, // 45: symmatch.v1.RefuseClaimResponse.revision:type_name -> symmatch.v1.Revision
+	51, // 46: symmatch.v1.WatchRequest.after:type_name -> symmatch.v1.Revision
+	56, // 47: symmatch.v1.WatchRequest.filter:type_name -> symmatch.v1.Filter
+	55, // 48: symmatch.v1.WatchRequest.format:type_name -> symmatch.v1.AdFormat
+	51, // 49: symmatch.v1.WatchResponse.revision:type_name -> symmatch.v1.Revision
+	60, // 50: symmatch.v1.WatchResponse.events:type_name -> symmatch.v1.Event
+	51, // 51: symmatch.v1.StatusResponse.revision:type_name -> symmatch.v1.Revision
+	57, // 52: symmatch.v1.StatusResponse.started:type_name -> google.protobuf.Timestamp
+	61, // 53: symmatch.v1.ResolveRequest.gang:type_name -> symmatch.v1.Gang
+	57, // 54: symmatch.v1.ResolveRequest.now:type_name -> google.protobuf.Timestamp
+	51, // 55: symmatch.v1.ResolveResponse.revision:type_name -> symmatch.v1.Revision
+	62, // 56: symmatch.v1.ResolveResponse.report:type_name -> symmatch.v1.Report
+	61, // 57: symmatch.v1.ApplyIntentRequest.gang:type_name -> symmatch.v1.Gang
+	51, // 58: symmatch.v1.ApplyIntentResponse.revision:type_name -> symmatch.v1.Revision
+	51, // 59: symmatch.v1.GetIntentResponse.revision:type_name -> symmatch.v1.Revision
+	63, // 60: symmatch.v1.GetIntentResponse.intent:type_name -> symmatch.v1.Intent
+	61, // 61: symmatch.v1.GetIntentResponse.gang:type_name -> symmatch.v1.Gang
+	56, // 62: symmatch.v1.ListIntentsRequest.filter:type_name -> symmatch.v1.Filter
+	51, // 63: symmatch.v1.ListIntentsResponse.revision:type_name -> symmatch.v1.Revision
+	63, // 64: symmatch.v1.ListIntentsResponse.intents:type_name -> symmatch.v1.Intent
+	51, // 65: symmatch.v1.DeleteIntentResponse.revision:type_name -> symmatch.v1.Revision
+	2,  // 66: symmatch.v1.MatchmakerService.Advertise:input_type -> symmatch.v1.AdvertiseRequest
+	4,  // 67: symmatch.v1.MatchmakerService.Patch:input_type -> symmatch.v1.PatchRequest
+	6,  // 68: symmatch.v1.MatchmakerService.Renew:input_type -> symmatch.v1.RenewRequest
+	9,  // 69: symmatch.v1.MatchmakerService.Withdraw:input_type -> symmatch.v1.WithdrawRequest
+	11, // 70: symmatch.v1.MatchmakerService.Cordon:input_type -> symmatch.v1.CordonRequest
+	13, // 71: symmatch.v1.MatchmakerService.Query:input_type -> symmatch.v1.QueryRequest
+	15, // 72: symmatch.v1.MatchmakerService.Match:input_type -> symmatch.v1.MatchRequest
+	19, // 73: symmatch.v1.MatchmakerService.Explain:input_type -> symmatch.v1.ExplainRequest
+	21, // 74: symmatch.v1.MatchmakerService.Negotiate:input_type -> symmatch.v1.NegotiateRequest
+	24, // 75: symmatch.v1.MatchmakerService.ListClaims:input_type -> symmatch.v1.ListClaimsRequest
+	26, // 76: symmatch.v1.MatchmakerService.AcceptClaim:input_type -> symmatch.v1.AcceptClaimRequest
+	28, // 77: symmatch.v1.MatchmakerService.ReleaseClaim:input_type -> symmatch.v1.ReleaseClaimRequest
+	30, // 78: symmatch.v1.MatchmakerService.RefuseClaim:input_type -> symmatch.v1.RefuseClaimRequest
+	38, // 79: symmatch.v1.MatchmakerService.Resolve:input_type -> symmatch.v1.ResolveRequest
+	40, // 80: symmatch.v1.MatchmakerService.ApplyIntent:input_type -> symmatch.v1.ApplyIntentRequest
+	42, // 81: symmatch.v1.MatchmakerService.GetIntent:input_type -> symmatch.v1.GetIntentRequest
+	44, // 82: symmatch.v1.MatchmakerService.ListIntents:input_type -> symmatch.v1.ListIntentsRequest
+	46, // 83: symmatch.v1.MatchmakerService.DeleteIntent:input_type -> symmatch.v1.DeleteIntentRequest
+	64, // 84: symmatch.v1.MatchmakerService.ListAccounts:input_type -> symmatch.v1.ListAccountsRequest
+	65, // 85: symmatch.v1.MatchmakerService.SetAccount:input_type -> symmatch.v1.SetAccountRequest
+	32, // 86: symmatch.v1.MatchmakerService.Watch:input_type -> symmatch.v1.WatchRequest
+	34, // 87: symmatch.v1.MatchmakerService.Status:input_type -> symmatch.v1.StatusRequest
+	36, // 88: symmatch.v1.MatchmakerService.Backup:input_type -> symmatch.v1.BackupRequest
+	3,  // 89: symmatch.v1.MatchmakerService.Advertise:output_type -> symmatch.v1.AdvertiseResponse
+	5,  // 90: symmatch.v1.MatchmakerService.Patch:output_type -> symmatch.v1.PatchResponse
+	7,  // 91: symmatch.v1.MatchmakerService.Renew:output_type -> symmatch.v1.RenewResponse
+	10, // 92: symmatch.v1.MatchmakerService.Withdraw:output_type -> symmatch.v1.WithdrawResponse
+	12, // 93: symmatch.v1.MatchmakerService.Cordon:output_type -> symmatch.v1.CordonResponse
+	14, // 94: symmatch.v1.MatchmakerService.Query:output_type -> symmatch.v1.QueryResponse
+	16, // 95: symmatch.v1.MatchmakerService.Match:output_type -> symmatch.v1.MatchResponse
+	20, // 96: symmatch.v1.MatchmakerService.Explain:output_type -> symmatch.v1.ExplainResponse
+	22, // 97: symmatch.v1.MatchmakerService.Negotiate:output_type -> symmatch.v1.NegotiateResponse
+	25, // 98: symmatch.v1.MatchmakerService.ListClaims:output_type -> symmatch.v1.ListClaimsResponse
+	27, // 99: symmatch.v1.MatchmakerService.AcceptClaim:output_type -> symmatch.v1.AcceptClaimResponse
+	29, // 100: symmatch.v1.MatchmakerService.ReleaseClaim:output_type -> symmatch.v1.ReleaseClaimResponse
+	31, // 101: symmatch.v1.MatchmakerService.RefuseClaim:output_type -> symmatch.v1.RefuseClaimResponse
+	39, // 102: symmatch.v1.MatchmakerService.Resolve:output_type -> symmatch.v1.ResolveResponse
+	41, // 103: symmatch.v1.MatchmakerService.ApplyIntent:output_type -> symmatch.v1.ApplyIntentResponse
+	43, // 104: symmatch.v1.MatchmakerService.GetIntent:output_type -> symmatch.v1.GetIntentResponse
+	45, // 105: symmatch.v1.MatchmakerService.ListIntents:output_type -> symmatch.v1.ListIntentsResponse
+	47, // 106: symmatch.v1.MatchmakerService.DeleteIntent:output_type -> symmatch.v1.DeleteIntentResponse
+	66, // 107: symmatch.v1.MatchmakerService.ListAccounts:output_type -> symmatch.v1.ListAccountsResponse
+	67, // 108: symmatch.v1.MatchmakerService.SetAccount:output_type -> symmatch.v1.SetAccountResponse
+	33, // 109: symmatch.v1.MatchmakerService.Watch:output_type -> symmatch.v1.WatchResponse
+	35, // 110: symmatch.v1.MatchmakerService.Status:output_type -> symmatch.v1.StatusResponse
+	37, // 111: symmatch.v1.MatchmakerService.Backup:output_type -> symmatch.v1.BackupResponse
+	89, // [89:112] is the sub-list for method output_type
+	66, // [66:89] is the sub-list for method input_type
+	66, // [66:66] is the sub-list for extension type_name
+	66, // [66:66] is the sub-list for extension extendee
+	0,  // [0:66] is the sub-list for field type_name
 }
 
 func init() { file_symmatch_v1_service_proto_init() }
@@ -2795,13 +3456,14 @@ func file_symmatch_v1_service_proto_init() {
 	file_symmatch_v1_claim_proto_init()
 	file_symmatch_v1_event_proto_init()
 	file_symmatch_v1_explain_proto_init()
+	file_symmatch_v1_intent_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_symmatch_v1_service_proto_rawDesc), len(file_symmatch_v1_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   38,
+			NumMessages:   48,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

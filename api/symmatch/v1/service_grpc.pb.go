@@ -32,6 +32,11 @@ const (
 	MatchmakerService_AcceptClaim_FullMethodName  = "/symmatch.v1.MatchmakerService/AcceptClaim"
 	MatchmakerService_ReleaseClaim_FullMethodName = "/symmatch.v1.MatchmakerService/ReleaseClaim"
 	MatchmakerService_RefuseClaim_FullMethodName  = "/symmatch.v1.MatchmakerService/RefuseClaim"
+	MatchmakerService_Resolve_FullMethodName      = "/symmatch.v1.MatchmakerService/Resolve"
+	MatchmakerService_ApplyIntent_FullMethodName  = "/symmatch.v1.MatchmakerService/ApplyIntent"
+	MatchmakerService_GetIntent_FullMethodName    = "/symmatch.v1.MatchmakerService/GetIntent"
+	MatchmakerService_ListIntents_FullMethodName  = "/symmatch.v1.MatchmakerService/ListIntents"
+	MatchmakerService_DeleteIntent_FullMethodName = "/symmatch.v1.MatchmakerService/DeleteIntent"
 	MatchmakerService_ListAccounts_FullMethodName = "/symmatch.v1.MatchmakerService/ListAccounts"
 	MatchmakerService_SetAccount_FullMethodName   = "/symmatch.v1.MatchmakerService/SetAccount"
 	MatchmakerService_Watch_FullMethodName        = "/symmatch.v1.MatchmakerService/Watch"
@@ -99,6 +104,21 @@ type MatchmakerServiceClient interface {
 	// pair is not offered again until either ad changes or a back-off passes.
 	// Role: advertiser, and the owner of either ad or an admin.
 	RefuseClaim(ctx context.Context, in *RefuseClaimRequest, opts ...grpc.CallOption) (*RefuseClaimResponse, error)
+	// Resolve binds a gang or a TOSCA template within what is free, all or nothing.
+	// It reserves nothing. Role: reader.
+	Resolve(ctx context.Context, in *ResolveRequest, opts ...grpc.CallOption) (*ResolveResponse, error)
+	// ApplyIntent adds a gang that the service keeps satisfied, or replaces the one of
+	// that name, which keeps the bindings that still hold.
+	// Role: advertiser, and the intent's owner or an admin.
+	ApplyIntent(ctx context.Context, in *ApplyIntentRequest, opts ...grpc.CallOption) (*ApplyIntentResponse, error)
+	// GetIntent returns an intent's state, bindings and last repair. Role: reader.
+	GetIntent(ctx context.Context, in *GetIntentRequest, opts ...grpc.CallOption) (*GetIntentResponse, error)
+	// ListIntents lists intents in the order of their names, a page at a time.
+	// Role: reader.
+	ListIntents(ctx context.Context, in *ListIntentsRequest, opts ...grpc.CallOption) (*ListIntentsResponse, error)
+	// DeleteIntent removes an intent and ends its claims.
+	// Role: advertiser, and the intent's owner or an admin.
+	DeleteIntent(ctx context.Context, in *DeleteIntentRequest, opts ...grpc.CallOption) (*DeleteIntentResponse, error)
 	// ListAccounts lists the submitters' usage and priorities, a page at a time, and
 	// the groups. Role: reader.
 	ListAccounts(ctx context.Context, in *ListAccountsRequest, opts ...grpc.CallOption) (*ListAccountsResponse, error)
@@ -260,6 +280,56 @@ func (c *matchmakerServiceClient) RefuseClaim(ctx context.Context, in *RefuseCla
 	return out, nil
 }
 
+func (c *matchmakerServiceClient) Resolve(ctx context.Context, in *ResolveRequest, opts ...grpc.CallOption) (*ResolveResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ResolveResponse)
+	err := c.cc.Invoke(ctx, MatchmakerService_Resolve_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *matchmakerServiceClient) ApplyIntent(ctx context.Context, in *ApplyIntentRequest, opts ...grpc.CallOption) (*ApplyIntentResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ApplyIntentResponse)
+	err := c.cc.Invoke(ctx, MatchmakerService_ApplyIntent_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *matchmakerServiceClient) GetIntent(ctx context.Context, in *GetIntentRequest, opts ...grpc.CallOption) (*GetIntentResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(GetIntentResponse)
+	err := c.cc.Invoke(ctx, MatchmakerService_GetIntent_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *matchmakerServiceClient) ListIntents(ctx context.Context, in *ListIntentsRequest, opts ...grpc.CallOption) (*ListIntentsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListIntentsResponse)
+	err := c.cc.Invoke(ctx, MatchmakerService_ListIntents_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *matchmakerServiceClient) DeleteIntent(ctx context.Context, in *DeleteIntentRequest, opts ...grpc.CallOption) (*DeleteIntentResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(DeleteIntentResponse)
+	err := c.cc.Invoke(ctx, MatchmakerService_DeleteIntent_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *matchmakerServiceClient) ListAccounts(ctx context.Context, in *ListAccountsRequest, opts ...grpc.CallOption) (*ListAccountsResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(ListAccountsResponse)
@@ -388,6 +458,21 @@ type MatchmakerServiceServer interface {
 	// pair is not offered again until either ad changes or a back-off passes.
 	// Role: advertiser, and the owner of either ad or an admin.
 	RefuseClaim(context.Context, *RefuseClaimRequest) (*RefuseClaimResponse, error)
+	// Resolve binds a gang or a TOSCA template within what is free, all or nothing.
+	// It reserves nothing. Role: reader.
+	Resolve(context.Context, *ResolveRequest) (*ResolveResponse, error)
+	// ApplyIntent adds a gang that the service keeps satisfied, or replaces the one of
+	// that name, which keeps the bindings that still hold.
+	// Role: advertiser, and the intent's owner or an admin.
+	ApplyIntent(context.Context, *ApplyIntentRequest) (*ApplyIntentResponse, error)
+	// GetIntent returns an intent's state, bindings and last repair. Role: reader.
+	GetIntent(context.Context, *GetIntentRequest) (*GetIntentResponse, error)
+	// ListIntents lists intents in the order of their names, a page at a time.
+	// Role: reader.
+	ListIntents(context.Context, *ListIntentsRequest) (*ListIntentsResponse, error)
+	// DeleteIntent removes an intent and ends its claims.
+	// Role: advertiser, and the intent's owner or an admin.
+	DeleteIntent(context.Context, *DeleteIntentRequest) (*DeleteIntentResponse, error)
 	// ListAccounts lists the submitters' usage and priorities, a page at a time, and
 	// the groups. Role: reader.
 	ListAccounts(context.Context, *ListAccountsRequest) (*ListAccountsResponse, error)
@@ -448,6 +533,21 @@ func (UnimplementedMatchmakerServiceServer) ReleaseClaim(context.Context, *Relea
 }
 func (UnimplementedMatchmakerServiceServer) RefuseClaim(context.Context, *RefuseClaimRequest) (*RefuseClaimResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method RefuseClaim not implemented")
+}
+func (UnimplementedMatchmakerServiceServer) Resolve(context.Context, *ResolveRequest) (*ResolveResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Resolve not implemented")
+}
+func (UnimplementedMatchmakerServiceServer) ApplyIntent(context.Context, *ApplyIntentRequest) (*ApplyIntentResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ApplyIntent not implemented")
+}
+func (UnimplementedMatchmakerServiceServer) GetIntent(context.Context, *GetIntentRequest) (*GetIntentResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetIntent not implemented")
+}
+func (UnimplementedMatchmakerServiceServer) ListIntents(context.Context, *ListIntentsRequest) (*ListIntentsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListIntents not implemented")
+}
+func (UnimplementedMatchmakerServiceServer) DeleteIntent(context.Context, *DeleteIntentRequest) (*DeleteIntentResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method DeleteIntent not implemented")
 }
 func (UnimplementedMatchmakerServiceServer) ListAccounts(context.Context, *ListAccountsRequest) (*ListAccountsResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ListAccounts not implemented")
@@ -712,6 +812,96 @@ func _MatchmakerService_RefuseClaim_Handler(srv interface{}, ctx context.Context
 	return interceptor(ctx, in, info, handler)
 }
 
+func _MatchmakerService_Resolve_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ResolveRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MatchmakerServiceServer).Resolve(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: MatchmakerService_Resolve_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MatchmakerServiceServer).Resolve(ctx, req.(*ResolveRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _MatchmakerService_ApplyIntent_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ApplyIntentRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MatchmakerServiceServer).ApplyIntent(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: MatchmakerService_ApplyIntent_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MatchmakerServiceServer).ApplyIntent(ctx, req.(*ApplyIntentRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _MatchmakerService_GetIntent_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetIntentRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MatchmakerServiceServer).GetIntent(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: MatchmakerService_GetIntent_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MatchmakerServiceServer).GetIntent(ctx, req.(*GetIntentRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _MatchmakerService_ListIntents_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListIntentsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MatchmakerServiceServer).ListIntents(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: MatchmakerService_ListIntents_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MatchmakerServiceServer).ListIntents(ctx, req.(*ListIntentsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _MatchmakerService_DeleteIntent_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(DeleteIntentRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MatchmakerServiceServer).DeleteIntent(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: MatchmakerService_DeleteIntent_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MatchmakerServiceServer).DeleteIntent(ctx, req.(*DeleteIntentRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _MatchmakerService_ListAccounts_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(ListAccountsRequest)
 	if err := dec(in); err != nil {
@@ -842,6 +1032,26 @@ var MatchmakerService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "RefuseClaim",
 			Handler:    _MatchmakerService_RefuseClaim_Handler,
+		},
+		{
+			MethodName: "Resolve",
+			Handler:    _MatchmakerService_Resolve_Handler,
+		},
+		{
+			MethodName: "ApplyIntent",
+			Handler:    _MatchmakerService_ApplyIntent_Handler,
+		},
+		{
+			MethodName: "GetIntent",
+			Handler:    _MatchmakerService_GetIntent_Handler,
+		},
+		{
+			MethodName: "ListIntents",
+			Handler:    _MatchmakerService_ListIntents_Handler,
+		},
+		{
+			MethodName: "DeleteIntent",
+			Handler:    _MatchmakerService_DeleteIntent_Handler,
 		},
 		{
 			MethodName: "ListAccounts",

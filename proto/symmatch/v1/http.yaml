@@ -69,3 +69,22 @@ http:
     - selector: symmatch.v1.MatchmakerService.Backup
       post: /v1/backup
       body: "*"
+    - selector: symmatch.v1.MatchmakerService.Resolve
+      post: /v1/resolve
+      body: "*"
+    - selector: symmatch.v1.MatchmakerService.ApplyIntent
+      post: /v1/intents/apply
+      body: "*"
+    - selector: symmatch.v1.MatchmakerService.GetIntent
+      post: /v1/intents/get
+      body: "*"
+      additional_bindings:
+        - get: /v1/intents/get
+    - selector: symmatch.v1.MatchmakerService.ListIntents
+      post: /v1/intents
+      body: "*"
+      additional_bindings:
+        - get: /v1/intents
+    - selector: symmatch.v1.MatchmakerService.DeleteIntent
+      post: /v1/intents/delete
+      body: "*"

@@ -7,6 +7,7 @@
 package storepb
 
 import (
+	v1 "github.com/symmatch/symmatch/api/symmatch/v1"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
@@ -250,7 +251,11 @@ type Change struct {
 	//	*Change_Held
 	//	*Change_AccountSet
 	//	*Change_Numbered
-	Kind          isChange_Kind `protobuf_oneof:"kind"`
+	//	*Change_Applied
+	//	*Change_Mended
+	//	*Change_Deleted
+	Kind          isChange_Kind   `protobuf_oneof:"kind"`
+	Intent        *v1.IntentEvent `protobuf:"bytes,19,opt,name=intent,proto3" json:"intent,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -423,6 +428,40 @@ func (x *Change) GetNumbered() *Numbered {
 	return nil
 }
 
+func (x *Change) GetApplied() *Applied {
+	if x != nil {
+		if x, ok := x.Kind.(*Change_Applied); ok {
+			return x.Applied
+		}
+	}
+	return nil
+}
+
+func (x *Change) GetMended() *Mended {
+	if x != nil {
+		if x, ok := x.Kind.(*Change_Mended); ok {
+			return x.Mended
+		}
+	}
+	return nil
+}
+
+func (x *Change) GetDeleted() *Deleted {
+	if x != nil {
+		if x, ok := x.Kind.(*Change_Deleted); ok {
+			return x.Deleted
+		}
+	}
+	return nil
+}
+
+func (x *Change) GetIntent() *v1.IntentEvent {
+	if x != nil {
+		return x.Intent
+	}
+	return nil
+}
+
 type isChange_Kind interface {
 	isChange_Kind()
 }
@@ -479,6 +518,18 @@ type Change_Numbered struct {
 	Numbered *Numbered `protobuf:"bytes,15,opt,name=numbered,proto3,oneof"`
 }
 
+type Change_Applied struct {
+	Applied *Applied `protobuf:"bytes,16,opt,name=applied,proto3,oneof"`
+}
+
+type Change_Mended struct {
+	Mended *Mended `protobuf:"bytes,17,opt,name=mended,proto3,oneof"`
+}
+
+type Change_Deleted struct {
+	Deleted *Deleted `protobuf:"bytes,18,opt,name=deleted,proto3,oneof"`
+}
+
 func (*Change_Advertised) isChange_Kind() {}
 
 func (*Change_Patched) isChange_Kind() {}
@@ -504,6 +555,12 @@ func (*Change_Held) isChange_Kind() {}
 func (*Change_AccountSet) isChange_Kind() {}
 
 func (*Change_Numbered) isChange_Kind() {}
+
+func (*Change_Applied) isChange_Kind() {}
+
+func (*Change_Mended) isChange_Kind() {}
+
+func (*Change_Deleted) isChange_Kind() {}
 
 type Advertised struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1423,11 +1480,416 @@ func (x *Operation) GetAnswer() []byte {
 	return nil
 }
 
+type Applied struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Name          []byte                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Owner         string                 `protobuf:"bytes,2,opt,name=owner,proto3" json:"owner,omitempty"`
+	Ads           []*Ad                  `protobuf:"bytes,3,rep,name=ads,proto3" json:"ads,omitempty"`
+	Source        []byte                 `protobuf:"bytes,4,opt,name=source,proto3" json:"source,omitempty"`
+	Supervised    bool                   `protobuf:"varint,5,opt,name=supervised,proto3" json:"supervised,omitempty"`
+	Place         uint64                 `protobuf:"varint,6,opt,name=place,proto3" json:"place,omitempty"`
+	At            int64                  `protobuf:"varint,7,opt,name=at,proto3" json:"at,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Applied) Reset() {
+	*x = Applied{}
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Applied) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Applied) ProtoMessage() {}
+
+func (x *Applied) ProtoReflect() protoreflect.Message {
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Applied.ProtoReflect.Descriptor instead.
+func (*Applied) Descriptor() ([]byte, []int) {
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *Applied) GetName() []byte {
+	if x != nil {
+		return x.Name
+	}
+	return nil
+}
+
+func (x *Applied) GetOwner() string {
+	if x != nil {
+		return x.Owner
+	}
+	return ""
+}
+
+func (x *Applied) GetAds() []*Ad {
+	if x != nil {
+		return x.Ads
+	}
+	return nil
+}
+
+func (x *Applied) GetSource() []byte {
+	if x != nil {
+		return x.Source
+	}
+	return nil
+}
+
+func (x *Applied) GetSupervised() bool {
+	if x != nil {
+		return x.Supervised
+	}
+	return false
+}
+
+func (x *Applied) GetPlace() uint64 {
+	if x != nil {
+		return x.Place
+	}
+	return 0
+}
+
+func (x *Applied) GetAt() int64 {
+	if x != nil {
+		return x.At
+	}
+	return 0
+}
+
+type Mended struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Intent        []byte                 `protobuf:"bytes,1,opt,name=intent,proto3" json:"intent,omitempty"`
+	State         uint32                 `protobuf:"varint,2,opt,name=state,proto3" json:"state,omitempty"`
+	Since         int64                  `protobuf:"varint,3,opt,name=since,proto3" json:"since,omitempty"`
+	AppliedAt     int64                  `protobuf:"varint,4,opt,name=applied_at,json=appliedAt,proto3" json:"applied_at,omitempty"`
+	Partial       bool                   `protobuf:"varint,5,opt,name=partial,proto3" json:"partial,omitempty"`
+	Seats         []*Seat                `protobuf:"bytes,6,rep,name=seats,proto3" json:"seats,omitempty"`
+	Shuns         []*Shun                `protobuf:"bytes,7,rep,name=shuns,proto3" json:"shuns,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Mended) Reset() {
+	*x = Mended{}
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Mended) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Mended) ProtoMessage() {}
+
+func (x *Mended) ProtoReflect() protoreflect.Message {
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Mended.ProtoReflect.Descriptor instead.
+func (*Mended) Descriptor() ([]byte, []int) {
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *Mended) GetIntent() []byte {
+	if x != nil {
+		return x.Intent
+	}
+	return nil
+}
+
+func (x *Mended) GetState() uint32 {
+	if x != nil {
+		return x.State
+	}
+	return 0
+}
+
+func (x *Mended) GetSince() int64 {
+	if x != nil {
+		return x.Since
+	}
+	return 0
+}
+
+func (x *Mended) GetAppliedAt() int64 {
+	if x != nil {
+		return x.AppliedAt
+	}
+	return 0
+}
+
+func (x *Mended) GetPartial() bool {
+	if x != nil {
+		return x.Partial
+	}
+	return false
+}
+
+func (x *Mended) GetSeats() []*Seat {
+	if x != nil {
+		return x.Seats
+	}
+	return nil
+}
+
+func (x *Mended) GetShuns() []*Shun {
+	if x != nil {
+		return x.Shuns
+	}
+	return nil
+}
+
+type Seat struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Member   []byte                 `protobuf:"bytes,1,opt,name=member,proto3" json:"member,omitempty"`
+	Resource []byte                 `protobuf:"bytes,2,opt,name=resource,proto3" json:"resource,omitempty"`
+	Own      bool                   `protobuf:"varint,3,opt,name=own,proto3" json:"own,omitempty"`
+	// An ad whose one attribute is the value. Unset if that is undefined.
+	Choice        *Ad    `protobuf:"bytes,4,opt,name=choice,proto3" json:"choice,omitempty"`
+	Claim         uint64 `protobuf:"varint,5,opt,name=claim,proto3" json:"claim,omitempty"`
+	Lost          uint32 `protobuf:"varint,6,opt,name=lost,proto3" json:"lost,omitempty"`
+	LostAt        int64  `protobuf:"varint,7,opt,name=lost_at,json=lostAt,proto3" json:"lost_at,omitempty"`
+	Changed       bool   `protobuf:"varint,8,opt,name=changed,proto3" json:"changed,omitempty"`
+	LostAd        *Ad    `protobuf:"bytes,9,opt,name=lost_ad,json=lostAd,proto3" json:"lost_ad,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Seat) Reset() {
+	*x = Seat{}
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Seat) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Seat) ProtoMessage() {}
+
+func (x *Seat) ProtoReflect() protoreflect.Message {
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Seat.ProtoReflect.Descriptor instead.
+func (*Seat) Descriptor() ([]byte, []int) {
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *Seat) GetMember() []byte {
+	if x != nil {
+		return x.Member
+	}
+	return nil
+}
+
+func (x *Seat) GetResource() []byte {
+	if x != nil {
+		return x.Resource
+	}
+	return nil
+}
+
+func (x *Seat) GetOwn() bool {
+	if x != nil {
+		return x.Own
+	}
+	return false
+}
+
+func (x *Seat) GetChoice() *Ad {
+	if x != nil {
+		return x.Choice
+	}
+	return nil
+}
+
+func (x *Seat) GetClaim() uint64 {
+	if x != nil {
+		return x.Claim
+	}
+	return 0
+}
+
+func (x *Seat) GetLost() uint32 {
+	if x != nil {
+		return x.Lost
+	}
+	return 0
+}
+
+func (x *Seat) GetLostAt() int64 {
+	if x != nil {
+		return x.LostAt
+	}
+	return 0
+}
+
+func (x *Seat) GetChanged() bool {
+	if x != nil {
+		return x.Changed
+	}
+	return false
+}
+
+func (x *Seat) GetLostAd() *Ad {
+	if x != nil {
+		return x.LostAd
+	}
+	return nil
+}
+
+type Shun struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Resource      []byte                 `protobuf:"bytes,1,opt,name=resource,proto3" json:"resource,omitempty"`
+	Until         int64                  `protobuf:"varint,2,opt,name=until,proto3" json:"until,omitempty"`
+	Losses        int64                  `protobuf:"varint,3,opt,name=losses,proto3" json:"losses,omitempty"`
+	Refused       bool                   `protobuf:"varint,4,opt,name=refused,proto3" json:"refused,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Shun) Reset() {
+	*x = Shun{}
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Shun) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Shun) ProtoMessage() {}
+
+func (x *Shun) ProtoReflect() protoreflect.Message {
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Shun.ProtoReflect.Descriptor instead.
+func (*Shun) Descriptor() ([]byte, []int) {
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *Shun) GetResource() []byte {
+	if x != nil {
+		return x.Resource
+	}
+	return nil
+}
+
+func (x *Shun) GetUntil() int64 {
+	if x != nil {
+		return x.Until
+	}
+	return 0
+}
+
+func (x *Shun) GetLosses() int64 {
+	if x != nil {
+		return x.Losses
+	}
+	return 0
+}
+
+func (x *Shun) GetRefused() bool {
+	if x != nil {
+		return x.Refused
+	}
+	return false
+}
+
+type Deleted struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Intent        []byte                 `protobuf:"bytes,1,opt,name=intent,proto3" json:"intent,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Deleted) Reset() {
+	*x = Deleted{}
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Deleted) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Deleted) ProtoMessage() {}
+
+func (x *Deleted) ProtoReflect() protoreflect.Message {
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Deleted.ProtoReflect.Descriptor instead.
+func (*Deleted) Descriptor() ([]byte, []int) {
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{21}
+}
+
+func (x *Deleted) GetIntent() []byte {
+	if x != nil {
+		return x.Intent
+	}
+	return nil
+}
+
 var File_symmatch_store_v1_record_proto protoreflect.FileDescriptor
 
 const file_symmatch_store_v1_record_proto_rawDesc = "" +
 	"\n" +
-	"\x1esymmatch/store/v1/record.proto\x12\x11symmatch.store.v1\"\xb3\x02\n" +
+	"\x1esymmatch/store/v1/record.proto\x12\x11symmatch.store.v1\x1a\x18symmatch/v1/intent.proto\"\xb3\x02\n" +
 	"\x06Record\x12\x14\n" +
 	"\x05epoch\x18\x01 \x01(\x04R\x05epoch\x12\x18\n" +
 	"\acounter\x18\x02 \x01(\x04R\acounter\x12\x12\n" +
@@ -1446,7 +1908,7 @@ const file_symmatch_store_v1_record_proto_rawDesc = "" +
 	"\vdefinitions\x18\x02 \x03(\rR\vdefinitions\",\n" +
 	"\x02ID\x12\x12\n" +
 	"\x04kind\x18\x01 \x01(\rR\x04kind\x12\x12\n" +
-	"\x04name\x18\x02 \x01(\fR\x04name\"\xdd\x06\n" +
+	"\x04name\x18\x02 \x01(\fR\x04name\"\xb4\b\n" +
 	"\x06Change\x12\x16\n" +
 	"\x06owners\x18\x01 \x03(\tR\x06owners\x12.\n" +
 	"\x05claim\x18\x02 \x01(\v2\x18.symmatch.store.v1.ClaimR\x05claim\x12?\n" +
@@ -1467,7 +1929,11 @@ const file_symmatch_store_v1_record_proto_rawDesc = "" +
 	"\x04held\x18\r \x01(\v2\x17.symmatch.store.v1.HeldH\x00R\x04held\x12@\n" +
 	"\vaccount_set\x18\x0e \x01(\v2\x1d.symmatch.store.v1.AccountSetH\x00R\n" +
 	"accountSet\x129\n" +
-	"\bnumbered\x18\x0f \x01(\v2\x1b.symmatch.store.v1.NumberedH\x00R\bnumberedB\x06\n" +
+	"\bnumbered\x18\x0f \x01(\v2\x1b.symmatch.store.v1.NumberedH\x00R\bnumbered\x126\n" +
+	"\aapplied\x18\x10 \x01(\v2\x1a.symmatch.store.v1.AppliedH\x00R\aapplied\x123\n" +
+	"\x06mended\x18\x11 \x01(\v2\x19.symmatch.store.v1.MendedH\x00R\x06mended\x126\n" +
+	"\adeleted\x18\x12 \x01(\v2\x1a.symmatch.store.v1.DeletedH\x00R\adeleted\x120\n" +
+	"\x06intent\x18\x13 \x01(\v2\x18.symmatch.v1.IntentEventR\x06intentB\x06\n" +
 	"\x04kind\"\x9c\x02\n" +
 	"\n" +
 	"Advertised\x12%\n" +
@@ -1541,7 +2007,43 @@ const file_symmatch_store_v1_record_proto_rawDesc = "" +
 	"\x03key\x18\x01 \x01(\fR\x03key\x12\x16\n" +
 	"\x06digest\x18\x02 \x01(\aR\x06digest\x12\x0e\n" +
 	"\x02at\x18\x03 \x01(\x03R\x02at\x12\x16\n" +
-	"\x06answer\x18\x04 \x01(\fR\x06answerB>Z<github.com/symmatch/symmatch/internal/store/internal/storepbb\x06proto3"
+	"\x06answer\x18\x04 \x01(\fR\x06answer\"\xba\x01\n" +
+	"\aApplied\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\fR\x04name\x12\x14\n" +
+	"\x05owner\x18\x02 \x01(\tR\x05owner\x12'\n" +
+	"\x03ads\x18\x03 \x03(\v2\x15.symmatch.store.v1.AdR\x03ads\x12\x16\n" +
+	"\x06source\x18\x04 \x01(\fR\x06source\x12\x1e\n" +
+	"\n" +
+	"supervised\x18\x05 \x01(\bR\n" +
+	"supervised\x12\x14\n" +
+	"\x05place\x18\x06 \x01(\x04R\x05place\x12\x0e\n" +
+	"\x02at\x18\a \x01(\x03R\x02at\"\xe3\x01\n" +
+	"\x06Mended\x12\x16\n" +
+	"\x06intent\x18\x01 \x01(\fR\x06intent\x12\x14\n" +
+	"\x05state\x18\x02 \x01(\rR\x05state\x12\x14\n" +
+	"\x05since\x18\x03 \x01(\x03R\x05since\x12\x1d\n" +
+	"\n" +
+	"applied_at\x18\x04 \x01(\x03R\tappliedAt\x12\x18\n" +
+	"\apartial\x18\x05 \x01(\bR\apartial\x12-\n" +
+	"\x05seats\x18\x06 \x03(\v2\x17.symmatch.store.v1.SeatR\x05seats\x12-\n" +
+	"\x05shuns\x18\a \x03(\v2\x17.symmatch.store.v1.ShunR\x05shuns\"\x88\x02\n" +
+	"\x04Seat\x12\x16\n" +
+	"\x06member\x18\x01 \x01(\fR\x06member\x12\x1a\n" +
+	"\bresource\x18\x02 \x01(\fR\bresource\x12\x10\n" +
+	"\x03own\x18\x03 \x01(\bR\x03own\x12-\n" +
+	"\x06choice\x18\x04 \x01(\v2\x15.symmatch.store.v1.AdR\x06choice\x12\x14\n" +
+	"\x05claim\x18\x05 \x01(\x04R\x05claim\x12\x12\n" +
+	"\x04lost\x18\x06 \x01(\rR\x04lost\x12\x17\n" +
+	"\alost_at\x18\a \x01(\x03R\x06lostAt\x12\x18\n" +
+	"\achanged\x18\b \x01(\bR\achanged\x12.\n" +
+	"\alost_ad\x18\t \x01(\v2\x15.symmatch.store.v1.AdR\x06lostAd\"j\n" +
+	"\x04Shun\x12\x1a\n" +
+	"\bresource\x18\x01 \x01(\fR\bresource\x12\x14\n" +
+	"\x05until\x18\x02 \x01(\x03R\x05until\x12\x16\n" +
+	"\x06losses\x18\x03 \x01(\x03R\x06losses\x12\x18\n" +
+	"\arefused\x18\x04 \x01(\bR\arefused\"!\n" +
+	"\aDeleted\x12\x16\n" +
+	"\x06intent\x18\x01 \x01(\fR\x06intentB>Z<github.com/symmatch/symmatch/internal/store/internal/storepbb\x06proto3"
 
 var (
 	file_symmatch_store_v1_record_proto_rawDescOnce sync.Once
@@ -1555,25 +2057,31 @@ func file_symmatch_store_v1_record_proto_rawDescGZIP() []byte {
 	return file_symmatch_store_v1_record_proto_rawDescData
 }
 
-var file_symmatch_store_v1_record_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
+var file_symmatch_store_v1_record_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
 var file_symmatch_store_v1_record_proto_goTypes = []any{
-	(*Record)(nil),      // 0: symmatch.store.v1.Record
-	(*Ad)(nil),          // 1: symmatch.store.v1.Ad
-	(*ID)(nil),          // 2: symmatch.store.v1.ID
-	(*Change)(nil),      // 3: symmatch.store.v1.Change
-	(*Advertised)(nil),  // 4: symmatch.store.v1.Advertised
-	(*Patched)(nil),     // 5: symmatch.store.v1.Patched
-	(*Removed)(nil),     // 6: symmatch.store.v1.Removed
-	(*Cordoned)(nil),    // 7: symmatch.store.v1.Cordoned
-	(*SetAside)(nil),    // 8: symmatch.store.v1.SetAside
-	(*ClaimChange)(nil), // 9: symmatch.store.v1.ClaimChange
-	(*Claim)(nil),       // 10: symmatch.store.v1.Claim
-	(*Amount)(nil),      // 11: symmatch.store.v1.Amount
-	(*BackedOff)(nil),   // 12: symmatch.store.v1.BackedOff
-	(*Held)(nil),        // 13: symmatch.store.v1.Held
-	(*AccountSet)(nil),  // 14: symmatch.store.v1.AccountSet
-	(*Numbered)(nil),    // 15: symmatch.store.v1.Numbered
-	(*Operation)(nil),   // 16: symmatch.store.v1.Operation
+	(*Record)(nil),         // 0: symmatch.store.v1.Record
+	(*Ad)(nil),             // 1: symmatch.store.v1.Ad
+	(*ID)(nil),             // 2: symmatch.store.v1.ID
+	(*Change)(nil),         // 3: symmatch.store.v1.Change
+	(*Advertised)(nil),     // 4: symmatch.store.v1.Advertised
+	(*Patched)(nil),        // 5: symmatch.store.v1.Patched
+	(*Removed)(nil),        // 6: symmatch.store.v1.Removed
+	(*Cordoned)(nil),       // 7: symmatch.store.v1.Cordoned
+	(*SetAside)(nil),       // 8: symmatch.store.v1.SetAside
+	(*ClaimChange)(nil),    // 9: symmatch.store.v1.ClaimChange
+	(*Claim)(nil),          // 10: symmatch.store.v1.Claim
+	(*Amount)(nil),         // 11: symmatch.store.v1.Amount
+	(*BackedOff)(nil),      // 12: symmatch.store.v1.BackedOff
+	(*Held)(nil),           // 13: symmatch.store.v1.Held
+	(*AccountSet)(nil),     // 14: symmatch.store.v1.AccountSet
+	(*Numbered)(nil),       // 15: symmatch.store.v1.Numbered
+	(*Operation)(nil),      // 16: symmatch.store.v1.Operation
+	(*Applied)(nil),        // 17: symmatch.store.v1.Applied
+	(*Mended)(nil),         // 18: symmatch.store.v1.Mended
+	(*Seat)(nil),           // 19: symmatch.store.v1.Seat
+	(*Shun)(nil),           // 20: symmatch.store.v1.Shun
+	(*Deleted)(nil),        // 21: symmatch.store.v1.Deleted
+	(*v1.IntentEvent)(nil), // 22: symmatch.v1.IntentEvent
 }
 var file_symmatch_store_v1_record_proto_depIdxs = []int32{
 	3,  // 0: symmatch.store.v1.Record.changes:type_name -> symmatch.store.v1.Change
@@ -1593,19 +2101,28 @@ var file_symmatch_store_v1_record_proto_depIdxs = []int32{
 	13, // 14: symmatch.store.v1.Change.held:type_name -> symmatch.store.v1.Held
 	14, // 15: symmatch.store.v1.Change.account_set:type_name -> symmatch.store.v1.AccountSet
 	15, // 16: symmatch.store.v1.Change.numbered:type_name -> symmatch.store.v1.Numbered
-	2,  // 17: symmatch.store.v1.Advertised.id:type_name -> symmatch.store.v1.ID
-	1,  // 18: symmatch.store.v1.Advertised.ad:type_name -> symmatch.store.v1.Ad
-	2,  // 19: symmatch.store.v1.Patched.id:type_name -> symmatch.store.v1.ID
-	1,  // 20: symmatch.store.v1.Patched.set:type_name -> symmatch.store.v1.Ad
-	2,  // 21: symmatch.store.v1.Removed.id:type_name -> symmatch.store.v1.ID
-	2,  // 22: symmatch.store.v1.SetAside.id:type_name -> symmatch.store.v1.ID
-	11, // 23: symmatch.store.v1.Claim.amounts:type_name -> symmatch.store.v1.Amount
-	11, // 24: symmatch.store.v1.Claim.charges:type_name -> symmatch.store.v1.Amount
-	25, // [25:25] is the sub-list for method output_type
-	25, // [25:25] is the sub-list for method input_type
-	25, // [25:25] is the sub-list for extension type_name
-	25, // [25:25] is the sub-list for extension extendee
-	0,  // [0:25] is the sub-list for field type_name
+	17, // 17: symmatch.store.v1.Change.applied:type_name -> symmatch.store.v1.Applied
+	18, // 18: symmatch.store.v1.Change.mended:type_name -> symmatch.store.v1.Mended
+	21, // 19: symmatch.store.v1.Change.deleted:type_name -> symmatch.store.v1.Deleted
+	22, // 20: symmatch.store.v1.Change.intent:type_name -> symmatch.v1.IntentEvent
+	2,  // 21: symmatch.store.v1.Advertised.id:type_name -> symmatch.store.v1.ID
+	1,  // 22: symmatch.store.v1.Advertised.ad:type_name -> symmatch.store.v1.Ad
+	2,  // 23: symmatch.store.v1.Patched.id:type_name -> symmatch.store.v1.ID
+	1,  // 24: symmatch.store.v1.Patched.set:type_name -> symmatch.store.v1.Ad
+	2,  // 25: symmatch.store.v1.Removed.id:type_name -> symmatch.store.v1.ID
+	2,  // 26: symmatch.store.v1.SetAside.id:type_name -> symmatch.store.v1.ID
+	11, // 27: symmatch.store.v1.Claim.amounts:type_name -> symmatch.store.v1.Amount
+	11, // 28: symmatch.store.v1.Claim.charges:type_name -> symmatch.store.v1.Amount
+	1,  // 29: symmatch.store.v1.Applied.ads:type_name -> symmatch.store.v1.Ad
+	19, // 30: symmatch.store.v1.Mended.seats:type_name -> symmatch.store.v1.Seat
+	20, // 31: symmatch.store.v1.Mended.shuns:type_name -> symmatch.store.v1.Shun
+	1,  // 32: symmatch.store.v1.Seat.choice:type_name -> symmatch.store.v1.Ad
+	1,  // 33: symmatch.store.v1.Seat.lost_ad:type_name -> symmatch.store.v1.Ad
+	34, // [34:34] is the sub-list for method output_type
+	34, // [34:34] is the sub-list for method input_type
+	34, // [34:34] is the sub-list for extension type_name
+	34, // [34:34] is the sub-list for extension extendee
+	0,  // [0:34] is the sub-list for field type_name
 }
 
 func init() { file_symmatch_store_v1_record_proto_init() }
@@ -1627,6 +2144,9 @@ func file_symmatch_store_v1_record_proto_init() {
 		(*Change_Held)(nil),
 		(*Change_AccountSet)(nil),
 		(*Change_Numbered)(nil),
+		(*Change_Applied)(nil),
+		(*Change_Mended)(nil),
+		(*Change_Deleted)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -1634,7 +2154,7 @@ func file_symmatch_store_v1_record_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_symmatch_store_v1_record_proto_rawDesc), len(file_symmatch_store_v1_record_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   17,
+			NumMessages:   22,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

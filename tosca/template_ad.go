@@ -1,0 +1,67 @@
+package tosca
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/symmatch/symmatch/classad"
+)
+
+var (
+	attrMain  = classad.NewName("ToscaMain")
+	attrFiles = classad.NewName("ToscaFiles")
+)
+
+// Ad returns a substituting template as a resource, to be advertised beside the
+// providers. It matches nothing. ToscaFiles lists the bundle as {path, text} pairs,
+// and ToscaMain is the template's own path.
+func (t *Template) Ad() *classad.Ad {
+	var files []*classad.Expr
+	for _, name := range slices.Sorted(maps.Keys(t.bundle.Files)) {
+		files = append(files, classad.ListExpr(str(name), str(string(t.bundle.Files[name]))))
+	}
+	return classad.New(classad.Def(attrName, str(t.Name())), classad.Def("Requirements", never),
+		classad.Attribute{Name: attrMain, Expr: str(t.bundle.Main)}, classad.Attribute{Name: attrFiles, Expr: classad.ListExpr(files...)})
+}
+
+// IsTemplateAd reports whether an ad is meant as one that [Template.Ad] returns.
+func IsTemplateAd(ad *classad.Ad) bool { return ad.Lookup(attrMain) != nil }
+
+// LoadAd reads the substituting template in an ad.
+func LoadAd(ad *classad.Ad) (*Template, error) {
+	value := func(e *classad.Expr) classad.Value {
+		if e == nil {
+			return classad.Undefined()
+		}
+		v, _ := constant(e)
+		return v
+	}
+	main, _ := value(ad.Lookup(attrMain)).AsString()
+	bundle := Bundle{main, map[string][]byte{}}
+	files, _ := value(ad.Lookup(attrFiles)).AsList()
+	for _, file := range files {
+		pair, _ := file.AsList()
+		if len(pair) != 2 || pair[0].Kind() != classad.KindString || pair[1].Kind() != classad.KindString {
+			return nil, errors.New("each of ToscaFiles must be two strings, a path and a text")
+		}
+		path, _ := pair[0].AsString()
+		text, _ := pair[1].AsString()
+		bundle.Files[path] = []byte(text)
+	}
+	t, err := bundle.Load()
+	if err != nil {
+		return nil, err
+	}
+	if name, _ := value(ad.Get(attrName)).AsString(); !t.Substitutes() || name != t.Name() {
+		return nil, fmt.Errorf("the ad of a template needs one with substitution_mappings, and its name %q as Name", t.Name())
+	}
+	return t, nil
+}
+
+// Abstract reports whether the topology has a node to be substituted, so that other
+// substituting templates could change it.
+func (t *Topology) Abstract() bool {
+	return slices.ContainsFunc(t.ordered, func(m *member) bool { return m.role == roleSubstitute })
+}
