@@ -164,7 +164,7 @@ func (e Ended) apply(p *Pool) {
 	p.charge(c, -1, e.At)
 	p.countForeign(resource, e.At)
 	if request.claim = nil; request.intent != nil {
-		p.vacate(request.intent, c, e)
+		p.noteLoss(request.intent, c, e)
 	}
 	p.enqueue(request)
 	p.queue.stir()

@@ -130,6 +130,11 @@ func (p *Pool) ApplyIntent(now time.Time, in Intent) ([]Change, error) {
 	if in.Name == "" || strings.Contains(in.Name, "/") || in.Gang == nil {
 		return nil, fmt.Errorf(`%w intent %q: it needs a gang, and a name without "/"`, ErrInvalid, in.Name)
 	}
+	for _, ad := range in.Gang.ads {
+		if err := ad.Validate(); err != nil {
+			return nil, fmt.Errorf("%w intent %q: %w", ErrInvalid, in.Name, err)
+		}
+	}
 	place := p.lastPlace + 1
 	if old := p.intents.get(in.Name); old != nil {
 		if old.Owner == in.Owner && old.Supervised == in.Supervised && slices.Equal(old.Source, in.Source) && old.Gang.Equal(in.Gang) {
@@ -178,6 +183,7 @@ func (f Footing) clone() Footing {
 func (c Mended) apply(p *Pool) {
 	in := p.intents.get(c.Intent)
 	p.track(in, false)
+	in.changed = ""
 	in.Footing, in.seatOf = c.Footing.clone(), make(map[string]int, len(c.Footing.Seats))
 	for i, s := range in.Seats {
 		if in.seatOf[s.Member] = i; s.Lost != 0 {
@@ -245,7 +251,7 @@ func (p *Pool) Review(now time.Time, name string) (Resolution, error) {
 		return Resolution{}, fmt.Errorf("intent %q: %w", name, ErrNotFound)
 	}
 	r := Resolution{Outcome: Satisfied}
-	if in.wanting() || in.urgency != 0 {
+	if in.wanting() || !in.AppliedAt.IsZero() || slices.ContainsFunc(in.Seats, Seat.vacant) {
 		r = p.resolveAtTick(now, in.Gang, p.searchFor(now, in, in.Shuns))
 	}
 	r.Bindings = p.bindingsOf(in)

@@ -116,8 +116,8 @@ func (p *Pool) endRefusals(in *intent, resource string) {
 	}
 }
 
-// vacate notes that a member of an intent has lost its claim.
-func (p *Pool) vacate(in *intent, c *Claim, e Ended) {
+// noteLoss notes that a member of an intent has lost its claim.
+func (p *Pool) noteLoss(in *intent, c *Claim, e Ended) {
 	s := &in.Seats[in.seatOf[c.Request[len(in.Name)+1:]]]
 	s.Claim, s.Lost, s.LostAt = 0, e.Cause, e.At
 	if in.Supervised {

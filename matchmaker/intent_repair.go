@@ -279,7 +279,7 @@ func (p *Pool) reseat(now time.Time, in *intent, bindings []Binding) (seats []Se
 	for _, b := range bindings {
 		if !b.Own {
 			id := in.requestID(b.Member)
-			p.putMember(now, Advert{ID: id, Ad: undressed(b.Request), Owner: in.Owner})
+			p.putMember(now, Advert{ID: id, Ad: in.requestAd(b), Owner: in.Owner})
 			if b.Claim.ID == 0 {
 				b.Claim.Request = id.Name
 				p.grant(now, p.requests.get(id.Name), b.Claim)
@@ -292,9 +292,13 @@ func (p *Pool) reseat(now time.Time, in *intent, bindings []Binding) (seats []Se
 	return seats, moves
 }
 
-// undressed returns a request without the standing that a search gave it.
-func undressed(request *classad.Ad) *classad.Ad {
-	return request.With(convert(submitterAttrs, func(name classad.Name) classad.Attribute { return classad.Attribute{Name: name} })...)
+// requestAd returns a bound member without the standing that the search gave it. It
+// is left as written if what was filled in takes it past the limits of an ad.
+func (in *intent) requestAd(b Binding) *classad.Ad {
+	if b.Request.Validate() != nil {
+		return in.Gang.tree.Member(b.Member).Ad
+	}
+	return b.Request.With(convert(submitterAttrs, func(name classad.Name) classad.Attribute { return classad.Attribute{Name: name} })...)
 }
 
 func (p *Pool) putMember(now time.Time, a Advert) {
@@ -316,7 +320,7 @@ func (p *Pool) keepSound(now time.Time, in *intent, unsound map[string]bool) (se
 			p.unseat(now, in, s, cmp.Or(s.Lost, CauseMoved))
 			s.Claim, moves = 0, append(moves, Move{Member: s.Member, From: s.Resource})
 		}
-		if in.Gang.tree.Has(s.Member) {
+		if in.Gang.tree.Member(s.Member) != nil {
 			seats = append(seats, Seat{Member: s.Member, Resource: s.Resource, Own: s.Own, Choice: s.Choice, Claim: s.Claim})
 		}
 	}

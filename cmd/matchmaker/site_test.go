@@ -37,6 +37,8 @@ var rules = map[string]struct{ route, role string }{
 	"Advertise": {"advertise", "advertiser"}, "Patch": {"patch", "advertiser"}, "Renew": {"renew", "advertiser"},
 	"Withdraw": {"withdraw", "advertiser"}, "Cordon": {"cordon", "advertiser"},
 	"AcceptClaim": {"claims/accept", "advertiser"}, "ReleaseClaim": {"claims/release", "advertiser"}, "RefuseClaim": {"claims/refuse", "advertiser"},
+	"Resolve": {"resolve", "reader"}, "GetIntent": {"intents/get", "reader"}, "ListIntents": {"intents", "reader"},
+	"ApplyIntent": {"intents/apply", "advertiser"}, "DeleteIntent": {"intents/delete", "advertiser"},
 	"Negotiate": {"negotiate", "scheduler"},
 	"Backup":    {"backup", "admin"}, "SetAccount": {"accounts/set", "admin"},
 }

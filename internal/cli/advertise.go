@@ -16,6 +16,7 @@ import (
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
 	"github.com/symmatch/symmatch/classad"
 	"github.com/symmatch/symmatch/internal/identity"
+	"github.com/symmatch/symmatch/matchmaker"
 )
 
 // defaultKeepTTL is the lease of --keep without --ttl.
@@ -49,33 +50,43 @@ Nothing is sent unless every file can be read. The server takes or refuses each 
 by itself.`,
 		Example: `  negotiator advertise --resources pool.ads --requests jobs.ads
   negotiator advertise --resources this-machine.ad --ttl 30s --keep
+  negotiator advertise --inventory hosts.yaml --inventory elk.yaml
   condor_status -long | negotiator advertise --resources - --sync`,
 		Args: cobra.NoArgs,
 	}
 	resources, requests := addFilesFlag(cmd, "resources", "resource ads"), addFilesFlag(cmd, "requests", "request ads")
 	files, server := newLoader(cmd), addServerFlags(cmd)
+	templates := addToscaFlags(cmd, files).withInventory()
 	a := &advertisement{cmd: cmd, report: newReport(cmd)}
 	cmd.Flags().DurationVar(&a.ttl, "ttl", 0, "let the ads expire after this long (default: never, or "+defaultKeepTTL.String()+" with --keep)")
 	cmd.Flags().BoolVar(&a.keep, "keep", false, "renew the ads until interrupted")
 	cmd.Flags().BoolVar(&a.sync, "sync", false, "withdraw your ads of the same kind that the input lacks")
 	cmd.Flags().BoolVar(&a.force, "force", false, "let --sync withdraw everything if the input is empty")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if len(*resources) == 0 && len(*requests) == 0 {
-			return usageError(cmd, errors.New("give --resources or --requests"))
+		if len(*resources) == 0 && len(*requests) == 0 && len(*templates.inventories) == 0 {
+			return usageError(cmd, errors.New("give --resources, --requests or --inventory"))
 		}
 		if a.keep && a.ttl == 0 {
 			a.ttl = defaultKeepTTL
 		}
+		inventory, err := templates.inventoryAds()
+		if err != nil {
+			return err
+		}
 		var shipments []shipment
 		for kind, names := range [][]string{pb.Kind_KIND_RESOURCE: *resources, pb.Kind_KIND_REQUEST: *requests} {
-			if len(names) == 0 {
+			withInventory := pb.Kind(kind) == pb.Kind_KIND_RESOURCE && len(*templates.inventories) > 0
+			if len(names) == 0 && !withInventory {
 				continue
 			}
 			ads, err := files.load(names)
 			if err != nil {
 				return err
 			}
-			shipments = append(shipments, shipment{pb.Kind(kind), ads})
+			if withInventory {
+				ads = append(ads, inventory...)
+			}
+			shipments = append(shipments, shipment{pb.Kind(kind), gangAdsFirst(ads)})
 			if err := a.check(shipments[len(shipments)-1]); err != nil {
 				return err
 			}
@@ -83,6 +94,19 @@ by itself.`,
 		return server.use(func(c *client.Client) error { return a.run(c, shipments) })
 	}
 	return cmd
+}
+
+// gangAdsFirst keeps a member from reaching the server before its gang, and being granted alone.
+func gangAdsFirst(ads []loadedAd) []loadedAd {
+	var gangs, others []loadedAd
+	for _, ad := range ads {
+		if matchmaker.IsGangAd(ad.Ad) {
+			gangs = append(gangs, ad)
+		} else {
+			others = append(others, ad)
+		}
+	}
+	return append(gangs, others...)
 }
 
 func (a *advertisement) check(s shipment) error {
@@ -175,7 +199,11 @@ func (a *advertisement) record(kind pb.Kind, ad loadedAd, result *pb.Result) {
 	if result.Failure == nil {
 		a.report.add("advertised", word(kind), result.Name)
 	} else if a.refused++; a.refused <= mostMessages {
-		warn(a.cmd, "%s: %s", ad.Position, printable(result.Failure.Message))
+		where := ad.Position.String()
+		if ad.File == "" { // it is made from an inventory
+			where = printable(ad.Name)
+		}
+		warn(a.cmd, "%s: %s", where, printable(result.Failure.Message))
 	}
 }
 

@@ -45,13 +45,13 @@ the intent, whether or not it can be satisfied yet.`,
 		Example: "  negotiator intent apply shop shop.yaml --input region=eu\n  negotiator intent apply mpi ranks.ads",
 		Args:    cobra.ExactArgs(2),
 	}
-	templates, server, output := addTemplateFlags(cmd, newLoader(cmd)), addServerFlags(cmd), addOutputFlag(cmd, outputDot)
+	templates, server, output := addToscaFlags(cmd, newLoader(cmd)).withInputs(), addServerFlags(cmd), addOutputFlag(cmd, outputDot)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		gang, err := templates.gangMessage(args[1])
 		if err != nil {
 			return err
 		}
-		return server.useWith(args[1], templates, func(c *client.Client) error {
+		return server.useForGang(func(c *client.Client) error {
 			resp, err := c.ApplyIntent(cmd.Context(), &pb.ApplyIntentRequest{Name: args[0], Gang: gang})
 			if err != nil {
 				return err

@@ -94,7 +94,7 @@ func (f *toscaFlags) inventoryAds() ([]loadedAd, error) {
 		if first := named[name]; first != nil && !first.Equal(ad) {
 			return nil, fmt.Errorf("a substituting template and another template or provider are both named %q", name)
 		} else if first == nil {
-			named[name], ads = ad, append(ads, loadedAd{Entry: adfile.Entry{Ad: ad, Position: adfile.Position{File: name}}, Name: name})
+			named[name], ads = ad, append(ads, loadedAd{Entry: adfile.Entry{Ad: ad}, Name: name})
 		}
 	}
 	return ads, nil
@@ -123,7 +123,9 @@ func reportOf(in *pb.Report) *answer.Report {
 	return out
 }
 
-func placeOf(p *pb.Place) answer.Place { return answer.Place{File: p.GetFile(), Line: int(p.GetLine())} }
+func placeOf(p *pb.Place) answer.Place {
+	return answer.Place{File: p.GetFile(), Line: int(p.GetLine())}
+}
 
 func shortfallOf(in *pb.Shortfall) *answer.Reason {
 	if in == nil {

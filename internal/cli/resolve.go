@@ -27,8 +27,9 @@ func resolveCommand() *cobra.Command {
 
 FILE is a TOSCA service template, or request ads that form one gang. An inventory is
 a TOSCA file whose nodes are the providers, or one with substitution_mappings that
-can realise an abstract node. Nothing is reserved. The exit status is 1 if there is
-no solution, or none was found within the budget.`,
+can realise an abstract node. With --server, the providers are those in its pool.
+Nothing is reserved. The exit status is 1 if there is no solution, or none was found
+within the budget.`,
 		Example: `  negotiator resolve shop.yaml --inventory hosts.yaml --inventory elk.yaml --input region=eu
   negotiator resolve gang.ads --resources pool.ads
   negotiator resolve shop.yaml --inventory hosts.yaml -o dot | dot -Tsvg > shop.svg`,
@@ -37,13 +38,22 @@ no solution, or none was found within the budget.`,
 	flags := &poolFlags{cmd: cmd, files: newLoader(cmd), now: addNowFlag(cmd),
 		resources: addFilesFlag(cmd, "resources", "resource ads"), requests: new([]string)}
 	cmd.Flags().StringVar(&flags.config, "config", "", "`file` with the pool's policy, as the server takes it")
-	templates, output := addToscaFlags(cmd, flags.files), addOutputFlag(cmd, outputDot)
+	templates, output := addToscaFlags(cmd, flags.files).withInventory().withInputs(), addOutputFlag(cmd, outputDot)
+	server := addServerFlags(cmd)
+	cmd.Flags().Lookup("server").Usage = "resolve in the pool of the server at this `address`, or several with commas"
 	showAds := cmd.Flags().Bool("show-ads", false, "print the gang, its requests and the providers as ads, and resolve nothing")
 	budget := cmd.Flags().Int("budget", 0, fmt.Sprintf("the most `steps` to search for (default %d, and %d for each member)",
 		matchmaker.DefaultBudget, matchmaker.BudgetPerMember))
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if *budget < 0 {
 			return usageError(cmd, errors.New("give a --budget of 1 or more"))
+		}
+		if cmd.Flags().Changed("server") {
+			result, err := server.resolve(flags, templates, args[0], *budget)
+			if err != nil {
+				return err
+			}
+			return printVerdict(cmd, *output, result)
 		}
 		providers, substitutes, err := templates.inventory()
 		if err != nil {
@@ -72,38 +82,48 @@ no solution, or none was found within the budget.`,
 		for _, costly := range p.Costly() {
 			warnSetAside(cmd, costly.ID, costly.Reason)
 		}
-		if err := printReport(cmd, *output, result); err != nil || result.Resolved {
-			return err
-		}
-		return errNegative
+		return printVerdict(cmd, *output, result)
 	}
 	return cmd
+}
+
+func printVerdict(cmd *cobra.Command, output string, r *answer.Report) error {
+	if err := printReport(cmd, output, r); err != nil || r.Resolved {
+		return err
+	}
+	return errNegative
 }
 
 // A loadedGang is a gang from a file of either kind.
 type loadedGang struct {
 	*matchmaker.Gang
-	ads    []*classad.Ad
-	report func(matchmaker.Resolution) *answer.Report
+	ads       []*classad.Ad
+	positions []adfile.Position // of the ads, unless they were compiled
+	report    func(matchmaker.Resolution) *answer.Report
 }
 
-// gang reads a TOSCA template, or ads that form a gang.
-func (f *toscaFlags) gang(file string, substitutes []*tosca.Template) (*loadedGang, error) {
+// load reads either a TOSCA template, or ads that form a gang.
+func (f *toscaFlags) load(file string) (template *tosca.Template, g *loadedGang, err error) {
 	text, name, err := f.read(file)
-	if err != nil {
-		return nil, err
+	switch {
+	case err != nil:
+	case isTosca(name, text):
+		template, err = f.template(file, name, text)
+	case len(*f.inputs) > 0:
+		err = usageError(f.cmd, fmt.Errorf("--input applies to a TOSCA template, and %s is not one", name))
+	default:
+		g, err = f.gangOfAds(name, text)
 	}
-	if !isTosca(name, text) {
-		if len(*f.inputs) > 0 {
-			return nil, usageError(f.cmd, fmt.Errorf("--input applies to a TOSCA template, and %s is not one", name))
-		}
-		return f.gangOfAds(name, text)
+	return template, g, err
+}
+
+// gang is load, with a template compiled.
+func (f *toscaFlags) gang(file string, substitutes []*tosca.Template) (*loadedGang, error) {
+	template, g, err := f.load(file)
+	if template == nil {
+		return g, err
 	}
 	inputs, err := f.inputValues()
-	if err != nil {
-		return nil, err
-	}
-	template, err := f.template(file, name, text)
 	if err != nil {
 		return nil, err
 	}
@@ -112,7 +132,7 @@ func (f *toscaFlags) gang(file string, substitutes []*tosca.Template) (*loadedGa
 		return nil, err
 	}
 	f.warn(topology.Warnings)
-	g := &loadedGang{ads: topology.Ads(), report: topology.Report}
+	g = &loadedGang{ads: topology.Ads(), report: topology.Report}
 	g.Gang, err = matchmaker.NewGang(g.ads...)
 	return g, err
 }
@@ -124,13 +144,12 @@ func (f *toscaFlags) gangOfAds(name string, text []byte) (*loadedGang, error) {
 		return nil, err
 	}
 	g := &loadedGang{}
-	var positions []adfile.Position
 	places := map[string]answer.Place{}
 	for entry, err := range r.All() {
 		if err != nil {
 			return nil, err
 		}
-		g.ads, positions = append(g.ads, entry.Ad), append(positions, entry.Position)
+		g.ads, g.positions = append(g.ads, entry.Ad), append(g.positions, entry.Position)
 		member := matchmaker.NameOf(entry.Ad)
 		if member == "" {
 			member = fmt.Sprint("#", len(g.ads))
@@ -142,7 +161,7 @@ func (f *toscaFlags) gangOfAds(name string, text []byte) (*loadedGang, error) {
 	}
 	g.Gang, err = matchmaker.NewGang(g.ads...)
 	if fault, ok := errors.AsType[*matchmaker.GangError](err); ok {
-		at := positions[fault.Ad]
+		at := g.positions[fault.Ad]
 		return nil, &classad.SyntaxError{File: name, Line: at.Line, Column: at.Column, Err: fault}
 	}
 	g.report = func(r matchmaker.Resolution) *answer.Report { return answer.OfGang(g.Gang, r, places) }
@@ -200,9 +219,11 @@ func printReport(cmd *cobra.Command, output string, r *answer.Report) error {
 			}
 		}
 	}
-	if !r.Resolved {
-		explain("Not resolved:", r.Reason)
-		return nil
+	if r.Reason != nil {
+		if explain("Not resolved:", r.Reason); len(r.Bindings) == 0 {
+			return nil
+		}
+		fmt.Fprintln(notes)
 	}
 	t := newTable(w, output, "Node", "Requirement", "Target", "Where")
 	for _, b := range r.Bindings {

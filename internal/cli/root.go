@@ -22,6 +22,7 @@ var commands = []func() *cobra.Command{
 	explainCommand,
 	lintCommand,
 	resolveCommand,
+	intentCommand,
 	queryCommand,
 	advertiseCommand,
 	withdrawCommand,
@@ -59,7 +60,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		return exitDone
 	case errors.Is(err, errNegative):
 		return exitNegative
-	case syntax != nil && syntax.File != "", inTemplate:
+	case syntax != nil && syntax.File != "", inTemplate, errors.As(err, new(templateError)):
 		fmt.Fprintln(stderr, err)
 	default:
 		fmt.Fprintln(stderr, "negotiator:", err)

@@ -27,12 +27,18 @@ type toscaFlags struct {
 }
 
 func addToscaFlags(cmd *cobra.Command, files *loader) *toscaFlags {
-	return &toscaFlags{
-		cmd: cmd, files: files,
-		inventories: addFilesFlag(cmd, "inventory", "TOSCA providers, or a substituting template"),
-		inputs:      cmd.Flags().StringArray("input", nil, "give an input of the template, as `name=value`"),
-		root:        cmd.Flags().String("root", "", "`folder` that TOSCA imports must stay in (default: that of the importing template)"),
-	}
+	root := cmd.Flags().String("root", "", "`folder` that TOSCA imports must stay in (default: that of the importing template)")
+	return &toscaFlags{cmd: cmd, files: files, root: root}
+}
+
+func (f *toscaFlags) withInventory() *toscaFlags {
+	f.inventories = addFilesFlag(f.cmd, "inventory", "TOSCA providers, or a substituting template")
+	return f
+}
+
+func (f *toscaFlags) withInputs() *toscaFlags {
+	f.inputs = f.cmd.Flags().StringArray("input", nil, "give an input of the template, as `name=value`")
+	return f
 }
 
 func (f *toscaFlags) inputValues() (map[string]string, error) {

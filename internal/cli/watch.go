@@ -19,14 +19,15 @@ import (
 
 // A watchLine is an event as watch prints it.
 type watchLine struct {
-	Revision string       `json:"revision"`
-	Time     time.Time    `json:"time,omitzero"`
-	Snapshot bool         `json:"snapshot,omitempty"`
-	Event    string       `json:"event"`
-	Kind     string       `json:"kind"`
-	Name     string       `json:"name"`
-	Cause    string       `json:"cause,omitempty"`
-	Claim    *listedClaim `json:"claim,omitempty"`
+	Revision string        `json:"revision"`
+	Time     time.Time     `json:"time,omitzero"`
+	Snapshot bool          `json:"snapshot,omitempty"`
+	Event    string        `json:"event"`
+	Kind     string        `json:"kind"`
+	Name     string        `json:"name"`
+	Cause    string        `json:"cause,omitempty"`
+	Claim    *listedClaim  `json:"claim,omitempty"`
+	Intent   *listedIntent `json:"intent,omitempty"`
 }
 
 func watchCommand() *cobra.Command {
@@ -42,6 +43,7 @@ columns of tsv are revision, event, kind, name or claim id, request, resource an
 	}
 	req := &pb.WatchRequest{Filter: addFilterFlags(cmd)}
 	cmd.Flags().BoolVar(&req.ClaimsOnly, "claims", false, "only events about claims")
+	cmd.Flags().StringArrayVar(&req.Filter.Intents, "intent", nil, "select the intent of this `name`")
 	after := cmd.Flags().String("after", "", "start after this `revision`, not with the whole pool")
 	limit := cmd.Flags().Int("limit", 0, "stop after this many events (default: never)")
 	server, output := addServerFlags(cmd), addOutputFlag(cmd)
@@ -120,6 +122,8 @@ func describeEvent(in *pb.WatchResponse, event *pb.Event) watchLine {
 		claim("accepted", e.Accepted)
 	case *pb.Event_Preempting:
 		claim("preempting", e.Preempting)
+	case *pb.Event_Intent:
+		line.describeIntent(e.Intent)
 	case *pb.Event_Ended:
 		claim("ended", e.Ended.Claim)
 		line.Cause = word(e.Ended.Cause)
@@ -153,5 +157,8 @@ func (l watchLine) print(w io.Writer, output string) error {
 		what += " (" + printable(l.Cause) + ")"
 	}
 	_, err := fmt.Fprintf(w, "%s  %s  %-10s  %s\n", l.Revision, when, l.Event, what)
+	if l.Intent != nil && l.Cause != "" {
+		l.Intent.LastRepair.printDetails(w)
+	}
 	return err
 }

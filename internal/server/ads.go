@@ -12,6 +12,7 @@ import (
 	"github.com/symmatch/symmatch/classad"
 	"github.com/symmatch/symmatch/internal/wire"
 	"github.com/symmatch/symmatch/matchmaker"
+	"github.com/symmatch/symmatch/tosca"
 )
 
 func (s *service) Advertise(ctx context.Context, req *pb.AdvertiseRequest) (*pb.AdvertiseResponse, error) {
@@ -70,6 +71,11 @@ func (id *Identity) prepare(advert *matchmaker.Advert, in *pb.Ad) error {
 		return badAd.errorf("%v", err)
 	}
 	advert.Name = name
+	if advert.Kind == matchmaker.Resource && tosca.IsTemplateAd(ad) {
+		if _, err := tosca.LoadAd(ad); err != nil {
+			return badTemplate.errorf("%v", err)
+		}
+	}
 	if advert.Ad, err = id.vet(advert.Kind, ad); err != nil {
 		return err
 	}

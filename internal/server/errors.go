@@ -22,6 +22,7 @@ type fault struct {
 var (
 	badField        = fault{codes.InvalidArgument, "BAD_FIELD"}
 	badAd           = fault{codes.InvalidArgument, "BAD_AD"}
+	badTemplate     = fault{codes.InvalidArgument, wire.ReasonBadTemplate}
 	operationReused = fault{codes.InvalidArgument, "OPERATION_ID_REUSED"}
 	unauthenticated = fault{codes.Unauthenticated, "UNAUTHENTICATED"}
 	wrongRole       = fault{codes.PermissionDenied, "WRONG_ROLE"}
@@ -30,6 +31,7 @@ var (
 	crossOrigin     = fault{codes.PermissionDenied, "CROSS_ORIGIN"}
 	noSuchAd        = fault{codes.NotFound, "NO_SUCH_AD"}
 	noSuchClaim     = fault{codes.NotFound, "NO_SUCH_CLAIM"}
+	noSuchIntent    = fault{codes.NotFound, "NO_SUCH_INTENT"}
 	tooManyAds      = fault{codes.ResourceExhausted, "TOO_MANY_ADS"}
 	requestTooLarge = fault{codes.ResourceExhausted, wire.ReasonRequestTooLarge}
 	answerTooLarge  = fault{codes.ResourceExhausted, "ANSWER_TOO_LARGE"}

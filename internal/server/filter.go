@@ -26,6 +26,9 @@ func newFilter(in *pb.Filter) filter {
 	for _, name := range in.GetRequests() {
 		f.ids[requestID(name)] = true
 	}
+	for _, name := range in.GetIntents() {
+		f.ids[intentID(name)] = true
+	}
 	for _, owner := range in.GetOwners() {
 		f.owners[owner] = true
 	}

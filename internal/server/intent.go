@@ -30,7 +30,9 @@ func checkIntentName(name string) error {
 	return nil
 }
 
-func errNoSuchIntent(name string) error { return noSuchIntent.errorf("the pool has no intent %q", name) }
+func errNoSuchIntent(name string) error {
+	return noSuchIntent.errorf("the pool has no intent %q", name)
+}
 
 // ownerFor returns who owns an intent, or would if the caller applied it. It fails
 // if the caller may not change it.
@@ -75,8 +77,12 @@ func (s *service) ApplyIntent(ctx context.Context, req *pb.ApplyIntentRequest) (
 		if err := t.checkRoom(caller, intent); err != nil {
 			return err
 		}
+		before := len(t.record.Changes)
 		if err := t.applyIntent(intent, b, ""); err != nil {
 			return err
+		}
+		if len(t.record.Changes) > before {
+			t.announce(req.Name)
 		}
 		if library != t.library {
 			t.stale[req.Name] = ""
@@ -87,6 +93,9 @@ func (s *service) ApplyIntent(ctx context.Context, req *pb.ApplyIntentRequest) (
 
 // checkRoom counts every member of the caller's intents as an ad, as any may become one.
 func (t *turn) checkRoom(caller *Identity, intent matchmaker.Intent) error {
+	if t.noRoom != nil && t.intents[intent.Name] == nil {
+		return storeFull.errorf("%v", t.noRoom)
+	}
 	if caller.MaxAds == 0 || caller.Name != intent.Owner {
 		return nil
 	}

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
 	"sync"
 
 	"google.golang.org/protobuf/proto"
@@ -159,7 +158,7 @@ func (b *blueprint) report(r matchmaker.Resolution) *answer.Report {
 		return b.topology.Report(r)
 	}
 	places, ads := map[string]answer.Place{}, b.gang.Ads()
-	members := slices.Clone(b.gang.Members())
+	members := b.gang.Members()
 	for i, at := range b.source.Places {
 		if !matchmaker.IsGangAd(ads[i]) {
 			places[members[0]], members = answer.Place{File: at.File, Line: int(at.Line)}, members[1:]

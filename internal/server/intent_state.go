@@ -117,7 +117,7 @@ func (t *turn) applyIntent(intent matchmaker.Intent, b *blueprint, template stri
 	return nil
 }
 
-// announce tells of the intent that a caller has just applied, if that changed it.
+// announce tells of the intent that a caller has just applied.
 func (t *turn) announce(name string) {
 	told := t.intents[name].told
 	_, footing, _ := t.pool.Intent(name)

@@ -78,6 +78,9 @@ type turn struct {
 func (t *turn) add(changes []matchmaker.Change) {
 	for _, c := range changes {
 		t.record.Changes = append(t.record.Changes, t.note(c))
+		if mended, ok := c.(matchmaker.Mended); ok && mended.Repair != nil {
+			t.tellRepair(mended)
+		}
 	}
 }
 
@@ -292,6 +295,10 @@ func (k *keeper) advance(t *turn, asOf time.Time) {
 // made it possible, so a request costs one commit up to its claim.
 func (k *keeper) step(t *turn) {
 	k.negotiations = slices.DeleteFunc(k.negotiations, func(c *call) bool { return c.ctx.Err() != nil })
+	if k.negotiating() && !k.recompile(t) {
+		k.unsettled = true
+		return
+	}
 	k.unsettled = k.unsettled || len(t.record.Changes) > 0
 	for start := time.Now(); k.unsettled && k.negotiating() && time.Since(start) < slice; {
 		changes, more := t.pool.Step(t.now)

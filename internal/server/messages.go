@@ -61,6 +61,9 @@ func claimMessage(c *matchmaker.Claim) *pb.Claim {
 // eventMessage takes a change that has [subjects].
 func eventMessage(change store.Change, format pb.AdFormat) *pb.Event {
 	event := &pb.Event{}
+	if change.Intent != nil {
+		event.Kind = &pb.Event_Intent{Intent: change.Intent}
+	}
 	switch c := change.What.(type) {
 	case matchmaker.Advertised:
 		event.Kind = &pb.Event_Advertised{Advertised: entryMessage(c.Entry, format)}

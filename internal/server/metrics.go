@@ -19,6 +19,7 @@ type metrics struct {
 	leader                         prometheus.Gauge
 	granted, snapshotsSent         prometheus.Counter
 	ended, removed                 *prometheus.CounterVec
+	intents                        intentMetrics
 }
 
 func newMetrics(storeBytes func() int64) *metrics {
@@ -34,6 +35,7 @@ func newMetrics(storeBytes func() int64) *metrics {
 	with.NewGaugeFunc(gauge("store_bytes", "The size of the store."), func() float64 { return float64(storeBytes()) })
 	return &metrics{
 		registry:      registry,
+		intents:       newIntentMetrics(with, seconds("repair_seconds", "How long it took from knowing of a need to committing the repair of an intent.")),
 		calls:         with.NewHistogramVec(seconds("call_seconds", "How long calls took."), []string{"method", "code"}),
 		commits:       with.NewHistogram(seconds("commit_seconds", "How long it took to encode and store a commit.")),
 		ticks:         with.NewHistogram(seconds("tick_seconds", "How long matching took to catch up with a tick of its clock.")),
@@ -54,11 +56,13 @@ func (m *metrics) describe(pool *matchmaker.Pool) {
 	for _, kind := range []matchmaker.Kind{matchmaker.Resource, matchmaker.Request} {
 		m.ads.WithLabelValues(kind.String()).Set(float64(pool.Len(kind)))
 	}
+	m.intents.describe(pool)
 	m.claims.Set(float64(pool.ClaimCount()))
 }
 
 func (m *metrics) count(committed []store.Change) {
 	for _, change := range committed {
+		m.intents.count(change.Intent)
 		switch c := change.What.(type) {
 		case matchmaker.Granted:
 			m.granted.Inc()

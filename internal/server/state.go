@@ -26,23 +26,30 @@ type state struct {
 	operations memory[store.OperationKey, store.Operation]
 	departures memory[matchmaker.ID, matchmaker.Removed]
 
+	intentBook
 	growth growth
 }
 
 func newState(policy matchmaker.Config) (*state, error) {
 	pool, err := matchmaker.New(policy)
-	return &state{
-		pool:   pool,
+	if err != nil {
+		return nil, err
+	}
+	s := &state{
+		pool: pool, intentBook: newIntentBook(),
 		owners: map[matchmaker.ID]string{}, claims: map[matchmaker.ClaimID]*matchmaker.Claim{}, owned: map[string]int{},
 		leases:     newLeases(),
 		operations: newMemory(func(op *store.Operation) (store.OperationKey, time.Time) { return op.Key, op.At }),
 		departures: newMemory(func(gone *matchmaker.Removed) (matchmaker.ID, time.Time) { return gone.ID, gone.At }),
-	}, err
+	}
+	pool.Supervise(s.fireTriggers)
+	return s, nil
 }
 
 // note brings the rest of the state up to a change that the pool has made.
 func (s *state) note(what matchmaker.Change) store.Change {
 	change := s.describe(what)
+	s.noteIntent(what)
 	switch c := what.(type) {
 	case matchmaker.Advertised:
 		if _, known := s.owners[c.Entry.ID]; !known {
@@ -103,6 +110,9 @@ func subjects(change store.Change) []matchmaker.ID {
 	case matchmaker.Cordoned:
 		return []matchmaker.ID{resourceID(c.Resource)}
 	}
+	if change.Intent != nil {
+		return []matchmaker.ID{intentID(change.Intent.Intent.Name)}
+	}
 	if change.Claim == nil {
 		return nil
 	}
@@ -125,6 +135,8 @@ func (s *state) snapshot() *store.Record {
 		r.Changes[i].What = c
 		if granted, ok := c.(matchmaker.Granted); ok {
 			r.Changes[i].Claim = s.claims[granted.Claim.ID]
+		} else if mended, ok := c.(matchmaker.Mended); ok {
+			r.Changes[i] = s.toldChange(c, mended.Intent)
 		}
 	}
 	return r
@@ -132,7 +144,7 @@ func (s *state) snapshot() *store.Record {
 
 // items returns about how many changes, operations and departures a snapshot would have.
 func (s *state) items() int {
-	return len(s.owners) + len(s.claims) + len(s.operations.all()) + len(s.departures.all())
+	return len(s.owners) + 2*len(s.intents) + len(s.claims) + len(s.operations.all()) + len(s.departures.all())
 }
 
 // apply replays a stored record.
@@ -151,6 +163,7 @@ func (s *state) apply(r *store.Record) (err error) {
 	for _, c := range r.Changes {
 		s.pool.Apply(c.What)
 		s.note(c.What)
+		s.hear(c.Intent)
 	}
 	s.revision = r.Revision
 	return nil

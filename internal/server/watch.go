@@ -91,6 +91,9 @@ func (s *service) sendSnapshot(ctx context.Context, w *watch) error {
 				snapshot.Changes = append(snapshot.Changes, t.describe(matchmaker.Advertised{Entry: e}))
 			}
 		}
+		for in := range t.pool.Intents("") {
+			snapshot.Changes = append(snapshot.Changes, t.toldChange(nil, in.Name))
+		}
 		for c := range w.filter.claims(t.state, 0) {
 			snapshot.Changes = append(snapshot.Changes, t.describe(matchmaker.Granted{Claim: c}))
 		}

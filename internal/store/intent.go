@@ -59,8 +59,9 @@ func encodeMended(c matchmaker.Mended, ads *packer) *storepb.Mended {
 				Member: []byte(s.Member), Resource: []byte(s.Resource), Own: s.Own, Claim: uint64(s.Claim),
 				Lost: uint32(s.Lost), LostAt: nanos(s.LostAt), Changed: s.Changed, LostAd: ads.packAd(s.LostAd),
 			}
-			if !s.Choice.IsUndefined() {
-				seat.Choice = ads.packAd(classad.New(classad.Attr(attrChoice, s.Choice)))
+			// One too large to be read back is left undefined, which stands for any.
+			if choice := classad.New(classad.Attr(attrChoice, s.Choice)); !s.Choice.IsUndefined() && choice.Validate() == nil {
+				seat.Choice = ads.packAd(choice)
 			}
 			return seat
 		}),

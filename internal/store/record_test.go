@@ -13,7 +13,9 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"google.golang.org/protobuf/testing/protocmp"
 
+	pb "github.com/symmatch/symmatch/api/symmatch/v1"
 	"github.com/symmatch/symmatch/classad"
 	"github.com/symmatch/symmatch/matchmaker"
 )
@@ -21,7 +23,7 @@ import (
 var everyChange = []matchmaker.Change{
 	matchmaker.Advertised{}, matchmaker.Patched{}, matchmaker.Removed{}, matchmaker.Cordoned{}, matchmaker.SetAside{},
 	matchmaker.Granted{}, matchmaker.Accepted{}, matchmaker.Preempted{}, matchmaker.Ended{}, matchmaker.BackedOff{},
-	matchmaker.Held{}, matchmaker.AccountSet{}, matchmaker.Numbered{},
+	matchmaker.Held{}, matchmaker.AccountSet{}, matchmaker.Numbered{}, matchmaker.Applied{}, matchmaker.Mended{}, matchmaker.Deleted{},
 }
 
 func TestEveryChangeOfThePoolIsListed(t *testing.T) {
@@ -56,6 +58,17 @@ func fill(random *rand.Rand, v reflect.Value) {
 		return
 	case **classad.Ad:
 		*p = classad.New(randomAttributes(random)...)
+		return
+	case **matchmaker.Gang:
+		*p, _ = matchmaker.NewGang(classad.New(randomAttributes(random)...), classad.New(randomAttributes(random)...))
+		return
+	case *classad.Value:
+		*p = classad.List(classad.String("\xff"), classad.Int(random.Int64()))
+		return
+	case *matchmaker.IntentState:
+		*p = matchmaker.IntentDegraded
+		return
+	case **matchmaker.Repair: // no part of the state
 		return
 	case *[]classad.Attribute:
 		*p = randomAttributes(random)
@@ -107,6 +120,9 @@ func randomChange(random *rand.Rand, like matchmaker.Change) Change {
 		claim.ID, claim.PreemptedFor, claim.EndsAt = c.Claim, c.For, c.EndsAt
 	case matchmaker.Ended:
 		claim.ID = c.Claim
+	case matchmaker.Mended:
+		change.Intent = &pb.IntentEvent{Intent: &pb.Intent{Name: "shop"}}
+		return change
 	default:
 		return change
 	}
@@ -115,6 +131,7 @@ func randomChange(random *rand.Rand, like matchmaker.Change) Change {
 }
 
 var asPrinted = cmp.Options{
+	protocmp.Transform(),
 	cmp.Transformer("ad", (*classad.Ad).String),
 	cmp.Transformer("attribute", func(a classad.Attribute) string { return a.Name.String() + classad.New(a).String() }),
 }

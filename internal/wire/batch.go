@@ -40,6 +40,9 @@ func firstBatch(ads []*classad.Ad) []*pb.Ad {
 // ReasonRequestTooLarge is the reason of a call that a smaller batch would get through.
 const ReasonRequestTooLarge = "REQUEST_TOO_LARGE"
 
+// ReasonBadTemplate is that of an error whose message starts with a place in a TOSCA file.
+const ReasonBadTemplate = "BAD_TEMPLATE"
+
 // Reason returns the stable name of the cause of a call's error, or "".
 func Reason(err error) string {
 	for _, detail := range status.Convert(err).Details() {

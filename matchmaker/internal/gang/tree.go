@@ -130,8 +130,8 @@ func Named(ad *classad.Ad) []string {
 	return names
 }
 
-// Has reports whether the gang has a member.
-func (t *Tree) Has(member string) bool { return t.byName[member] != nil }
+// Member returns the member of a name, or nil.
+func (t *Tree) Member(name string) *Member { return t.byName[name] }
 
 // OwnAd returns one of the resources that the gang brings, or nil.
 func (t *Tree) OwnAd(name string) *classad.Ad { return t.ownByName[name] }
