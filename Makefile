@@ -100,3 +100,28 @@ test-integration: $(peers)/packages.txt
 $(peers)/packages.txt: integration/packages.txt
 	micromamba create --quiet --yes --prefix $(peers) --override-channels --channel conda-forge --file $<
 	cp $< $@
+
+.PHONY: cluster faults faults-unfenced bench-replicas
+
+# Three members of etcd and three replicas on loopback, until interrupted.
+cluster: build etcd
+	go run ./internal/localetcd/cluster bin/matchmaker
+
+# Such a cluster under load and 30 faults.
+faults: build etcd
+	$(server-test) -run TestFaults -faults 30
+
+# The same test must fail on a server whose writes to etcd have no conditions.
+faults-unfenced: etcd
+	mkdir -p .cache/unfenced
+	sed 's/If(t.fence(s)...)/If()/' internal/store/etcd_term.go > .cache/unfenced/etcd_term.go
+	echo '{"Replace": {"internal/store/etcd_term.go": ".cache/unfenced/etcd_term.go"}}' > .cache/unfenced/overlay.json
+	go build -overlay .cache/unfenced/overlay.json -o .cache/unfenced/ ./cmd/matchmaker
+	$(server-test) -binary $(CURDIR)/.cache/unfenced/matchmaker -run TestFaults -faults 30 | tee .cache/unfenced/log
+	grep -q -e '--- FAIL: TestFaults' .cache/unfenced/log
+
+# Replicas beside the embedded store, and what ads take up in etcd.
+bench-replicas: build etcd
+	test -f $(WORKLOAD)/requests.ads || bench/workload grid $(WORKLOAD)
+	$(server-test) -run '^$$' -bench Stores -benchtime 5x
+	$(server-test) -run '^$$' -workload $(abspath $(WORKLOAD)) -bench RoomInEtcd -benchtime 1x

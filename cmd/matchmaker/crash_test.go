@@ -36,6 +36,10 @@ type witness struct {
 	lastClaim uint64
 }
 
+func newWitness(t *testing.T, first *pb.Revision) *witness {
+	return &witness{t: t, at: first.Counter, happened: map[uint64][]string{}, ever: map[string]bool{}, requests: map[string]uint64{}, used: map[string]float64{}}
+}
+
 func cpus(c *pb.Claim) float64 {
 	for _, a := range c.Amounts {
 		if a.Name == "Cpus" {
@@ -154,7 +158,7 @@ func TestKill(t *testing.T) {
 	for name, n := range capacities {
 		first = c.Put(st.Ads(st.Resource, st.Plain(name, fmt.Sprintf("Cpus = %v; Memory = 1; Disk = 1; PartitionableSlot = %v", n, n > 1))))
 	}
-	w := &witness{t: t, at: first.Counter, happened: map[uint64][]string{}, ever: map[string]bool{}, requests: map[string]uint64{}, used: map[string]float64{}}
+	w := newWitness(t, first)
 	var watching, working sync.WaitGroup
 	t.Cleanup(func() { watching.Wait(); working.Wait() })
 	watching.Go(func() {
