@@ -99,7 +99,7 @@ func New(addresses string, options Options) (*Client, error) {
 		if err != nil {
 			return nil, errors.Join(err, s.close())
 		}
-		s.conns = append(s.conns, conn)
+		s.conns = append(s.conns, &server{ClientConn: conn})
 	}
 	return &Client{pb.NewMatchmakerServiceClient(s), s}, nil
 }

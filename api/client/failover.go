@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -24,18 +25,32 @@ const (
 	// answer the check within checkWithin. gRPC's own pings would take 15 s.
 	suspectAfter = time.Second
 	checkWithin  = 2 * time.Second
+	// shunFor keeps calls from waiting on it again while the others hold an election.
+	shunFor = 10 * time.Second
 )
+
+var errHung = status.Error(codes.Unavailable, "the server has stopped answering")
 
 // servers makes calls on one of a pool's replicas, and turns to the next when that
 // one is unavailable.
 type servers struct {
-	conns    []*grpc.ClientConn
+	conns    []*server
 	current  atomic.Uint64 // only grows, and counts round conns
 	retryFor time.Duration
 	latest   bool
 
 	mu   sync.Mutex
 	seen *pb.Revision // the newest in any answer
+}
+
+type server struct {
+	*grpc.ClientConn
+	hung atomic.Pointer[time.Time] // when it was last found to
+}
+
+func (s *server) responsive() bool {
+	at := s.hung.Load()
+	return at == nil || time.Since(*at) > shunFor
 }
 
 func (s *servers) close() (err error) {
@@ -45,15 +60,20 @@ func (s *servers) close() (err error) {
 	return err
 }
 
-// retry tries each server at least once. Of their errors, it prefers one that a server
-// gave to that of a connection.
-func (s *servers) retry(ctx context.Context, attempt func(*grpc.ClientConn) error) error {
+// retry tries each responsive server at least once. Of their errors, it prefers one that
+// a server gave to that of a connection.
+func (s *servers) retry(ctx context.Context, attempt func(*server) error) error {
 	var wait pause
 	for start := time.Now(); ; {
-		var failure error
-		first := s.current.Load()
+		failure := errHung
+		first, choosy := s.current.Load(), slices.ContainsFunc(s.conns, (*server).responsive)
 		for turn := first; turn < first+uint64(len(s.conns)); turn++ {
-			err := attempt(s.conns[turn%uint64(len(s.conns))])
+			conn := s.conns[turn%uint64(len(s.conns))]
+			if choosy && !conn.responsive() {
+				s.current.CompareAndSwap(turn, turn+1)
+				continue
+			}
+			err := attempt(conn)
 			if status.Code(err) != codes.Unavailable {
 				return err
 			}
@@ -68,7 +88,7 @@ func (s *servers) retry(ctx context.Context, attempt func(*grpc.ClientConn) erro
 }
 
 // watched runs a call, and aborts it if its server hangs while there are others.
-func (s *servers) watched(conn *grpc.ClientConn, abort context.CancelFunc, call func() error) error {
+func (s *servers) watched(conn *server, abort context.CancelFunc, call func() error) error {
 	if len(s.conns) == 1 {
 		return call()
 	}
@@ -81,6 +101,7 @@ func (s *servers) watched(conn *grpc.ClientConn, abort context.CancelFunc, call 
 			_, err := healthpb.NewHealthClient(conn).Check(check, &healthpb.HealthCheckRequest{})
 			if cancel(); status.Code(err) == codes.DeadlineExceeded && ctx.Err() == nil {
 				hung.Store(true)
+				conn.hung.Store(new(time.Now()))
 				abort()
 				return
 			}
@@ -89,7 +110,7 @@ func (s *servers) watched(conn *grpc.ClientConn, abort context.CancelFunc, call 
 	}).Stop()
 	err := call()
 	if hung.Load() {
-		return status.Error(codes.Unavailable, "the server has stopped answering")
+		return errHung
 	}
 	return err
 }
@@ -128,7 +149,7 @@ func (s *servers) see(reply any) {
 // Invoke implements [grpc.ClientConnInterface].
 func (s *servers) Invoke(ctx context.Context, method string, req, reply any, opts ...grpc.CallOption) error {
 	req = withOperationID(req.(proto.Message))
-	err := s.retry(ctx, func(conn *grpc.ClientConn) error {
+	err := s.retry(ctx, func(conn *server) error {
 		ctx, abort := context.WithCancel(s.fresh(ctx))
 		defer abort()
 		return s.watched(conn, abort, func() error { return conn.Invoke(ctx, method, req, reply, opts...) })
@@ -158,11 +179,11 @@ type stream struct {
 }
 
 func (s *stream) SendMsg(req any) error {
-	return s.servers.retry(s.ctx, func(conn *grpc.ClientConn) error {
+	return s.servers.retry(s.ctx, func(conn *server) error {
 		ctx, abort := context.WithCancel(s.servers.fresh(s.ctx))
 		s.abort, s.ended = abort, nil
 		err := s.servers.watched(conn, abort, func() (err error) {
-			if s.ClientStream, err = s.open(ctx, conn); err != nil {
+			if s.ClientStream, err = s.open(ctx, conn.ClientConn); err != nil {
 				return err
 			}
 			_ = s.ClientStream.SendMsg(req)             // if it fails, so does RecvMsg, with the cause

@@ -124,10 +124,12 @@ func (r *router) makeContact() *time.Timer {
 	contact, lose := context.WithCancel(context.Background())
 	r.contact.Store(&contact)
 	r.setHealth(healthpb.HealthCheckResponse_SERVING)
+	r.replica.metrics.storeHealthy.Set(1)
 	return time.AfterFunc(store.TermLease, func() {
 		lose()
 		if r.contact.Load() == &contact {
 			r.setHealth(healthpb.HealthCheckResponse_NOT_SERVING)
+			r.replica.metrics.storeHealthy.Set(0)
 			r.replica.log.Error("refusing calls until etcd answers")
 		}
 	})
@@ -161,6 +163,9 @@ func (r *router) setLeader(text string) {
 
 // leaderAddress returns "" if no leader is known.
 func (r *router) leaderAddress() string {
+	if r.replica.term.Load() != nil {
+		return r.self.Address
+	}
 	if l := r.leader.Load(); l != nil {
 		return l.Address
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"sync/atomic"
 	"time"
 
@@ -57,6 +58,21 @@ type delivery struct {
 	err    error
 }
 
+func decoded(records iter.Seq2[[]byte, error]) iter.Seq[delivery] {
+	return func(yield func(delivery) bool) {
+		var decoder store.Decoder
+		for data, err := range records {
+			d := delivery{bytes: len(data), err: err}
+			if err == nil {
+				d.record, d.err = decoder.Decode(data)
+			}
+			if !yield(d) {
+				return
+			}
+		}
+	}
+}
+
 // follow keeps the state up to date and serves reads. It returns the term once the
 // replica is elected, or nil if it must start over.
 func (r *replica) follow(ctx context.Context, elected <-chan *store.Term) *store.Term {
@@ -98,12 +114,17 @@ func (r *replica) follow(ctx context.Context, elected <-chan *store.Term) *store
 func (r *replica) reload(ctx context.Context) bool {
 	if r.state == nil {
 		if err := r.load(ctx); err != nil {
+			if r.failure == nil && ctx.Err() == nil && !errors.Is(err, store.ErrNotLeader) {
+				r.log.Error("cannot serve reads, and will keep trying", "error", err)
+			}
 			r.drop(err)
 			return false
 		}
 	}
-	r.failure = nil
-	r.metrics.storeHealthy.Set(1)
+	if r.failure != nil {
+		r.failure = nil
+		r.metrics.storeHealthy.Set(1)
+	}
 	return true
 }
 
@@ -113,12 +134,7 @@ func (r *replica) drop(cause error) {
 }
 
 func (r *replica) fetch(ctx context.Context, after store.Revision, to chan<- delivery) {
-	var decoder store.Decoder
-	for data, err := range r.etcd.Follow(ctx, after) {
-		d := delivery{bytes: len(data), err: err}
-		if err == nil {
-			d.record, d.err = decoder.Decode(data)
-		}
+	for d := range decoded(r.etcd.Follow(ctx, after)) {
 		select {
 		case to <- d:
 		case <-ctx.Done():
@@ -133,7 +149,7 @@ func (r *replica) receive(d delivery) error {
 	if err == nil {
 		err = r.apply(d.record, d.bytes)
 	}
-	if errors.Is(err, store.ErrTrimmed) || errors.Is(err, store.ErrDamaged) {
+	if errors.Is(err, store.ErrTrimmed) || errors.Is(err, store.ErrDamaged) || errors.Is(err, store.ErrNewer) {
 		r.drop(err)
 	}
 	return err
@@ -158,12 +174,7 @@ func (r *replica) apply(record *store.Record, size int) error {
 // catchUp applies the last commits of the leader before. No more can come.
 func (r *replica) catchUp(ctx context.Context) error {
 	if r.state != nil {
-		var decoder store.Decoder
-		for data, err := range r.etcd.Commits(ctx, r.state.revision) {
-			d := delivery{bytes: len(data), err: err}
-			if err == nil {
-				d.record, d.err = decoder.Decode(data)
-			}
+		for d := range decoded(r.etcd.Commits(ctx, r.state.revision)) {
 			if err := r.receive(d); err != nil {
 				r.drop(err)
 				break

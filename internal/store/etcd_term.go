@@ -140,7 +140,7 @@ func (e *Etcd) Leaders(ctx context.Context) iter.Seq2[string, error] {
 		changed := make(chan struct{}, 1)
 		go func() {
 			for ok := true; ok; ok = pause(ctx) {
-				for range e.client.Watch(ctx, e.root+electionKeys, clientv3.WithPrefix()) {
+				for range e.client.Watch(ctx, e.root+electionKeys, clientv3.WithPrefix(), clientv3.WithCreatedNotify()) {
 					select {
 					case changed <- struct{}{}:
 					default:
