@@ -91,33 +91,27 @@ func (s *service) ApplyIntent(ctx context.Context, req *pb.ApplyIntentRequest) (
 	})
 }
 
-// checkRoom counts every member of the caller's intents as an ad, as any may become one.
 func (t *turn) checkRoom(caller *Identity, intent matchmaker.Intent) error {
 	if t.noRoom != nil && t.intents[intent.Name] == nil {
 		return storeFull.errorf("%v", t.noRoom)
 	}
-	if caller.MaxAds == 0 || caller.Name != intent.Owner {
-		return nil
+	count := t.owned[caller.Name] + quotaOf(intent)
+	if known := t.intents[intent.Name]; known != nil {
+		count -= known.quota
 	}
-	count := t.owned[caller.Name] + max(len(intent.Gang.Members()), 1)
-	for other := range t.pool.Intents("") {
-		if other.Owner != caller.Name {
-			continue
-		}
-		if other.Name != intent.Name {
-			count += max(len(other.Gang.Members()), 1)
-		}
-		_, footing, _ := t.pool.Intent(other.Name)
-		for _, seat := range footing.Seats {
-			if _, counted := t.owners[requestID(other.Name+"/"+seat.Member)]; counted {
-				count--
-			}
-		}
-	}
-	if count > caller.MaxAds {
+	if caller.MaxAds > 0 && caller.Name == intent.Owner && count > caller.MaxAds {
 		return tooManyAds.errorf("with the members of your intents you would have %d ads, and may have %d (limit max_ads)", count, caller.MaxAds)
 	}
 	return nil
+}
+
+// quotaOf is what an intent counts against max_ads: every member, as any may become an ad.
+func quotaOf(intent matchmaker.Intent) int { return max(len(intent.Gang.Members()), 1) }
+
+// counted reports whether an ad counts against max_ads by itself, and not through an intent.
+func (s *state) counted(id matchmaker.ID) bool {
+	intent, _, ok := strings.Cut(id.Name, "/")
+	return !ok || id.Kind != matchmaker.Request || s.intents[intent] == nil
 }
 
 func (s *service) DeleteIntent(ctx context.Context, req *pb.DeleteIntentRequest) (*pb.DeleteIntentResponse, error) {

@@ -24,6 +24,7 @@ type intentBook struct {
 
 type knownIntent struct {
 	source *pb.Gang
+	quota  int
 	// told is the intent as its latest event had it. Records share it, so it is never changed.
 	told *pb.Intent
 	// blueprint is nil until it is needed.
@@ -46,17 +47,21 @@ func (s *state) noteIntent(what matchmaker.Change) {
 	case matchmaker.Removed:
 		s.shelve(c.ID)
 	case matchmaker.Applied:
-		name, known := c.Intent.Name, &knownIntent{source: &pb.Gang{}}
+		name, known := c.Intent.Name, &knownIntent{source: &pb.Gang{}, quota: quotaOf(c.Intent)}
 		if err := proto.Unmarshal(c.Intent.Source, known.source); err != nil {
 			panic(fmt.Errorf("the source of intent %q: %w", name, err))
 		}
-		if known.told = (&pb.Intent{Name: name, Owner: c.Intent.Owner}); s.intents[name] != nil {
-			known.told = s.intents[name].told
+		known.told = &pb.Intent{Name: name, Owner: c.Intent.Owner}
+		if old := s.intents[name]; old != nil {
+			known.told = old.told
+			s.owned[old.told.Owner] -= old.quota
 		}
+		s.owned[c.Intent.Owner] += known.quota
 		if s.intents[name] = known; known.source.Template != nil {
 			s.stale[name] = ""
 		}
 	case matchmaker.Deleted:
+		s.owned[s.intents[c.Intent].told.Owner] -= s.intents[c.Intent].quota
 		delete(s.intents, c.Intent)
 		delete(s.stale, c.Intent)
 	}

@@ -54,11 +54,15 @@ func (s *state) note(what matchmaker.Change) store.Change {
 	case matchmaker.Advertised:
 		if _, known := s.owners[c.Entry.ID]; !known {
 			s.owners[c.Entry.ID] = c.Entry.Owner
-			s.owned[c.Entry.Owner]++
+			if s.counted(c.Entry.ID) {
+				s.owned[c.Entry.Owner]++
+			}
 		}
 		s.leases.set(c.Entry.ID, c.Entry.TTL)
 	case matchmaker.Removed:
-		s.owned[s.owners[c.ID]]--
+		if s.counted(c.ID) {
+			s.owned[s.owners[c.ID]]--
+		}
 		delete(s.owners, c.ID)
 		s.leases.set(c.ID, 0)
 		s.departures.add(c)
