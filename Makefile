@@ -125,3 +125,10 @@ bench-replicas: build etcd
 	test -f $(WORKLOAD)/requests.ads || bench/workload grid $(WORKLOAD)
 	$(server-test) -run '^$$' -bench Stores -benchtime 5x
 	$(server-test) -run '^$$' -workload $(abspath $(WORKLOAD)) -bench RoomInEtcd -benchtime 1x
+
+.PHONY: bench-intents
+
+# Repairs among 1,000 intents over 10,000 providers.
+bench-intents: build
+	$(server-test) -run '^$$' -bench RepairOneLoss -benchtime 300x
+	$(server-test) -run '^$$' -bench RepairMassLoss -benchtime 5x
