@@ -106,7 +106,22 @@ func TestExplainDiagnosesAndSuggests(t *testing.T) {
 		{`Requirements = other.Memroy > 9000`, "", "unknown name", "write `other.Memory >= 8192`: 1"},
 		{`Requirements = other.GPUs > 0 && other.Cpus > 2`, "", "unknown name", "drop `other.GPUs > 0`: 1"},
 		{`Requirements = other.Exotic || other.Cpus > 9`, "", "clause", "write `other.Cpus >= 4`: 1"},
-		{`Requirements = regexpp("n", other.Site)`, "", "unknown function", "drop `regexpp(\"n\", other.Site)`: 2"},
+		{`Requirements = regexpp("n", other.Site)`, "", "unknown function", "write `regexp(\"n\", other.Site)`: 1"},
+		{`Requirements = resembles("n", other.Site)`, "", "unknown function", "drop `resembles(\"n\", other.Site)`: 2"},
+		{`Size = 4; Need = Sise * 1024; Requirements = other.Memory >= Need`, "", "unknown name", "write `Size * 1024`: 2"},
+		{`Need = Need + 1; Requirements = other.Memory >= Need`, "", "cycle", "set Need = 4096 (from error): 2"},
+		{`Requirements = other.Gpu.Memroy > 8`, `Gpu = [Memory = 16]`, "unknown name", "write `other.Gpu.Memory > 8`: 2"},
+		{`Hours = 30`, `Cost = 4 * other.Hours; Requirements = Cost <= 100`, "clause", "set Hours = 25 (from 30): 2"},
+		{``, `Cost = 4 * other.Hours; Requirements = Cost <= 100`, "missing", "set Hours = 25: 2"},
+		{`Needs = [Cores = 9]`, `Requirements = other.Needs.Cores <= Cpus`, "clause", "set Needs.Cores = 4 (from 9): 1"},
+		{`Size = 9000`, `Requirements = quantize(other.Size, 3000) <= Memory`, "clause", "set Size = 6000 (from 9000): 1"},
+		{`Ranks = 7`, `Requirements = other.Ranks % 4 == 0`, "clause", "set Ranks = 8 (from 7): 2"},
+		{`Sites = {"east"}`, `Requirements = member(Site, other.Sites)`, "clause", `set Sites = {"east", "north"} (from {"east"}): 1`},
+		{`Files = {1, 2, 3}`, `Requirements = size(other.Files) < 2`, "clause", `set Files = {1} (from {1, 2, 3}): 2`},
+		{`Tag = "x"`, `Requirements = regexp("^(ab|c)-[0-9]{2}$", other.Tag)`, "clause", `set Tag = "ab-00" (from "x"): 2`},
+		{`Tag = "\"x\""`, `Requirements = stringListMember(other.Tag, "y,x")`, "doubled quotes", `set Tag = "x": 2`},
+		{`RequestDisk = 7`, `Requirements = other.RequestDsik < 9`, "unknown name", `set RequestDsik = 7: 2`},
+		{`RequestCpus = 2`, `TPUs = 4; Requirements = other.RequestTPUs > 0`, "missing", `set RequestTPUs = 1: 2`},
 		{`Requirements = other.Site == "nort"`, "", "clause", "write `other.Site == \"north\"`: 1"},
 		{`Hours = 10; Requirements = other.Price * Hours <= 20`, "", "clause", "set Hours = 8 (from 10): 1"},
 		{`Requirements = other.Memory >= RequestMemory`, "", "unknown name", "set RequestMemory = 1: 2"},
@@ -116,7 +131,10 @@ func TestExplainDiagnosesAndSuggests(t *testing.T) {
 		{`Project = "x"`, `Requirements = member(other.Project, {"y", "z"})`, "clause", `set Project = "y" (from "x"): 2`},
 		{`Bid = 3.0; Requirements = other.Memory > 8000`, `Requirements = other.Bid >= Price`, "conflict", "set Bid = 4.0 (from 3.0): 1"},
 		{`Long = true`, `Requirements = Cpus > 0 ? !other.Long : false`, "clause", "set Long = false (from true): 2"},
-		{`Owner = "eve"`, `Requirements = other.Owner == "ada"`, "clause", ""},
+		{`Owner = "eve"`, `Requirements = other.Owner == "ada"`, "clause", `have it submitted with Owner = "ada": 2`},
+		{`Owner = "eve"; Hours = 9`, `Requirements = other.Owner == "ada" || other.Hours <= 8`, "clause", "set Hours = 8 (from 9): 2"},
+		{`Owner = "eve"`, `Requirements = !stringListMember(other.Owner, "zed,eve")`, "clause", ""},
+		{`Owner = "eve"`, `Requirements = other.Owner != "eve"`, "clause", ""},
 		{``, `Requirements = false`, "clause", ""},
 	} {
 		e := sitePool(t, c.resources).explain(mm.Question{Ad: simple("job", c.request)})
@@ -124,6 +142,23 @@ func TestExplainDiagnosesAndSuggests(t *testing.T) {
 		if len(e.Causes) != 1 || e.Causes[0].Kind != c.cause || got != c.suggestion {
 			t.Errorf("[%s] and [%s]: %s %q, want %s and %s", c.request, c.resources, e.Verdict, gist(e), c.cause, c.suggestion)
 		}
+	}
+}
+
+func TestExplainFollowsComputedAttributes(t *testing.T) {
+	p := sitePool(t, `Reserved = 96; Free = Memory - Reserved`)
+	cause := p.explain(mm.Question{Ad: simple("job", `Each = 3000; Need = 4 * Each; Requirements = other.Free >= Need`)}).Causes[0]
+	want := mm.Obstacle{
+		Kind: "clause", Summary: cause.Summary, Clauses: []string{"other.Free >= Need"},
+		Attributes: []string{"Free", "Need", "Memory", "Reserved", "Each"},
+		Details: []string{
+			"other.Free is 4000 to 8096; Need is 12000.",
+			"Free is `Memory - Reserved`, where Memory is 4096 to 8192; Reserved is 96.",
+			"Need is `4 * Each`, where Each is 3000.",
+		},
+	}
+	if diff := cmp.Diff(want, cause); diff != "" {
+		t.Error(diff)
 	}
 }
 

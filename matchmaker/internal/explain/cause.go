@@ -101,9 +101,8 @@ func (s *survey) record(c *Cause, g *group, e *evidence) []mistake {
 	c.Clauses = append(c.Clauses, show(g.commonest().expr, maxClause))
 	var mistakes []mistake
 	for _, seen := range e.sightings {
-		for _, ref := range s.mention(seen.first.expr).refs {
-			name := label(ref.Name())
-			if !slices.ContainsFunc(c.Attributes, func(a string) bool { return strings.EqualFold(a, name) }) {
+		for _, name := range seen.names(s.probe) {
+			if !hasFold(c.Attributes, name) {
 				c.Attributes = append(c.Attributes, name)
 			}
 		}
@@ -141,6 +140,7 @@ func (s *survey) blocker(g *group) (Cause, []mistake) {
 			who = "every " + other + " requires"
 		}
 		c.Kind, c.Summary = kindMissing, fmt.Sprintf("The %s lacks %s, which %s: %s.", own, label(e.sightings[0].lacks), who, quote(f.expr))
+		c.Details = append(c.Details, e.origins()...)
 		return c, nil
 	case s.examined == 1:
 		c.Summary = fmt.Sprintf("The %s's %s is %s.", nouns[f.side], quote(f.expr), g.outcome())
@@ -178,7 +178,7 @@ func (s *survey) conflict(groups []*group) (Cause, []mistake) {
 			}
 			c.Details = append(c.Details, facts+".")
 		}
-		c.Details = append(c.Details, e.advice()...)
+		c.Details = slices.Concat(c.Details, e.origins(), e.advice())
 	}
 	if more := len(parties) - maxDescribed; more > 0 {
 		quoted = append(quoted, Counted(more, "more clause"))
@@ -230,7 +230,7 @@ func (e *evidence) details() []string {
 			lines = append(lines, fmt.Sprintf("For %d of them, %s.", s.count, facts))
 		}
 	}
-	return append(lines, e.advice()...)
+	return slices.Concat(lines, e.origins(), e.advice())
 }
 
 // advice has a line for each mistake, and then for each || that an error spoils.

@@ -19,6 +19,8 @@ const (
 	costAdd     = 2
 	costValue   = 3
 	costRemove  = 5
+	// costIdentity is so high that another owner is suggested only if nothing else helps.
+	costIdentity = 100
 )
 
 // An edit changes one attribute of the subject.
@@ -79,8 +81,12 @@ func replace(e, old, to *classad.Expr) *classad.Expr {
 // A changer makes the edit that gives an operand another value.
 type changer func(to *classad.Expr, cost float64) *edit
 
-// identities are attributes that say who asks, which no suggestion may change.
-var identities = classad.MustParse(`[Name = 0; Owner = 0; User = 0; AccountingGroup = 0; AcctGroup = 0; ClusterId = 0; ProcId = 0; GlobalJobId = 0]`)
+var (
+	// identifiers name the ad, and no suggestion changes them.
+	identifiers = classad.MustParse(`[Name = 0; ClusterId = 0; ProcId = 0; GlobalJobId = 0]`)
+	// identities say who asks. A suggestion may name someone whom a resource asks for, but makes no one up.
+	identities = classad.MustParse(`[Owner = 0; User = 0; AccountingGroup = 0; AcctGroup = 0]`)
+)
 
 // changer returns nil unless an operand is an attribute of the subject, or a literal written in one.
 func (p *probe) changer(l leaf, operand *classad.Expr) changer {
@@ -92,10 +98,13 @@ func (p *probe) changer(l leaf, operand *classad.Expr) changer {
 	}
 	name := operand.Name()
 	key := name.Key().String()
-	if identities.Lookup(name) != nil || wellKnown.Lookup(name) != nil && strings.HasPrefix(key, "submitt") {
+	if identifiers.Lookup(name) != nil || wellKnown.Lookup(name) != nil && strings.HasPrefix(key, "submitt") {
 		return nil
 	}
 	def, at := p.resolve(l.in, operand)
+	if def != nil && operand.Op() == classad.OpSelect && at.Parent == p.own() {
+		return p.fieldChanger(l, operand, at.Ad)
+	}
 	unqualified := def == nil && operand.Op() == classad.OpReference && (l.home.IsZero() || strings.HasPrefix(key, "request"))
 	if at != p.own() && (!unqualified || p.othersDefine(name)) {
 		return nil
@@ -103,52 +112,84 @@ func (p *probe) changer(l leaf, operand *classad.Expr) changer {
 	return func(to *classad.Expr, cost float64) *edit { return assign(name, to, cost) }
 }
 
+// fieldChanger is for an attribute of a record that is itself an attribute of the subject.
+func (p *probe) fieldChanger(l leaf, field *classad.Expr, record *classad.Ad) changer {
+	outer := field.Operands()[0].Unwrap()
+	if !isReference(outer) || p.Subject.Lookup(outer.Name()).Record() != record || p.changer(l, outer) == nil {
+		return nil
+	}
+	return func(to *classad.Expr, cost float64) *edit {
+		e := assign(outer.Name(), classad.RecordExpr(record.With(classad.Attribute{Name: field.Name(), Expr: to})), cost)
+		e.summary = fmt.Sprintf("set %s.%s = %s", label(outer.Name()), label(field.Name()), show(to, maxQuoted))
+		return e
+	}
+}
+
 // turn returns the least edit that gives a leaf the truth that is wanted, or nil.
 func (p *probe) turn(l leaf) *edit {
 	var best *edit
-	try := func(e *edit, leafAfter *classad.Expr) {
-		if best != nil && best.cost <= e.cost || p.spent() {
-			return
+	try := func(e *edit, leafAfter *classad.Expr) (holds bool) {
+		if p.spent() {
+			return false
 		}
 		before, other := p.Subject, p.theirs().Ad
 		p.budget -= before.Len()
 		p.Subject = e.apply(before)
-		if p.bindAd(other); p.holds(l.at(leafAfter)) {
+		p.bindAd(other)
+		if holds = p.holds(l.at(leafAfter)); holds && (best == nil || e.cost < best.cost) {
 			best = e
 		}
 		p.Subject = before
 		p.bindAd(other)
+		return holds
 	}
 	// An own test that does not look at the other ad would pass everywhere, and so mean nothing.
 	if !l.home.IsZero() && !p.reads(p.Side.Opposite(), l.in, l.expr) {
 		return nil
 	}
-	p.candidates(l, func(operand *classad.Expr, to classad.Value) {
-		change := p.changer(l, operand)
+	guessing := false
+	offer := func(at leaf, operand *classad.Expr, to classad.Value) bool {
+		change := p.changer(at, operand)
 		if change == nil {
-			return
+			return false
 		}
-		from := p.eval(l.in, operand)
+		from := p.eval(at.in, operand)
 		cost, ok := costOf(from, to, operand.Op() == classad.OpLiteral)
-		if !ok {
-			return
+		identity := isReference(operand) && identities.Lookup(operand.Name()) != nil
+		if identity {
+			cost, ok = costIdentity, to.Kind() == classad.KindString && !to.Equal(placeholder(operand)) && asksFor(l)
+		}
+		if !ok || !guessing && best != nil && best.cost <= cost {
+			return false
 		}
 		e := change(classad.Literal(to), cost)
 		if e.old != nil {
 			if op, strict := inclusive[e.to.Op()]; strict && l.want {
 				e = rewrite(l, l.expr, classad.Binary(op, e.to.Operands()[0], e.to.Operands()[1]), cost)
 			}
-			try(e, e.to)
-			return
+			return try(e, e.to)
 		}
-		if to.Equal(placeholder(operand)) {
+		switch {
+		case identity:
+			e.summary = fmt.Sprintf("have it submitted with %s = %s", label(e.attribute), showValue(to))
+		case to.Equal(placeholder(operand)):
 			e.summary = fmt.Sprintf("set %s to a value of your own", label(e.attribute))
-		} else if !from.IsUndefined() {
+		case !from.IsUndefined():
 			e.summary += " (from " + showValue(from) + ")"
 		}
-		try(e, l.expr)
-	})
+		return try(e, l.expr)
+	}
+	p.candidates(l, offer)
+	if guessing = best == nil || best.cost >= costRemove; guessing {
+		p.guess(l, offer)
+	}
 	return best
+}
+
+// asksFor reports whether a leaf admits those whom it names, where a ban keeps them out.
+func asksFor(l leaf) bool {
+	op := l.expr.Op()
+	return l.want != (op == classad.OpNotEqual || op == classad.OpIsnt) && (!isComparison(op) || isEquality(op))
 }
 
 // inclusive lets a bound be a value that is on offer: Memory >= 4096 and not Memory > 4095.
@@ -176,7 +217,8 @@ func placeholder(ref *classad.Expr) classad.Value {
 }
 
 // candidates offers values for the parts of a leaf, the likeliest first.
-func (p *probe) candidates(l leaf, offer func(operand *classad.Expr, to classad.Value)) {
+func (p *probe) candidates(l leaf, try attempt) {
+	offer := func(operand *classad.Expr, to classad.Value) { try(l, operand, to) }
 	operands, refs := l.expr.Operands(), p.mention(l.expr).refs
 	refs = refs[:min(len(refs), maxTerms)]
 	if op := l.expr.Op(); isComparison(op) {
@@ -187,7 +229,7 @@ func (p *probe) candidates(l leaf, offer func(operand *classad.Expr, to classad.
 				if p.eval(l.in, operand).IsUndefined() && !isEquality(op) {
 					offer(operand, classad.Int(1))
 				}
-				p.solve(l, operand, bound, maxDepth, offer)
+				p.solve(l, operand, bound, maxDepth, try)
 			} else if beside.Kind() < classad.KindList && !beside.IsError() {
 				offer(operand, beside)
 			}
@@ -230,14 +272,20 @@ func (p *probe) candidates(l leaf, offer func(operand *classad.Expr, to classad.
 }
 
 // solve offers values for the names in e that would bring it to a bound, or just past it.
-func (p *probe) solve(l leaf, e *classad.Expr, bound float64, depth int, offer func(*classad.Expr, classad.Value)) {
+func (p *probe) solve(l leaf, e *classad.Expr, bound float64, depth int, offer attempt) {
 	if math.IsNaN(bound) || math.Abs(bound) > 1<<53 || depth == 0 || p.spent() {
 		return
 	}
 	if !isArithmetic(e.Op()) {
 		if isReference(e) || depth == maxDepth {
 			for _, to := range around(bound, p.eval(l.in, e).Kind() == classad.KindReal) {
-				offer(e, to)
+				offer(l, e, to)
+			}
+		}
+		// The subject's own attribute is changed where it stands, but the other ad's only through what it reads.
+		if isReference(e) && p.changer(l, e) == nil {
+			if inner, ok := p.enter(l.at(e)); ok {
+				p.solve(inner, inner.expr, bound, depth/2, offer)
 			}
 		}
 		return

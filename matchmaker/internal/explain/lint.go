@@ -72,8 +72,8 @@ func (p *probe) lint(names []classad.Name) []mistake {
 			report(p.lintValue(name, v))
 			continue
 		}
-		if p.eval(p.own(), def); errors.Is(p.pair.Evaluator.Err(), classad.ErrReferenceDepth) && def.Op() != classad.OpLiteral {
-			report(newMistake(kindCycle, name, nil, "%s leads to a cycle of references, and so is error", label(name)))
+		if m := p.cycle(name, leaf{expr: def, in: p.own()}); m != nil {
+			report(m)
 			continue
 		}
 		if m := p.unquotedValue(name, def); m != nil {
@@ -96,6 +96,17 @@ func (p *probe) lint(names []classad.Name) []mistake {
 		})
 	}
 	return mistakes
+}
+
+// cycle checks the definition of one of the subject's attributes.
+func (p *probe) cycle(name classad.Name, def leaf) *mistake {
+	if _, constant := def.expr.Constant(); constant || name.IsZero() {
+		return nil
+	}
+	if p.eval(def.in, def.expr); !errors.Is(p.pair.Evaluator.Err(), classad.ErrReferenceDepth) {
+		return nil
+	}
+	return newMistake(kindCycle, name, nil, "%s leads to a cycle of references, and so is error", label(name))
 }
 
 // amounts are the attributes that must be numbers.

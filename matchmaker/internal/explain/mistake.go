@@ -68,7 +68,12 @@ func (p *probe) missingRequirements(own bool) []mistake {
 func (p *probe) nameMistake(l leaf) *mistake {
 	if l.home.IsZero() {
 		if lacks := p.lacked(l); !lacks.IsZero() {
-			if slip := p.nearest(lacks, p.Subject); !slip.IsZero() && wellKnown.Lookup(slip) == nil {
+			slip := p.nearest(lacks, p.Subject)
+			if !slip.IsZero() && wellKnown.Lookup(slip) != nil && !p.asksForGood(lacks) {
+				return newMistake(kindUnknownName, slip, p.rename(slip, lacks),
+					"The %s asks for %s, which the %s lacks; did it mean %s?", nouns[p.Side.Opposite()], label(lacks), nouns[p.Side], label(slip))
+			}
+			if !slip.IsZero() && wellKnown.Lookup(slip) == nil {
 				return newMistake(kindUnknownName, slip, p.rename(slip, lacks),
 					"The %s lacks %s, and has %s; did you mean %s?", nouns[p.Side], label(lacks), label(slip), label(lacks))
 			}
@@ -93,6 +98,12 @@ func (p *probe) nameMistake(l leaf) *mistake {
 	return nil
 }
 
+// asksForGood reports whether a name is Request<R> for something that the others have, and so no slip.
+func (p *probe) asksForGood(name classad.Name) bool {
+	good, ok := strings.CutPrefix(name.Key().String(), "request")
+	return ok && p.othersDefine(classad.NewName(good))
+}
+
 // unknownName checks a reference of the subject's that leads nowhere in this pair.
 func (p *probe) unknownName(l leaf, ref *classad.Expr, asked *classad.Scope) *mistake {
 	name, bare, pooled := ref.Name(), ref.Op() == classad.OpReference, len(p.Others) > 0
@@ -103,7 +114,7 @@ func (p *probe) unknownName(l leaf, ref *classad.Expr, asked *classad.Scope) *mi
 	change := func(to *classad.Expr) *edit { return rewrite(l, ref, to, costMistake) }
 	switch {
 	case !bare && asked != p.own() && asked != p.theirs():
-		return nil
+		return p.unknownField(l, ref, asked)
 	case asked == p.own() && p.othersDefine(name) && !p.optional(l.expr, ref):
 		to := classad.Reference("TARGET", name.String())
 		return newMistake(kindWrongAd, l.home, change(to), "The %s has no %s, but %ss do; write %s", own, label(name), other, quote(to))
@@ -147,6 +158,19 @@ func (p *probe) unknownName(l leaf, ref *classad.Expr, asked *classad.Scope) *mi
 		return nil
 	}
 	return newMistake(kindUnknownName, l.home, nil, "%s, so it is undefined", lack)
+}
+
+// unknownField checks a name that a nested record lacks.
+func (p *probe) unknownField(l leaf, ref *classad.Expr, record *classad.Scope) *mistake {
+	if record == nil || p.othersNames().Lookup(ref.Name()) != nil {
+		return nil
+	}
+	meant, from := p.nearest(ref.Name(), record.Ad), ref.Operands()[0]
+	if meant.IsZero() {
+		return nil
+	}
+	return newMistake(kindUnknownName, l.home, rewrite(l, ref, classad.Select(from, meant.String()), costMistake),
+		"%s has no %s; did you mean %s?", show(from, maxValue), label(ref.Name()), label(meant))
 }
 
 // essential reports whether a leaf is a clause by itself.
@@ -220,13 +244,16 @@ func (p *probe) shadowed(l leaf, ref *classad.Expr) *mistake {
 		label(name), showValue(p.eval(l.in, ref)), quote(to))
 }
 
-// unknownFunction finds a call that gives error without looking at its arguments.
+// unknownFunction finds a call with a wrong name or number of arguments.
 func (p *probe) unknownFunction(l leaf) (m *mistake) {
 	p.walk(l.expr, func(e *classad.Expr) bool {
 		if _, constant := e.Constant(); e.Op() == classad.OpCall && !constant && m == nil {
-			call := e.WithOperands(slices.Repeat([]*classad.Expr{classad.Reference("Name")}, len(e.Operands()))...)
-			if !p.reads(p.Side, p.own(), call) && p.eval(p.own(), call).IsError() && !p.spent() {
-				m = newMistake(kindUnknownFunction, l.home, nil, "There is no function %s that takes %s", label(e.Name()), Counted(len(e.Operands()), "argument"))
+			if arguments := len(e.Operands()); !isFunction(e.Name().String(), arguments) {
+				m = newMistake(kindUnknownFunction, l.home, nil, "There is no function %s that takes %s", label(e.Name()), Counted(arguments, "argument"))
+				if meant := p.nearestFunction(e.Name().String(), arguments); meant != "" {
+					m.fix = rewrite(l, e, classad.Call(meant, e.Operands()...), costMistake)
+					m.Message += "; did you mean " + meant + "?"
+				}
 			}
 		}
 		return m == nil

@@ -10,10 +10,20 @@ import (
 
 // valueMistake checks the values that a leaf compares.
 func (p *probe) valueMistake(l leaf) *mistake {
+	operands := l.expr.Operands()
+	if l.expr.Op() == classad.OpCall {
+		for _, argument := range operands[:min(len(operands), maxTerms)] {
+			// A literal may well be a pattern or a delimiter.
+			if argument = argument.Unwrap(); isReference(argument) {
+				if m := p.operandMistake(l, argument, p.eval(l.in, argument), classad.Undefined()); m != nil {
+					return m
+				}
+			}
+		}
+	}
 	if !isComparison(l.expr.Op()) {
 		return p.quotedCondition(l)
 	}
-	operands := l.expr.Operands()
 	values := [2]classad.Value{p.eval(l.in, operands[0]), p.eval(l.in, operands[1])}
 	for i, v := range values {
 		if m := p.operandMistake(l, operands[i].Unwrap(), v, values[1-i]); m != nil {

@@ -147,3 +147,27 @@ func (p *probe) nearest(name classad.Name, ads ...*classad.Ad) (best classad.Nam
 	}
 	return best
 }
+
+func isFunction(name string, arguments int) bool {
+	return classad.Call(name, slices.Repeat([]*classad.Expr{absent}, arguments)...).CheckCalls() == nil
+}
+
+// nearestFunction returns a function whose name is one slip away, or "".
+func (p *probe) nearestFunction(name string, arguments int) string {
+	for i := 0; i <= len(name) && len(name) <= maxValue && !p.spent(); i++ {
+		before, rest := name[:i], name[i:]
+		after := rest[min(1, len(rest)):]
+		tries := []string{before + after}
+		if after != "" {
+			tries = append(tries, before+after[:1]+rest[:1]+after[1:])
+		}
+		for _, letter := range "abcdefghijklmnopqrstuvwxyz" {
+			tries = append(tries, before+string(letter)+rest, before+string(letter)+after)
+		}
+		p.budget -= len(tries) * (overhead + arguments)
+		if found := slices.IndexFunc(tries, func(try string) bool { return isFunction(try, arguments) }); found >= 0 {
+			return tries[found]
+		}
+	}
+	return ""
+}

@@ -219,17 +219,20 @@ func (s *survey) waysOf(row int) []way {
 func (s *survey) repair(d draft, l lead) (draft, bool) {
 	ways := []way{l.way}
 	for range maxRounds {
-		turned := false
+		turned, before := false, d
 		for _, w := range ways {
-			var next draft
-			if next, turned = s.turnAll(d, l.row, w); turned {
-				d = next
+			if next, ok := s.turnAll(before, l.row, w); ok && (!turned || next.cost() < d.cost()) {
+				d, turned = next, true
+			}
+			if turned && d.cost() < costIdentity {
 				break
 			}
 		}
 		if !turned || len(d.edits) > maxEdits || s.spent() {
 			break
 		}
+		s.Subject = d.ad
+		s.bind(l.row)
 		failed := s.failing()
 		if len(failed) == 0 {
 			return d, true
@@ -239,7 +242,7 @@ func (s *survey) repair(d draft, l lead) (draft, bool) {
 	return d, false
 }
 
-// turnAll leaves the new draft bound to the row.
+// turnAll returns a draft in which each leaf of a way holds.
 func (s *survey) turnAll(d draft, row int, w way) (draft, bool) {
 	s.Subject = d.ad
 	s.bind(row)

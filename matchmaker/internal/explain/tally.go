@@ -42,7 +42,7 @@ func (t *tally) add(v classad.Value) {
 		v = classad.String(clip(s, maxValue))
 	}
 	i := slices.IndexFunc(t.others, func(o tallied) bool {
-		return o.value.Kind() == v.Kind() && (v.Kind() >= classad.KindList || o.value.Equal(v))
+		return o.value.Kind() == v.Kind() && (!legible(v) && !legible(o.value) || o.value.Equal(v))
 	})
 	if i >= 0 {
 		t.others[i].count++
@@ -91,6 +91,7 @@ type sighting struct {
 	nearest string
 	gap     float64
 	tallies []tally
+	sources []source
 	// lacks is an attribute that the other ad asks of the subject in vain.
 	lacks classad.Name
 	// mistakes counts the pairs in which one was seen, and mistake is the first.
@@ -131,7 +132,12 @@ func (e *evidence) sightingOf(p *probe, l leaf) *sighting {
 	if len(e.sightings) == maxSightings {
 		return nil
 	}
-	s := &sighting{first: l, topic: topic, lacks: p.lacked(l)}
+	s := &sighting{first: l, topic: topic, lacks: p.lacked(l), sources: p.sourcesOf(l)}
+	for _, from := range s.sources {
+		if s.lacks.IsZero() && from.lacking {
+			s.lacks = p.lacked(from.leaf)
+		}
+	}
 	terms := slices.Clone(p.mention(l.expr).refs)
 	if isComparison(l.expr.Op()) {
 		for _, operand := range l.expr.Operands() {
@@ -143,18 +149,34 @@ func (e *evidence) sightingOf(p *probe, l leaf) *sighting {
 			terms = slices.Insert(terms, 0, operand)
 		}
 	}
-	for _, term := range terms[:min(len(terms), maxTerms)] {
-		s.tallies = append(s.tallies, tally{term: term})
-	}
+	s.tallies = talliesOf(terms)
 	e.sightings = append(e.sightings, s)
 	return s
 }
 
+func talliesOf(terms []*classad.Expr) []tally {
+	var tallies []tally
+	for _, term := range terms[:min(len(terms), maxTerms)] {
+		tallies = append(tallies, tally{term: term})
+	}
+	return tallies
+}
+
+func (p *probe) tally(in *classad.Scope, tallies []tally) {
+	for i := range tallies {
+		if v := p.eval(in, tallies[i].term); !p.spent() {
+			tallies[i].add(v)
+		}
+	}
+}
+
 func (s *sighting) add(p *probe, l leaf) {
 	s.count++
-	for i := range s.tallies {
-		if v := p.eval(l.in, s.tallies[i].term); !p.spent() {
-			s.tallies[i].add(v)
+	p.tally(l.in, s.tallies)
+	for _, from := range s.sources {
+		// Another resource may compute the attribute in another way.
+		if def := from.in.Ad.Lookup(from.name); def != nil && def.Unwrap().Equal(from.expr) {
+			p.tally(from.in, from.tallies)
 		}
 	}
 	if l.spoils != nil {
@@ -173,7 +195,9 @@ func (s *sighting) add(p *probe, l leaf) {
 	}
 	m := p.valueMistake(l)
 	if m == nil && s.count <= carefulPairs {
-		m = p.nameMistake(l)
+		if m = p.nameMistake(l); m == nil && len(s.sources) > 0 {
+			m = p.derivedMistake(l)
+		}
 	}
 	if m != nil {
 		s.mistake = cmp.Or(s.mistake, m)
@@ -190,11 +214,13 @@ func (s *sighting) blame() *mistake {
 	return s.mistake
 }
 
-func (s *sighting) facts() string {
+func (s *sighting) facts() string { return factsOf(s.tallies) }
+
+func factsOf(tallies []tally) string {
 	var facts []string
-	for i := range s.tallies {
+	for i := range tallies {
 		// That a list is a list tells nothing.
-		if t := &s.tallies[i]; t.numbers > 0 || slices.ContainsFunc(t.others, func(o tallied) bool { return o.value.Kind() < classad.KindList }) {
+		if t := &tallies[i]; t.numbers > 0 || slices.ContainsFunc(t.others, func(o tallied) bool { return legible(o.value) }) {
 			facts = append(facts, t.String())
 		}
 	}

@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -44,14 +45,25 @@ func show(e *classad.Expr, most int) string { return clip(e.Unwrap().String(), m
 func quote(e *classad.Expr) string { return "`" + show(e, maxQuoted) + "`" }
 
 func showValue(v classad.Value) string {
-	switch v.Kind() {
-	case classad.KindList, classad.KindRecord:
+	if !legible(v) {
 		return "a " + v.Kind().String()
-	case classad.KindString:
-		s, _ := v.AsString()
-		v = classad.String(clip(s, maxValue))
 	}
-	return v.String()
+	if s, ok := v.AsString(); ok {
+		return classad.String(clip(s, maxValue)).String()
+	}
+	return clip(v.String(), maxValue)
+}
+
+// legible reports whether a value is worth showing: it is no record, and if a list, a short one of plain values.
+func legible(v classad.Value) bool {
+	if v.Kind() != classad.KindList || !v.Closed() {
+		return v.Kind() < classad.KindList
+	}
+	items, _ := v.AsList()
+	return len(items) <= maxTallied && !slices.ContainsFunc(items, func(item classad.Value) bool {
+		s, _ := item.AsString()
+		return item.Kind() >= classad.KindList || len(s) > maxValue
+	})
 }
 
 // Counted returns "1 resource" or "2 resources".
