@@ -65,9 +65,6 @@ func testFilters(t *testing.T, head, section string, filters map[bool][]string) 
 	for want, list := range filters {
 		for _, filter := range list {
 			for typ, types := range map[string]string{"Box": boxType, "Base": "\n"} {
-				if typ == "Base" && strings.HasPrefix(filter, "r:") {
-					continue // only its type tells a range from a list
-				}
 				expanded := strings.NewReplacer("<", "{$get_property: [SELF, ", ">", "]}").Replace(filter)
 				if head == v13 {
 					expanded = "properties: [" + filter + "]"
@@ -86,10 +83,11 @@ func TestSimpleOperators(t *testing.T) {
 	testFilters(t, v13, "topology_template", map[bool][]string{
 		true: {"s: Héllo.x", "S: upper", "name: boxy", "n: 4.0", "f: 2", "b: true", "n: [greater_than: 3, less_than: 4.5]", "s: {less_than: a}",
 			"n: {in_range: [4, UNBOUNDED]}", "r: {in_range: [10, 20]}", "s: {length: 7}", "l: {min_length: 3}", "m: {max_length: 2}",
-			"s: {pattern: 'H.llo\\..|z'}", "hz: 2400 mhz", "hz: {less_than: 2.41GHz}", "v: {greater_than: 9.9}", "v: {less_than: 9.10}",
+			"s: {pattern: 'H.llo\\..|z'}", "hz: 2400 mhz", "hz: {less_than: 2.41GHz}", "v: {greater_than: 9.9}", "v: {in_range: [9.9, 9.11]}",
+			"v: {less_than: 9.10}",
 			"v: {less_than: 9.10.0.rc-20}", "t: 2026-01-02T02:00:00Z", "t: {greater_than: 2026-01-02}", "l: {equal: [a, B, c]}",
 			"m: {equal: {X: 2, x: 1}}", "n: {valid_values: [3, 4]}"},
-		false: {"s: héllo.x", "s: upper", "n: 5", "r: {in_range: [11, 30]}", "s: {pattern: H}", "s: {length: 8}", "v: {less_than: 9.10.0.zz}",
+		false: {"s: héllo.x", "s: upper", "n: 5", "r: {in_range: [11, 30]}", "r: {in_range: [1, 19]}", "s: {pattern: H}", "s: {length: 8}", "v: {less_than: 9.10.0.zz}",
 			"v: {greater_or_equal: 9.10.0.aa}", "l: {equal: [a, b, c]}", "none: {max_length: 5}", "none: {less_than: z}", "none: {pattern: '.*'}",
 			"S: {valid_values: [UPPER]}"},
 	})

@@ -88,9 +88,16 @@ func (v *env) inRange(a operand, bounds *element) *classad.Expr {
 		bounds.fail("in_range takes [lowest, highest], not %s", bounds)
 	}
 	low, high := a, a
-	if a.schema.form() == formRange {
-		low = operand{expr: classad.Subscript(a.expr, num(0)), schema: integerSchema}
-		high = operand{expr: classad.Subscript(a.expr, num(1)), schema: integerSchema}
+	end := func(i int64) *classad.Expr { return classad.Subscript(a.expr, classad.Literal(classad.Int(i))) }
+	switch a.schema.form() {
+	case formRange:
+		low, high = operand{expr: end(0), schema: integerSchema}, operand{expr: end(1), schema: integerSchema}
+	case formUnknown:
+		if a.literal == nil {
+			// The provider's value decides: a range is a list of two, and a version one of five.
+			isRange := allOf(classad.Call("isList", a.expr), classad.Binary(classad.OpIs, classad.Call("size", a.expr), num(2)))
+			low.expr, high.expr = classad.Conditional(isRange, end(0), a.expr), classad.Conditional(isRange, end(1), a.expr)
+		}
 	}
 	test := v.compare(low, ends[0], ordered(classad.OpGreaterEqual, bounds))
 	if ends[1].literal != nil && ends[1].literal.text == "UNBOUNDED" {
