@@ -144,3 +144,20 @@ func TestHostileStringsStayStrings(t *testing.T) {
 		}
 	}
 }
+
+func TestAReasonNamesEveryConditionAtFault(t *testing.T) {
+	const head = v13 + "node_types: {App: {requirements: [host: Compute]}}\ntopology_template: {node_templates: {"
+	inventory := head + `a: {type: Compute, capabilities: {host: {properties: {num_cpus: 8, mem_size: 1 GB}}}},
+  b: {type: Compute, capabilities: {host: {properties: {num_cpus: 1, mem_size: 8 GB}}}}}}`
+	for node, words := range map[string][]string{
+		"{type: DBMS, requirements: [host: {node_filter: {capabilities: [host: {properties: [num_cpus: 8, mem_size: 8 GB]}]}}]}": {"num_cpus", "mem_size"},
+		"{type: App}": {"SoftwareComponent", "valid_source_types"},
+	} {
+		got := outcome(head+"x: "+node+"}}", inventory)
+		for _, word := range words {
+			if !strings.HasPrefix(got, "unresolved") || !strings.Contains(got, word) {
+				t.Errorf("%s: got %s, want a reason with %s", node, got, word)
+			}
+		}
+	}
+}

@@ -123,9 +123,9 @@ func (t *Topology) reason(f *matchmaker.Failure) *answer.Reason {
 	case matchmaker.FailNoMatch:
 		why = m.mismatch(f, r)
 	case matchmaker.FailRejected:
-		why = fmt.Sprintf("every provider that suits it (%d) turns it away; %s", f.Count, provider+refusal(f.Clause))
+		why = fmt.Sprintf("every provider that suits it (%d) turns it away; %s", f.Count, provider+refusal(f.Clause, m.node.key.file.dialect))
 	case matchmaker.FailNotDistinct:
-		why = fmt.Sprintf("too few different providers suit it for a count of %d", m.count())
+		why = fmt.Sprintf("too few different providers suit it for a count of %d; it needs %s", m.count(), m.wanted())
 		if f.Clause != nil {
 			why = m.mismatch(f, r)
 		}
@@ -219,7 +219,23 @@ func (m *member) mismatch(f *matchmaker.Failure, r *answer.Reason) string {
 	case i == 0 || f.Count == 0:
 		return fmt.Sprintf("it needs %s, and there is none", c.text)
 	}
-	return fmt.Sprintf("it needs %s, which no provider satisfies (%d pass the conditions before it)", c.text, f.Count)
+	return fmt.Sprintf("it needs %s, which no provider satisfies (%d pass the conditions before it%s)", c.text, f.Count, m.before(i))
+}
+
+// before lists the conditions that lead up to one, which may be at fault only together with it.
+func (m *member) before(i int) string {
+	const most = 8
+	var texts []string
+	for _, c := range m.clauses[max(1, i-most):i] {
+		texts = append(texts, c.text)
+	}
+	switch {
+	case i > most+1:
+		return ", such as " + strings.Join(texts, ", ")
+	case i > 1:
+		return ": " + strings.Join(texts, ", ")
+	}
+	return ""
 }
 
 // wanted lists what a member asks of a provider.
@@ -237,20 +253,23 @@ func hasConjunct(e, conjunct *classad.Expr) bool {
 }
 
 // refusal puts one of a provider's conditions into words: see [compiler.typeAttrs].
-func refusal(condition *classad.Expr) string {
+func refusal(condition *classad.Expr, d dialect) string {
 	var words []string
-	what := "sources"
+	what, keyword := "sources", "valid_source_types"
+	if d == tosca20 {
+		keyword = "valid_source_node_types"
+	}
 	contains(condition, func(e *classad.Expr) bool {
 		value, _ := e.Constant()
 		if word, ok := value.AsString(); ok {
 			words = append(words, plain(word))
 		} else if e.Op() == classad.OpSelect && e.Name().String() == attrRelationshipTypes {
-			what = "relationships"
+			what, keyword = "relationships", "valid_relationship_types"
 		}
 		return false
 	})
 	if len(words) == 0 {
 		return " requires " + condition.String()
 	}
-	return fmt.Sprintf(" allows on its capability %s only %s of the types [%s]", unescape(words[0]), what, strings.Join(words[1:], ", "))
+	return fmt.Sprintf(" allows on its capability %s only %s of the types [%s] (%s)", unescape(words[0]), what, strings.Join(words[1:], ", "), keyword)
 }

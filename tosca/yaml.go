@@ -3,6 +3,7 @@ package tosca
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"regexp"
 	"slices"
@@ -34,6 +35,25 @@ const indexedFields = 16
 
 var yamlFault = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
 
+// yamlHint names what pasting may have left on a line, or on the one before it.
+func yamlHint(text []byte, line int) string {
+	number := 0
+	for content := range bytes.Lines(text) {
+		switch number++; {
+		case number > line:
+			return ""
+		case number < line-1:
+		case bytes.HasPrefix(bytes.TrimLeft(content, " "), []byte("\t")):
+			return "; indent with spaces, not tabs"
+		case bytes.HasPrefix(content, []byte("```")):
+			return "; remove the Markdown fence"
+		case bytes.Contains(content, []byte(":\u00a0")):
+			return fmt.Sprintf("; line %d has a no-break space after a colon", number)
+		}
+	}
+	return ""
+}
+
 func parseYAML(f *file, text []byte) *element {
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	var root *element
@@ -46,7 +66,7 @@ func parseYAML(f *file, text []byte) *element {
 		if err != nil {
 			parts := yamlFault.FindStringSubmatch(err.Error())
 			line, _ := strconv.Atoi(parts[1]) // some faults have no line
-			Position{f.label, max(line, 1), 1}.fail("not valid YAML: %s", parts[2])
+			Position{f.label, max(line, 1), 1}.fail("not valid YAML: %s%s", parts[2], yamlHint(text, max(line, 1)))
 		}
 		r := yamlReader{file: f, anchored: map[*yaml.Node]*element{}}
 		switch e := r.read(document.Content[0], 0); {
