@@ -76,7 +76,9 @@ func (f *Failure) String() string {
 	switch f.Kind {
 	case FailNoMatch:
 		why = "there are no resources"
-		if f.Clause != nil {
+		if v, constant := f.Clause.Constant(); f.Clause != nil && constant && v.IsUndefined() {
+			why = "its Requirements is missing or undefined, so it matches nothing"
+		} else if f.Clause != nil {
 			why = fmt.Sprintf("no resource satisfies %v (%d pass the clauses before it)", f.Clause, f.Count)
 		}
 	case FailRejected:

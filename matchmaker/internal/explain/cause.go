@@ -129,7 +129,11 @@ func (s *survey) blocker(g *group) (Cause, []mistake) {
 	switch {
 	case f.expr == absent:
 		c.Kind, c.Summary = kindNoRequirements, fmt.Sprintf("The %s has no Requirements, and so accepts nothing.", nouns[f.side])
-		return c, s.missingRequirements(g.own)
+		mistakes = s.missingRequirements(g.own)
+		if len(mistakes) > 0 && strings.HasSuffix(mistakes[0].Message, "?") {
+			c.Summary = mistakes[0].Message
+		}
+		return c, mistakes
 	case len(mistakes) > 0:
 		c.Kind, c.Summary = mistakes[0].Kind, mistakes[0].sentence()
 	case len(e.sightings) == 1 && !e.sightings[0].lacks.IsZero():

@@ -55,6 +55,9 @@ func (p *probe) derivedMistake(l leaf) *mistake {
 		if m := p.cycle(d.home, d.leaf); m != nil {
 			return m
 		}
+		if m := p.quotedNumber(d.leaf); m != nil {
+			return m
+		}
 		// A name that is merely absent is told with the values.
 		if m := p.nameMistake(d.leaf); m != nil && (m.fix != nil || m.Kind != kindUnknownName) {
 			return m

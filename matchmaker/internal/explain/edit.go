@@ -144,13 +144,13 @@ func (p *probe) turn(l leaf) *edit {
 		return holds
 	}
 	// An own test that does not look at the other ad would pass everywhere, and so mean nothing.
-	if !l.home.IsZero() && !p.reads(p.Side.Opposite(), l.in, l.expr) {
+	if !l.home.IsZero() && l.device == "" && !p.reads(p.Side.Opposite(), l.in, l.expr) {
 		return nil
 	}
 	guessing := false
 	offer := func(at leaf, operand *classad.Expr, to classad.Value) bool {
 		change := p.changer(at, operand)
-		if change == nil {
+		if change == nil || testsDevices(at.expr, operand) {
 			return false
 		}
 		from := p.eval(at.in, operand)
@@ -184,6 +184,14 @@ func (p *probe) turn(l leaf) *edit {
 		p.guess(l, offer)
 	}
 	return best
+}
+
+// testsDevices reports whether an operand is the test of a countMatches in e. It is undefined outside
+// a device, but not missing.
+func testsDevices(e, operand *classad.Expr) bool {
+	return slices.ContainsFunc(e.Operands(), func(part *classad.Expr) bool {
+		return isCount(part.Unwrap()) && part.Unwrap().Operands()[0].Unwrap().Equal(operand)
+	})
 }
 
 // asksFor reports whether a leaf admits those whom it names, where a ban keeps them out.
@@ -237,14 +245,16 @@ func (p *probe) candidates(l leaf, try attempt) {
 	}
 	var nearby []classad.Value
 	p.walk(l.expr, func(e *classad.Expr) bool {
-		if len(nearby) < maxTerms && (isReference(e) || e.Op() == classad.OpLiteral) {
+		if len(nearby) < 2*maxGuesses && (isReference(e) || e.Op() == classad.OpLiteral) {
 			v := p.eval(l.in, e)
 			if v.Kind() == classad.KindList {
 				v = p.eval(l.in, classad.Subscript(e, classad.Literal(classad.Int(0))))
 			}
 			if s, ok := v.AsString(); ok && len(s) <= maxClause {
-				first, _, _ := strings.Cut(s, ",")
-				nearby = append(nearby, classad.String(strings.TrimSpace(first)))
+				items := strings.SplitN(s, ",", maxGuesses+1)
+				for _, item := range items[:min(len(items), maxGuesses)] {
+					nearby = append(nearby, classad.String(strings.TrimSpace(item)))
+				}
 			}
 		}
 		return !isReference(e)

@@ -40,8 +40,10 @@ func (p *probe) guess(l leaf, try attempt) {
 					offer(to)
 				}
 			}
-			if n, ok := from.AsInt(); ok && from.Kind() == classad.KindInt {
+			if n, ok := from.AsInt(); ok {
 				guessNumber(n, func(to int64) bool { return offer(classad.Int(to)) })
+			} else if x, ok := number(from); ok && x < 1<<30 {
+				guessNumber(int64(x*100), func(cents int64) bool { return offer(classad.Real(float64(cents) / 100)) })
 			} else if items, ok := from.AsList(); ok && len(items) <= maxTallied && from.Closed() {
 				guessList(items, values, offer)
 			} else if from.IsUndefined() && !offer(classad.Int(1)) {
@@ -52,7 +54,7 @@ func (p *probe) guess(l leaf, try attempt) {
 }
 
 // valuesIn returns the numbers and strings that some leaves mention, those in their lists,
-// and a string for each of their patterns.
+// the names in their records, and a string for each of their patterns.
 func (p *probe) valuesIn(parts []leaf) []classad.Value {
 	var values []classad.Value
 	add := func(v classad.Value) {
@@ -74,6 +76,11 @@ func (p *probe) valuesIn(parts []leaf) []classad.Value {
 				add(v)
 				for i := 0; v.Kind() == classad.KindList && i < maxGuesses; i++ {
 					add(p.eval(at.in, classad.Subscript(e, classad.Literal(classad.Int(int64(i))))))
+				}
+				if table, ok := v.AsRecord(); ok && table.Len() <= maxTallied {
+					for key := range table.All() {
+						add(classad.String(key.String()))
+					}
 				}
 			}
 			return !isReference(e) && !p.spent()

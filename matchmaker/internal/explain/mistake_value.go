@@ -30,7 +30,35 @@ func (p *probe) valueMistake(l leaf) *mistake {
 			return m
 		}
 	}
-	return nil
+	if !values[0].IsError() && !values[1].IsError() {
+		return nil
+	}
+	if left := operands[0]; left.Op() == classad.OpNot && !l.home.IsZero() && p.eval(l.in, left.Operands()[0]).Kind() == classad.KindString {
+		to := classad.Unary(classad.OpNot, l.expr.WithOperands(left.Operands()[0], operands[1]))
+		return newMistake(kindType, l.home, rewrite(l, l.expr, to, costMistake), "! applies only to %s, which is a string; write %s", quote(left.Operands()[0]), quote(to))
+	}
+	return p.quotedNumber(l)
+}
+
+// quotedNumber checks for Hours * 60, where Hours = "3".
+func (p *probe) quotedNumber(l leaf) (m *mistake) {
+	p.walk(l.expr, func(e *classad.Expr) bool {
+		for _, operand := range e.Operands() {
+			if operand = operand.Unwrap(); m != nil || !isArithmetic(e.Op()) || !isReference(operand) {
+				continue
+			}
+			v := p.eval(l.in, operand)
+			text, _ := v.AsString()
+			if n, ok := numberIn(text, operand.Name().Key().String()); ok {
+				if change := p.changer(l, operand); change != nil {
+					m = newMistake(kindType, operand.Name(), change(classad.Literal(n), costMistake),
+						"%s is a string (%s), where a number is needed", label(operand.Name()), showValue(v))
+				}
+			}
+		}
+		return m == nil && !p.spent()
+	})
+	return m
 }
 
 // quotedCondition checks for Requirements = "Memory > 1024".

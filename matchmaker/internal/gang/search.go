@@ -348,7 +348,10 @@ func (s *search) blameHolders(f *frame, at *site) {
 		for _, p := range at.holders {
 			f.blame(p.Member.variable)
 		}
-		if f.failure == nil && (f.obstacle == nil || f.obstacle.Kind < NoRoom) {
+		// More room would not help on the resource of a member that it must differ from.
+		forbidden := f.obstacle != nil && f.obstacle.Kind == NotDistinct &&
+			slices.ContainsFunc(at.holders, func(p *Placement) bool { return slices.Contains(f.obstacle.Others, p.Member.Name) })
+		if f.failure == nil && !forbidden && (f.obstacle == nil || f.obstacle.Kind < NoRoom) {
 			f.note(s.crowded(w, at))
 		}
 		return

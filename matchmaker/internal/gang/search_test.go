@@ -115,9 +115,12 @@ func TestSmallGangs(t *testing.T) {
 			`[Name = "y"; Requirements = Gang.x is undefined && other.Name == "a"]`}, want: "y=a"},
 		"a missing attribute is not the reader's": {ads: []string{`[Name = "x"; Requirements = true]`,
 			`[Name = "y"; Zone = 1; Requirements = Gang.x.Zone is undefined]`}, want: "x=a y=b"},
-		"avoid":    {ads: []string{`[Name = "x"; Requirements = true]`}, search: matchmaker.Search{Avoid: map[string][]string{"x": {"a"}}}, want: "x=b"},
-		"rejected": {ads: []string{`[Name = "banned"; Requirements = other.Speed == 2]`}, want: `impossible banned: every resource that suits it (1) turns it away; c requires other.Name != "banned"`},
-		"budget":   {ads: []string{`[Name = "x"; Requirements = true]`, `[Name = "y"; Requirements = true]`}, search: matchmaker.Search{Budget: 5}, want: "out of budget"},
+		"avoid":           {ads: []string{`[Name = "x"; Requirements = true]`}, search: matchmaker.Search{Avoid: map[string][]string{"x": {"a"}}}, want: "x=b"},
+		"rejected":        {ads: []string{`[Name = "banned"; Requirements = other.Speed == 2]`}, want: `impossible banned: every resource that suits it (1) turns it away; c requires other.Name != "banned"`},
+		"no Requirements": {ads: []string{`[Name = "x"]`}, want: "impossible x: its Requirements is missing or undefined, so it matches nothing"},
+		"not distinct, though there is room": {ads: []string{`[AllOf = {"x", "y"}; Distinct = "Rack"]`, `[Name = "x"; Requirements = true]`, `[Name = "y"; Requirements = true]`},
+			want: "impossible y: no resource that matches differs in Rack from those of the others, such as x"},
+		"budget": {ads: []string{`[Name = "x"; Requirements = true]`, `[Name = "y"; Requirements = true]`}, search: matchmaker.Search{Budget: 5}, want: "out of budget"},
 	} {
 		r := newPool(t, matchmaker.Config{}, hosts...).Resolve(now, newGang(t, c.ads...), c.search)
 		var got []string
@@ -149,6 +152,7 @@ func TestFaultyGangs(t *testing.T) {
 		"does not name":           {`[AllOf = {}]`, x},
 		"in quotes":               {`[AllOf = {x}]`, x},
 		"unknown attribute AnyOf": {`[AllOf = {[AnyOf = {"x"}]}]`, x},
+		"did you mean Distinct":   {`[AllOf = {"x"}; Distnct = "Rack"]`, x},
 		"a second gang":           {`[AllOf = {"x"}]`, `[OneOf = {"x"}]`, x},
 	} {
 		if _, err := matchmaker.NewGang(parseAll(ads)...); err == nil || !strings.Contains(err.Error(), want) {

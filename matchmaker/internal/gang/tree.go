@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agnivade/levenshtein"
+
 	"github.com/symmatch/symmatch/classad"
 	"github.com/symmatch/symmatch/internal/identity"
 )
@@ -189,6 +191,15 @@ func (t *Tree) newVariable(guard branch, v variable) *variable {
 }
 
 func (t *Tree) readHead(ad *classad.Ad) error {
+	// The gang ad may have attributes of its own, so a slip would drop a condition unnoticed.
+	for name := range ad.All() {
+		for _, meant := range []classad.Name{attrDistinct, attrOptional, attrResources} {
+			if ad.Lookup(meant) == nil && len(name.String()) <= 2*len(meant.String()) &&
+				levenshtein.ComputeDistance(name.Key().String(), meant.Key().String()) == 1 {
+				return fmt.Errorf("unknown attribute %v in the gang; did you mean %v?", name, meant)
+			}
+		}
+	}
 	if list := ad.Lookup(attrResources); list != nil {
 		if list.Unwrap().Op() != classad.OpList {
 			return fmt.Errorf("the Resources of a gang must be a list of ads, not %v", list)
