@@ -216,7 +216,11 @@ func (p *Pool) gangOptions(g *Gang, search Search) (gang.Options, map[string]*Cl
 // Nothing changes if the gang is not satisfied, or if one of those names is in use.
 func (p *Pool) GrantGang(now time.Time, g *Gang, budget int) (Resolution, []Change, error) {
 	for _, member := range g.Members() {
-		if id := (ID{Request, g.requestName(member)}); p.entry(id) != nil {
+		id := ID{Request, g.requestName(member)}
+		if err := p.checkUnreserved(id); err != nil {
+			return Resolution{}, nil, err
+		}
+		if p.entry(id) != nil {
 			return Resolution{}, nil, fmt.Errorf("%w gang: the pool already has the %v", ErrInvalid, id)
 		}
 	}
