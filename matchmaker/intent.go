@@ -190,6 +190,10 @@ func (c Mended) apply(p *Pool) {
 			p.agenda.add(in, toRepair)
 		}
 	}
+	// A snapshot does not say whether its resources have changed since it was mended.
+	if in.State != IntentPending {
+		p.agenda.add(in, toCheck)
+	}
 	p.track(in, true)
 }
 

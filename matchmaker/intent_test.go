@@ -281,3 +281,18 @@ func TestGangAdObeysLimitsAndOwners(t *testing.T) {
 	equal(t, slices.Collect(p.Claims(0))[0].Request, "single")
 	equal(t, p.Len(mm.Request), 2)
 }
+
+func TestASnapshotRemembersThatAProviderHasChanged(t *testing.T) {
+	for spare, want := range map[string]string{"Db = true": "satisfied db:spare", "Db = false": "degraded"} {
+		p := newPool(t, mm.Config{})
+		p.resource("first", "Db = true")
+		p.resource("spare", spare)
+		p.must(p.ApplyIntent(p.now, mm.Intent{Name: "shop", Gang: gangOf(t, "", wants("db", "other.Db"))}))
+		p.wantIntent("shop", "satisfied db:first")
+		p.resource("first", "Db = false")
+
+		recovered := newPool(t, mm.Config{})
+		recovered.Apply(p.Snapshot()...)
+		recovered.wantIntent("shop", want)
+	}
+}
