@@ -11,10 +11,10 @@ import (
 	"testing"
 )
 
-const module = "github.com/symmatch/symmatch"
+const module, version = "github.com/symmatch/symmatch", "v0.99.0"
 
-// tryPrograms does the README's job with the programs in a folder, and returns their version.
-func tryPrograms(t *testing.T, bin, pool string) string {
+// tryPrograms does the README's job with the programs in a folder.
+func tryPrograms(t *testing.T, bin, pool string) {
 	s := newShell(t)
 	negotiator, matchmaker := filepath.Join(bin, "negotiator"), filepath.Join(bin, "matchmaker")
 	files := []string{"--resources", filepath.Join(pool, "resources.ads"), "--requests", filepath.Join(pool, "requests.ads")}
@@ -24,25 +24,35 @@ func tryPrograms(t *testing.T, bin, pool string) string {
 	contains(t, s.run(negotiator, "negotiate", "-o", "tsv"), "train\tbirch\n")
 
 	for _, program := range []string{negotiator, matchmaker} {
+		contains(t, s.run(program, "--version"), " version "+version+"\n")
 		for _, kind := range []string{"bash", "zsh", "fish", "powershell"} {
 			contains(t, s.run(program, "completion", kind), filepath.Base(program))
 		}
 	}
 	contains(t, s.run(negotiator, "__complete", "nego"), "negotiate")
-	version := strings.TrimSpace(strings.TrimPrefix(s.run(negotiator, "--version"), "negotiator version "))
-	contains(t, s.run(matchmaker, "--version"), version)
-	return version
+}
+
+// publish returns a local repository that has the work tree, tagged with the version.
+func (s *shell) publish() string {
+	repository := filepath.Join(s.dir, "symmatch.git")
+	s.run("git", "init", "--bare", repository)
+	git := []string{"git", "-C", root, "--git-dir", repository, "--work-tree", root, "-c", "user.name=test", "-c", "user.email=test@localhost"}
+	s.run(append(git, "add", "--all")...)
+	s.run(append(git, "commit", "--message", "Release")...)
+	s.run(append(git, "tag", version)...)
+	return repository
 }
 
 func TestArchive(t *testing.T) {
 	s := newShell(t)
+	s.run("git", "clone", s.publish(), "checkout")
 	s.env = os.Environ() // for Go's caches
-	s.run("make", "-C", root, "dist", "DIST="+s.dir, "DIST_TARGETS=linux/"+runtime.GOARCH)
+	s.run("make", "-C", "checkout", "dist", "DIST="+s.dir, "DIST_TARGETS=linux/"+runtime.GOARCH)
 	archive, _, _ := strings.Cut(s.run("sha256sum", "--check", "SHA256SUMS"), ":")
 	s.run("tar", "xzf", archive)
 	top := filepath.Join(s.dir, "symmatch")
-	version := tryPrograms(t, filepath.Join(top, "bin"), filepath.Join(top, "examples/pool"))
-	contains(t, archive, strings.Trim(version, "()"))
+	tryPrograms(t, filepath.Join(top, "bin"), filepath.Join(top, "examples/pool"))
+	contains(t, archive, version)
 	contains(t, read(t, filepath.Join(top, "licenses/google.golang.org/grpc/LICENSE")), "Apache")
 
 	for _, name := range []string{"negotiator", "matchmaker"} {
@@ -55,17 +65,11 @@ func TestArchive(t *testing.T) {
 	}
 }
 
-// TestFromGit publishes the work tree as a tag in a local repository. Go gets the module
-// from there and its dependencies from the module cache, and so needs no network.
+// Go gets the module from the local repository and its dependencies from the module
+// cache, and so needs no network.
 func TestFromGit(t *testing.T) {
-	const version = "v0.99.0"
 	s := newShell(t)
-	repository := filepath.Join(s.dir, "symmatch.git")
-	s.run("git", "init", "--bare", repository)
-	git := []string{"git", "-C", root, "--git-dir", repository, "--work-tree", root, "-c", "user.name=test", "-c", "user.email=test@localhost"}
-	s.run(append(git, "add", "--all")...)
-	s.run(append(git, "commit", "--message", "Release")...)
-	s.run(append(git, "tag", version)...)
+	repository := s.publish()
 
 	user := &shell{t, root, os.Environ()}
 	user.run("go", "mod", "download")
@@ -80,9 +84,7 @@ func TestFromGit(t *testing.T) {
 	s.run(goTool, "telemetry", "off")
 
 	s.run(goTool, "install", module+"/cmd/...@"+version)
-	if got := tryPrograms(t, filepath.Join(s.dir, "go/bin"), example("pool")); got != version {
-		t.Errorf("the version is %s", got)
-	}
+	tryPrograms(t, filepath.Join(s.dir, "go/bin"), example("pool"))
 
 	s.dir = t.TempDir()
 	s.write("main.go", read(t, "testdata/importer/main.go"))
