@@ -197,7 +197,15 @@ func TestManualServerGrantsOnlyWhenAsked(t *testing.T) {
 	s.Put(st.Ads(st.Resource, st.Plain("node", "")))
 	s.Put(st.Ads(st.Request, st.Plain("b", ""), st.Plain("a", ""), st.Plain("c", "Requirements = false"), st.Plain("d", "JobStatus = 2")))
 	same(t, "claims", s.Claims())
-	same(t, "outcomes", negotiate(t, s), "a: busy", "b: node", "c: no match", "d: not idle")
+	same(t, "outcomes", negotiate(t, s), "b: node", "a: busy", "c: no match", "d: not idle")
+}
+
+func TestOutcomesComeInTheOrderOfArrival(t *testing.T) {
+	s := st.Start(t, st.Config(t))
+	same(t, "outcomes", negotiate(t, s))
+	s.Put(st.Ads(st.Request, st.Plain("z", ""), st.Plain("a", "")))
+	s.Put(st.Ads(st.Request, st.Plain("m", ""), st.Plain("z", "Changed = true")))
+	same(t, "outcomes", negotiate(t, s), "z: no match", "a: no match", "m: no match")
 }
 
 func TestMatchingFollowsTheClock(t *testing.T) {

@@ -3,6 +3,7 @@ package server
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"google.golang.org/protobuf/proto"
 
@@ -88,17 +89,19 @@ func (s *service) Negotiate(_ *pb.NegotiateRequest, stream pb.MatchmakerService_
 	if err := s.keeper.negotiate(ctx); err != nil {
 		return err
 	}
-	for after, more := "", true; more; {
+	queue, err := s.queue(ctx)
+	if err != nil {
+		return err
+	}
+	for next, more := 0, true; more; more = next < len(queue) {
 		part := &pb.NegotiateResponse{}
 		err := s.keeper.read(ctx, func(t *turn) error {
-			part.Revision, more = revisionMessage(t.revision), false
-			size := 0
-			for e := range t.pool.Entries(matchmaker.Request, after) {
-				if more = size >= wire.PageBytes || size > 0 && t.sliceOver(); more {
-					break
+			part.Revision = revisionMessage(t.revision)
+			for size := 0; next < len(queue) && size < wire.PageBytes && (size == 0 || !t.sliceOver()); next++ {
+				if _, stays := t.owners[requestID(queue[next].name)]; stays {
+					outcome := t.outcome(queue[next].name)
+					part.Outcomes, size = append(part.Outcomes, outcome), size+proto.Size(outcome)
 				}
-				outcome := t.outcome(e.Name)
-				part.Outcomes, after, size = append(part.Outcomes, outcome), e.Name, size+proto.Size(outcome)
 			}
 			return nil
 		})
@@ -110,6 +113,27 @@ func (s *service) Negotiate(_ *pb.NegotiateRequest, stream pb.MatchmakerService_
 		}
 	}
 	return nil
+}
+
+type queued struct {
+	name  string
+	place uint64
+}
+
+// queue returns the pool's requests in the order that they arrived.
+func (s *service) queue(ctx context.Context) ([]queued, error) {
+	var all []queued
+	err := s.keeper.read(ctx, func(t *turn) error {
+		for e := range t.pool.Entries(matchmaker.Request, "") {
+			all = append(all, queued{e.Name, e.Place})
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	slices.SortStableFunc(all, func(a, b queued) int { return cmp.Compare(a.place, b.place) })
+	return all, nil
 }
 
 // outcome takes the name of a request that is in the pool.

@@ -1452,7 +1452,7 @@ type NegotiateResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The revision that these outcomes were read at.
 	Revision *Revision `protobuf:"bytes,1,opt,name=revision,proto3" json:"revision,omitempty"`
-	// Outcomes, in the byte order of the requests' names.
+	// Outcomes, in the order that the requests were first advertised.
 	Outcomes      []*Outcome `protobuf:"bytes,2,rep,name=outcomes,proto3" json:"outcomes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
