@@ -26,12 +26,12 @@ func (s *service) Advertise(ctx context.Context, req *pb.AdvertiseRequest) (*pb.
 	err = s.inParallel(ctx, len(req.Ads), func(i int) {
 		adverts[i] = terms
 		err := caller.prepare(&adverts[i], req.Ads[i])
-		resp.Results[i] = &pb.Result{Name: adverts[i].Name, Failure: failure(err)}
+		resp.Results[i] = &pb.Result{Failure: failure(err)}
 	})
 	if err != nil {
 		return nil, err
 	}
-	return write(ctx, s, req, resp, func(t *turn) error {
+	answer, err := write(ctx, s, req, resp, func(t *turn) error {
 		for i, result := range resp.Results {
 			if result.Failure == nil {
 				result.Failure = failure(t.advertise(caller, adverts[i]))
@@ -39,6 +39,12 @@ func (s *service) Advertise(ctx context.Context, req *pb.AdvertiseRequest) (*pb.
 		}
 		return nil
 	})
+	// The answer is remembered without the names, which a retry brings again. Else a
+	// pool that is advertised every minute would have each name kept sixty times.
+	for i, result := range answer.GetResults() {
+		result.Name = adverts[i].Name
+	}
+	return answer, err
 }
 
 func parseTerms(req *pb.AdvertiseRequest) (terms matchmaker.Advert, err error) {

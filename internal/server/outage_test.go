@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -11,6 +12,8 @@ import (
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+
+	"google.golang.org/protobuf/proto"
 
 	"github.com/symmatch/symmatch/api/client"
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
@@ -109,4 +112,22 @@ func TestWritesThatWaitShareACommitAndOneThatIsTooLateIsDropped(t *testing.T) {
 	if state := s.State(); state.Requests != writers || state.Resources != 0 || state.Revision.Counter > writers/2 {
 		t.Errorf("after %d writes: %v", writers, state)
 	}
+}
+
+func TestAnAnswerIsRememberedWithoutItsNames(t *testing.T) {
+	s, f := startFaulty(t)
+	name := strings.Repeat("n", 500)
+	req := st.Ads(st.Resource, st.Plain(name, ""), "[")
+	req.OperationId = "once"
+	first, again := st.Must(s.Advertise(t.Context(), req))(t), st.Must(s.Advertise(t.Context(), req))(t)
+	if !proto.Equal(first, again) || first.Results[0].Name != name || first.Results[1].Failure == nil {
+		t.Errorf("the answer is %v, and then %v", first, again)
+	}
+	var small []bool
+	for data, err := range f.Commits(t.Context(), store.Revision{Epoch: first.Revision.Epoch}) {
+		for _, op := range st.Must(new(store.Decoder).Decode(st.Must(data, err)(t)))(t).Operations {
+			small = append(small, len(op.Answer) < len(name))
+		}
+	}
+	same(t, "whether each stored answer is shorter than the name", small, true)
 }
