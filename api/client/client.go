@@ -44,6 +44,9 @@ type Options struct {
 	// RetryFor is how long a call is retried while the server is unavailable. The
 	// default is 30 s. Keep it well under the hour for which a write is remembered.
 	RetryFor time.Duration
+	// ConnectFor, if set, takes the place of RetryFor while no server answers at all.
+	// With it a wrong address fails soon, and an election is still waited for.
+	ConnectFor time.Duration
 	// Latest makes each read see every write that was acknowledged before it, to any
 	// client. That costs a replica a round trip to etcd. Without it, a read is only as
 	// new as the answers that this client has had.
@@ -94,6 +97,7 @@ func New(addresses string, options Options) (*Client, error) {
 		dial = append(dial, grpc.WithPerRPCCredentials(bearer(options.Token)))
 	}
 	s := &servers{retryFor: cmp.Or(options.RetryFor, 30*time.Second), latest: options.Latest}
+	s.connectFor = cmp.Or(options.ConnectFor, s.retryFor)
 	for _, target := range targets {
 		conn, err := grpc.NewClient(target, append(dial, options.Dial...)...)
 		if err != nil {

@@ -34,10 +34,11 @@ var errHung = status.Error(codes.Unavailable, "the server has stopped answering"
 // servers makes calls on one of a pool's replicas, and turns to the next when that
 // one is unavailable.
 type servers struct {
-	conns    []*server
-	current  atomic.Uint64 // only grows, and counts round conns
-	retryFor time.Duration
-	latest   bool
+	conns   []*server
+	current atomic.Uint64 // only grows, and counts round conns
+	latest  bool
+
+	retryFor, connectFor time.Duration
 
 	mu   sync.Mutex
 	seen *pb.Revision // the newest in any answer
@@ -51,6 +52,17 @@ type server struct {
 func (s *server) responsive() bool {
 	at := s.hung.Load()
 	return at == nil || time.Since(*at) > shunFor
+}
+
+// hangs checks the server, and remembers if it gives no answer.
+func (s *server) hangs() bool {
+	ctx, cancel := context.WithTimeout(context.Background(), checkWithin)
+	defer cancel()
+	if _, err := healthpb.NewHealthClient(s).Check(ctx, &healthpb.HealthCheckRequest{}); status.Code(err) != codes.DeadlineExceeded {
+		return false
+	}
+	s.hung.Store(new(time.Now()))
+	return true
 }
 
 func (s *servers) close() (err error) {
@@ -81,7 +93,11 @@ func (s *servers) retry(ctx context.Context, attempt func(*server) error) error 
 				failure = err
 			}
 		}
-		if time.Since(start) >= s.retryFor || !wait.sleep(ctx) {
+		patience := s.retryFor
+		if wire.Reason(failure) == "" {
+			patience = s.connectFor
+		}
+		if time.Since(start) >= patience || !wait.sleep(ctx) {
 			return failure
 		}
 	}
@@ -95,20 +111,25 @@ func (s *servers) watched(conn *server, abort context.CancelFunc, call func() er
 	ctx, done := context.WithCancel(context.Background())
 	defer done()
 	var hung atomic.Bool
-	defer time.AfterFunc(suspectAfter, func() {
-		for ctx.Err() == nil {
-			check, cancel := context.WithTimeout(ctx, checkWithin)
-			_, err := healthpb.NewHealthClient(conn).Check(check, &healthpb.HealthCheckRequest{})
-			if cancel(); status.Code(err) == codes.DeadlineExceeded && ctx.Err() == nil {
-				hung.Store(true)
-				conn.hung.Store(new(time.Now()))
-				abort()
+	suspicion := time.AfterFunc(suspectAfter, func() {
+		for !conn.hangs() {
+			select {
+			case <-time.After(suspectAfter):
+			case <-ctx.Done():
 				return
 			}
-			time.Sleep(suspectAfter)
 		}
-	}).Stop()
+		if ctx.Err() == nil {
+			hung.Store(true)
+			abort()
+		}
+	})
 	err := call()
+	// The check outlives a call that ran out of time, or a caller with short deadlines
+	// would never leave the server.
+	if status.Code(err) != codes.DeadlineExceeded {
+		suspicion.Stop()
+	}
 	if hung.Load() {
 		return errHung
 	}

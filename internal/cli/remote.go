@@ -39,7 +39,7 @@ func addServerFlags(cmd *cobra.Command) *remote {
 	flags.StringVar(&r.cert, "tls-cert", "", "`file` of a client certificate (default: $SYMMATCH_TLS_CERT)")
 	flags.StringVar(&r.key, "tls-key", "", "`file` of its key (default: $SYMMATCH_TLS_KEY)")
 	flags.BoolVar(&r.insecure, "insecure", false, "allow sending the token to another machine without TLS")
-	flags.DurationVar(&r.retryFor, "retry-for", 0, "how long to keep trying a server that is unavailable (default: 2s, or 20s with several addresses)")
+	flags.DurationVar(&r.retryFor, "retry-for", 0, "how long to keep trying a server that is unavailable (default: 20s, or 2s if the only address does not answer)")
 	r.given = flags.Changed
 	return r
 }
@@ -51,7 +51,8 @@ func (r *remote) use(f func(*client.Client) error) error {
 	if err != nil {
 		return err
 	}
-	options.Latest, options.RetryFor = true, r.patience(address)
+	options.Latest = true
+	options.RetryFor, options.ConnectFor = r.patience(address)
 	c, err := client.New(address, options)
 	if err != nil {
 		return err
@@ -68,14 +69,16 @@ func (r *remote) use(f func(*client.Client) error) error {
 	}
 }
 
-func (r *remote) patience(address string) time.Duration {
+// patience returns how long to try a server that answers, and one that does not.
+func (r *remote) patience(address string) (retryFor, connectFor time.Duration) {
+	const election = 20 * time.Second // with time to spare
 	switch {
 	case r.given("retry-for"):
-		return max(r.retryFor, time.Nanosecond)
+		return max(r.retryFor, time.Nanosecond), 0
 	case strings.Contains(address, ","):
-		return 20 * time.Second // outlasts an election
+		return election, 0
 	}
-	return 2 * time.Second
+	return election, 2 * time.Second
 }
 
 func (r *remote) options() (options client.Options, err error) {
