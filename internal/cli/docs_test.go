@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/symmatch/symmatch/internal/servertest"
 )
@@ -26,6 +27,7 @@ func TestDocs(t *testing.T) {
 				script, pattern := readConsole(block[1])
 				shell := exec.CommandContext(t.Context(), "sh", "-c", script)
 				shell.Env = append(os.Environ(), "SYMMATCH_SERVER="+servertest.Start(t, servertest.Config(t)).Addr())
+				shell.WaitDelay = time.Second    // a command left in the background must not hang the test
 				out, _ := shell.CombinedOutput() // a negative verdict is an example too
 				if !pattern.Match(trailing.ReplaceAll(out, nil)) {
 					t.Errorf("the page shows:\n%s\nbut the output is:\n%s", block[1], out)
