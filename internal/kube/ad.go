@@ -59,6 +59,9 @@ func (m *metadata) ad(further ...classad.Attribute) (*classad.Ad, error) {
 			return nil, fmt.Errorf("annotation %s is unknown; write %s", key, strings.Join(slices.Sorted(maps.Keys(annotated)), " or "))
 		}
 		e, err := classad.ParseExpr(m.Annotations[key])
+		if err == nil {
+			err = e.CheckCalls() // in a rank, a misspelt function would count as 0 unseen
+		}
 		if err != nil {
 			return nil, fmt.Errorf("annotation %s is malformed: %w", key, err)
 		}

@@ -85,6 +85,7 @@ func TestFilter(t *testing.T) {
 		"a blank annotation": {node: []string{requirements, ""}, want: map[string]string{"picky": "malformed"}},
 		"a misspelt key":     {node: []string{"symmatch/requirement", "true"}, want: map[string]string{"picky": "is unknown"}},
 		"a malformed pod":    {pod: []string{rank, "("}, want: map[string]string{"plain": "the pod's annotation symmatch/rank", "picky": "the pod's"}},
+		"a misspelt call":    {pod: []string{rank, "rael(other.Cpus)"}, want: map[string]string{"plain": "no function", "picky": "rael"}},
 		"a costly node":      {node: []string{requirements, costly}, want: map[string]string{"picky": "node picky is set aside"}},
 		"a costly node rank": {node: []string{rank, costly}, want: map[string]string{"picky": "node picky is set aside"}},
 		"a costly pod":       {pod: []string{requirements, costly}, want: map[string]string{"plain": "the pod is set aside", "picky": "the pod is set aside"}},
