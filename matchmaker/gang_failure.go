@@ -1,6 +1,7 @@
 package matchmaker
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -21,7 +22,7 @@ const (
 	FailRejected = FailureKind(gang.Rejected)
 	// FailUnavailable: Count resources match, such as Resource, but they are claimed, held or cordoned.
 	FailUnavailable = FailureKind(gang.Unavailable)
-	// FailAvoided: Resource would do, but the search was told to avoid it.
+	// FailAvoided: Resource would do, but the search was told to avoid it. Detail may say why.
 	FailAvoided = FailureKind(gang.Avoided)
 	// FailNotDistinct: what matches has the same Attribute as the resources of Others,
 	// against its Clause or a Distinct.
@@ -86,7 +87,7 @@ func (f *Failure) String() string {
 	case FailUnavailable:
 		why = fmt.Sprintf("every resource that matches (%d), such as %s, is claimed, held or cordoned", f.Count, f.Resource)
 	case FailAvoided:
-		why = f.Resource + " would do, but is to be avoided"
+		why = f.Resource + " would do, but " + cmp.Or(f.Detail, "is to be avoided")
 	case FailNotDistinct:
 		why = fmt.Sprintf("no resource that matches differs in %s from those of the others, such as %s", f.Attribute, others)
 	case FailNoRoom:

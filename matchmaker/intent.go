@@ -1,6 +1,7 @@
 package matchmaker
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"slices"
@@ -257,6 +258,9 @@ func (p *Pool) Review(now time.Time, name string) (Resolution, error) {
 	r := Resolution{Outcome: Satisfied}
 	if in.wanting() || !in.AppliedAt.IsZero() || slices.ContainsFunc(in.Seats, Seat.vacant) {
 		r = p.resolveAtTick(now, in.Gang, p.searchFor(now, in, in.Shuns))
+	}
+	if r.Outcome == Impossible {
+		r.Failure = cmp.Or(p.blameShuns(now, in), r.Failure)
 	}
 	r.Bindings = p.bindingsOf(in)
 	return r, nil

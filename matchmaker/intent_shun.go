@@ -1,6 +1,7 @@
 package matchmaker
 
 import (
+	"fmt"
 	"slices"
 	"time"
 )
@@ -52,4 +53,28 @@ func shunOf(shuns *[]Shun, resource string) *Shun {
 		i, *shuns = len(*shuns), append(*shuns, Shun{Resource: resource})
 	}
 	return &(*shuns)[i]
+}
+
+// blameShuns returns a failure if only its shuns keep an intent from being satisfied.
+// The search cannot tell: it blames whatever is wrong with the other resources.
+func (p *Pool) blameShuns(now time.Time, in *intent) *Failure {
+	lasting := slices.DeleteFunc(slices.Clone(in.Shuns), func(s Shun) bool { return !now.Before(s.Until) || p.resources.get(s.Resource) == nil })
+	if len(lasting) == 0 {
+		return nil
+	}
+	search := p.searchFor(now, in, nil)
+	search.terse = true
+	for _, b := range p.resolveAtTick(now, in.Gang, search).Bindings {
+		i := slices.IndexFunc(lasting, func(s Shun) bool { return s.Resource == b.Resource })
+		if i < 0 || b.Own || b.Claim.ID != 0 {
+			continue
+		}
+		why := fmt.Sprintf("has been lost %d times lately", lasting[i].Losses)
+		if lasting[i].Refused {
+			why = "has refused a claim"
+		}
+		return &Failure{Kind: FailAvoided, Member: b.Member, Resource: b.Resource,
+			Detail: fmt.Sprintf("%s, and is avoided until %s", why, lasting[i].Until.UTC().Format(time.RFC3339))}
+	}
+	return nil
 }

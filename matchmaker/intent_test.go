@@ -296,3 +296,20 @@ func TestASnapshotRemembersThatAProviderHasChanged(t *testing.T) {
 		recovered.wantIntent("shop", want)
 	}
 }
+
+func TestAnIntentSaysThatItAvoidsAProvider(t *testing.T) {
+	p := newPool(t, mm.Config{})
+	p.resource("taken", "")
+	p.intend("shop", "", simple("a", `Rank = other.Name == "taken"`), simple("b", ""))
+	for range 2 {
+		p.resource("flaky", "")
+		p.wantIntent("shop", "satisfied a:taken b:flaky")
+		p.lose("flaky")
+		p.wantIntent("shop", "degraded a:taken")
+	}
+	p.resource("flaky", "")
+	p.wantIntent("shop", "degraded a:taken")
+	r, _ := p.Review(p.now, "shop")
+	until := p.now.Add(time.Second).UTC().Format(time.RFC3339)
+	equal(t, r.Failure.String(), "b: flaky would do, but has been lost 2 times lately, and is avoided until "+until)
+}
