@@ -49,9 +49,10 @@ func NewGang(ads ...*classad.Ad) (*Gang, error) {
 // Ads returns those that it was made from.
 func (g *Gang) Ads() []*classad.Ad { return slices.Clone(g.ads) }
 
-// Equal reports whether two gangs were made from equal ads.
+// Equal reports whether two gangs were made from ads that are equal, or print alike:
+// an ad that was built gains parentheses when it is stored as text and read back.
 func (g *Gang) Equal(other *Gang) bool {
-	return slices.EqualFunc(g.ads, other.ads, (*classad.Ad).Equal)
+	return slices.EqualFunc(g.ads, other.ads, func(a, b *classad.Ad) bool { return a.Equal(b) || a.String() == b.String() })
 }
 
 // Name returns that of the gang's ad, or "".

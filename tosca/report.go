@@ -199,7 +199,11 @@ func (t *Topology) alternatives(f *matchmaker.Failure) *answer.Reason {
 
 // mismatch names the clause that no provider passes, and points the reason at it.
 func (m *member) mismatch(f *matchmaker.Failure, r *answer.Reason) string {
-	i := slices.IndexFunc(m.clauses, func(c clause) bool { return f.Clause != nil && hasConjunct(c.expr, f.Clause) })
+	i := -1
+	if f.Clause != nil {
+		failed := f.Clause.Unwrap().String()
+		i = slices.IndexFunc(m.clauses, func(c clause) bool { return hasConjunct(c.expr, failed) })
+	}
 	if i < 0 {
 		return "there are no providers"
 	}
@@ -247,9 +251,12 @@ func (m *member) wanted() string {
 	return strings.Join(texts, ", ")
 }
 
-func hasConjunct(e, conjunct *classad.Expr) bool {
-	e = e.Unwrap()
-	return e.Equal(conjunct) || e.Op() == classad.OpAnd && (hasConjunct(e.Operands()[0], conjunct) || hasConjunct(e.Operands()[1], conjunct))
+// hasConjunct takes the conjunct as text, since one that was stored has gained parentheses.
+func hasConjunct(e *classad.Expr, conjunct string) bool {
+	if e = e.Unwrap(); e.Op() == classad.OpAnd {
+		return hasConjunct(e.Operands()[0], conjunct) || hasConjunct(e.Operands()[1], conjunct)
+	}
+	return e.String() == conjunct
 }
 
 // refusal puts one of a provider's conditions into words: see [compiler.typeAttrs].

@@ -161,3 +161,30 @@ func TestGangsOfAdsOnFilesAndOnAServer(t *testing.T) {
 		{"claims -o tsv", "kept/a\tr1\t3\nkept/b\tr2\t4\n0"},
 	})
 }
+
+func TestARestartLeavesATemplatesIntentAsItWas(t *testing.T) {
+	restart := shopServer(t, map[string]string{"db.yaml": `tosca_definitions_version: tosca_2_0
+imports: [ types.yaml ]
+service_template:
+  node_templates:
+    db:
+      type: Database
+      requirements:
+        - host: { allocation: { cores: 20 } }
+`, "big.yaml": machine("big", "eu", 32), "small.yaml": machine("small", "eu", 2)})
+	play(t, [][2]string{
+		{"advertise --inventory big.yaml --inventory small.yaml", ".*0"},
+		{"intent apply db db.yaml", ".*0"},
+		{"intent status db", "db is satisfied.*0"},
+		{"withdraw --resource big", ".*0"},
+		{"intent status db", "db is degraded.*cores.*Last repair: big withdrawn.*0"},
+	})
+	before := transcript(t.Context(), "intent status db -o json")
+	restart()
+	for _, args := range []string{"negotiate", "intent apply db db.yaml"} {
+		play(t, [][2]string{{args, ".*0"}})
+		if after := transcript(t.Context(), "intent status db -o json"); after != before {
+			t.Fatalf("after a restart and %s:\n%s\nbefore:\n%s", args, after, before)
+		}
+	}
+}
