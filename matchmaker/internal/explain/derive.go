@@ -40,8 +40,9 @@ func (p *probe) derivations(l leaf) []derivation {
 	if !slices.ContainsFunc(l.expr.Operands(), func(e *classad.Expr) bool { return isCount(e.Unwrap()) }) {
 		follow(l)
 	}
-	for i := 0; i < len(found); i++ {
-		follow(found[i].leaf)
+	for done := 0; done < len(found); {
+		done++
+		follow(found[done-1].leaf)
 	}
 	return found
 }
