@@ -191,6 +191,32 @@ func TestOneCommitMayExceedWhatEtcdTakesAtOnce(t *testing.T) {
 	}
 }
 
+func TestAGangOf64IsOneCommitAndIsRepairedByTheNextLeader(t *testing.T) {
+	config, ctx := onEtcd(t), t.Context()
+	leader := startLeader(t, config)
+	follower := st.Start(t, config)
+	resources, gang := st.Ads(st.Resource, st.Plain("spare", "")), &pb.Gang{}
+	for i := range 64 {
+		resources.Ads = append(resources.Ads, &pb.Ad{Text: st.Plain(fmt.Sprint("node", i), "")})
+		gang.Ads = append(gang.Ads, &pb.Ad{Text: bulky(fmt.Sprint("member", i), 48<<10)})
+	}
+	start := follower.Put(resources)
+	st.Must(follower.ApplyIntent(ctx, &pb.ApplyIntentRequest{Name: "shop", Gang: gang}))(t)
+	for resp, err := range follower.Follow(ctx, &pb.WatchRequest{After: start, ClaimsOnly: true}) {
+		if n := len(st.Must(resp, err)(t).Events); n == 64 {
+			break
+		} else if n > 0 {
+			t.Fatalf("a commit grants %d claims", n)
+		}
+	}
+	leader.Stop()
+	st.Must(follower.Withdraw(ctx, &pb.WithdrawRequest{Ids: st.IDs(st.Resource, "node0")}))(t)
+	st.Eventually(t, "a member has moved to the spare", func() bool {
+		claims := follower.Claims()
+		return len(claims) == 64 && claims[63].Resource == "spare"
+	})
+}
+
 func TestAFollowerOutlivesSnapshotsAndTrimming(t *testing.T) {
 	config := onEtcd(t)
 	config.Store.History, config.Store.Remember = 5, time.Nanosecond
