@@ -57,6 +57,11 @@ func LoadAd(ad *classad.Ad) (*Template, error) {
 	if name, _ := value(ad.Get(attrName)).AsString(); !t.Substitutes() || name != t.Name() {
 		return nil, fmt.Errorf("the ad of a template needs one with substitution_mappings, and its name %q as Name", t.Name())
 	}
+	// One that is past a limit by itself would fail every topology with a node of its type.
+	_, err = t.Compile(Options{})
+	if fault, ok := errors.AsType[*Error](err); ok && fault.fatal {
+		return nil, fault
+	}
 	return t, nil
 }
 

@@ -188,3 +188,18 @@ service_template:
 		}
 	}
 }
+
+func TestATemplatePastALimitIsNotTakenIn(t *testing.T) {
+	shopServer(t, map[string]string{"huge.yaml": `tosca_definitions_version: tosca_2_0
+imports: [ types.yaml ]
+service_template:
+  substitution_mappings: { node_type: Monitoring }
+  node_templates:
+    store: { type: Store, count: 1000000 }
+`})
+	play(t, [][2]string{
+		{"advertise --inventory huge.yaml" + wholeInventory, ".*limit MaxMembers.*2"},
+		{"intent apply shop template.yaml", ".*0"},
+		{"intent status shop", "shop is satisfied.*0"},
+	})
+}
