@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -48,11 +47,16 @@ A request that had a claim on a withdrawn resource waits again in its old place.
 
 // withdraw returns why single ads failed apart from why a call did.
 func withdraw(ctx context.Context, c *client.Client, ids []*pb.AdID, done *report) (failures []error, err error) {
-	for batch := range slices.Chunk(ids, wire.MaxBatch) {
+	for most := wire.MaxBatch; len(ids) > 0; {
+		batch := ids[:min(most, len(ids))]
 		resp, err := c.Withdraw(ctx, &pb.WithdrawRequest{Ids: batch})
-		if err != nil {
+		if wire.Reason(err) == wire.ReasonRequestTooLarge && len(batch) > 1 {
+			most = len(batch) / 2
+			continue
+		} else if err != nil {
 			return failures, err
 		}
+		ids = ids[len(batch):]
 		for i, result := range resp.Results {
 			if result.Failure != nil {
 				failures = append(failures, errors.New(result.Failure.Message))
