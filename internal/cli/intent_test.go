@@ -153,7 +153,7 @@ func TestGangsOfAdsOnFilesAndOnAServer(t *testing.T) {
 		{"advertise --resources one --requests gang", ".*0"},
 		{"negotiate", ".*a +- +gang: pair cannot be bound: b: .*0"},
 		{"advertise --resources two", ".*0"},
-		{"negotiate -o tsv", "a\tr1\nb\tr2\npair\t-\n0"},
+		{"negotiate -o tsv", "pair\t-\na\tr1\nb\tr2\n0"}, // the gang ad arrived first
 		{"intent apply kept gang", ".*0"},
 		{"intent status kept", "kept is pending.*gang:1: a: every resource that matches.*0"},
 		{"withdraw --request pair", ".*0"},
