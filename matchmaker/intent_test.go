@@ -34,11 +34,11 @@ func (p *testPool) lose(resource string) {
 	p.must(p.Withdraw(p.now, mm.ID{Kind: mm.Resource, Name: resource}))
 }
 
-// wantIntent settles, and checks an intent, written as "state member:resource ...".
-func (p *testPool) wantIntent(name, want string) {
+// wantShop settles, and checks the intent "shop", written as "state member:resource ...".
+func (p *testPool) wantShop(want string) {
 	p.t.Helper()
 	p.settle()
-	_, footing, _ := p.Intent(name)
+	_, footing, _ := p.Intent("shop")
 	got := []string{footing.State.String()}
 	for _, s := range footing.Seats {
 		if c, ok := p.Claim(s.Claim); ok {
@@ -70,19 +70,19 @@ func TestRepairReplacesThenMovesThenSwaps(t *testing.T) {
 	p.resource("d", "Fast = true")
 	p.resource("e", "Tiny = true")
 	p.intend("shop", `AllOf = {"web", [OneOf = {"pg", "lite"}]}`, wants("web", "other.Fast"), wants("pg", "other.Big"), wants("lite", "other.Tiny"))
-	p.wantIntent("shop", "satisfied web:a pg:b")
+	p.wantShop("satisfied web:a pg:b")
 	web := p.claimOf("shop/web")
 
 	p.lose("b")
-	p.wantIntent("shop", "satisfied web:a pg:c")
+	p.wantShop("satisfied web:a pg:c")
 	equal(t, p.claimOf("shop/web"), web)
 	repair := p.lastRepair()
 	equal(t, fmt.Sprint(repair.Occasion, repair.Cause, repair.Moves), "lost withdrawn [{pg b c claim 3}]")
 
 	p.lose("c")
-	p.wantIntent("shop", "satisfied web:d pg:a")
+	p.wantShop("satisfied web:d pg:a")
 	p.lose("a")
-	p.wantIntent("shop", "satisfied web:d lite:e")
+	p.wantShop("satisfied web:d lite:e")
 	equal(t, p.Len(mm.Request), 2)
 	p.checkRecovery(mm.Config{})
 }
@@ -91,12 +91,12 @@ func TestDegradedKeepsItsClaimsAndHealsBeforeRequests(t *testing.T) {
 	p := newPool(t, mm.Config{})
 	p.intend("shop", "", wants("web", "other.Web"), wants("db", "other.Db"))
 	p.resource("w", "Web = true")
-	p.wantIntent("shop", "pending")
+	p.wantShop("pending")
 	p.resource("d", "Db = true")
-	p.wantIntent("shop", "satisfied web:w db:d")
+	p.wantShop("satisfied web:w db:d")
 
 	p.resource("d", "Db = false")
-	p.wantIntent("shop", "degraded web:w")
+	p.wantShop("degraded web:w")
 	r, _ := p.Review(p.now, "shop")
 	equal(t, r.Failure.String(), "db: no resource satisfies other.Db (2 pass the clauses before it)")
 	equal(t, len(r.Bindings), 1)
@@ -104,7 +104,7 @@ func TestDegradedKeepsItsClaimsAndHealsBeforeRequests(t *testing.T) {
 
 	p.request("rival", "Requirements = other.Db")
 	p.resource("d", "Db = true")
-	p.wantIntent("shop", "satisfied web:w db:d")
+	p.wantShop("satisfied web:w db:d")
 	equal(t, p.lastRepair().Occasion, mm.OnFreed)
 }
 
@@ -112,27 +112,27 @@ func TestOptionalGivesWayAndComesBack(t *testing.T) {
 	p := newPool(t, mm.Config{})
 	p.many(mm.Resource, "r", 2, "")
 	p.intend("shop", `AllOf = {"web", [Optional = "cache"]}`, simple("web", ""), simple("cache", ""))
-	p.wantIntent("shop", "satisfied web:r000 cache:r001")
+	p.wantShop("satisfied web:r000 cache:r001")
 	p.lose("r000")
-	p.wantIntent("shop", "satisfied web:r001")
+	p.wantShop("satisfied web:r001")
 	p.resource("r002", "")
-	p.wantIntent("shop", "satisfied web:r001 cache:r002")
+	p.wantShop("satisfied web:r001 cache:r002")
 }
 
 func TestApplyingAgainKeepsWhatHolds(t *testing.T) {
 	p := newPool(t, mm.Config{})
 	p.many(mm.Resource, "r", 3, "")
 	p.intend("shop", "", simple("a", ""), simple("b", ""))
-	p.wantIntent("shop", "satisfied a:r000 b:r001")
+	p.wantShop("satisfied a:r000 b:r001")
 	b, changes := p.claimOf("shop/b"), len(p.log)
 	p.intend("shop", "", simple("a", ""), simple("b", ""))
 	equal(t, len(p.log), changes)
 
 	p.intend("shop", "", simple("c", `Rank = other.Name == "r001"`), simple("b", "Note = 1"))
-	p.wantIntent("shop", "satisfied c:r000 b:r001")
+	p.wantShop("satisfied c:r000 b:r001")
 	equal(t, p.claimOf("shop/b"), b)
 	p.intend("shop", "", simple("b", ""), wants("d", "false"))
-	p.wantIntent("shop", "degraded b:r001")
+	p.wantShop("degraded b:r001")
 	p.checkRecovery(mm.Config{})
 
 	p.must(p.DeleteIntent(p.now, "shop"))
@@ -165,13 +165,13 @@ func TestRefusalKeepsAnIntentAwayUntilTheResourceChanges(t *testing.T) {
 	p.resource("r", "")
 	p.intend("shop", "", simple("web", ""))
 	for _, relent := range []func(){func() { p.now = p.Due() }, func() { p.resource("r", "Fixed = true") }} {
-		p.wantIntent("shop", "satisfied web:r")
+		p.wantShop("satisfied web:r")
 		p.must(p.Refuse(p.now, p.claimOf("shop/web").ID))
-		p.wantIntent("shop", "degraded")
+		p.wantShop("degraded")
 		p.checkRecovery(mm.Config{})
 		relent()
 	}
-	p.wantIntent("shop", "satisfied web:r")
+	p.wantShop("satisfied web:r")
 }
 
 func TestFlappingCausesFewMoves(t *testing.T) {
@@ -195,7 +195,7 @@ func TestFlappingCausesFewMoves(t *testing.T) {
 		}
 		p.resource("flaky", "Up = true")
 		p.now = p.now.Add(time.Minute)
-		p.wantIntent("shop", "satisfied web:flaky")
+		p.wantShop("satisfied web:flaky")
 	}
 }
 
@@ -204,9 +204,9 @@ func TestIntentFollowsTheClock(t *testing.T) {
 	p.resource("day", fmt.Sprintf("Requirements = time() < %d", epoch.Unix()+1))
 	p.resource("night", "")
 	p.intend("shop", "", simple("web", ""))
-	p.wantIntent("shop", "satisfied web:day")
+	p.wantShop("satisfied web:day")
 	p.now = p.Due()
-	p.wantIntent("shop", "satisfied web:night")
+	p.wantShop("satisfied web:night")
 }
 
 func TestSupervisorMovesAMemberInTheSameRepair(t *testing.T) {
@@ -218,15 +218,15 @@ func TestSupervisorMovesAMemberInTheSameRepair(t *testing.T) {
 		return []mm.Reaction{{Incident: incidents[0], Moves: [][]string{{"a", "b"}}}}
 	})
 	p.intend("shop", "", simple("a", ""), simple("b", `Requirements = other.Name != "r000"`))
-	p.wantIntent("shop", "satisfied a:r000 b:r001")
+	p.wantShop("satisfied a:r000 b:r001")
 	p.lose("r000")
-	p.wantIntent("shop", "satisfied a:r001 b:r002")
+	p.wantShop("satisfied a:r001 b:r002")
 	equal(t, len(p.repairs()), 2)
 	p.lose("r003")
 	p.lose("r001")
-	p.wantIntent("shop", "degraded b:r002")
+	p.wantShop("degraded b:r002")
 	p.resource("r002", "Load = 1")
-	p.wantIntent("shop", "degraded b:r002")
+	p.wantShop("degraded b:r002")
 	equal(t, seen, []string{"lost r000", "lost r001", "degraded r001", "changed r002"})
 }
 
@@ -288,12 +288,12 @@ func TestASnapshotRemembersThatAProviderHasChanged(t *testing.T) {
 		p.resource("first", "Db = true")
 		p.resource("spare", spare)
 		p.must(p.ApplyIntent(p.now, mm.Intent{Name: "shop", Gang: gangOf(t, "", wants("db", "other.Db"))}))
-		p.wantIntent("shop", "satisfied db:first")
+		p.wantShop("satisfied db:first")
 		p.resource("first", "Db = false")
 
 		recovered := newPool(t, mm.Config{})
 		recovered.Apply(p.Snapshot()...)
-		recovered.wantIntent("shop", want)
+		recovered.wantShop(want)
 	}
 }
 
@@ -303,12 +303,12 @@ func TestAnIntentSaysThatItAvoidsAProvider(t *testing.T) {
 	p.intend("shop", "", simple("a", `Rank = other.Name == "taken"`), simple("b", ""))
 	for range 2 {
 		p.resource("flaky", "")
-		p.wantIntent("shop", "satisfied a:taken b:flaky")
+		p.wantShop("satisfied a:taken b:flaky")
 		p.lose("flaky")
-		p.wantIntent("shop", "degraded a:taken")
+		p.wantShop("degraded a:taken")
 	}
 	p.resource("flaky", "")
-	p.wantIntent("shop", "degraded a:taken")
+	p.wantShop("degraded a:taken")
 	r, _ := p.Review(p.now, "shop")
 	until := p.now.Add(time.Second).UTC().Format(time.RFC3339)
 	equal(t, r.Failure.String(), "b: flaky would do, but has been lost 2 times lately, and is avoided until "+until)

@@ -89,7 +89,8 @@ func TestARepairIsOneCommitWithOneEvent(t *testing.T) {
 	if want := []string{"*symmatchv1.Event_Ended", "*symmatchv1.Event_Granted", "CAUSE_REFUSED a>b 2"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	resp := st.Must(http.Get("http://" + p.HTTP + "/metrics"))(t)
+	resp, err := http.Get("http://" + p.HTTP + "/metrics")
+	check(t, err)
 	defer resp.Body.Close()
 	page := string(st.Must(io.ReadAll(resp.Body))(t))
 	for _, want := range []string{`symmatch_intents{state="satisfied"} 1`, `symmatch_repair_seconds_count{occasion="lost",state="satisfied"} 1`, "symmatch_intent_moves_total 2"} {

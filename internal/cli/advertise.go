@@ -199,7 +199,7 @@ func (a *advertisement) record(kind pb.Kind, ad loadedAd, result *pb.Result) {
 	if result.Failure == nil {
 		a.report.add("advertised", word(kind), result.Name)
 	} else if a.refused++; a.refused <= mostMessages {
-		where := ad.Position.String()
+		where := fmt.Sprint(ad.Position)
 		if ad.File == "" { // it is made from an inventory
 			where = printable(ad.Name)
 		}

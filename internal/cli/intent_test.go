@@ -101,13 +101,13 @@ func TestTheLifeOfAnIntent(t *testing.T) {
 	})
 }
 
-func machine(name, region string, cores int) string {
+func machine(name string, cores int) string {
 	return fmt.Sprintf(`tosca_definitions_version: tosca_2_0
 imports: [ types.yaml ]
 service_template:
   node_templates:
-    %s: { type: Machine, properties: { region: %s }, capabilities: { host: { properties: { cores: %d, memory: 64 GB } } } }
-`, name, region, cores)
+    %s: { type: Machine, properties: { region: eu }, capabilities: { host: { properties: { cores: %d, memory: 64 GB } } } }
+`, name, cores)
 }
 
 func TestTriggers(t *testing.T) {
@@ -128,7 +128,7 @@ func TestTriggers(t *testing.T) {
           lost: { event: symmatch.provider_lost, action: [ { call_operation: Ops.restore } ] }
           page: { event: symmatch.degraded, action: [ { call_operation: Ops.page } ] }
 `,
-		"18.yaml": machine("eu-large", "eu", 18), "24.yaml": machine("eu-large", "eu", 24),
+		"18.yaml": machine("eu-large", 18), "24.yaml": machine("eu-large", 24),
 	})
 	play(t, [][2]string{{"advertise" + wholeInventory, ".*0"}, {"intent apply shop watched.yaml", ".*0"}, {"intent status shop", ".*monitoring +- +elk.*0"}})
 	restart()
@@ -171,7 +171,7 @@ service_template:
       type: Database
       requirements:
         - host: { allocation: { cores: 20 } }
-`, "big.yaml": machine("big", "eu", 32), "small.yaml": machine("small", "eu", 2)})
+`, "big.yaml": machine("big", 32), "small.yaml": machine("small", 2)})
 	play(t, [][2]string{
 		{"advertise --inventory big.yaml --inventory small.yaml", ".*0"},
 		{"intent apply db db.yaml", ".*0"},
