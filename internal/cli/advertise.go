@@ -28,7 +28,7 @@ type advertisement struct {
 	ttl               time.Duration
 	keep, sync, force bool
 
-	report   *report
+	receipt  *receipt
 	refused  int
 	sessions []*client.Session
 	kept     atomic.Int64 // the ads that have not left for good
@@ -57,7 +57,7 @@ by itself.`,
 	resources, requests := addFilesFlag(cmd, "resources", "resource ads"), addFilesFlag(cmd, "requests", "request ads")
 	files, server := newLoader(cmd), addServerFlags(cmd)
 	templates := addToscaFlags(cmd, files).withInventory()
-	a := &advertisement{cmd: cmd, report: newReport(cmd)}
+	a := &advertisement{cmd: cmd, receipt: newReceipt(cmd)}
 	cmd.Flags().DurationVar(&a.ttl, "ttl", 0, "let the ads expire after this long (default: never, or "+defaultKeepTTL.String()+" with --keep)")
 	cmd.Flags().BoolVar(&a.keep, "keep", false, "renew the ads until interrupted")
 	cmd.Flags().BoolVar(&a.sync, "sync", false, "withdraw your ads of the same kind that the input lacks")
@@ -144,7 +144,7 @@ func (a *advertisement) run(c *client.Client, shipments []shipment) error {
 			break
 		}
 	}
-	if printErr := a.report.print(a.cmd.OutOrStdout()); err == nil {
+	if printErr := a.receipt.print(a.cmd.OutOrStdout()); err == nil {
 		err = printErr
 	}
 	if err == nil && a.refused > 0 {
@@ -197,7 +197,7 @@ func (a *advertisement) send(ctx context.Context, c *client.Client, s shipment, 
 func (a *advertisement) record(kind pb.Kind, ad loadedAd, result *pb.Result) {
 	const mostMessages = 20
 	if result.Failure == nil {
-		a.report.add("advertised", word(kind), result.Name)
+		a.receipt.add("advertised", word(kind), result.Name)
 	} else if a.refused++; a.refused <= mostMessages {
 		where := fmt.Sprint(ad.Position)
 		if ad.File == "" { // it is made from an inventory
@@ -231,6 +231,6 @@ func (a *advertisement) withdrawOthers(ctx context.Context, c *client.Client, s 
 			others = append(others, entry.Id)
 		}
 	}
-	_, err = withdraw(ctx, c, others, a.report) // one that has left meanwhile is no fault
+	_, err = withdraw(ctx, c, others, a.receipt) // one that has left meanwhile is no fault
 	return err
 }

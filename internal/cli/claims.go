@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"fmt"
 	"io"
 	"strconv"
 	"time"
@@ -81,37 +80,4 @@ func printClaims(w io.Writer, output string, claims []*pb.Claim) error {
 		t.row(cells...)
 	}
 	return t.flush()
-}
-
-func releaseCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:     "release ID",
-		Short:   "End a claim",
-		Long:    "End a claim as done, which removes its request. With --refuse, the request waits again instead.",
-		Example: "  negotiator release 42\n  negotiator release 42 --refuse",
-		Args:    cobra.ExactArgs(1),
-	}
-	refuse := cmd.Flags().Bool("refuse", false, "put the request back, to wait for another resource")
-	server, done := addServerFlags(cmd), newReport(cmd)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		id, err := strconv.ParseUint(args[0], 10, 64)
-		if err != nil {
-			return fmt.Errorf("%q is not a claim id; 'negotiator claims' lists them", args[0])
-		}
-		return server.use(func(c *client.Client) (err error) {
-			action := "released"
-			if *refuse {
-				action = "refused"
-				_, err = c.RefuseClaim(cmd.Context(), &pb.RefuseClaimRequest{Id: id})
-			} else {
-				_, err = c.ReleaseClaim(cmd.Context(), &pb.ReleaseClaimRequest{Id: id})
-			}
-			if err != nil {
-				return err
-			}
-			done.add(action, "claim", args[0])
-			return done.print(cmd.OutOrStdout())
-		})
-	}
-	return cmd
 }

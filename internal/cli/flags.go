@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	pb "github.com/symmatch/symmatch/api/symmatch/v1"
 	"github.com/symmatch/symmatch/classad"
 )
 
@@ -104,4 +105,13 @@ func onlyFlags(cmd *cobra.Command, args []string) error {
 		return nil
 	}
 	return usageError(cmd, fmt.Errorf("unexpected %q; each file needs its own --resources or --requests", args[0]))
+}
+
+// addFilterFlags adds --resource, --request and --owner, which may all repeat.
+func addFilterFlags(cmd *cobra.Command) *pb.Filter {
+	f := &pb.Filter{}
+	cmd.Flags().StringArrayVar(&f.Resources, "resource", nil, "only about the resource with this `name`")
+	cmd.Flags().StringArrayVar(&f.Requests, "request", nil, "only about the request with this `name`")
+	cmd.Flags().StringArrayVar(&f.Owners, "owner", nil, "only about the ads of this `identity`")
+	return f
 }

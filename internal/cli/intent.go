@@ -92,7 +92,7 @@ state, number of bindings and last repair.`,
 
 func intentDeleteCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "delete NAME", Short: "Remove an intent, and end its claims", Args: cobra.ExactArgs(1)}
-	server, done := addServerFlags(cmd), newReport(cmd)
+	server, done := addServerFlags(cmd), newReceipt(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		return server.use(func(c *client.Client) error {
 			if _, err := c.DeleteIntent(cmd.Context(), &pb.DeleteIntentRequest{Name: args[0]}); err != nil {

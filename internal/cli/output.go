@@ -3,6 +3,7 @@ package cli
 import (
 	"bufio"
 	"encoding/json"
+	"fmt"
 	"io"
 	"strconv"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	pb "github.com/symmatch/symmatch/api/symmatch/v1"
 	"github.com/symmatch/symmatch/classad"
 )
 
@@ -84,4 +86,20 @@ func writeJSON(w io.Writer, v any) error {
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(v)
+}
+
+// word returns the name of an enum's value as the docs write it: KIND_RESOURCE is "resource".
+func word(value fmt.Stringer) string {
+	_, name, _ := strings.Cut(value.String(), "_")
+	return strings.ToLower(name)
+}
+
+func revisionText(r *pb.Revision) string { return fmt.Sprintf("%d.%d", r.GetEpoch(), r.GetCounter()) }
+
+// counted returns "1 resource" or "2 resources".
+func counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
 }

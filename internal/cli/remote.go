@@ -5,7 +5,6 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"strings"
 	"time"
@@ -15,7 +14,6 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/symmatch/symmatch/api/client"
-	pb "github.com/symmatch/symmatch/api/symmatch/v1"
 	"github.com/symmatch/symmatch/internal/wire"
 )
 
@@ -108,70 +106,4 @@ func (r *remote) options() (options client.Options, err error) {
 		options.TLS.Certificates = []tls.Certificate{pair}
 	}
 	return options, nil
-}
-
-// addFilterFlags adds --resource, --request and --owner, which may all repeat.
-func addFilterFlags(cmd *cobra.Command) *pb.Filter {
-	f := &pb.Filter{}
-	cmd.Flags().StringArrayVar(&f.Resources, "resource", nil, "only about the resource with this `name`")
-	cmd.Flags().StringArrayVar(&f.Requests, "request", nil, "only about the request with this `name`")
-	cmd.Flags().StringArrayVar(&f.Owners, "owner", nil, "only about the ads of this `identity`")
-	return f
-}
-
-// word returns the name of an enum's value as the docs write it: KIND_RESOURCE is "resource".
-func word(value fmt.Stringer) string {
-	_, name, _ := strings.Cut(value.String(), "_")
-	return strings.ToLower(name)
-}
-
-func revisionText(r *pb.Revision) string { return fmt.Sprintf("%d.%d", r.GetEpoch(), r.GetCounter()) }
-
-// counted returns "1 resource" or "2 resources".
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
-
-// A report is what a write has done. Each deed is a verb and what it was done to.
-type report struct {
-	output *string
-	deeds  []deed
-}
-
-type deed struct {
-	Action string `json:"action"`
-	Kind   string `json:"kind"`
-	Name   string `json:"name"`
-}
-
-func newReport(cmd *cobra.Command) *report {
-	return &report{output: addOutputFlag(cmd), deeds: []deed{}}
-}
-
-func (r *report) add(action, kind, name string) { r.deeds = append(r.deeds, deed{action, kind, name}) }
-
-// print lists each deed for scripts, and sums them up for people.
-func (r *report) print(w io.Writer) error {
-	if *r.output == outputJSON {
-		return writeJSON(w, r.deeds)
-	}
-	t := newTable(w, outputTSV)
-	for rest := r.deeds; len(rest) > 0; {
-		d, n := rest[0], 1
-		for *r.output == outputTable && n < len(rest) && rest[n].Action == d.Action && rest[n].Kind == d.Kind {
-			n++
-		}
-		switch rest = rest[n:]; {
-		case *r.output == outputTSV:
-			t.row(d.Action, d.Kind, d.Name)
-		case n == 1:
-			t.row(d.Action + " " + d.Kind + " " + printable(d.Name))
-		default:
-			t.row(d.Action + " " + counted(n, d.Kind))
-		}
-	}
-	return t.flush()
 }

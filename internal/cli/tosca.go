@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/classad/adfile"
 	"github.com/symmatch/symmatch/matchmaker"
 	"github.com/symmatch/symmatch/tosca"
 )
@@ -171,4 +172,23 @@ func (f *toscaFlags) warn(warnings []*tosca.Error) {
 	for _, w := range warnings {
 		warn(f.cmd, "%v: warning: %s", w.Position, printable(w.Message))
 	}
+}
+
+// inventoryAds returns the providers and the substituting templates of --inventory, as resources.
+func (f *toscaFlags) inventoryAds() ([]loadedAd, error) {
+	providers, substitutes, err := f.inventory()
+	if err != nil {
+		return nil, err
+	}
+	var ads []loadedAd
+	named := map[string]*classad.Ad{}
+	for _, ad := range append(providers, convertAll(substitutes, (*tosca.Template).Ad)...) {
+		name := matchmaker.NameOf(ad)
+		if first := named[name]; first != nil && !first.Equal(ad) {
+			return nil, fmt.Errorf("a substituting template and another template or provider are both named %q", name)
+		} else if first == nil {
+			named[name], ads = ad, append(ads, loadedAd{Entry: adfile.Entry{Ad: ad}, Name: name})
+		}
+	}
+	return ads, nil
 }

@@ -23,7 +23,7 @@ A request that had a claim on a withdrawn resource waits again in its old place.
 	}
 	resources := cmd.Flags().StringArray("resource", nil, "the `name` of a resource")
 	requests := cmd.Flags().StringArray("request", nil, "the `name` of a request")
-	server, done := addServerFlags(cmd), newReport(cmd)
+	server, done := addServerFlags(cmd), newReceipt(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		var ids []*pb.AdID
 		for kind, names := range [][]string{pb.Kind_KIND_RESOURCE: *resources, pb.Kind_KIND_REQUEST: *requests} {
@@ -46,7 +46,7 @@ A request that had a claim on a withdrawn resource waits again in its old place.
 }
 
 // withdraw returns why single ads failed apart from why a call did.
-func withdraw(ctx context.Context, c *client.Client, ids []*pb.AdID, done *report) (failures []error, err error) {
+func withdraw(ctx context.Context, c *client.Client, ids []*pb.AdID, done *receipt) (failures []error, err error) {
 	for most := wire.MaxBatch; len(ids) > 0; {
 		batch := ids[:min(most, len(ids))]
 		resp, err := c.Withdraw(ctx, &pb.WithdrawRequest{Ids: batch})
@@ -66,33 +66,4 @@ func withdraw(ctx context.Context, c *client.Client, ids []*pb.AdID, done *repor
 		}
 	}
 	return failures, nil
-}
-
-func cordonCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:     "cordon NAME",
-		Short:   "Stop a resource from granting more claims",
-		Long:    "Stop a resource from granting more claims. It keeps those that it has.",
-		Example: "  negotiator cordon gpu-07\n  negotiator cordon gpu-07 --undo",
-		Args:    cobra.ExactArgs(1),
-	}
-	undo := cmd.Flags().Bool("undo", false, "let the resource grant claims again")
-	server, done := addServerFlags(cmd), newReport(cmd)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return server.use(func(c *client.Client) error {
-			if _, err := c.Cordon(cmd.Context(), &pb.CordonRequest{Resource: args[0], Undo: *undo}); err != nil {
-				return err
-			}
-			done.add(cordonWord(!*undo), "resource", args[0])
-			return done.print(cmd.OutOrStdout())
-		})
-	}
-	return cmd
-}
-
-func cordonWord(cordoned bool) string {
-	if cordoned {
-		return "cordoned"
-	}
-	return "uncordoned"
 }

@@ -3,21 +3,13 @@
 package policy
 
 import (
-	"bytes"
 	"errors"
-	"fmt"
-	"io"
-	"maps"
 	"os"
-	"regexp"
-	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/symmatch/symmatch/classad"
 	"github.com/symmatch/symmatch/matchmaker"
 )
 
@@ -44,30 +36,6 @@ func Decode(section *yaml.Node, file string, text []byte) (matchmaker.Config, er
 		return c, d.errorAt(section, "%v", fault)
 	}
 	return c, nil
-}
-
-var yamlPrefix = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
-
-// parse returns the only document of a text.
-func (d *decoder) parse(text []byte) (*yaml.Node, error) {
-	var document, second yaml.Node
-	documents := yaml.NewDecoder(bytes.NewReader(text))
-	err := documents.Decode(&document)
-	if err == nil {
-		err = documents.Decode(&second)
-	}
-	switch {
-	case errors.Is(err, io.EOF):
-		return &document, nil
-	case err == nil:
-		return nil, d.errorAt(&second, "more than one YAML document")
-	}
-	var place yaml.Node
-	if found := yamlPrefix.FindStringSubmatch(err.Error()); found != nil {
-		place.Line, _ = strconv.Atoi(found[1]) // some errors have no line
-	}
-	return nil, d.errorAt(&place, `not YAML from here on: %s; indent with spaces, and put expressions and "*" in single quotes`,
-		yamlPrefix.ReplaceAllString(err.Error(), ""))
 }
 
 // Load reads the section from a config file, and returns the file's other keys.
@@ -145,149 +113,4 @@ func (d *decoder) keys(c *matchmaker.Config) fields {
 			"max_resources": nonZero(d, &c.Drain.MaxResources, d.count),
 		}),
 	}
-}
-
-// A decoder walks the nodes itself, as it must know where each value was written.
-type decoder struct {
-	file   string
-	lines  []string
-	places map[string]*yaml.Node // keys, by pathKey
-}
-
-func newDecoder(file string, text []byte) *decoder {
-	lines := strings.Split(strings.TrimPrefix(string(text), "\uFEFF"), "\n")
-	return &decoder{file: file, lines: lines, places: map[string]*yaml.Node{}}
-}
-
-// A reader reads the value at a path.
-type reader func(n *yaml.Node, path []string) error
-
-type fields map[string]reader
-
-// pathKey is the same for a path of keys and for that of Go's fields.
-func pathKey(path []string) string {
-	return strings.ToLower(strings.ReplaceAll(strings.Join(path, "\x00"), "_", ""))
-}
-
-func (d *decoder) errorAt(n *yaml.Node, format string, args ...any) error {
-	return &classad.SyntaxError{File: d.file, Line: max(n.Line, 1), Column: max(n.Column, 1), Err: fmt.Errorf(format, args...)}
-}
-
-func (d *decoder) entries(n *yaml.Node, path []string, read func(key, value *yaml.Node, path []string) error) error {
-	if n.Kind != yaml.MappingNode && n.Tag != "!!null" {
-		return d.errorAt(n, `expected "key: value" pairs`)
-	}
-	seen := map[string]bool{}
-	for pair := range slices.Chunk(n.Content, 2) {
-		key, value := pair[0], pair[1]
-		if value.Kind == yaml.AliasNode {
-			value = value.Alias
-		}
-		if seen[key.Value] {
-			return d.errorAt(key, "%q is given twice", key.Value)
-		}
-		path := append(slices.Clip(path), key.Value)
-		seen[key.Value], d.places[pathKey(path)] = true, key
-		if err := read(key, value, path); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (d *decoder) record(known fields) reader {
-	return func(n *yaml.Node, path []string) error {
-		return d.entries(n, path, func(key, value *yaml.Node, path []string) error {
-			read := known[key.Value]
-			if read == nil {
-				return d.errorAt(key, "unknown key %q; the keys here are %s", key.Value, strings.Join(slices.Sorted(maps.Keys(known)), ", "))
-			}
-			return read(value, path)
-		})
-	}
-}
-
-func (d *decoder) named(read func(name string, n *yaml.Node, path []string) error) reader {
-	return func(n *yaml.Node, path []string) error {
-		return d.entries(n, path, func(key, value *yaml.Node, path []string) error { return read(key.Value, value, path) })
-	}
-}
-
-func scalar[T bool | time.Duration](d *decoder, to *T, what string) reader {
-	return func(n *yaml.Node, path []string) error {
-		if n.Tag == "!!null" || n.Decode(to) != nil {
-			return d.errorAt(n, "%s must be %s", path[len(path)-1], what)
-		}
-		return nil
-	}
-}
-
-// nonZero refuses a zero where [matchmaker.Config] would take it for the default.
-func nonZero[T int | float64 | time.Duration](d *decoder, to *T, read func(*T) reader) reader {
-	return func(n *yaml.Node, path []string) error {
-		if err := read(to)(n, path); err != nil || *to != 0 {
-			return err
-		}
-		return d.errorAt(n, "%s must be above zero; for the default, leave it out", path[len(path)-1])
-	}
-}
-
-// number tries decimal first, as YAML would take 010 for 8.
-func (d *decoder) number(to *float64) reader {
-	return func(n *yaml.Node, path []string) (err error) {
-		if *to, err = strconv.ParseFloat(n.Value, 64); err != nil && n.Decode(to) != nil || n.Tag == "!!null" {
-			return d.errorAt(n, "%s must be a number", path[len(path)-1])
-		}
-		return nil
-	}
-}
-
-func (d *decoder) count(to *int) reader {
-	return func(n *yaml.Node, path []string) (err error) {
-		if *to, err = strconv.Atoi(n.Value); err != nil {
-			return d.errorAt(n, "%s must be a whole number", path[len(path)-1])
-		}
-		return nil
-	}
-}
-
-func (d *decoder) duration(to *time.Duration) reader {
-	return scalar(d, to, "a time with its unit, such as 30s, 10m or 24h")
-}
-
-func (d *decoder) order(to *matchmaker.Order) reader {
-	return func(n *yaml.Node, _ []string) error {
-		var ok bool
-		if *to, ok = Orders[strings.ToLower(n.Value)]; !ok {
-			return d.errorAt(n, "order must be fair or input")
-		}
-		return nil
-	}
-}
-
-func (d *decoder) expr(to **classad.Expr) reader {
-	return func(n *yaml.Node, path []string) error {
-		key := path[len(path)-1]
-		if n.Kind != yaml.ScalarNode || d.tagged(n) {
-			return d.errorAt(n, "%s must be an expression; put it in single quotes", key)
-		}
-		var err error
-		if *to, err = classad.ParseExpr(n.Value); err != nil {
-			return d.errorAt(n, "in %s, at %w", key, err)
-		}
-		if err := (*to).CheckCalls(); err != nil {
-			return d.errorAt(n, "in %s, %w", key, err)
-		}
-		return nil
-	}
-}
-
-// tagged reports whether YAML has taken the start of a value, as in !x, for a tag,
-// and dropped it. Of a lone "!", only the text keeps a trace.
-func (d *decoder) tagged(n *yaml.Node) bool {
-	var line []rune
-	if n.Line <= len(d.lines) {
-		line = []rune(d.lines[n.Line-1])
-	}
-	return n.Style&yaml.TaggedStyle != 0 || n.Column <= len(line) && line[n.Column-1] == '!'
 }

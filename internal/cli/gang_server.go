@@ -2,20 +2,14 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/spf13/cobra"
 	"google.golang.org/grpc/status"
-	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/symmatch/symmatch/api/client"
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
-	"github.com/symmatch/symmatch/classad"
-	"github.com/symmatch/symmatch/classad/adfile"
 	"github.com/symmatch/symmatch/internal/wire"
-	"github.com/symmatch/symmatch/matchmaker"
 	"github.com/symmatch/symmatch/matchmaker/answer"
-	"github.com/symmatch/symmatch/tosca"
 )
 
 // gangMessage reads a TOSCA template with its imports, or ads that form a gang, to send to a server.
@@ -52,52 +46,10 @@ func (r *remote) useForGang(f func(*client.Client) error) error {
 	})
 }
 
-// resolve binds a gang in the server's pool.
-func (r *remote) resolve(flags *poolFlags, templates *toscaFlags, file string, budget int) (report *answer.Report, err error) {
-	for _, flag := range []string{"resources", "inventory", "config", "show-ads"} {
-		if flags.cmd.Flags().Changed(flag) {
-			return nil, usageError(flags.cmd, fmt.Errorf("--%s does not apply with --server, which resolves in the server's pool", flag))
-		}
-	}
-	req := &pb.ResolveRequest{Budget: int64(budget)}
-	if req.Gang, err = templates.gangMessage(file); err != nil {
-		return nil, err
-	}
-	if flags.now.given {
-		req.Now = timestamppb.New(flags.now.Time)
-	}
-	err = r.useForGang(func(c *client.Client) error {
-		resp, err := c.Resolve(flags.cmd.Context(), req)
-		warnAll(flags.cmd, resp.GetWarnings())
-		report = reportOf(resp.GetReport())
-		return err
-	})
-	return report, err
-}
-
 func warnAll(cmd *cobra.Command, warnings []string) {
 	for _, w := range warnings {
 		warn(cmd, "%s", printable(w))
 	}
-}
-
-// inventoryAds returns the providers and the substituting templates of --inventory, as resources.
-func (f *toscaFlags) inventoryAds() ([]loadedAd, error) {
-	providers, substitutes, err := f.inventory()
-	if err != nil {
-		return nil, err
-	}
-	var ads []loadedAd
-	named := map[string]*classad.Ad{}
-	for _, ad := range append(providers, convertAll(substitutes, (*tosca.Template).Ad)...) {
-		name := matchmaker.NameOf(ad)
-		if first := named[name]; first != nil && !first.Equal(ad) {
-			return nil, fmt.Errorf("a substituting template and another template or provider are both named %q", name)
-		} else if first == nil {
-			named[name], ads = ad, append(ads, loadedAd{Entry: adfile.Entry{Ad: ad}, Name: name})
-		}
-	}
-	return ads, nil
 }
 
 func convertAll[From, To any](items []From, f func(From) To) []To {
