@@ -155,8 +155,8 @@ func (ad *Ad) Eval(e *Expr) Value {
 	if v, ok := e.Constant(); ok {
 		return v
 	}
-	var ev Evaluator
-	return ev.Expand(ev.Eval(e, &Scope{Ad: ad}))
+	var ev evaluator
+	return ev.expanded(ev.evaluate(e, &scope{Ad: ad}))
 }
 
 // Value evaluates an attribute, as [Ad.Eval] does. The Value's methods give it as

@@ -9,6 +9,5 @@
 // undefined, and anything that goes wrong gives the value error.
 //
 // [Ad.Eval] evaluates in a single ad. Package scope evaluates in a pair of ads,
-// and package adfile reads and writes files of them. [Evaluator] and [Scope]
-// are what such packages are built on.
+// and package adfile reads and writes files of them.
 package classad

@@ -2,11 +2,11 @@ package classad
 
 import "errors"
 
-// Expand returns v with every element of its lists and every attribute of its
-// records evaluated where it was written, so that it depends on no [Scope].
+// expanded returns v with every element of its lists and every attribute of its
+// records evaluated where it was written, so that it depends on no scope.
 // A cycle spoils only the element that has it. What nests deeper than
 // [MaxNesting], as a list that contains itself does, becomes error there.
-func (ev *Evaluator) Expand(v Value) Value {
+func (ev *evaluator) expanded(v Value) Value {
 	if v.kind < KindList {
 		return v
 	}
@@ -14,21 +14,21 @@ func (ev *Evaluator) Expand(v Value) Value {
 	return ev.end(ev.expand(v, MaxNesting))
 }
 
-func (ev *Evaluator) expand(v Value, levels int) Value {
-	if v.Closed() {
+func (ev *evaluator) expand(v Value, levels int) Value {
+	if v.closed() {
 		ev.payFor(v)
 		return v
 	}
 	if levels == 0 {
 		return Error()
 	}
-	part := func(e *Expr, in *Scope) Value {
+	part := func(e *Expr, in *scope) Value {
 		if !ev.spend(1) {
 			return Error()
 		}
 		v := ev.descend(e, in)
-		if errors.Is(ev.err, ErrReferenceDepth) {
-			ev.err = nil
+		if errors.Is(ev.Abandoned, ErrReferenceDepth) {
+			ev.Abandoned = nil
 			return Error()
 		}
 		return ev.expand(v, levels-1)
@@ -51,7 +51,7 @@ func (ev *Evaluator) expand(v Value, levels int) Value {
 
 // payFor counts the size of a closed value. It may hold one long list many times
 // over, which costs nothing until the caller walks it.
-func (ev *Evaluator) payFor(v Value) {
+func (ev *evaluator) payFor(v Value) {
 	switch v.kind {
 	case KindString:
 		ev.spendBytes(len(v.str()))

@@ -223,7 +223,7 @@ func (e *Expr) Record() *Ad {
 // Constant returns the value of a literal, or of a list of constants. It reports
 // false for anything else, and for a nil Expr.
 func (e *Expr) Constant() (Value, bool) {
-	if e == nil || e.node != nil && !e.node.constant || !e.value.Closed() {
+	if e == nil || e.node != nil && !e.node.constant || !e.value.closed() {
 		return Value{}, false
 	}
 	return e.value, true

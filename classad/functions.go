@@ -9,7 +9,7 @@ type function struct {
 	// It needs the caller's record only for the elements of lists.
 	eager body
 	// lazy gets its arguments as written.
-	lazy func(ev *Evaluator, args []*Expr, caller *Scope) Value
+	lazy func(ev *evaluator, args []*Expr, caller *scope) Value
 }
 
 const anyNumber = -1
@@ -51,7 +51,7 @@ func (e *Expr) CheckCalls() error {
 	return nil
 }
 
-func (ev *Evaluator) call(n *node, in *Scope) Value {
+func (ev *evaluator) call(n *node, in *scope) Value {
 	f := n.function
 	if f == nil {
 		return Error()
@@ -59,19 +59,19 @@ func (ev *Evaluator) call(n *node, in *Scope) Value {
 	if f.lazy != nil {
 		return f.lazy(ev, n.operands, in)
 	}
-	base := len(ev.args)
+	base := len(ev.Args)
 	for _, operand := range n.operands {
 		arg := ev.eval(operand, in)
-		ev.args = append(ev.args, arg)
+		ev.Args = append(ev.Args, arg)
 	}
-	v := ev.callEager(f, ev.args[base:], in)
-	clear(ev.args[base:])
-	ev.args = ev.args[:base]
+	v := ev.callEager(f, ev.Args[base:], in)
+	clear(ev.Args[base:])
+	ev.Args = ev.Args[:base]
 	return v
 }
 
 // callEager pays for reading each argument once. A function pays for any more itself.
-func (ev *Evaluator) callEager(f *function, args []Value, in *Scope) Value {
+func (ev *evaluator) callEager(f *function, args []Value, in *scope) Value {
 	steps := len(args)
 	for _, arg := range args {
 		switch arg.kind {
@@ -87,14 +87,14 @@ func (ev *Evaluator) callEager(f *function, args []Value, in *Scope) Value {
 	return f.eager(ev, args, in)
 }
 
-// Applicable reports whether e is a subscript, or a call that needs only the
-// values of its operands, and so suits [Evaluator.Apply].
-func (e *Expr) Applicable() bool {
+// applicable reports whether e is a subscript, or a call that needs only the
+// values of its operands, and so suits applyTo.
+func (e *Expr) applicable() bool {
 	return e.Op() == OpSubscript || e.Op() == OpCall && e.node.function != nil && e.node.function.eager != nil
 }
 
-// Apply evaluates an [Expr.Applicable] node, given the [Value.Closed] values of its operands.
-func (ev *Evaluator) Apply(e *Expr, operands []Value) Value {
+// applyTo evaluates an applicable node, given the closed values of its operands.
+func (ev *evaluator) applyTo(e *Expr, operands []Value) Value {
 	ev.begin()
 	if e.node.op == OpSubscript {
 		return ev.end(ev.subscript(operands[0], operands[1]))
@@ -103,7 +103,7 @@ func (ev *Evaluator) Apply(e *Expr, operands []Value) Value {
 }
 
 // body is the type of an eager function.
-type body = func(ev *Evaluator, args []Value, caller *Scope) Value
+type body = func(ev *evaluator, args []Value, caller *scope) Value
 
 // takesAll returns a function that sees undefined and error arguments itself.
 // Most then give error, as for any argument of the wrong type.
@@ -123,7 +123,7 @@ func strict(minArgs, maxArgs int, f body) *function {
 }
 
 func passing(first, second Kind, minArgs, maxArgs int, f body) *function {
-	return takesAll(minArgs, maxArgs, func(ev *Evaluator, args []Value, caller *Scope) Value {
+	return takesAll(minArgs, maxArgs, func(ev *evaluator, args []Value, caller *scope) Value {
 		sawSecond := false
 		for _, arg := range args {
 			if arg.kind == first {
@@ -150,7 +150,7 @@ func allStrings(args []Value) bool {
 
 // onStrings makes a body give error unless every argument is a string.
 func onStrings(f body) body {
-	return func(ev *Evaluator, args []Value, caller *Scope) Value {
+	return func(ev *evaluator, args []Value, caller *scope) Value {
 		if !allStrings(args) {
 			return Error()
 		}
@@ -175,13 +175,13 @@ func orError(v Value, ok bool) Value {
 }
 
 func isKind(kind Kind) *function {
-	return takesAll(1, 1, func(_ *Evaluator, args []Value, _ *Scope) Value { return Bool(args[0].kind == kind) })
+	return takesAll(1, 1, func(_ *evaluator, args []Value, _ *scope) Value { return Bool(args[0].kind == kind) })
 }
 
 // hostLookup stands in for a function that would read the host's accounts or
 // configuration. It gives the default, which is the last argument.
 func hostLookup(minArgs, maxArgs int) *function {
-	return takesAll(minArgs, maxArgs, func(_ *Evaluator, args []Value, _ *Scope) Value {
+	return takesAll(minArgs, maxArgs, func(_ *evaluator, args []Value, _ *scope) Value {
 		if len(args) == maxArgs {
 			return args[maxArgs-1]
 		}
@@ -201,8 +201,8 @@ func init() {
 		"isClassAd":   isKind(KindRecord),
 		"isAbsTime":   isKind(KindAbsTime),
 		"isRelTime":   isKind(KindRelTime),
-		"ifThenElse":  {minArgs: 3, maxArgs: 3, lazy: (*Evaluator).choose},
-		"debug":       takesAll(1, 1, func(_ *Evaluator, args []Value, _ *Scope) Value { return args[0] }),
+		"ifThenElse":  {minArgs: 3, maxArgs: 3, lazy: (*evaluator).choose},
+		"debug":       takesAll(1, 1, func(_ *evaluator, args []Value, _ *scope) Value { return args[0] }),
 		"userHome":    hostLookup(1, 2),
 		"userMap":     hostLookup(2, 4),
 	})

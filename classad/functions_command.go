@@ -28,7 +28,7 @@ func quotingOf(args []Value) (quoting, ok bool) {
 	return version == 2, version == 1 || version == 2
 }
 
-func (ev *Evaluator) splitArgs(line string, quoting bool) (words []string, ok bool) {
+func (ev *evaluator) splitArgs(line string, quoting bool) (words []string, ok bool) {
 	var word []byte
 	inWord, quoted := false, false
 	for i := 0; i <= len(line); i++ {
@@ -78,7 +78,7 @@ func joinArgs(words []string) Value {
 	return String(string(out))
 }
 
-func argsToList(ev *Evaluator, args []Value, _ *Scope) Value {
+func argsToList(ev *evaluator, args []Value, _ *scope) Value {
 	quoting, ok := quotingOf(args)
 	if !ok || args[0].kind != KindString {
 		return Error()
@@ -91,7 +91,7 @@ func argsToList(ev *Evaluator, args []Value, _ *Scope) Value {
 	return orError(List(items...), ok)
 }
 
-func listToArgs(ev *Evaluator, args []Value, caller *Scope) Value {
+func listToArgs(ev *evaluator, args []Value, caller *scope) Value {
 	quoting, ok := quotingOf(args)
 	if !ok || args[0].kind != KindList {
 		return Error()
@@ -127,7 +127,7 @@ func environment(settings []string) Value {
 	return joinArgs(sorted)
 }
 
-func envV1ToV2(ev *Evaluator, args []Value, _ *Scope) Value {
+func envV1ToV2(ev *evaluator, args []Value, _ *scope) Value {
 	var settings []string
 	text, separator := args[0].str(), ";"
 	if strings.IndexAny(text, "!#$%&*+,-/:;<>?@^`|~\x1f") == 0 {
@@ -142,7 +142,7 @@ func envV1ToV2(ev *Evaluator, args []Value, _ *Scope) Value {
 	return environment(settings)
 }
 
-func mergeEnvironment(ev *Evaluator, args []Value, _ *Scope) Value {
+func mergeEnvironment(ev *evaluator, args []Value, _ *scope) Value {
 	var settings []string
 	for _, arg := range args {
 		text, isString := arg.AsString()

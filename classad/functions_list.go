@@ -17,17 +17,17 @@ func init() {
 }
 
 // elements walks a list in the caller's record, while the evaluation lasts.
-func (ev *Evaluator) elements(l Value, caller *Scope) iter.Seq[Value] {
+func (ev *evaluator) elements(l Value, caller *scope) iter.Seq[Value] {
 	return func(yield func(Value) bool) {
 		for i := range l.list().items {
-			if ev.err != nil || !yield(ev.element(l.list(), i, caller)) {
+			if ev.Abandoned != nil || !yield(ev.element(l.list(), i, caller)) {
 				return
 			}
 		}
 	}
 }
 
-func size(ev *Evaluator, args []Value, _ *Scope) Value {
+func size(ev *evaluator, args []Value, _ *scope) Value {
 	switch v := args[0]; v.kind {
 	case KindString:
 		return Int(int64(len(v.str())))
@@ -43,7 +43,7 @@ func size(ev *Evaluator, args []Value, _ *Scope) Value {
 
 // summary applies f to the numbers of a list, among which booleans count.
 func summary(f func(numbers []Value) Value) body {
-	return func(ev *Evaluator, args []Value, caller *Scope) Value {
+	return func(ev *evaluator, args []Value, caller *scope) Value {
 		if args[0].kind != KindList {
 			return Error()
 		}
@@ -107,7 +107,7 @@ func extremeOf(beats Op) func([]Value) Value {
 }
 
 func membership(same Op) body {
-	return func(ev *Evaluator, args []Value, caller *Scope) Value {
+	return func(ev *evaluator, args []Value, caller *scope) Value {
 		item, l := args[0], args[1]
 		if l.kind == KindUndefined {
 			return l
@@ -115,7 +115,7 @@ func membership(same Op) body {
 		if l.kind != KindList || item.kind >= KindList {
 			return Error()
 		}
-		for i := 0; i < len(l.list().items) && ev.err == nil; i++ {
+		for i := 0; i < len(l.list().items) && ev.Abandoned == nil; i++ {
 			if ev.apply(same, ev.element(l.list(), i, caller), item).IsTrue() {
 				return Bool(true)
 			}
@@ -131,7 +131,7 @@ var comparisons = map[string]Op{
 
 // comparison is anyCompare if a true comparison decides, and otherwise allCompare.
 func comparison(decides bool) body {
-	return func(ev *Evaluator, args []Value, caller *Scope) Value {
+	return func(ev *evaluator, args []Value, caller *scope) Value {
 		symbol, _ := args[0].AsString()
 		op, known := comparisons[symbol]
 		switch {

@@ -69,18 +69,18 @@ func (v Value) toInt(round func(float64) float64) (int64, bool) {
 }
 
 func rounding(round func(float64) float64) body {
-	return func(_ *Evaluator, args []Value, _ *Scope) Value {
+	return func(_ *evaluator, args []Value, _ *scope) Value {
 		n, ok := args[0].toInt(round)
 		return orError(Int(n), ok)
 	}
 }
 
-func realOf(_ *Evaluator, args []Value, _ *Scope) Value {
+func realOf(_ *evaluator, args []Value, _ *scope) Value {
 	f, ok := args[0].toReal()
 	return orError(Real(f), ok)
 }
 
-func boolOf(_ *Evaluator, args []Value, _ *Scope) Value {
+func boolOf(_ *evaluator, args []Value, _ *scope) Value {
 	switch v := args[0]; {
 	case v.kind == KindRelTime:
 		return Bool(v.real() != 0)
@@ -93,7 +93,7 @@ func boolOf(_ *Evaluator, args []Value, _ *Scope) Value {
 	}
 }
 
-func pow(_ *Evaluator, args []Value, _ *Scope) Value {
+func pow(_ *evaluator, args []Value, _ *scope) Value {
 	if args[0].kind == KindInt && args[1].kind == KindInt && args[1].int() >= 0 {
 		result := int64(1)
 		for base, exponent := args[0].int(), args[1].int(); exponent > 0; base, exponent = base*base, exponent>>1 {
@@ -108,7 +108,7 @@ func pow(_ *Evaluator, args []Value, _ *Scope) Value {
 	return orError(Real(math.Pow(base, exponent)), ok && alsoOK)
 }
 
-func quantize(ev *Evaluator, args []Value, caller *Scope) Value {
+func quantize(ev *evaluator, args []Value, caller *scope) Value {
 	amount, step := args[0], args[1]
 	a, ok := amount.toReal()
 	if !ok {
@@ -139,7 +139,7 @@ func quantize(ev *Evaluator, args []Value, caller *Scope) Value {
 	return Int(multiples * y)
 }
 
-func random(ev *Evaluator, args []Value, _ *Scope) Value {
+func random(ev *evaluator, args []Value, _ *scope) Value {
 	limit := Real(1)
 	if len(args) > 0 {
 		limit = args[0]

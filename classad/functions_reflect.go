@@ -19,12 +19,12 @@ func init() {
 
 // referent returns what a reference leads to, or nil twice if it leads nowhere
 // or is no reference.
-func (ev *Evaluator) referent(e *Expr, in *Scope) (*Expr, *Scope) {
+func (ev *evaluator) referent(e *Expr, in *scope) (*Expr, *scope) {
 	switch e.Op() {
 	case OpReference:
 		return ev.searchPair(e.node.name, in)
 	case OpAbsolute:
-		return ev.search(e.node.name, in.root())
+		return ev.search(e.node.name, rootOf(in))
 	case OpSelect:
 		if from := ev.eval(e.node.operands[0], in); from.kind == KindRecord {
 			return ev.search(e.node.name, from.scope())
@@ -33,10 +33,10 @@ func (ev *Evaluator) referent(e *Expr, in *Scope) (*Expr, *Scope) {
 	return nil, nil
 }
 
-// Inside returns the scope in which countMatches evaluates its condition for a
+// inside returns the scope in which countMatches evaluates its condition for a
 // record: names that are not found there fall through to the ad opposite the
 // one that holds the record. It returns nil for any other value.
-func (v Value) Inside() *Scope {
+func (v Value) inside() *scope {
 	if v.kind != KindRecord {
 		return nil
 	}
@@ -44,11 +44,11 @@ func (v Value) Inside() *Scope {
 	if record.Opposite != nil || record.Parent == nil || record.Parent.Opposite == nil {
 		return record
 	}
-	return &Scope{Ad: record.Ad, Parent: record.Parent, Opposite: record.Parent.Opposite}
+	return &scope{Ad: record.Ad, Parent: record.Parent, Opposite: record.Parent.Opposite}
 }
 
 // inEach evaluates the first argument inside each record of the second.
-func (ev *Evaluator) inEach(args []*Expr, caller *Scope, use func(Value)) (list Value) {
+func (ev *evaluator) inEach(args []*Expr, caller *scope, use func(Value)) (list Value) {
 	e := args[0]
 	if def, _ := ev.referent(e, caller); def != nil {
 		e = def
@@ -58,7 +58,7 @@ func (ev *Evaluator) inEach(args []*Expr, caller *Scope, use func(Value)) (list 
 	}
 	ev.spend(len(list.list().items))
 	for element := range ev.elements(list, caller) {
-		if in := element.Inside(); in != nil {
+		if in := element.inside(); in != nil {
 			use(ev.descend(e, in))
 		} else {
 			use(orError(element, element.kind == KindUndefined))
@@ -67,7 +67,7 @@ func (ev *Evaluator) inEach(args []*Expr, caller *Scope, use func(Value)) (list 
 	return list
 }
 
-func countMatches(ev *Evaluator, args []*Expr, caller *Scope) Value {
+func countMatches(ev *evaluator, args []*Expr, caller *scope) Value {
 	var count int64
 	list := ev.inEach(args, caller, func(v Value) {
 		if v.IsTrue() {
@@ -77,7 +77,7 @@ func countMatches(ev *Evaluator, args []*Expr, caller *Scope) Value {
 	return orError(Int(count), list.kind != KindError)
 }
 
-func evalInEachContext(ev *Evaluator, args []*Expr, caller *Scope) Value {
+func evalInEachContext(ev *evaluator, args []*Expr, caller *scope) Value {
 	var results []Value
 	if list := ev.inEach(args, caller, func(v Value) { results = append(results, v) }); list.kind != KindList {
 		return list
@@ -88,7 +88,7 @@ func evalInEachContext(ev *Evaluator, args []*Expr, caller *Scope) Value {
 // stepsPerParsedByte is the price of ANTLR's time.
 const stepsPerParsedByte = 20
 
-func evalText(ev *Evaluator, args []*Expr, caller *Scope) Value {
+func evalText(ev *evaluator, args []*Expr, caller *scope) Value {
 	v := ev.eval(args[0], caller)
 	if v.kind <= KindError {
 		return Error()
@@ -108,7 +108,7 @@ func isReference(e *Expr) bool {
 	return e.Op() == OpReference || e.Op() == OpAbsolute || e.Op() == OpSelect
 }
 
-func unparse(ev *Evaluator, args []*Expr, caller *Scope) Value {
+func unparse(ev *evaluator, args []*Expr, caller *scope) Value {
 	if !isReference(args[0]) {
 		return Error()
 	}
@@ -120,7 +120,7 @@ func unparse(ev *Evaluator, args []*Expr, caller *Scope) Value {
 	return String("")
 }
 
-func unresolved(ev *Evaluator, args []*Expr, caller *Scope) Value {
+func unresolved(ev *evaluator, args []*Expr, caller *scope) Value {
 	if !isReference(args[0]) {
 		return Error()
 	}
@@ -149,34 +149,34 @@ func unresolved(ev *Evaluator, args []*Expr, caller *Scope) Value {
 
 // missingNames gathers the references that lead nowhere.
 type missingNames struct {
-	ev    *Evaluator
+	ev    *evaluator
 	found map[string]string // by lower-case spelling
 	seen  map[*Expr]bool
 	depth int
 }
 
-func (m *missingNames) follow(def *Expr, home *Scope) {
+func (m *missingNames) follow(def *Expr, home *scope) {
 	if m.seen[def] {
 		return
 	}
 	m.seen[def] = true
 	height := int(def.bulk().height)
 	m.depth++
-	if m.ev.height += height; m.depth > MaxReferenceDepth || m.ev.height > maxStackedHeight {
+	if m.ev.Height += height; m.depth > MaxReferenceDepth || m.ev.Height > maxStackedHeight {
 		m.ev.abandon(ErrReferenceDepth)
 	}
 	m.walk(def, home)
 	m.depth--
-	m.ev.height -= height
+	m.ev.Height -= height
 }
 
-func (m *missingNames) walk(e *Expr, in *Scope) {
+func (m *missingNames) walk(e *Expr, in *scope) {
 	switch {
 	case !m.ev.spend(1):
 	case isReference(e):
 		m.reference(e, in)
 	case e.Op() == OpRecord:
-		inner := &Scope{Ad: e.node.record, Parent: in}
+		inner := &scope{Ad: e.node.record, Parent: in}
 		for _, def := range inner.Ad.All() {
 			m.walk(def, inner)
 		}
@@ -187,7 +187,7 @@ func (m *missingNames) walk(e *Expr, in *Scope) {
 	}
 }
 
-func (m *missingNames) reference(e *Expr, in *Scope) {
+func (m *missingNames) reference(e *Expr, in *scope) {
 	name := e.node.name.String()
 	// A name that only the opposite ad has counts as missing.
 	if def, home := m.ev.referent(e, in); def != nil && (e.Op() != OpReference || home != in.Opposite) {

@@ -41,7 +41,7 @@ const maxRememberedPattern = 20_000
 
 // compile returns nil for a bad pattern. The price is the same whether or not
 // the pattern is remembered, so that no answer depends on what ran before.
-func (ev *Evaluator) compile(pattern, options string) *pcre.Regexp {
+func (ev *evaluator) compile(pattern, options string) *pcre.Regexp {
 	if !ev.spend(len(pattern) * stepsPerPatternByte) {
 		return nil
 	}
@@ -62,14 +62,14 @@ func (ev *Evaluator) compile(pattern, options string) *pcre.Regexp {
 }
 
 // paySearch counts a search's work, and reports whether its result holds.
-func (ev *Evaluator) paySearch(cost pcre.Cost, err error) bool {
+func (ev *evaluator) paySearch(cost pcre.Cost, err error) bool {
 	if errors.Is(err, pcre.ErrTimeLimit) {
 		return ev.spend(MaxSteps)
 	}
 	return ev.spend(cost.Work/linearWorkPerStep+int(cost.Time/timePerStep)) && err == nil
 }
 
-func (ev *Evaluator) matchPattern(re *pcre.Regexp, subject string) Value {
+func (ev *evaluator) matchPattern(re *pcre.Regexp, subject string) Value {
 	if re == nil {
 		return Error()
 	}
@@ -77,13 +77,13 @@ func (ev *Evaluator) matchPattern(re *pcre.Regexp, subject string) Value {
 	return orError(Bool(found), ev.paySearch(cost, err))
 }
 
-func regexpMatch(ev *Evaluator, args []Value, _ *Scope) Value {
+func regexpMatch(ev *evaluator, args []Value, _ *scope) Value {
 	return ev.matchPattern(ev.compile(args[0].str(), optionalString(args, 2, "")), args[1].str())
 }
 
 // substitution is regexps, with some options always on.
 func substitution(always string) *function {
-	return strict(3, 4, onStrings(func(ev *Evaluator, args []Value, _ *Scope) Value {
+	return strict(3, 4, onStrings(func(ev *evaluator, args []Value, _ *scope) Value {
 		subject, options := args[1].str(), always+optionalString(args, 3, "")
 		re := ev.compile(args[0].str(), options)
 		if re == nil {
@@ -114,7 +114,7 @@ func substitution(always string) *function {
 }
 
 // fillIn appends a template with \0 to \9 replaced by the groups of a match.
-func (ev *Evaluator) fillIn(out []byte, template, subject string, groups []int) ([]byte, bool) {
+func (ev *evaluator) fillIn(out []byte, template, subject string, groups []int) ([]byte, bool) {
 	for groups[len(groups)-1] < 0 {
 		groups = groups[:len(groups)-2]
 	}
@@ -135,7 +135,7 @@ func (ev *Evaluator) fillIn(out []byte, template, subject string, groups []int) 
 	return out, ev.spend(1 + len(template)/bytesPerStep)
 }
 
-func regexpMember(ev *Evaluator, args []Value, caller *Scope) Value {
+func regexpMember(ev *evaluator, args []Value, caller *scope) Value {
 	if args[0].kind != KindString || args[1].kind != KindList || !allStrings(args[2:]) {
 		return Error()
 	}
@@ -153,7 +153,7 @@ func regexpMember(ev *Evaluator, args []Value, caller *Scope) Value {
 	return result
 }
 
-func stringListRegexpMember(ev *Evaluator, args []Value, _ *Scope) Value {
+func stringListRegexpMember(ev *evaluator, args []Value, _ *scope) Value {
 	items := slices.Collect(ev.items(args[1].str(), optionalString(args, 2, listSeparators)))
 	re := ev.compile(args[0].str(), lower(optionalString(args, 3, "")))
 	if len(items) == 0 {

@@ -25,7 +25,7 @@ func init() {
 }
 
 // text converts a defined value as string() does.
-func (ev *Evaluator) text(v Value) string {
+func (ev *evaluator) text(v Value) string {
 	switch v.kind {
 	case KindString:
 		return v.str()
@@ -39,28 +39,28 @@ func (ev *Evaluator) text(v Value) string {
 }
 
 // print returns an expression as HTCondor prints it, and pays for the bytes.
-func (ev *Evaluator) print(e *Expr) string {
-	if ev.err != nil {
+func (ev *evaluator) print(e *Expr) string {
+	if ev.Abandoned != nil {
 		return ""
 	}
 	// Printing takes about a step a byte, far more than copying.
-	p := printer{style: StyleNew, lossy: true, limit: MaxSteps - ev.steps + 1, enter: ev.readAll}
+	p := printer{style: StyleNew, lossy: true, limit: MaxSteps - ev.Steps + 1, enter: ev.readAll}
 	p.expr(e)
 	ev.spend(len(p.out))
 	return string(p.out)
 }
 
 func mapText(f func(string) string) body {
-	return func(ev *Evaluator, args []Value, _ *Scope) Value { return String(f(ev.text(args[0]))) }
+	return func(ev *evaluator, args []Value, _ *scope) Value { return String(f(ev.text(args[0]))) }
 }
 
 func ordering(compare func(a, b string) int) body {
-	return func(ev *Evaluator, args []Value, _ *Scope) Value {
+	return func(ev *evaluator, args []Value, _ *scope) Value {
 		return Int(int64(compare(ev.text(args[0]), ev.text(args[1]))))
 	}
 }
 
-func strcat(ev *Evaluator, args []Value, _ *Scope) Value {
+func strcat(ev *evaluator, args []Value, _ *scope) Value {
 	var out strings.Builder
 	for _, arg := range args {
 		if arg.kind <= KindError {
@@ -71,7 +71,7 @@ func strcat(ev *Evaluator, args []Value, _ *Scope) Value {
 	return String(out.String())
 }
 
-func join(ev *Evaluator, args []Value, caller *Scope) Value {
+func join(ev *evaluator, args []Value, caller *scope) Value {
 	var separator Value
 	var items iter.Seq[Value]
 	switch {
@@ -113,7 +113,7 @@ func join(ev *Evaluator, args []Value, caller *Scope) Value {
 	return String(out.String())
 }
 
-func substr(_ *Evaluator, args []Value, _ *Scope) Value {
+func substr(_ *evaluator, args []Value, _ *scope) Value {
 	if args[0].kind != KindString || args[1].kind != KindInt || args[len(args)-1].kind != KindInt {
 		return Error()
 	}
@@ -132,7 +132,7 @@ func substr(_ *Evaluator, args []Value, _ *Scope) Value {
 	return String(s)
 }
 
-func interval(_ *Evaluator, args []Value, _ *Scope) Value {
+func interval(_ *evaluator, args []Value, _ *scope) Value {
 	seconds, ok := args[0].toInt(math.Trunc)
 	if seconds < 0 {
 		return orError(String("-"+clockText(-uint64(seconds), "%d")), ok)
@@ -168,7 +168,7 @@ func (set *charSet) pieces(s string) iter.Seq2[string, int] {
 // stepsPerElement is the price of building one element of a list.
 const stepsPerElement = 5
 
-func split(ev *Evaluator, args []Value, _ *Scope) Value {
+func split(ev *evaluator, args []Value, _ *scope) Value {
 	s, separators := args[0].str(), charsOf(optionalString(args, 1, ", \t"))
 	var items []Value
 	var last byte // the latest separator that was not blank
@@ -188,7 +188,7 @@ func split(ev *Evaluator, args []Value, _ *Scope) Value {
 
 // splitAt cuts a name at its first "@". Without one, the name is one part or the other.
 func splitAt(wholeIsSecond bool) body {
-	return func(_ *Evaluator, args []Value, _ *Scope) Value {
+	return func(_ *evaluator, args []Value, _ *scope) Value {
 		before, after, found := strings.Cut(args[0].str(), "@")
 		if !found && wholeIsSecond {
 			before, after = after, before

@@ -27,7 +27,7 @@ const listSeparators = ", "
 
 // items yields the items of a string list, trimmed and never empty, while the
 // evaluation lasts.
-func (ev *Evaluator) items(list, separators string) iter.Seq[string] {
+func (ev *evaluator) items(list, separators string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		set := charsOf(separators)
 		for item, rest := ev.cutItem(list, &set); item != "" && yield(item); {
@@ -37,7 +37,7 @@ func (ev *Evaluator) items(list, separators string) iter.Seq[string] {
 }
 
 // cutItem returns the first of the items, or "", and what follows it.
-func (ev *Evaluator) cutItem(list string, separators *charSet) (item, rest string) {
+func (ev *evaluator) cutItem(list string, separators *charSet) (item, rest string) {
 	for item == "" && list != "" {
 		end := 0
 		for end < len(list) && !separators[list[end]] {
@@ -51,7 +51,7 @@ func (ev *Evaluator) cutItem(list string, separators *charSet) (item, rest strin
 	return item, list
 }
 
-func stringListSize(ev *Evaluator, args []Value, _ *Scope) Value {
+func stringListSize(ev *evaluator, args []Value, _ *scope) Value {
 	var count int64
 	for range ev.items(args[0].str(), optionalString(args, 1, listSeparators)) {
 		count++
@@ -60,7 +60,7 @@ func stringListSize(ev *Evaluator, args []Value, _ *Scope) Value {
 }
 
 func stringListSummary(f func([]Value) Value, ifEmpty Value) *function {
-	return takesAll(1, 2, onStrings(func(ev *Evaluator, args []Value, _ *Scope) Value {
+	return takesAll(1, 2, onStrings(func(ev *evaluator, args []Value, _ *scope) Value {
 		var numbers []Value
 		whole := true
 		for item := range ev.items(args[0].str(), optionalString(args, 1, listSeparators)) {
@@ -83,11 +83,11 @@ func stringListSummary(f func([]Value) Value, ifEmpty Value) *function {
 	}))
 }
 
-type listTest func(ev *Evaluator, a, list, separators string) bool
+type listTest func(ev *evaluator, a, list, separators string) bool
 
 // stringListTest reads one undefined argument as the empty string.
 func stringListTest(test listTest) *function {
-	return takesAll(2, 3, func(ev *Evaluator, args []Value, _ *Scope) Value {
+	return takesAll(2, 3, func(ev *evaluator, args []Value, _ *scope) Value {
 		for _, arg := range args {
 			if arg.kind != KindString && arg.kind != KindUndefined {
 				return Error()
@@ -101,7 +101,7 @@ func stringListTest(test listTest) *function {
 }
 
 func hasItem(same func(a, b string) bool) listTest {
-	return func(ev *Evaluator, wanted, list, separators string) bool {
+	return func(ev *evaluator, wanted, list, separators string) bool {
 		set := charsOf(separators)
 		item, rest := ev.cutItem(list, &set)
 		for item != "" && !same(item, wanted) {
@@ -112,7 +112,7 @@ func hasItem(same func(a, b string) bool) listTest {
 }
 
 func isSubset(fold func(string) string) listTest {
-	return func(ev *Evaluator, subset, list, separators string) bool {
+	return func(ev *evaluator, subset, list, separators string) bool {
 		set := charsOf(separators)
 		has := make([]string, 0, 16)
 		for item, rest := ev.cutItem(list, &set); item != ""; item, rest = ev.cutItem(rest, &set) {
@@ -128,7 +128,7 @@ func isSubset(fold func(string) string) listTest {
 	}
 }
 
-func stringListsIntersect(ev *Evaluator, args []Value, _ *Scope) Value {
+func stringListsIntersect(ev *evaluator, args []Value, _ *scope) Value {
 	set, has := charsOf(cmp.Or(optionalString(args, 2, ""), listSeparators)), map[string]bool{}
 	for piece := range set.pieces(args[0].str()) {
 		if !ev.spend(1) {

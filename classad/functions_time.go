@@ -14,7 +14,7 @@ func init() {
 		"time":           timeFunction,
 		"currentTime":    ofNow(func(now int64) Value { return absTime(now, 0) }),
 		"dayTime":        ofNow(func(now int64) Value { return RelTime(float64(now % secondsPerDay)) }),
-		"timeZoneOffset": takesAll(0, 0, func(*Evaluator, []Value, *Scope) Value { return RelTime(0) }),
+		"timeZoneOffset": takesAll(0, 0, func(*evaluator, []Value, *scope) Value { return RelTime(0) }),
 		"absTime":        takesAll(0, 2, absTimeOf),
 		"relTime":        passesUndefined(1, 1, relTimeOf),
 		"getYear":        timeField(time.Time.Year, nil),
@@ -32,7 +32,7 @@ func init() {
 }
 
 func ofNow(f func(now int64) Value) *function {
-	return takesAll(0, 0, func(ev *Evaluator, _ []Value, _ *Scope) Value { return f(ev.now()) })
+	return takesAll(0, 0, func(ev *evaluator, _ []Value, _ *scope) Value { return f(ev.now()) })
 }
 
 // seconds returns a number or a time in whole seconds.
@@ -43,7 +43,7 @@ func (v Value) seconds() (int64, bool) {
 	return v.toInt(math.Trunc)
 }
 
-func absTimeOf(ev *Evaluator, args []Value, _ *Scope) Value {
+func absTimeOf(ev *evaluator, args []Value, _ *scope) Value {
 	if len(args) == 0 {
 		return absTime(ev.now(), 0)
 	}
@@ -69,7 +69,7 @@ func absTimeOf(ev *Evaluator, args []Value, _ *Scope) Value {
 	}
 }
 
-func relTimeOf(_ *Evaluator, args []Value, _ *Scope) Value {
+func relTimeOf(_ *evaluator, args []Value, _ *scope) Value {
 	switch v := args[0]; v.kind {
 	case KindInt, KindAbsTime:
 		return RelTime(float64(v.int()))
@@ -85,7 +85,7 @@ func relTimeOf(_ *Evaluator, args []Value, _ *Scope) Value {
 
 // timeField reads a field of an abstime in UTC, or of a reltime. Either reader may be nil.
 func timeField(ofInstant func(time.Time) int, ofLength func(seconds int64) int64) *function {
-	return takesAll(1, 1, func(_ *Evaluator, args []Value, _ *Scope) Value {
+	return takesAll(1, 1, func(_ *evaluator, args []Value, _ *scope) Value {
 		switch seconds, ok := args[0].seconds(); {
 		case ok && args[0].kind == KindAbsTime && ofInstant != nil:
 			return Int(int64(ofInstant(time.Unix(seconds, 0).UTC())))
@@ -108,7 +108,7 @@ var (
 	lengthFields  = [...]Name{NewName("Days"), NewName("Hours"), NewName("Minutes")}
 )
 
-func splitTime(ev *Evaluator, args []Value, _ *Scope) Value {
+func splitTime(ev *evaluator, args []Value, _ *scope) Value {
 	if !ev.spend(stepsPerElement * len(instantFields)) {
 		return Error()
 	}
@@ -141,7 +141,7 @@ func splitLength(length float64) Value {
 	return orError(Record(New(append(attrs, Attr("Seconds", Real(seconds)))...)), ok)
 }
 
-func formatTime(ev *Evaluator, args []Value, _ *Scope) Value {
+func formatTime(ev *evaluator, args []Value, _ *scope) Value {
 	var t time.Time
 	ok := true
 	switch {
@@ -161,7 +161,7 @@ func formatTime(ev *Evaluator, args []Value, _ *Scope) Value {
 }
 
 // joinTime reads a record as splitTime makes them.
-func (ev *Evaluator) joinTime(record *Scope) time.Time {
+func (ev *evaluator) joinTime(record *scope) time.Time {
 	f := [len(instantFields)]int{1900, 1, 1}
 	for i, name := range instantFields {
 		if def := ev.lookup(name, record); def != nil {

@@ -18,12 +18,12 @@ func init() {
 }
 
 func versionTest(op Op) *function {
-	return passesUndefined(2, 2, func(ev *Evaluator, args []Value, _ *Scope) Value {
+	return passesUndefined(2, 2, func(ev *evaluator, args []Value, _ *scope) Value {
 		return compare(op, compareVersions(ev.text(args[0]), ev.text(args[1])), 0)
 	})
 }
 
-func versionInRange(ev *Evaluator, args []Value, _ *Scope) Value {
+func versionInRange(ev *evaluator, args []Value, _ *scope) Value {
 	version, low, high := args[0], args[1], args[2]
 	switch {
 	case low.kind == KindUndefined || high.kind == KindUndefined:

@@ -51,7 +51,7 @@ type printer struct {
 	lossy bool         // keep even those of HTCondor's habits that lose something
 	alone bool         // all that is printed is one string
 	limit int          // if not 0, printing stops soon after this many bytes
-	enter func(*Scope) // if set, is told of each record that is a value
+	enter func(*scope) // if set, is told of each record that is a value
 }
 
 func (p *printer) write(s string) { p.out = append(p.out, s...) }

@@ -1,20 +1,6 @@
 package classad
 
-// A Scope is a record in its place: names that its ad lacks are sought in its
-// parent. An ad holds no such links itself, so it can be in many scopes at once.
-type Scope struct {
-	Ad     *Ad
-	Parent *Scope
-	// Opposite, if set, is searched for an unqualified name that is written in
-	// this record and is found neither here nor in a parent.
-	Opposite *Scope
-}
-
-// Expr returns an expression whose value is this very record, in this place.
-// It follows later changes to the Scope.
-func (s *Scope) Expr() *Expr { return &Expr{value: recordValue(s)} }
-
-func (s *Scope) root() *Scope {
+func rootOf(s *scope) *scope {
 	for s.Parent != nil {
 		s = s.Parent
 	}
@@ -47,7 +33,7 @@ var (
 )
 
 // lookup asks one record for a name.
-func (ev *Evaluator) lookup(name Name, in *Scope) *Expr {
+func (ev *evaluator) lookup(name Name, in *scope) *Expr {
 	if ev.Read != nil {
 		ev.Read(in, name)
 	}
@@ -55,7 +41,7 @@ func (ev *Evaluator) lookup(name Name, in *Scope) *Expr {
 }
 
 // readAll must be called before looking at a record in any way other than by name.
-func (ev *Evaluator) readAll(in *Scope) {
+func (ev *evaluator) readAll(in *scope) {
 	if ev.Read != nil {
 		ev.Read(in, Name{})
 	}
@@ -63,14 +49,14 @@ func (ev *Evaluator) readAll(in *Scope) {
 
 // search finds a name in a record or its parents. It returns the definition and
 // the record to evaluate it in, or nil twice.
-func (ev *Evaluator) search(name Name, from *Scope) (*Expr, *Scope) {
+func (ev *evaluator) search(name Name, from *scope) (*Expr, *scope) {
 	for in := from; in != nil; in = in.Parent {
 		if def := ev.lookup(name, in); def != nil {
 			return def, in
 		}
 		switch name.s.builtin {
 		case notBuiltin:
-			ev.steps++ // records may nest deeply
+			ev.Steps++ // records may nest deeply
 		case builtinSelf:
 			return thisRecord, in
 		case builtinParent:
@@ -79,7 +65,7 @@ func (ev *Evaluator) search(name Name, from *Scope) (*Expr, *Scope) {
 			}
 			return thisRecord, in.Parent
 		case builtinRoot:
-			return thisRecord, in.root()
+			return thisRecord, rootOf(in)
 		case builtinCurrentTime:
 			return currentTime, in
 		}
@@ -88,7 +74,7 @@ func (ev *Evaluator) search(name Name, from *Scope) (*Expr, *Scope) {
 }
 
 // searchPair is search for an unqualified name, which falls through to the opposite ad.
-func (ev *Evaluator) searchPair(name Name, from *Scope) (*Expr, *Scope) {
+func (ev *evaluator) searchPair(name Name, from *scope) (*Expr, *scope) {
 	if def, home := ev.search(name, from); def != nil {
 		return def, home
 	}
@@ -96,7 +82,7 @@ func (ev *Evaluator) searchPair(name Name, from *Scope) (*Expr, *Scope) {
 }
 
 // follow evaluates what a search found, in the record that defines it.
-func (ev *Evaluator) follow(name Name, def *Expr, home *Scope) Value {
+func (ev *evaluator) follow(name Name, def *Expr, home *scope) Value {
 	if ev.Enter != nil {
 		ev.Enter(name, home, def)
 	}
@@ -111,7 +97,7 @@ func (ev *Evaluator) follow(name Name, def *Expr, home *Scope) Value {
 }
 
 // selectFrom evaluates from.name, written in the record in.
-func (ev *Evaluator) selectFrom(from Value, name Name, in *Scope) Value {
+func (ev *evaluator) selectFrom(from Value, name Name, in *scope) Value {
 	switch from.kind {
 	case KindRecord:
 		def, home := ev.search(name, from.scope())
@@ -125,13 +111,13 @@ func (ev *Evaluator) selectFrom(from Value, name Name, in *Scope) Value {
 	}
 }
 
-func (ev *Evaluator) selectFromEach(l *list, name Name, in *Scope) Value {
+func (ev *evaluator) selectFromEach(l *list, name Name, in *scope) Value {
 	// A list may contain itself, so each level counts as a reference.
-	if ev.depth++; ev.depth > MaxReferenceDepth {
+	if ev.Depth++; ev.Depth > MaxReferenceDepth {
 		ev.abandon(ErrReferenceDepth)
 	}
-	defer func() { ev.depth-- }()
-	ev.deepest = max(ev.deepest, ev.depth)
+	defer func() { ev.Depth-- }()
+	ev.Deepest = max(ev.Deepest, ev.Depth)
 	if !ev.spend(len(l.items)) {
 		return Error()
 	}
@@ -144,14 +130,14 @@ func (ev *Evaluator) selectFromEach(l *list, name Name, in *Scope) Value {
 
 // element evaluates an item of a list that is being walked. That happens in the
 // walker's record, except that a record keeps the parent it was written in.
-func (ev *Evaluator) element(l *list, i int, walker *Scope) Value {
+func (ev *evaluator) element(l *list, i int, walker *scope) Value {
 	if l.items[i].Op() == OpRecord {
 		walker = l.in
 	}
 	return ev.descend(l.items[i], walker)
 }
 
-func (ev *Evaluator) subscript(from, index Value) Value {
+func (ev *evaluator) subscript(from, index Value) Value {
 	switch {
 	case from.kind == KindError || index.kind == KindError:
 		return Error()

@@ -38,7 +38,7 @@ type Value struct {
 	kind Kind
 	zone int32  // an abstime's offset from UTC, in seconds
 	bits uint64 // a number, boolean or time, or a string's length
-	// A string's bytes, a *list or a *Scope. One field for the three keeps a
+	// A string's bytes, a *list or a *scope. One field for the three keeps a
 	// Value in three words, as in log/slog. No other file touches it.
 	ref unsafe.Pointer
 }
@@ -46,7 +46,7 @@ type Value struct {
 // A list holds its elements unevaluated, with the record they were written in.
 type list struct {
 	items []*Expr
-	in    *Scope
+	in    *scope
 	// closed says that every item is a constant that needs no scope.
 	closed bool
 }
@@ -101,17 +101,17 @@ func List(elements ...Value) Value {
 	for i, v := range elements {
 		literals[i].value = v
 		l.items[i] = &literals[i]
-		l.closed = l.closed && v.Closed()
+		l.closed = l.closed && v.closed()
 	}
 	return listValue(l)
 }
 
 // Record returns an ad as a value.
-func Record(ad *Ad) Value { return recordValue(&Scope{Ad: ad}) }
+func Record(ad *Ad) Value { return recordValue(&scope{Ad: ad}) }
 
 func listValue(l *list) Value { return Value{kind: KindList, ref: unsafe.Pointer(l)} }
 
-func recordValue(s *Scope) Value { return Value{kind: KindRecord, ref: unsafe.Pointer(s)} }
+func recordValue(s *scope) Value { return Value{kind: KindRecord, ref: unsafe.Pointer(s)} }
 
 // These read the payload, and the caller has checked the kind.
 
@@ -119,7 +119,7 @@ func (v Value) int() int64    { return int64(v.bits) }
 func (v Value) real() float64 { return math.Float64frombits(v.bits) }
 func (v Value) str() string   { return unsafe.String((*byte)(v.ref), v.bits) }
 func (v Value) list() *list   { return (*list)(v.ref) }
-func (v Value) scope() *Scope { return (*Scope)(v.ref) }
+func (v Value) scope() *scope { return (*scope)(v.ref) }
 
 // Kind returns the value's type.
 func (v Value) Kind() Kind { return v.kind }
@@ -150,9 +150,9 @@ func (v Value) Truth() Value {
 	}
 }
 
-// Closed reports whether the value means the same wherever it is used. A record
+// closed reports whether the value means the same wherever it is used. A record
 // does not, and neither does a list whose elements have yet to be evaluated.
-func (v Value) Closed() bool {
+func (v Value) closed() bool {
 	return v.kind < KindList || v.kind == KindList && v.list().closed
 }
 
@@ -203,8 +203,8 @@ func (v Value) AsRelTime() (float64, bool) {
 	return v.real(), true
 }
 
-// AsList returns the elements of a list. It reports false for a list that came
-// straight from an [Evaluator] and still needs [Evaluator.Expand].
+// AsList returns the elements of a list. It reports false if they have not been
+// evaluated, as in a step of a trace.
 func (v Value) AsList() ([]Value, bool) {
 	if v.kind != KindList {
 		return nil, false

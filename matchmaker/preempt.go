@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/eval"
 	"github.com/symmatch/symmatch/internal/pairing"
 	"github.com/symmatch/symmatch/matchmaker/internal/capacity"
 	"github.com/symmatch/symmatch/matchmaker/internal/index"
@@ -96,7 +97,7 @@ func (p *Pool) aboutClaim(now time.Time, r *request, resource *resource, c *Clai
 		attrs = append(attrs, classad.Attr(a.Name, capacity.Number(a.Quantity)))
 	}
 	pair := p.whole.Pair(r.whole(), resource.Ad)
-	slot := &classad.Scope{Ad: classad.New(attrs...), Parent: pair.Scope(pairing.Right), Opposite: pair.Scope(pairing.Left)}
+	slot := &eval.Scope{Ad: classad.New(attrs...), Parent: pair.Scope(pairing.Right), Opposite: pair.Scope(pairing.Left)}
 	return pair.EvalIn(slot, policy)
 }
 

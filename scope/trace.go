@@ -2,6 +2,7 @@ package scope
 
 import (
 	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/eval"
 	"github.com/symmatch/symmatch/internal/pairing"
 )
 
@@ -26,7 +27,7 @@ func (p Pair) Trace(side Side, e *classad.Expr) (classad.Value, []Step) {
 	c := p.open() // not released: the steps' lists and records point into it
 	open := []Step{{}}
 	entered, unrecorded := 0, 0
-	c.Evaluator.Enter = func(name classad.Name, in *classad.Scope, def *classad.Expr) {
+	c.Evaluator.Enter = func(name classad.Name, in *eval.Scope, def *classad.Expr) {
 		if entered++; entered > maxTraceSteps {
 			unrecorded++
 			return

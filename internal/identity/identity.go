@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/eval"
 )
 
 var (
@@ -34,6 +35,5 @@ func value(ad *classad.Ad, name classad.Name) classad.Value {
 	if v, ok := def.Constant(); ok || def == nil {
 		return v
 	}
-	ev := classad.Evaluator{Now: func() int64 { return 0 }, Random: func() float64 { return 0 }}
-	return ev.Eval(def, &classad.Scope{Ad: ad})
+	return eval.Still(def, ad)
 }

@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/eval"
 )
 
 // A Side is one of the two ads.
@@ -54,17 +55,17 @@ func Reserved(name classad.Name) bool {
 // A Context holds two ads, the records around them, and an evaluator.
 type Context struct {
 	// Evaluator has its Now and Random set. Its hooks are the caller's to set.
-	Evaluator classad.Evaluator
+	Evaluator eval.Evaluator
 	// Now is the time, in Unix seconds.
 	Now int64
 	// Evaluated, if set, is called after each evaluation, while its cost can be read.
-	Evaluated func(in *classad.Scope, e *classad.Expr)
+	Evaluated func(in *eval.Scope, e *classad.Expr)
 	// DrewRandom is set when an evaluation does so.
 	DrewRandom bool
 
-	root    classad.Scope
-	parents [2]classad.Scope
-	ads     [2]classad.Scope
+	root    eval.Scope
+	parents [2]eval.Scope
+	ads     [2]eval.Scope
 	random  *rand.Rand // of the present evaluation, once it has drawn
 }
 
@@ -72,11 +73,11 @@ type Context struct {
 func New() *Context {
 	c := &Context{}
 	for _, side := range []Side{Left, Right} {
-		c.parents[side] = classad.Scope{Ad: parents[side], Parent: &c.root}
-		c.ads[side] = classad.Scope{Parent: &c.parents[side], Opposite: &c.ads[side.Opposite()]}
+		c.parents[side] = eval.Scope{Ad: parents[side], Parent: &c.root}
+		c.ads[side] = eval.Scope{Parent: &c.parents[side], Opposite: &c.ads[side.Opposite()]}
 	}
-	link := func(name string, to *classad.Scope) classad.Attribute {
-		return classad.Attribute{Name: classad.NewName(name), Expr: to.Expr()}
+	link := func(name string, to *eval.Scope) classad.Attribute {
+		return classad.Attribute{Name: classad.NewName(name), Expr: eval.ExprOf(to)}
 	}
 	var attrs []classad.Attribute
 	for name, def := range outer.All() {
@@ -105,11 +106,11 @@ func (c *Context) Bind(left, right *classad.Ad) {
 func (c *Context) Ad(side Side) *classad.Ad { return c.ads[side].Ad }
 
 // Scope returns the place of the ad on one side.
-func (c *Context) Scope(side Side) *classad.Scope { return &c.ads[side] }
+func (c *Context) Scope(side Side) *eval.Scope { return &c.ads[side] }
 
 // SideOf returns the side whose ad is, or contains, the record in. It reports
 // false for the records of the context itself.
-func (c *Context) SideOf(in *classad.Scope) (Side, bool) {
+func (c *Context) SideOf(in *eval.Scope) (Side, bool) {
 	for ; in != nil; in = in.Parent {
 		switch in {
 		case &c.ads[Left]:
@@ -127,7 +128,7 @@ func (c *Context) Eval(side Side, e *classad.Expr) classad.Value {
 }
 
 // EvalIn evaluates e in a record that lies inside the context.
-func (c *Context) EvalIn(in *classad.Scope, e *classad.Expr) classad.Value {
+func (c *Context) EvalIn(in *eval.Scope, e *classad.Expr) classad.Value {
 	c.random = nil
 	v := c.Evaluator.Eval(e, in)
 	if c.Evaluated != nil {

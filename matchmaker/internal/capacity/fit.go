@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/eval"
 	"github.com/symmatch/symmatch/internal/pairing"
 )
 
@@ -98,7 +99,7 @@ func (l *Ledger) pick(c *pairing.Context, i int, count float64) ([]string, bool)
 	var names []string
 	for _, device := range devices {
 		// The condition sees the device, then the resource, then the request, as in countMatches.
-		inside := c.Eval(pairing.Right, device).Inside()
+		inside := eval.Inside(c.Eval(pairing.Right, device))
 		if require == nil || inside != nil && c.EvalIn(inside, require).IsTrue() {
 			if names = append(names, l.deviceName(device)); float64(len(names)) >= count {
 				return names, true

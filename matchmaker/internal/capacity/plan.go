@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/eval"
 )
 
 // A Kind says how a resource is divided among claims.
@@ -102,6 +103,5 @@ func Alone(ad *classad.Ad, e *classad.Expr) classad.Value {
 	if v, ok := e.Constant(); ok || e == nil {
 		return v
 	}
-	ev := classad.Evaluator{Now: func() int64 { return 0 }, Random: func() float64 { return 0 }}
-	return ev.Eval(e, &classad.Scope{Ad: ad})
+	return eval.Still(e, ad)
 }

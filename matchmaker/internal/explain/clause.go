@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/eval"
 	"github.com/symmatch/symmatch/internal/pairing"
 )
 
@@ -113,7 +114,7 @@ func isConditional(e *classad.Expr) bool {
 }
 
 // branch returns the operand that gives a conditional or a ?: its value, or nil.
-func (p *probe) branch(in *classad.Scope, e *classad.Expr) *classad.Expr {
+func (p *probe) branch(in *eval.Scope, e *classad.Expr) *classad.Expr {
 	operands := e.Operands()
 	switch {
 	case isConditional(e):

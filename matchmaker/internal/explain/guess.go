@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/eval"
 )
 
 // An attempt tries a value for an operand of a leaf or of one of its derivations.
@@ -44,7 +45,7 @@ func (p *probe) guess(l leaf, try attempt) {
 				guessNumber(n, func(to int64) bool { return offer(classad.Int(to)) })
 			} else if x, ok := number(from); ok && x < 1<<30 {
 				guessNumber(int64(x*100), func(cents int64) bool { return offer(classad.Real(float64(cents) / 100)) })
-			} else if items, ok := from.AsList(); ok && len(items) <= maxTallied && from.Closed() {
+			} else if items, ok := from.AsList(); ok && len(items) <= maxTallied && eval.Closed(from) {
 				guessList(items, values, offer)
 			} else if from.IsUndefined() && !offer(classad.Int(1)) {
 				guessList(nil, values, offer)

@@ -7,12 +7,13 @@ import (
 	"strconv"
 
 	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/eval"
 )
 
 // A leaf is a comparison, or another test with no logic in it, that does not have the wanted truth.
 type leaf struct {
 	expr *classad.Expr
-	in   *classad.Scope
+	in   *eval.Scope
 	want bool
 	// home is the subject's attribute in which it is written, or zero if it is the other ad's.
 	home classad.Name
@@ -177,7 +178,7 @@ func (d *descent) devices(l leaf) []way {
 	var ways []way
 	suited := false
 	for i := range maxDevices {
-		if test.in = d.eval(l.in, classad.Subscript(args[1], classad.Literal(classad.Int(int64(i))))).Inside(); test.in == nil {
+		if test.in = eval.Inside(d.eval(l.in, classad.Subscript(args[1], classad.Literal(classad.Int(int64(i)))))); test.in == nil {
 			break
 		}
 		if d.holds(test) {

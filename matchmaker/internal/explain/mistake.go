@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/eval"
 	"github.com/symmatch/symmatch/internal/pairing"
 )
 
@@ -105,7 +106,7 @@ func (p *probe) asksForGood(name classad.Name) bool {
 }
 
 // unknownName checks a reference of the subject's that leads nowhere in this pair.
-func (p *probe) unknownName(l leaf, ref *classad.Expr, asked *classad.Scope) *mistake {
+func (p *probe) unknownName(l leaf, ref *classad.Expr, asked *eval.Scope) *mistake {
 	name, bare, pooled := ref.Name(), ref.Op() == classad.OpReference, len(p.Others) > 0
 	own, other := nouns[p.Side], nouns[p.Side.Opposite()]
 	if !pooled {
@@ -161,7 +162,7 @@ func (p *probe) unknownName(l leaf, ref *classad.Expr, asked *classad.Scope) *mi
 }
 
 // unknownField checks a name that a nested record lacks.
-func (p *probe) unknownField(l leaf, ref *classad.Expr, record *classad.Scope) *mistake {
+func (p *probe) unknownField(l leaf, ref *classad.Expr, record *eval.Scope) *mistake {
 	if record == nil || p.othersNames().Lookup(ref.Name()) != nil {
 		return nil
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/eval"
 	"github.com/symmatch/symmatch/internal/pairing"
 )
 
@@ -32,7 +33,7 @@ func newProbe(c Case) *probe {
 	p := &probe{Case: c, pair: pairing.New(), mentioned: map[*classad.Expr]*mention{}}
 	p.pair.Now = c.Now
 	p.allow(4)
-	p.pair.Evaluated = func(*classad.Scope, *classad.Expr) {
+	p.pair.Evaluated = func(*eval.Scope, *classad.Expr) {
 		steps, _ := p.pair.Evaluator.Cost()
 		p.budget -= steps + overhead
 	}
@@ -59,11 +60,11 @@ func (p *probe) bindAd(other *classad.Ad) {
 	}
 }
 
-func (p *probe) own() *classad.Scope    { return p.pair.Scope(p.Side) }
-func (p *probe) theirs() *classad.Scope { return p.pair.Scope(p.Side.Opposite()) }
+func (p *probe) own() *eval.Scope    { return p.pair.Scope(p.Side) }
+func (p *probe) theirs() *eval.Scope { return p.pair.Scope(p.Side.Opposite()) }
 
 // eval gives error once the budget is spent.
-func (p *probe) eval(in *classad.Scope, e *classad.Expr) classad.Value {
+func (p *probe) eval(in *eval.Scope, e *classad.Expr) classad.Value {
 	if v, ok := e.Constant(); ok {
 		return v
 	}
@@ -74,8 +75,8 @@ func (p *probe) eval(in *classad.Scope, e *classad.Expr) classad.Value {
 }
 
 // reads reports whether evaluating e asks the ad on one side for anything.
-func (p *probe) reads(side pairing.Side, in *classad.Scope, e *classad.Expr) (read bool) {
-	p.pair.Evaluator.Read = func(at *classad.Scope, _ classad.Name) { read = read || at == p.pair.Scope(side) }
+func (p *probe) reads(side pairing.Side, in *eval.Scope, e *classad.Expr) (read bool) {
+	p.pair.Evaluator.Read = func(at *eval.Scope, _ classad.Name) { read = read || at == p.pair.Scope(side) }
 	p.eval(in, e)
 	p.pair.Evaluator.Read = nil
 	return read
@@ -87,12 +88,12 @@ func isReference(e *classad.Expr) bool {
 
 // resolve returns the definition that a reference leads to, and the record that has
 // it. If there is none, the record is the one that a qualified name was sought in.
-func (p *probe) resolve(in *classad.Scope, ref *classad.Expr) (*classad.Expr, *classad.Scope) {
-	var asked *classad.Scope
-	starts := [2]*classad.Scope{in, in.Opposite}
+func (p *probe) resolve(in *eval.Scope, ref *classad.Expr) (*classad.Expr, *eval.Scope) {
+	var asked *eval.Scope
+	starts := [2]*eval.Scope{in, in.Opposite}
 	if ref.Op() == classad.OpSelect {
-		asked = p.eval(in, ref.Operands()[0]).Inside()
-		starts = [2]*classad.Scope{asked}
+		asked = eval.Inside(p.eval(in, ref.Operands()[0]))
+		starts = [2]*eval.Scope{asked}
 	}
 	for _, at := range starts {
 		for ; at != nil; at = at.Parent {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/eval"
 )
 
 // A tally is the values that one term took.
@@ -162,7 +163,7 @@ func talliesOf(terms []*classad.Expr) []tally {
 	return tallies
 }
 
-func (p *probe) tally(in *classad.Scope, tallies []tally) {
+func (p *probe) tally(in *eval.Scope, tallies []tally) {
 	for i := range tallies {
 		if v := p.eval(in, tallies[i].term); !p.spent() {
 			tallies[i].add(v)

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/eval"
 	"github.com/symmatch/symmatch/internal/pairing"
 )
 
@@ -56,7 +57,7 @@ func showValue(v classad.Value) string {
 
 // legible reports whether a value is worth showing: it is no record, and if a list, a short one of plain values.
 func legible(v classad.Value) bool {
-	if v.Kind() != classad.KindList || !v.Closed() {
+	if v.Kind() != classad.KindList || !eval.Closed(v) {
 		return v.Kind() < classad.KindList
 	}
 	items, _ := v.AsList()

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/eval"
 	"github.com/symmatch/symmatch/internal/pairing"
 	"github.com/symmatch/symmatch/matchmaker/internal/capacity"
 	"github.com/symmatch/symmatch/matchmaker/internal/index"
@@ -59,8 +60,8 @@ func (s *search) advertised(at *site, attr classad.Name) classad.Value {
 	}
 	v, ok := at.values[attr.Key()]
 	if !ok {
-		ev := classad.Evaluator{Now: s.now, Random: func() float64 { return 0 }}
-		v = ev.Expand(ev.Eval(def, &classad.Scope{Ad: ad}))
+		ev := eval.Evaluator{Now: s.now, Random: func() float64 { return 0 }}
+		v = ev.Expand(ev.Eval(def, &eval.Scope{Ad: ad}))
 		if at.values == nil {
 			at.values = map[classad.Key]classad.Value{}
 		}

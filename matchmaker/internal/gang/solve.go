@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/eval"
 	"github.com/symmatch/symmatch/internal/pairing"
 	"github.com/symmatch/symmatch/matchmaker/internal/capacity"
 	"github.com/symmatch/symmatch/matchmaker/internal/index"
@@ -192,7 +193,7 @@ func Solve(t *Tree, pool Pool, options Options) Result {
 		holds: make([]*hold, n), before: slices.Repeat([]int{undecided}, n), signatures: make([]string, n),
 		placed: make([]*Placement, n), chosen: slices.Repeat([]int{undecided}, n), skipped: make([]*conflict, n), frames: make([]*frame, n)}
 	s.context.Now, s.context.Evaluator.Now = pool.Now, s.now
-	s.context.Evaluator.Read = func(in *classad.Scope, name classad.Name) {
+	s.context.Evaluator.Read = func(in *eval.Scope, name classad.Name) {
 		if in == s.context.Scope(pairing.Left) {
 			s.read[name.Key()] = true
 		}

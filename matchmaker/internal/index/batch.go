@@ -2,6 +2,7 @@ package index
 
 import (
 	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/eval"
 	"github.com/symmatch/symmatch/internal/pairing"
 )
 
@@ -144,7 +145,7 @@ func (b *batch) trusts(v classad.Value) bool {
 	c := b.index.context
 	steps, depth := c.Evaluator.Cost()
 	b.index.Work += steps
-	return steps <= maxPartSteps && depth <= maxPartDepth && !c.DrewRandom && c.Evaluator.Err() == nil && v.Closed()
+	return steps <= maxPartSteps && depth <= maxPartDepth && !c.DrewRandom && c.Evaluator.Err() == nil && eval.Closed(v)
 }
 
 // giveUp spills what is left of a selection. Where one row is too much for a batch,

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/eval"
 	"github.com/symmatch/symmatch/internal/pairing"
 )
 
@@ -51,7 +52,7 @@ func (x *Index) halted() bool { return x.recording.memos[classLevel].class.costl
 
 // account is told of every run of the scalar evaluator, and charges the
 // extraordinary ones to the ad that defines the costly expression.
-func (x *Index) account(in *classad.Scope, e *classad.Expr) {
+func (x *Index) account(in *eval.Scope, e *classad.Expr) {
 	steps, _ := x.context.Evaluator.Cost()
 	x.Work += 4 + steps
 	if steps <= ordinarySteps {
@@ -132,7 +133,7 @@ func (x *Index) audit(request, resource *classad.Ad, side pairing.Side, e *class
 		byName[top.side][top.names[top.side]] += steps - billed
 		billed = steps
 	}
-	c.Evaluator.Enter = func(name classad.Name, in *classad.Scope, _ *classad.Expr) {
+	c.Evaluator.Enter = func(name classad.Name, in *eval.Scope, _ *classad.Expr) {
 		settle()
 		next := open[len(open)-1]
 		if home, inAd := c.SideOf(in); inAd {

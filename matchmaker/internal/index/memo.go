@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/eval"
 	"github.com/symmatch/symmatch/internal/pairing"
 )
 
@@ -162,7 +163,7 @@ func (x *Index) startRecording(m *memo, l level) {
 
 // read is told of each name that the scalar evaluator seeks. A nested record is
 // part of a definition that has been noted already.
-func (x *Index) read(in *classad.Scope, name classad.Name) {
+func (x *Index) read(in *eval.Scope, name classad.Name) {
 	switch in {
 	case x.context.Scope(pairing.Left):
 		x.noteRequest(x.columns.named(name))

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/eval"
 )
 
 // An expression's shape is all of it but the constants that a batch would reach
@@ -22,7 +23,7 @@ func composite(e *classad.Expr) bool {
 	if op := e.Op(); op == classad.OpParens || op.IsUnary() || op.IsBinary() || chooses(e) {
 		return true
 	}
-	return e.Applicable() && !slices.ContainsFunc(e.Operands(), func(operand *classad.Expr) bool {
+	return eval.Applicable(e) && !slices.ContainsFunc(e.Operands(), func(operand *classad.Expr) bool {
 		_, constant := operand.Constant()
 		return !constant && (operand.Op() == classad.OpList || operand.Op() == classad.OpRecord)
 	})

@@ -2,6 +2,7 @@ package index
 
 import (
 	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/eval"
 	"github.com/symmatch/symmatch/internal/pairing"
 )
 
@@ -24,7 +25,7 @@ func (x *Index) Sift(request *classad.Ad, clauses []*classad.Expr, budget int,
 			m.class.costly = "over budget"
 		}
 	}
-	x.context.Evaluated = func(*classad.Scope, *classad.Expr) {
+	x.context.Evaluated = func(*eval.Scope, *classad.Expr) {
 		steps, _ := x.context.Evaluator.Cost()
 		charge(steps)
 	}

@@ -1,4 +1,4 @@
-package classad_test
+package eval_test
 
 import (
 	"errors"
@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/eval"
 	"github.com/symmatch/symmatch/internal/exprgen"
 )
 
@@ -16,9 +17,9 @@ func fixedClock() int64 { return 1783286400 }
 func TestReadSeesAllThatMatters(t *testing.T) {
 	g := exprgen.New(4)
 	for range 2000 {
-		ad, e := &classad.Scope{Ad: classad.MustParse(g.Ad())}, classad.MustParseExpr(g.Expr(3))
+		ad, e := &eval.Scope{Ad: classad.MustParse(g.Ad())}, classad.MustParseExpr(g.Expr(3))
 		read := map[classad.Key]bool{}
-		ev := classad.Evaluator{Now: fixedClock, Read: func(in *classad.Scope, name classad.Name) {
+		ev := eval.Evaluator{Now: fixedClock, Read: func(in *eval.Scope, name classad.Name) {
 			read[name.Key()] = read[name.Key()] || in == ad
 		}}
 		want := ev.Expand(ev.Eval(e, ad))
@@ -28,7 +29,7 @@ func TestReadSeesAllThatMatters(t *testing.T) {
 				pruned = pruned.With(classad.Attribute{Name: name})
 			}
 		}
-		if got := ev.Expand(ev.Eval(e, &classad.Scope{Ad: pruned})); !got.Equal(want) {
+		if got := ev.Expand(ev.Eval(e, &eval.Scope{Ad: pruned})); !got.Equal(want) {
 			t.Fatalf("%v is %v in %v, but %v in %v", e, want, ad.Ad, got, pruned)
 		}
 	}
@@ -36,14 +37,14 @@ func TestReadSeesAllThatMatters(t *testing.T) {
 
 func TestApplyAgreesWithEval(t *testing.T) {
 	g, applied := exprgen.New(5), 0
-	ev := classad.Evaluator{Now: fixedClock}
+	ev := eval.Evaluator{Now: fixedClock}
 	for range 3000 {
-		e, in := classad.MustParseExpr(g.Expr(2)), &classad.Scope{}
-		suits := e.Applicable()
+		e, in := classad.MustParseExpr(g.Expr(2)), &eval.Scope{}
+		suits := eval.Applicable(e)
 		var operands []classad.Value
 		for _, operand := range e.Operands() {
 			v := ev.Eval(operand, in)
-			operands, suits = append(operands, v), suits && v.Closed()
+			operands, suits = append(operands, v), suits && eval.Closed(v)
 		}
 		if !suits {
 			continue
@@ -69,8 +70,8 @@ func TestErrNamesTheLimit(t *testing.T) {
 		`regexp("(", "a") ?: 1`: nil,
 		`isError(regexp("^(?=a)(a+)+$", "` + strings.Repeat("a", 60) + `!"))`: classad.ErrSteps,
 	} {
-		var ev classad.Evaluator
-		if v := ev.Eval(classad.MustParseExpr(text), &classad.Scope{}); !v.IsError() || !errors.Is(ev.Err(), want) {
+		var ev eval.Evaluator
+		if v := ev.Eval(classad.MustParseExpr(text), &eval.Scope{}); !v.IsError() || !errors.Is(ev.Err(), want) {
 			t.Errorf("%.40s is %v with %v, want error with %v", text, v, ev.Err(), want)
 		}
 	}
