@@ -24,10 +24,12 @@ lint:
 
 generate: generate-parser generate-api
 
+# ANTLR ends each rule with a goto that only keeps a label in use. Moved above the label, it passes go vet.
 generate-parser:
 	cd grammar && $(ANTLR) -Dlanguage=Go -no-listener -no-visitor -Werror \
 		-package parser -o ../classad/internal/parser ClassAd.g4
-	rm classad/internal/parser/*.interp classad/internal/parser/*.tokens
+	sed -i.bak -e '/goto errorExit .. Trick/d' -e 's/^errorExit:/goto errorExit; &/' classad/internal/parser/classad_parser.go
+	rm classad/internal/parser/*.interp classad/internal/parser/*.tokens classad/internal/parser/*.bak
 	gofmt -w classad/internal/parser
 
 generate-api:

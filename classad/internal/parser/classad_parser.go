@@ -328,6 +328,7 @@ func (p *ClassAdParser) WholeExpression() (localctx IWholeExpressionContext) {
 		}
 	}
 
+	goto errorExit
 errorExit:
 	if p.HasError() {
 		v := p.GetError()
@@ -338,7 +339,6 @@ errorExit:
 	}
 	p.ExitRule()
 	return localctx
-	goto errorExit // Trick to prevent compiler error if the label is not used
 }
 
 // IWholeRecordContext is an interface to support dynamic dispatch.
@@ -433,6 +433,7 @@ func (p *ClassAdParser) WholeRecord() (localctx IWholeRecordContext) {
 		}
 	}
 
+	goto errorExit
 errorExit:
 	if p.HasError() {
 		v := p.GetError()
@@ -443,7 +444,6 @@ errorExit:
 	}
 	p.ExitRule()
 	return localctx
-	goto errorExit // Trick to prevent compiler error if the label is not used
 }
 
 // IExpressionContext is an interface to support dynamic dispatch.
@@ -590,6 +590,7 @@ func (p *ClassAdParser) Expression() (localctx IExpressionContext) {
 		_la = p.GetTokenStream().LA(1)
 	}
 
+	goto errorExit
 errorExit:
 	if p.HasError() {
 		v := p.GetError()
@@ -600,7 +601,6 @@ errorExit:
 	}
 	p.ExitRule()
 	return localctx
-	goto errorExit // Trick to prevent compiler error if the label is not used
 }
 
 // IBranchContext is an interface to support dynamic dispatch.
@@ -741,6 +741,7 @@ func (p *ClassAdParser) Branch() (localctx IBranchContext) {
 		p.Chain()
 	}
 
+	goto errorExit
 errorExit:
 	if p.HasError() {
 		v := p.GetError()
@@ -751,7 +752,6 @@ errorExit:
 	}
 	p.ExitRule()
 	return localctx
-	goto errorExit // Trick to prevent compiler error if the label is not used
 }
 
 // IChainContext is an interface to support dynamic dispatch.
@@ -928,6 +928,7 @@ func (p *ClassAdParser) Chain() (localctx IChainContext) {
 		_la = p.GetTokenStream().LA(1)
 	}
 
+	goto errorExit
 errorExit:
 	if p.HasError() {
 		v := p.GetError()
@@ -938,7 +939,6 @@ errorExit:
 	}
 	p.ExitRule()
 	return localctx
-	goto errorExit // Trick to prevent compiler error if the label is not used
 }
 
 // IInfixContext is an interface to support dynamic dispatch.
@@ -1117,6 +1117,7 @@ func (p *ClassAdParser) Infix() (localctx IInfixContext) {
 		}
 	}
 
+	goto errorExit
 errorExit:
 	if p.HasError() {
 		v := p.GetError()
@@ -1127,7 +1128,6 @@ errorExit:
 	}
 	p.ExitRule()
 	return localctx
-	goto errorExit // Trick to prevent compiler error if the label is not used
 }
 
 // IOperandContext is an interface to support dynamic dispatch.
@@ -1341,6 +1341,7 @@ func (p *ClassAdParser) Operand() (localctx IOperandContext) {
 		_la = p.GetTokenStream().LA(1)
 	}
 
+	goto errorExit
 errorExit:
 	if p.HasError() {
 		v := p.GetError()
@@ -1351,7 +1352,6 @@ errorExit:
 	}
 	p.ExitRule()
 	return localctx
-	goto errorExit // Trick to prevent compiler error if the label is not used
 }
 
 // IFallbackContext is an interface to support dynamic dispatch.
@@ -1471,6 +1471,7 @@ func (p *ClassAdParser) Fallback() (localctx IFallbackContext) {
 		p.Postfixed()
 	}
 
+	goto errorExit
 errorExit:
 	if p.HasError() {
 		v := p.GetError()
@@ -1481,7 +1482,6 @@ errorExit:
 	}
 	p.ExitRule()
 	return localctx
-	goto errorExit // Trick to prevent compiler error if the label is not used
 }
 
 // IPostfixedContext is an interface to support dynamic dispatch.
@@ -1628,6 +1628,7 @@ func (p *ClassAdParser) Postfixed() (localctx IPostfixedContext) {
 		_la = p.GetTokenStream().LA(1)
 	}
 
+	goto errorExit
 errorExit:
 	if p.HasError() {
 		v := p.GetError()
@@ -1638,7 +1639,6 @@ errorExit:
 	}
 	p.ExitRule()
 	return localctx
-	goto errorExit // Trick to prevent compiler error if the label is not used
 }
 
 // ISuffixContext is an interface to support dynamic dispatch.
@@ -1796,6 +1796,7 @@ func (p *ClassAdParser) Suffix() (localctx ISuffixContext) {
 		goto errorExit
 	}
 
+	goto errorExit
 errorExit:
 	if p.HasError() {
 		v := p.GetError()
@@ -1806,7 +1807,6 @@ errorExit:
 	}
 	p.ExitRule()
 	return localctx
-	goto errorExit // Trick to prevent compiler error if the label is not used
 }
 
 // IPrimaryContext is an interface to support dynamic dispatch.
@@ -2164,6 +2164,7 @@ func (p *ClassAdParser) Primary() (localctx IPrimaryContext) {
 		goto errorExit
 	}
 
+	goto errorExit
 errorExit:
 	if p.HasError() {
 		v := p.GetError()
@@ -2174,7 +2175,6 @@ errorExit:
 	}
 	p.ExitRule()
 	return localctx
-	goto errorExit // Trick to prevent compiler error if the label is not used
 }
 
 // IArgumentsContext is an interface to support dynamic dispatch.
@@ -2371,6 +2371,7 @@ func (p *ClassAdParser) Arguments() (localctx IArgumentsContext) {
 		}
 	}
 
+	goto errorExit
 errorExit:
 	if p.HasError() {
 		v := p.GetError()
@@ -2381,7 +2382,6 @@ errorExit:
 	}
 	p.ExitRule()
 	return localctx
-	goto errorExit // Trick to prevent compiler error if the label is not used
 }
 
 // IListContext is an interface to support dynamic dispatch.
@@ -2565,6 +2565,7 @@ func (p *ClassAdParser) List() (localctx IListContext) {
 		}
 	}
 
+	goto errorExit
 errorExit:
 	if p.HasError() {
 		v := p.GetError()
@@ -2575,7 +2576,6 @@ errorExit:
 	}
 	p.ExitRule()
 	return localctx
-	goto errorExit // Trick to prevent compiler error if the label is not used
 }
 
 // IRecordContext is an interface to support dynamic dispatch.
@@ -2769,6 +2769,7 @@ func (p *ClassAdParser) Record() (localctx IRecordContext) {
 		}
 	}
 
+	goto errorExit
 errorExit:
 	if p.HasError() {
 		v := p.GetError()
@@ -2779,7 +2780,6 @@ errorExit:
 	}
 	p.ExitRule()
 	return localctx
-	goto errorExit // Trick to prevent compiler error if the label is not used
 }
 
 // IAttributeContext is an interface to support dynamic dispatch.
@@ -2895,6 +2895,7 @@ func (p *ClassAdParser) Attribute() (localctx IAttributeContext) {
 		p.Expression()
 	}
 
+	goto errorExit
 errorExit:
 	if p.HasError() {
 		v := p.GetError()
@@ -2905,7 +2906,6 @@ errorExit:
 	}
 	p.ExitRule()
 	return localctx
-	goto errorExit // Trick to prevent compiler error if the label is not used
 }
 
 // INameContext is an interface to support dynamic dispatch.
@@ -2989,6 +2989,7 @@ func (p *ClassAdParser) Name() (localctx INameContext) {
 		}
 	}
 
+	goto errorExit
 errorExit:
 	if p.HasError() {
 		v := p.GetError()
@@ -2999,5 +3000,4 @@ errorExit:
 	}
 	p.ExitRule()
 	return localctx
-	goto errorExit // Trick to prevent compiler error if the label is not used
 }
