@@ -5,7 +5,6 @@ import (
 	"iter"
 	"time"
 
-	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
@@ -73,43 +72,4 @@ func (c *Client) advertise(ctx context.Context, terms Terms, ads []*pb.Ad) ([]*p
 		return nil, errShortAnswer
 	}
 	return resp.GetResults(), err
-}
-
-// QueryAll yields the entries of every page of a query. An error comes last.
-func (c *Client) QueryAll(ctx context.Context, req *pb.QueryRequest) iter.Seq2[*pb.Entry, error] {
-	return allPages(req.GetPageToken(), func(token string) ([]*pb.Entry, string, error) {
-		page := proto.CloneOf(req)
-		page.PageToken = token
-		resp, err := c.Query(ctx, page)
-		return resp.GetEntries(), resp.GetNextPageToken(), err
-	})
-}
-
-// ListAllClaims yields the claims that a filter selects, which may be nil. An
-// error comes last.
-func (c *Client) ListAllClaims(ctx context.Context, filter *pb.Filter) iter.Seq2[*pb.Claim, error] {
-	return allPages("", func(token string) ([]*pb.Claim, string, error) {
-		resp, err := c.ListClaims(ctx, &pb.ListClaimsRequest{Filter: filter, PageToken: token})
-		return resp.GetClaims(), resp.GetNextPageToken(), err
-	})
-}
-
-func allPages[T any](first string, fetch func(token string) ([]*T, string, error)) iter.Seq2[*T, error] {
-	return func(yield func(*T, error) bool) {
-		for token := first; ; {
-			items, next, err := fetch(token)
-			if err != nil {
-				yield(nil, err)
-				return
-			}
-			for _, item := range items {
-				if !yield(item, nil) {
-					return
-				}
-			}
-			if token = next; token == "" {
-				return
-			}
-		}
-	}
 }

@@ -21,11 +21,9 @@ import (
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/backoff"
-	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/keepalive"
-	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
@@ -151,13 +149,3 @@ func (p *pause) sleep(ctx context.Context) bool {
 		return false
 	}
 }
-
-// Err returns the failure of one item of a batch as a gRPC status error, or nil.
-func Err(failure *pb.Failure) error {
-	if failure == nil {
-		return nil
-	}
-	return status.Error(codes.Code(failure.Code), failure.Message)
-}
-
-var errShortAnswer = errors.New("the server's answer lacks a result")

@@ -215,3 +215,12 @@ func TestATokenIsNotSentInTheClear(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAFailureInABatchHasTheReasonOfACall(t *testing.T) {
+	s, ids := st.Start(t, st.Config(t)), st.IDs(st.Resource, "absent")
+	_, alone := s.Patch(t.Context(), &pb.PatchRequest{Id: ids[0]})
+	item := client.Err(st.Must(s.Withdraw(t.Context(), &pb.WithdrawRequest{Ids: ids}))(t).Results[0].Failure)
+	if client.Reason(item) != "NO_SUCH_AD" || !errors.Is(item, alone) {
+		t.Errorf("in a batch: %v, with the reason %q; alone: %v", item, client.Reason(item), alone)
+	}
+}

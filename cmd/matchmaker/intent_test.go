@@ -23,9 +23,8 @@ func intending(name string, ads ...string) *pb.ApplyIntentRequest {
 }
 
 func listIntents(t testing.TB, c st.Client) (all []*pb.Intent) {
-	for req, more := (&pb.ListIntentsRequest{PageSize: 64}), true; more; more = req.PageToken != "" {
-		page := st.Must(c.ListIntents(t.Context(), req))(t)
-		all, req.PageToken = append(all, page.Intents...), page.NextPageToken
+	for intent, err := range c.ListAllIntents(t.Context(), &pb.ListIntentsRequest{PageSize: 64}) {
+		all = append(all, st.Must(intent, err)(t))
 	}
 	return all
 }

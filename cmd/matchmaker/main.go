@@ -60,7 +60,7 @@ Whatever the server acknowledges is on disk. A flag overrides the config file.`,
 	root.PersistentFlags().StringVar(&config.Etcd.Pool, "pool", "", "the `name` of the pool in etcd (default \"default\")")
 	root.MarkFlagsMutuallyExclusive("data", "etcd")
 	flags := root.Flags()
-	flags.StringVar(&config.Etcd.Advertise, "advertise", "", "the `address` at which other replicas reach this one (default: --listen)")
+	flags.StringVar(&config.Etcd.ReplicaAddress, "replica-address", "", "the `address` at which other replicas reach this one (default: --listen)")
 	flags.StringVar(&config.Listen, "listen", config.Listen, "the `address` to serve gRPC on")
 	flags.StringVar(&config.HTTP, "http", "", "the `address` to serve HTTP/JSON and metrics on (default: none)")
 	flags.BoolVar(&config.Manual, "manual", false, "grant claims only when negotiate is called")

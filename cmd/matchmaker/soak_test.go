@@ -49,7 +49,7 @@ func churn(t *testing.T, c st.Client, round int) {
 	st.Must(c.RefuseClaim(ctx, &pb.RefuseClaimRequest{Id: c.ClaimOf(name(2)).Id}))(t)
 	st.Must(c.Withdraw(ctx, &pb.WithdrawRequest{Ids: st.IDs(st.Request, name(3))}))(t)
 	st.Must(c.Patch(ctx, &pb.PatchRequest{Id: st.IDs(st.Request, name(4))[0], Set: &pb.Ad{Text: fmt.Sprintf("[Note%d = %[1]d]", round)}}))(t)
-	st.Must(c.Match(ctx, &pb.MatchRequest{Requests: []*pb.Ad{{Text: fmt.Sprintf("[Requirements = other.Asked%d > %[1]d]", round)}}}))(t)
+	st.Must(c.Match(ctx, &pb.MatchRequest{Ads: []*pb.Ad{{Text: fmt.Sprintf("[Requirements = other.Asked%d > %[1]d]", round)}}}))(t)
 }
 
 func TestChurnLevelsOff(t *testing.T) {

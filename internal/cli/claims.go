@@ -47,7 +47,7 @@ func claimsCommand() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		return server.use(func(c *client.Client) error {
 			var claims []*pb.Claim
-			for claim, err := range c.ListAllClaims(cmd.Context(), filter) {
+			for claim, err := range c.ListAllClaims(cmd.Context(), &pb.ListClaimsRequest{Filter: filter}) {
 				if err != nil {
 					return err
 				}

@@ -2,8 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"time"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -57,10 +55,10 @@ func (r *remote) explain(flags *poolFlags, q matchmaker.Question) (inquiries []i
 func explanationOf(from *pb.Explanation) (matchmaker.Explanation, error) {
 	e := matchmaker.Explanation{
 		Verdict: from.GetVerdict(), Matches: int(from.GetMatches()), Total: int(from.GetTotal()), Examined: int(from.GetExamined()),
-		OnceDrained: int(from.GetOnceDrained()), Waits: matchmaker.Reason{Subject: from.GetSubject(), Detail: from.GetDetail()},
+		OnceDrained: int(from.GetOnceDrained()), Waits: matchmaker.Reason{Subject: from.GetReason().GetSubject(), Detail: from.GetReason().GetDetail()},
 	}
 	for kind := matchmaker.Pending; kind <= matchmaker.NotIdle; kind++ {
-		if kind.String() == from.GetReason() {
+		if kind.String() == from.GetReason().GetKind() {
 			e.Waits.Kind = kind
 		}
 	}
@@ -72,12 +70,12 @@ func explanationOf(from *pb.Explanation) (matchmaker.Explanation, error) {
 	}
 	for _, s := range from.GetSuggestions() {
 		suggestion := matchmaker.Suggestion{Summary: s.Summary, Matches: int(s.Matches)}
-		for _, name := range slices.Sorted(maps.Keys(s.Set)) {
-			def, err := classad.ParseExpr(s.Set[name])
-			if err != nil {
-				return e, fmt.Errorf("the server's suggestion for %q: %w", name, err)
-			}
-			suggestion.Set = append(suggestion.Set, classad.Def(name, def))
+		set, err := client.DecodeAd(s.Set)
+		if err != nil {
+			return e, fmt.Errorf("the server's suggestion: %w", err)
+		}
+		for name, def := range set.All() {
+			suggestion.Set = append(suggestion.Set, classad.Attribute{Name: name, Expr: def})
 		}
 		e.Suggestions = append(e.Suggestions, suggestion)
 	}

@@ -190,15 +190,11 @@ func printIntent(cmd *cobra.Command, c *client.Client, name, output string) erro
 
 func listIntents(ctx context.Context, c *client.Client, w io.Writer, output string) error {
 	all := []*listedIntent{}
-	for req, more := (&pb.ListIntentsRequest{}), true; more; more = req.PageToken != "" {
-		page, err := c.ListIntents(ctx, req)
+	for in, err := range c.ListAllIntents(ctx, nil) {
 		if err != nil {
 			return err
 		}
-		for _, in := range page.Intents {
-			all = append(all, listIntent(in))
-		}
-		req.PageToken = page.NextPageToken
+		all = append(all, listIntent(in))
 	}
 	if output == outputJSON {
 		return writeJSON(w, all)

@@ -32,7 +32,7 @@ func (r *remote) match(flags *poolFlags, top int) (results []matchResult, loaded
 		call.Now = timestamppb.New(flags.now.Time)
 	}
 	err = r.use(func(c *client.Client) error {
-		for call.Requests = range wire.Batches(ads) {
+		for call.Ads = range wire.Batches(ads) {
 			answer, err := c.Match(flags.cmd.Context(), call)
 			if err != nil {
 				return err

@@ -14,13 +14,13 @@ import (
 )
 
 // negotiate runs a cycle in the server's pool.
-func (r *remote) negotiate(flags *poolFlags, _ wanted) (negotiation, error) {
+func (r *remote) negotiate(flags *poolFlags, want wanted) (negotiation, error) {
 	n := negotiation{loaded: time.Now()}
 	if err := flags.refuseOnServer("requests", "config", "order", "now"); err != nil {
 		return n, err
 	}
 	err := r.use(func(c *client.Client) (err error) {
-		if n.outcomes, err = fetchOutcomes(flags.cmd.Context(), c); err == nil {
+		if n.outcomes, err = fetchOutcomes(flags.cmd.Context(), c, want); err == nil && want.shares {
 			n.shares, err = fetchShares(flags.cmd.Context(), c)
 		}
 		return err
@@ -30,10 +30,10 @@ func (r *remote) negotiate(flags *poolFlags, _ wanted) (negotiation, error) {
 
 // fetchOutcomes starts over if the server is lost in mid-cycle. The claims that were
 // granted by then stay, and are among the outcomes.
-func fetchOutcomes(ctx context.Context, c *client.Client) ([]outcome, error) {
+func fetchOutcomes(ctx context.Context, c *client.Client, want wanted) ([]outcome, error) {
 	const mostAttempts = 3
 	for attempt := 1; ; attempt++ {
-		stream, err := c.Negotiate(ctx, &pb.NegotiateRequest{})
+		stream, err := c.Negotiate(ctx, &pb.NegotiateRequest{OmitReasons: !want.details})
 		if err != nil {
 			return nil, err
 		}
@@ -55,7 +55,7 @@ func fetchOutcomes(ctx context.Context, c *client.Client) ([]outcome, error) {
 }
 
 func outcomeOf(from *pb.Outcome) outcome {
-	o := outcome{Request: from.Request, Reason: from.Reason, Detail: from.Detail}
+	o := outcome{Request: from.Request, Reason: from.Reason.GetKind(), Detail: from.Reason.GetDetail()}
 	if from.Claim != nil {
 		o.Resource, o.holdings = &from.Claim.Resource, listClaim(from.Claim).holdings
 	}

@@ -52,7 +52,7 @@ func negotiate(t *testing.T, s *st.Running) (outcomes []string) {
 			return outcomes
 		}
 		for _, o := range st.Must(part, err)(t).Outcomes {
-			outcomes = append(outcomes, o.Request+": "+cmp.Or(o.Claim.GetResource(), o.Reason))
+			outcomes = append(outcomes, o.Request+": "+cmp.Or(o.Claim.GetResource(), o.Reason.GetKind()))
 		}
 	}
 }
@@ -197,7 +197,20 @@ func TestManualServerGrantsOnlyWhenAsked(t *testing.T) {
 	s.Put(st.Ads(st.Resource, st.Plain("node", "")))
 	s.Put(st.Ads(st.Request, st.Plain("b", ""), st.Plain("a", ""), st.Plain("c", "Requirements = false"), st.Plain("d", "JobStatus = 2")))
 	same(t, "claims", s.Claims())
+	bare := st.Must(st.Must(s.Negotiate(t.Context(), &pb.NegotiateRequest{OmitReasons: true}))(t).Recv())(t).Outcomes
+	if bare[0].Claim == nil || slices.ContainsFunc(bare, func(o *pb.Outcome) bool { return o.Reason != nil }) {
+		t.Errorf("without reasons: %v", bare)
+	}
 	same(t, "outcomes", negotiate(t, s), "b: node", "a: busy", "c: no match", "d: not idle")
+}
+
+func TestASuggestionIsAPatch(t *testing.T) {
+	s, ctx := st.Start(t, st.Config(t)), t.Context()
+	s.Put(st.Ads(st.Resource, st.Plain("node", "Memory = 4")))
+	s.Put(st.Ads(st.Request, st.Plain("job", "RequestMemory = 8; Requirements = other.Memory >= RequestMemory")))
+	why := st.Must(s.Explain(ctx, &pb.ExplainRequest{Request: "job"}))(t).Explanation
+	st.Must(s.Patch(ctx, &pb.PatchRequest{Id: st.IDs(st.Request, "job")[0], Set: why.Suggestions[0].Set}))(t)
+	s.ClaimOf("job")
 }
 
 func TestOutcomesComeInTheOrderOfArrival(t *testing.T) {
@@ -225,8 +238,8 @@ func TestMatchIsADryRun(t *testing.T) {
 	s.Put(st.Ads(st.Resource, st.Plain("a", "Memory = 1; Rank = 7"), st.Plain("b", "Memory = 8"), st.Plain("c", "Memory = 4; Requirements = time() == 1234567")))
 	s.Put(st.Ads(st.Request, st.Plain("job", "")))
 	resp := st.Must(s.Match(t.Context(), &pb.MatchRequest{
-		Requests: []*pb.Ad{{Text: "[Requirements = true; Rank = other.Memory]"}, {Text: "["}},
-		Names:    []string{"job", "missing"}, Limit: 2, Now: timestamppb.New(time.Unix(1234567, 0)),
+		Ads:      []*pb.Ad{{Text: "[Requirements = true; Rank = other.Memory]"}, {Text: "["}},
+		Requests: []string{"job", "missing"}, Limit: 2, Now: timestamppb.New(time.Unix(1234567, 0)),
 	}))(t)
 	var got []string
 	for _, m := range resp.Results {

@@ -19,15 +19,15 @@ import (
 
 // EtcdConfig says how a replica reaches its pool. docs/replicas.md describes each key.
 type EtcdConfig struct {
-	Endpoints    []string `yaml:"endpoints"`
-	Pool         string   `yaml:"pool"`
-	Advertise    string   `yaml:"advertise"`
-	Quota        int64    `yaml:"quota"`
-	CA           string   `yaml:"ca"`
-	Cert         string   `yaml:"cert"`
-	Key          string   `yaml:"key"`
-	User         string   `yaml:"user"`
-	PasswordFile string   `yaml:"password_file"`
+	Endpoints      []string `yaml:"endpoints"`
+	Pool           string   `yaml:"pool"`
+	ReplicaAddress string   `yaml:"replica_address"`
+	QuotaBytes     int64    `yaml:"quota_bytes"`
+	CA             string   `yaml:"ca"`
+	Cert           string   `yaml:"cert"`
+	Key            string   `yaml:"key"`
+	User           string   `yaml:"user"`
+	PasswordFile   string   `yaml:"password_file"`
 }
 
 // compactedWithin allows for a retention of an hour, which etcd applies once an hour.
@@ -41,37 +41,37 @@ func (c *EtcdConfig) pool() string { return cmp.Or(c.Pool, "default") }
 
 func (c *EtcdConfig) validate() error {
 	switch {
-	case !c.on() && cmp.Or(c.Pool, c.Advertise, c.CA, c.Cert, c.Key, c.User, c.PasswordFile) != "":
-		return errors.New("--pool, --advertise and the keys under etcd need --etcd or etcd.endpoints")
+	case !c.on() && cmp.Or(c.Pool, c.ReplicaAddress, c.CA, c.Cert, c.Key, c.User, c.PasswordFile) != "":
+		return errors.New("--pool, --replica-address and the keys under etcd need --etcd or etcd.endpoints")
 	case !poolName.MatchString(c.pool()):
 		return fmt.Errorf("the pool's name is %q, and must be up to 63 letters, digits, dots, hyphens and underscores", c.Pool)
-	case c.Quota < 0:
-		return errors.New("etcd.quota is negative")
+	case c.QuotaBytes < 0:
+		return errors.New("etcd.quota_bytes is negative")
 	case (c.Cert == "") != (c.Key == ""):
 		return errors.New("etcd needs both cert and key")
 	case (c.User == "") != (c.PasswordFile == ""):
 		return errors.New("etcd needs both user and password_file")
 	}
-	if _, _, err := net.SplitHostPort(c.Advertise); err != nil && c.Advertise != "" {
-		return fmt.Errorf("--advertise: %w", err)
+	if _, _, err := net.SplitHostPort(c.ReplicaAddress); err != nil && c.ReplicaAddress != "" {
+		return fmt.Errorf("--replica-address: %w", err)
 	}
 	return nil
 }
 
-// advertised returns where the other replicas reach one that was told to listen on an
+// reachedAt returns where the other replicas reach one that was told to listen on an
 // address, and is bound to another.
-func (c *EtcdConfig) advertised(bound, listen string) string {
+func (c *EtcdConfig) reachedAt(bound, listen string) string {
 	// Both were good enough to listen on.
 	host, _, _ := net.SplitHostPort(listen)
 	_, port, _ := net.SplitHostPort(bound)
 	if name, err := os.Hostname(); err == nil && (host == "" || net.ParseIP(host).IsUnspecified()) {
 		host = name
 	}
-	return cmp.Or(c.Advertise, net.JoinHostPort(host, port))
+	return cmp.Or(c.ReplicaAddress, net.JoinHostPort(host, port))
 }
 
 func (c *EtcdConfig) options(log *slog.Logger) (o store.EtcdOptions, err error) {
-	o = store.EtcdOptions{Pool: c.pool(), User: c.User, Quota: c.Quota, CompactedWithin: compactedWithin, Log: log}
+	o = store.EtcdOptions{Pool: c.pool(), User: c.User, Quota: c.QuotaBytes, CompactedWithin: compactedWithin, Log: log}
 	secure := c.CA != "" || c.Cert != "" || strings.Contains(strings.Join(c.Endpoints, ","), "https://")
 	for _, endpoint := range c.Endpoints {
 		// etcd's client takes the first endpoint's scheme for all, and drops TLS if that is http.

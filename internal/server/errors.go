@@ -7,7 +7,6 @@ import (
 	"google.golang.org/genproto/googleapis/rpc/errdetails"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
-	"google.golang.org/protobuf/protoadapt"
 
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
 	"github.com/symmatch/symmatch/internal/wire"
@@ -46,24 +45,15 @@ var (
 var errShuttingDown = shuttingDown.errorf("the server is shutting down")
 
 func (f fault) errorf(format string, args ...any) error {
-	return f.withDetails(fmt.Sprintf(format, args...))
+	return wire.Error(f.code, f.reason, brief(fmt.Sprintf(format, args...)))
 }
 
 // inField blames one field of the request.
 func (f fault) inField(field, format string, args ...any) error {
 	cause := brief(fmt.Sprintf(format, args...))
-	return f.withDetails(field+": "+cause, &errdetails.BadRequest{
+	return wire.Error(f.code, f.reason, brief(field+": "+cause), &errdetails.BadRequest{
 		FieldViolations: []*errdetails.BadRequest_FieldViolation{{Field: field, Description: cause}},
 	})
-}
-
-func (f fault) withDetails(message string, details ...protoadapt.MessageV1) error {
-	plain := status.New(f.code, brief(message))
-	detailed, err := plain.WithDetails(append(details, &errdetails.ErrorInfo{Reason: f.reason, Domain: "symmatch"})...)
-	if err != nil {
-		return plain.Err()
-	}
-	return detailed.Err()
 }
 
 // brief makes any text fit to be a message: UTF-8, and short enough for a batch to

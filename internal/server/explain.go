@@ -6,6 +6,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
+	"github.com/symmatch/symmatch/classad"
 	"github.com/symmatch/symmatch/internal/wire"
 	"github.com/symmatch/symmatch/matchmaker"
 )
@@ -52,9 +53,7 @@ func (s *service) Explain(ctx context.Context, req *pb.ExplainRequest) (*pb.Expl
 func explanationMessage(e matchmaker.Explanation) *pb.Explanation {
 	out := &pb.Explanation{
 		Verdict: validText(e.Verdict), Matches: int32(e.Matches), Total: int32(e.Total), Examined: int32(e.Examined), OnceDrained: int32(e.OnceDrained),
-	}
-	if e.Waits.Kind != 0 {
-		out.Reason, out.Detail, out.Subject = e.Waits.Kind.String(), brief(e.Waits.Detail), brief(e.Waits.Subject)
+		Reason: reasonMessage(e.Waits),
 	}
 	for _, c := range e.Causes {
 		out.Causes = append(out.Causes, &pb.Obstacle{
@@ -62,10 +61,7 @@ func explanationMessage(e matchmaker.Explanation) *pb.Explanation {
 		})
 	}
 	for _, s := range e.Suggestions {
-		set := map[string]string{}
-		for _, a := range s.Set {
-			set[validText(a.Name.String())] = a.Expr.String()
-		}
+		set := wire.EncodeAd(classad.New(s.Set...), pb.AdFormat_AD_FORMAT_ATTRIBUTES)
 		out.Suggestions = append(out.Suggestions, &pb.Suggestion{Summary: validText(s.Summary), Set: set, Matches: int32(s.Matches)})
 	}
 	for _, s := range e.Funnel {

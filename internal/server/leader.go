@@ -53,7 +53,7 @@ const (
 )
 
 func (s *Server) newRouter(k *keeper, etcd *store.Etcd) *router {
-	address := s.config.Etcd.advertised(s.Addr(), s.config.Listen)
+	address := s.config.Etcd.reachedAt(s.Addr(), s.config.Listen)
 	r := &router{replica: &replica{keeper: k, etcd: etcd}, health: s.health, self: card{Address: address, Secret: rand.Text()}}
 	if s.tls != nil {
 		r.self.Certificate = s.tls.Certificates[0].Certificate[0]

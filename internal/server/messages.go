@@ -58,6 +58,13 @@ func claimMessage(c *matchmaker.Claim) *pb.Claim {
 	return out
 }
 
+func reasonMessage(r matchmaker.Reason) *pb.Reason {
+	if r.Kind == 0 {
+		return nil
+	}
+	return &pb.Reason{Kind: r.Kind.String(), Subject: brief(r.Subject), Detail: brief(r.Detail)}
+}
+
 // eventMessage takes a change that has [subjects].
 func eventMessage(change store.Change, format pb.AdFormat) *pb.Event {
 	event := &pb.Event{}

@@ -12,14 +12,14 @@ import (
 type metrics struct {
 	registry *prometheus.Registry
 
-	calls                          *prometheus.HistogramVec
-	commits, ticks, checkpoints    prometheus.Histogram
-	ads                            *prometheus.GaugeVec
-	claims, watchers, storeHealthy prometheus.Gauge
-	leader                         prometheus.Gauge
-	granted, snapshotsSent         prometheus.Counter
-	ended, removed                 *prometheus.CounterVec
-	intents                        intentMetrics
+	calls                         *prometheus.HistogramVec
+	commits, ticks, checkpoints   prometheus.Histogram
+	ads                           *prometheus.GaugeVec
+	claims, watches, storeHealthy prometheus.Gauge
+	leader                        prometheus.Gauge
+	granted, snapshotsSent        prometheus.Counter
+	ended, removed                *prometheus.CounterVec
+	intents                       intentMetrics
 }
 
 func newMetrics(storeBytes func() int64) *metrics {
@@ -42,7 +42,7 @@ func newMetrics(storeBytes func() int64) *metrics {
 		checkpoints:   with.NewHistogram(seconds("checkpoint_seconds", "How long it took to write a snapshot and trim the history.")),
 		ads:           with.NewGaugeVec(gauge("ads", "The ads in the pool."), []string{"kind"}),
 		claims:        with.NewGauge(gauge("claims", "The live claims.")),
-		watchers:      with.NewGauge(gauge("watchers", "The open watches.")),
+		watches:       with.NewGauge(gauge("watches", "The open watches.")),
 		storeHealthy:  with.NewGauge(gauge("store_healthy", "0 if the latest commit failed, and otherwise 1.")),
 		leader:        with.NewGauge(gauge("leader", "1 while this server grants the claims, and 0 while it follows.")),
 		granted:       with.NewCounter(counter("claims_granted_total", "The claims that were granted.")),

@@ -67,7 +67,7 @@ func TestAFollowerServesEveryCallAndTakesOver(t *testing.T) {
 	}
 	outcomes := st.Must(st.Must(follower.Negotiate(ctx, &pb.NegotiateRequest{}))(t).Recv())(t).Outcomes
 	why := st.Must(follower.Explain(ctx, &pb.ExplainRequest{Request: "next"}))(t).Explanation
-	if len(outcomes) != 2 || why.Reason == "" || why.Reason != outcomes[1].Reason {
+	if len(outcomes) != 2 || why.Reason == nil || why.Reason.Kind != outcomes[1].Reason.GetKind() {
 		t.Errorf("negotiated %v, and explained %v", outcomes, why)
 	}
 
@@ -239,7 +239,7 @@ func TestAFollowerOutlivesSnapshotsAndTrimming(t *testing.T) {
 
 func TestNewAdsAreRefusedNearTheQuota(t *testing.T) {
 	config, ctx := onEtcd(t), t.Context()
-	config.Etcd.Quota = 1 << 20
+	config.Etcd.QuotaBytes = 1 << 20
 	s := startLeader(t, config)
 	s.Put(st.Ads(st.Resource, st.Plain("node", "")))
 	s.Put(st.Ads(st.Request, bulky("job", 700<<10), bulky("next", 700<<10)))
@@ -314,12 +314,12 @@ func TestAPoolMovesToEtcdAndBack(t *testing.T) {
 func TestEtcdSettingsAreChecked(t *testing.T) {
 	local := []string{"http://127.0.0.1:0"}
 	for want, etcd := range map[string]server.EtcdConfig{
-		"need --etcd":      {Pool: "ci"},
-		"the pool's name":  {Endpoints: local, Pool: "a/b"},
-		"has no TLS":       {Endpoints: append(local, "https://127.0.0.1:0")},
-		"http://host:port": {Endpoints: []string{""}},
-		"password_file":    {Endpoints: local, User: "ada"},
-		"--advertise":      {Endpoints: local, Advertise: "host"},
+		"need --etcd":       {Pool: "ci"},
+		"the pool's name":   {Endpoints: local, Pool: "a/b"},
+		"has no TLS":        {Endpoints: append(local, "https://127.0.0.1:0")},
+		"http://host:port":  {Endpoints: []string{""}},
+		"password_file":     {Endpoints: local, User: "ada"},
+		"--replica-address": {Endpoints: local, ReplicaAddress: "host"},
 	} {
 		config := st.Config(t)
 		config.Etcd = etcd

@@ -35,8 +35,8 @@ func (s *service) Watch(req *pb.WatchRequest, stream pb.MatchmakerService_WatchS
 	if err := stream.SendHeader(nil); err != nil {
 		return err
 	}
-	s.keeper.metrics.watchers.Inc()
-	defer s.keeper.metrics.watchers.Dec()
+	s.keeper.metrics.watches.Inc()
+	defer s.keeper.metrics.watches.Dec()
 	w := &watch{req: req, filter: newFilter(req.Filter), stream: stream}
 	w.cursor = s.keeper.feed.open(store.Revision{Epoch: req.After.GetEpoch(), Counter: req.After.GetCounter()}, w.filter)
 	defer s.keeper.feed.close(w.cursor)

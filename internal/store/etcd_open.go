@@ -157,7 +157,7 @@ func (e *Etcd) Size() int64 { return e.used.Load() }
 // Room implements [Store].
 func (e *Etcd) Room() error {
 	if used, quota := e.used.Load(), e.quota.Load(); quota > 0 && used >= quota/100*crowdedPercent {
-		return fmt.Errorf("%w: etcd holds %d bytes, and new ads are refused from %d%% of its quota of %d (limit etcd.quota)", ErrFull, used, crowdedPercent, quota)
+		return fmt.Errorf("%w: etcd holds %d bytes, and new ads are refused from %d%% of its quota of %d (limit etcd.quota_bytes)", ErrFull, used, crowdedPercent, quota)
 	}
 	return nil
 }

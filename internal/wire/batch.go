@@ -3,9 +3,6 @@ package wire
 import (
 	"iter"
 
-	"google.golang.org/genproto/googleapis/rpc/errdetails"
-	"google.golang.org/grpc/status"
-
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
 	"github.com/symmatch/symmatch/classad"
 )
@@ -35,20 +32,4 @@ func firstBatch(ads []*classad.Ad) []*pb.Ad {
 		size += len(text)
 	}
 	return batch
-}
-
-// ReasonRequestTooLarge is the reason of a call that a smaller batch would get through.
-const ReasonRequestTooLarge = "REQUEST_TOO_LARGE"
-
-// ReasonBadTemplate is that of an error whose message starts with a place in a TOSCA file.
-const ReasonBadTemplate = "BAD_TEMPLATE"
-
-// Reason returns the stable name of the cause of a call's error, or "".
-func Reason(err error) string {
-	for _, detail := range status.Convert(err).Details() {
-		if info, ok := detail.(*errdetails.ErrorInfo); ok {
-			return info.Reason
-		}
-	}
-	return ""
 }

@@ -267,296 +267,11 @@ func (x *Group) GetTally() *Tally {
 	return nil
 }
 
-// The input of ListAccounts.
-type ListAccountsRequest struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// The most accounts in a page: by default and at most 1,000.
-	PageSize int32 `protobuf:"varint,1,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
-	// The next_page_token of the page before.
-	PageToken     string `protobuf:"bytes,2,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *ListAccountsRequest) Reset() {
-	*x = ListAccountsRequest{}
-	mi := &file_symmatch_v1_account_proto_msgTypes[3]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *ListAccountsRequest) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*ListAccountsRequest) ProtoMessage() {}
-
-func (x *ListAccountsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_account_proto_msgTypes[3]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use ListAccountsRequest.ProtoReflect.Descriptor instead.
-func (*ListAccountsRequest) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_account_proto_rawDescGZIP(), []int{3}
-}
-
-func (x *ListAccountsRequest) GetPageSize() int32 {
-	if x != nil {
-		return x.PageSize
-	}
-	return 0
-}
-
-func (x *ListAccountsRequest) GetPageToken() string {
-	if x != nil {
-		return x.PageToken
-	}
-	return ""
-}
-
-// The output of ListAccounts.
-type ListAccountsResponse struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// The revision that this page was read at.
-	Revision *Revision `protobuf:"bytes,1,opt,name=revision,proto3" json:"revision,omitempty"`
-	// The accounts, by name. One that has nothing in the pool, no terms of its own
-	// and a newcomer's priority is left out.
-	Accounts []*Account `protobuf:"bytes,2,rep,name=accounts,proto3" json:"accounts,omitempty"`
-	// Empty on the last page.
-	NextPageToken string `protobuf:"bytes,3,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
-	// On the last page: every group, each parent before its children.
-	Groups []*Group `protobuf:"bytes,4,rep,name=groups,proto3" json:"groups,omitempty"`
-	// The weight of all the resources.
-	Weight float64 `protobuf:"fixed64,5,opt,name=weight,proto3" json:"weight,omitempty"`
-	// What everyone has together.
-	Tally         *Tally `protobuf:"bytes,6,opt,name=tally,proto3" json:"tally,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *ListAccountsResponse) Reset() {
-	*x = ListAccountsResponse{}
-	mi := &file_symmatch_v1_account_proto_msgTypes[4]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *ListAccountsResponse) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*ListAccountsResponse) ProtoMessage() {}
-
-func (x *ListAccountsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_account_proto_msgTypes[4]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use ListAccountsResponse.ProtoReflect.Descriptor instead.
-func (*ListAccountsResponse) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_account_proto_rawDescGZIP(), []int{4}
-}
-
-func (x *ListAccountsResponse) GetRevision() *Revision {
-	if x != nil {
-		return x.Revision
-	}
-	return nil
-}
-
-func (x *ListAccountsResponse) GetAccounts() []*Account {
-	if x != nil {
-		return x.Accounts
-	}
-	return nil
-}
-
-func (x *ListAccountsResponse) GetNextPageToken() string {
-	if x != nil {
-		return x.NextPageToken
-	}
-	return ""
-}
-
-func (x *ListAccountsResponse) GetGroups() []*Group {
-	if x != nil {
-		return x.Groups
-	}
-	return nil
-}
-
-func (x *ListAccountsResponse) GetWeight() float64 {
-	if x != nil {
-		return x.Weight
-	}
-	return 0
-}
-
-func (x *ListAccountsResponse) GetTally() *Tally {
-	if x != nil {
-		return x.Tally
-	}
-	return nil
-}
-
-// The input of SetAccount. A field that is unset stays as it is. A factor, floor or
-// ceiling of zero goes back to what the config says.
-type SetAccountRequest struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// Makes the write safe to retry: see MatchmakerService.
-	OperationId string `protobuf:"bytes,1,opt,name=operation_id,json=operationId,proto3" json:"operation_id,omitempty"`
-	// The submitter, who need not have been seen yet.
-	Name string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
-	// The priority factor, which is at least 1.
-	Factor *float64 `protobuf:"fixed64,3,opt,name=factor,proto3,oneof" json:"factor,omitempty"`
-	// The usage below which it is served before all others.
-	Floor *float64 `protobuf:"fixed64,4,opt,name=floor,proto3,oneof" json:"floor,omitempty"`
-	// The usage that no claim may take it past. Lowering it ends no claim.
-	Ceiling *float64 `protobuf:"fixed64,5,opt,name=ceiling,proto3,oneof" json:"ceiling,omitempty"`
-	// The real priority. 0.5 forgives all past usage.
-	RealPriority  *float64 `protobuf:"fixed64,6,opt,name=real_priority,json=realPriority,proto3,oneof" json:"real_priority,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *SetAccountRequest) Reset() {
-	*x = SetAccountRequest{}
-	mi := &file_symmatch_v1_account_proto_msgTypes[5]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *SetAccountRequest) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*SetAccountRequest) ProtoMessage() {}
-
-func (x *SetAccountRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_account_proto_msgTypes[5]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use SetAccountRequest.ProtoReflect.Descriptor instead.
-func (*SetAccountRequest) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_account_proto_rawDescGZIP(), []int{5}
-}
-
-func (x *SetAccountRequest) GetOperationId() string {
-	if x != nil {
-		return x.OperationId
-	}
-	return ""
-}
-
-func (x *SetAccountRequest) GetName() string {
-	if x != nil {
-		return x.Name
-	}
-	return ""
-}
-
-func (x *SetAccountRequest) GetFactor() float64 {
-	if x != nil && x.Factor != nil {
-		return *x.Factor
-	}
-	return 0
-}
-
-func (x *SetAccountRequest) GetFloor() float64 {
-	if x != nil && x.Floor != nil {
-		return *x.Floor
-	}
-	return 0
-}
-
-func (x *SetAccountRequest) GetCeiling() float64 {
-	if x != nil && x.Ceiling != nil {
-		return *x.Ceiling
-	}
-	return 0
-}
-
-func (x *SetAccountRequest) GetRealPriority() float64 {
-	if x != nil && x.RealPriority != nil {
-		return *x.RealPriority
-	}
-	return 0
-}
-
-// The output of SetAccount.
-type SetAccountResponse struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// A revision that includes the write.
-	Revision      *Revision `protobuf:"bytes,1,opt,name=revision,proto3" json:"revision,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *SetAccountResponse) Reset() {
-	*x = SetAccountResponse{}
-	mi := &file_symmatch_v1_account_proto_msgTypes[6]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *SetAccountResponse) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*SetAccountResponse) ProtoMessage() {}
-
-func (x *SetAccountResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_account_proto_msgTypes[6]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use SetAccountResponse.ProtoReflect.Descriptor instead.
-func (*SetAccountResponse) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_account_proto_rawDescGZIP(), []int{6}
-}
-
-func (x *SetAccountResponse) GetRevision() *Revision {
-	if x != nil {
-		return x.Revision
-	}
-	return nil
-}
-
 var File_symmatch_v1_account_proto protoreflect.FileDescriptor
 
 const file_symmatch_v1_account_proto_rawDesc = "" +
 	"\n" +
-	"\x19symmatch/v1/account.proto\x12\vsymmatch.v1\x1a\x17symmatch/v1/event.proto\"O\n" +
+	"\x19symmatch/v1/account.proto\x12\vsymmatch.v1\"O\n" +
 	"\x05Tally\x12\x14\n" +
 	"\x05usage\x18\x01 \x01(\x01R\x05usage\x12\x16\n" +
 	"\x06claims\x18\x02 \x01(\x05R\x06claims\x12\x18\n" +
@@ -574,32 +289,7 @@ const file_symmatch_v1_account_proto_rawDesc = "" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05quota\x18\x02 \x01(\x01R\x05quota\x12%\n" +
 	"\x0eaccept_surplus\x18\x03 \x01(\bR\racceptSurplus\x12(\n" +
-	"\x05tally\x18\x04 \x01(\v2\x12.symmatch.v1.TallyR\x05tally\"Q\n" +
-	"\x13ListAccountsRequest\x12\x1b\n" +
-	"\tpage_size\x18\x01 \x01(\x05R\bpageSize\x12\x1d\n" +
-	"\n" +
-	"page_token\x18\x02 \x01(\tR\tpageToken\"\x91\x02\n" +
-	"\x14ListAccountsResponse\x121\n" +
-	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevision\x120\n" +
-	"\baccounts\x18\x02 \x03(\v2\x14.symmatch.v1.AccountR\baccounts\x12&\n" +
-	"\x0fnext_page_token\x18\x03 \x01(\tR\rnextPageToken\x12*\n" +
-	"\x06groups\x18\x04 \x03(\v2\x12.symmatch.v1.GroupR\x06groups\x12\x16\n" +
-	"\x06weight\x18\x05 \x01(\x01R\x06weight\x12(\n" +
-	"\x05tally\x18\x06 \x01(\v2\x12.symmatch.v1.TallyR\x05tally\"\xfe\x01\n" +
-	"\x11SetAccountRequest\x12!\n" +
-	"\foperation_id\x18\x01 \x01(\tR\voperationId\x12\x12\n" +
-	"\x04name\x18\x02 \x01(\tR\x04name\x12\x1b\n" +
-	"\x06factor\x18\x03 \x01(\x01H\x00R\x06factor\x88\x01\x01\x12\x19\n" +
-	"\x05floor\x18\x04 \x01(\x01H\x01R\x05floor\x88\x01\x01\x12\x1d\n" +
-	"\aceiling\x18\x05 \x01(\x01H\x02R\aceiling\x88\x01\x01\x12(\n" +
-	"\rreal_priority\x18\x06 \x01(\x01H\x03R\frealPriority\x88\x01\x01B\t\n" +
-	"\a_factorB\b\n" +
-	"\x06_floorB\n" +
-	"\n" +
-	"\b_ceilingB\x10\n" +
-	"\x0e_real_priority\"G\n" +
-	"\x12SetAccountResponse\x121\n" +
-	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevisionB9Z7github.com/symmatch/symmatch/api/symmatch/v1;symmatchv1b\x06proto3"
+	"\x05tally\x18\x04 \x01(\v2\x12.symmatch.v1.TallyR\x05tallyB9Z7github.com/symmatch/symmatch/api/symmatch/v1;symmatchv1b\x06proto3"
 
 var (
 	file_symmatch_v1_account_proto_rawDescOnce sync.Once
@@ -613,30 +303,20 @@ func file_symmatch_v1_account_proto_rawDescGZIP() []byte {
 	return file_symmatch_v1_account_proto_rawDescData
 }
 
-var file_symmatch_v1_account_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_symmatch_v1_account_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
 var file_symmatch_v1_account_proto_goTypes = []any{
-	(*Tally)(nil),                // 0: symmatch.v1.Tally
-	(*Account)(nil),              // 1: symmatch.v1.Account
-	(*Group)(nil),                // 2: symmatch.v1.Group
-	(*ListAccountsRequest)(nil),  // 3: symmatch.v1.ListAccountsRequest
-	(*ListAccountsResponse)(nil), // 4: symmatch.v1.ListAccountsResponse
-	(*SetAccountRequest)(nil),    // 5: symmatch.v1.SetAccountRequest
-	(*SetAccountResponse)(nil),   // 6: symmatch.v1.SetAccountResponse
-	(*Revision)(nil),             // 7: symmatch.v1.Revision
+	(*Tally)(nil),   // 0: symmatch.v1.Tally
+	(*Account)(nil), // 1: symmatch.v1.Account
+	(*Group)(nil),   // 2: symmatch.v1.Group
 }
 var file_symmatch_v1_account_proto_depIdxs = []int32{
 	0, // 0: symmatch.v1.Account.tally:type_name -> symmatch.v1.Tally
 	0, // 1: symmatch.v1.Group.tally:type_name -> symmatch.v1.Tally
-	7, // 2: symmatch.v1.ListAccountsResponse.revision:type_name -> symmatch.v1.Revision
-	1, // 3: symmatch.v1.ListAccountsResponse.accounts:type_name -> symmatch.v1.Account
-	2, // 4: symmatch.v1.ListAccountsResponse.groups:type_name -> symmatch.v1.Group
-	0, // 5: symmatch.v1.ListAccountsResponse.tally:type_name -> symmatch.v1.Tally
-	7, // 6: symmatch.v1.SetAccountResponse.revision:type_name -> symmatch.v1.Revision
-	7, // [7:7] is the sub-list for method output_type
-	7, // [7:7] is the sub-list for method input_type
-	7, // [7:7] is the sub-list for extension type_name
-	7, // [7:7] is the sub-list for extension extendee
-	0, // [0:7] is the sub-list for field type_name
+	2, // [2:2] is the sub-list for method output_type
+	2, // [2:2] is the sub-list for method input_type
+	2, // [2:2] is the sub-list for extension type_name
+	2, // [2:2] is the sub-list for extension extendee
+	0, // [0:2] is the sub-list for field type_name
 }
 
 func init() { file_symmatch_v1_account_proto_init() }
@@ -644,15 +324,13 @@ func file_symmatch_v1_account_proto_init() {
 	if File_symmatch_v1_account_proto != nil {
 		return
 	}
-	file_symmatch_v1_event_proto_init()
-	file_symmatch_v1_account_proto_msgTypes[5].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_symmatch_v1_account_proto_rawDesc), len(file_symmatch_v1_account_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   7,
+			NumMessages:   3,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -594,8 +594,8 @@ func (x *Ended) GetCause() Cause {
 	return Cause_CAUSE_UNSPECIFIED
 }
 
-// A Filter selects ads and claims. An empty one selects all. Otherwise an ad is
-// selected if any field names it, and a claim if either of its two ads is.
+// A Filter selects ads, claims and intents. An empty one selects all. Otherwise an ad
+// or an intent is selected if any field names it, and a claim if either of its two ads is.
 type Filter struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Names of resources.

@@ -36,7 +36,7 @@ type Explanation struct {
 	Examined int32 `protobuf:"varint,4,opt,name=examined,proto3" json:"examined,omitempty"`
 	// Why nothing matches.
 	Causes []*Obstacle `protobuf:"bytes,5,rep,name=causes,proto3" json:"causes,omitempty"`
-	// Changes that give the request a match, the closest to its intent first.
+	// Changes that give the request a match, the closest to what it asks for first.
 	Suggestions []*Suggestion `protobuf:"bytes,6,rep,name=suggestions,proto3" json:"suggestions,omitempty"`
 	// The ad's own clauses as they are written, and then those of the ads opposite
 	// that turn any pair away, the commonest first.
@@ -45,12 +45,8 @@ type Explanation struct {
 	Findings []*Finding `protobuf:"bytes,8,rep,name=findings,proto3" json:"findings,omitempty"`
 	// If nothing matches, how many resources would if they ran nothing.
 	OnceDrained int32 `protobuf:"varint,9,opt,name=once_drained,json=onceDrained,proto3" json:"once_drained,omitempty"`
-	// Why a request that matches has no claim, as in Outcome.
-	Reason string `protobuf:"bytes,10,opt,name=reason,proto3" json:"reason,omitempty"`
-	// The same, for people.
-	Detail string `protobuf:"bytes,11,opt,name=detail,proto3" json:"detail,omitempty"`
-	// The account, group, limit or resource that the reason is about, if any.
-	Subject       string `protobuf:"bytes,12,opt,name=subject,proto3" json:"subject,omitempty"`
+	// Why a request that matches has no claim.
+	Reason        *Reason `protobuf:"bytes,10,opt,name=reason,proto3" json:"reason,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -148,23 +144,73 @@ func (x *Explanation) GetOnceDrained() int32 {
 	return 0
 }
 
-func (x *Explanation) GetReason() string {
+func (x *Explanation) GetReason() *Reason {
 	if x != nil {
 		return x.Reason
 	}
-	return ""
+	return nil
 }
 
-func (x *Explanation) GetDetail() string {
+// A Reason says why a request waits.
+type Reason struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A short fixed phrase, such as "no match" or "busy". More may be added.
+	Kind string `protobuf:"bytes,1,opt,name=kind,proto3" json:"kind,omitempty"`
+	// The account, group, limit or resource that it is about, if any.
+	Subject string `protobuf:"bytes,2,opt,name=subject,proto3" json:"subject,omitempty"`
+	// More about it, for people.
+	Detail        string `protobuf:"bytes,3,opt,name=detail,proto3" json:"detail,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Reason) Reset() {
+	*x = Reason{}
+	mi := &file_symmatch_v1_explain_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Reason) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Reason) ProtoMessage() {}
+
+func (x *Reason) ProtoReflect() protoreflect.Message {
+	mi := &file_symmatch_v1_explain_proto_msgTypes[1]
 	if x != nil {
-		return x.Detail
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Reason.ProtoReflect.Descriptor instead.
+func (*Reason) Descriptor() ([]byte, []int) {
+	return file_symmatch_v1_explain_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Reason) GetKind() string {
+	if x != nil {
+		return x.Kind
 	}
 	return ""
 }
 
-func (x *Explanation) GetSubject() string {
+func (x *Reason) GetSubject() string {
 	if x != nil {
 		return x.Subject
+	}
+	return ""
+}
+
+func (x *Reason) GetDetail() string {
+	if x != nil {
+		return x.Detail
 	}
 	return ""
 }
@@ -188,7 +234,7 @@ type Obstacle struct {
 
 func (x *Obstacle) Reset() {
 	*x = Obstacle{}
-	mi := &file_symmatch_v1_explain_proto_msgTypes[1]
+	mi := &file_symmatch_v1_explain_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -200,7 +246,7 @@ func (x *Obstacle) String() string {
 func (*Obstacle) ProtoMessage() {}
 
 func (x *Obstacle) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_explain_proto_msgTypes[1]
+	mi := &file_symmatch_v1_explain_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -213,7 +259,7 @@ func (x *Obstacle) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Obstacle.ProtoReflect.Descriptor instead.
 func (*Obstacle) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_explain_proto_rawDescGZIP(), []int{1}
+	return file_symmatch_v1_explain_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Obstacle) GetKind() string {
@@ -256,8 +302,8 @@ type Suggestion struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The change, for people.
 	Summary string `protobuf:"bytes,1,opt,name=summary,proto3" json:"summary,omitempty"`
-	// The attributes to set, each with its expression in new-style syntax.
-	Set map[string]string `protobuf:"bytes,2,rep,name=set,proto3" json:"set,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// The attributes to set, as Patch takes them.
+	Set *Ad `protobuf:"bytes,2,opt,name=set,proto3" json:"set,omitempty"`
 	// How many resources match the changed request.
 	Matches       int32 `protobuf:"varint,3,opt,name=matches,proto3" json:"matches,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -266,7 +312,7 @@ type Suggestion struct {
 
 func (x *Suggestion) Reset() {
 	*x = Suggestion{}
-	mi := &file_symmatch_v1_explain_proto_msgTypes[2]
+	mi := &file_symmatch_v1_explain_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -278,7 +324,7 @@ func (x *Suggestion) String() string {
 func (*Suggestion) ProtoMessage() {}
 
 func (x *Suggestion) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_explain_proto_msgTypes[2]
+	mi := &file_symmatch_v1_explain_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -291,7 +337,7 @@ func (x *Suggestion) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Suggestion.ProtoReflect.Descriptor instead.
 func (*Suggestion) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_explain_proto_rawDescGZIP(), []int{2}
+	return file_symmatch_v1_explain_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Suggestion) GetSummary() string {
@@ -301,7 +347,7 @@ func (x *Suggestion) GetSummary() string {
 	return ""
 }
 
-func (x *Suggestion) GetSet() map[string]string {
+func (x *Suggestion) GetSet() *Ad {
 	if x != nil {
 		return x.Set
 	}
@@ -340,7 +386,7 @@ type Stage struct {
 
 func (x *Stage) Reset() {
 	*x = Stage{}
-	mi := &file_symmatch_v1_explain_proto_msgTypes[3]
+	mi := &file_symmatch_v1_explain_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -352,7 +398,7 @@ func (x *Stage) String() string {
 func (*Stage) ProtoMessage() {}
 
 func (x *Stage) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_explain_proto_msgTypes[3]
+	mi := &file_symmatch_v1_explain_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -365,7 +411,7 @@ func (x *Stage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Stage.ProtoReflect.Descriptor instead.
 func (*Stage) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_explain_proto_rawDescGZIP(), []int{3}
+	return file_symmatch_v1_explain_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Stage) GetSide() string {
@@ -439,7 +485,7 @@ type Finding struct {
 
 func (x *Finding) Reset() {
 	*x = Finding{}
-	mi := &file_symmatch_v1_explain_proto_msgTypes[4]
+	mi := &file_symmatch_v1_explain_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -451,7 +497,7 @@ func (x *Finding) String() string {
 func (*Finding) ProtoMessage() {}
 
 func (x *Finding) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_explain_proto_msgTypes[4]
+	mi := &file_symmatch_v1_explain_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -464,7 +510,7 @@ func (x *Finding) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Finding.ProtoReflect.Descriptor instead.
 func (*Finding) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_explain_proto_rawDescGZIP(), []int{4}
+	return file_symmatch_v1_explain_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Finding) GetKind() string {
@@ -492,7 +538,7 @@ var File_symmatch_v1_explain_proto protoreflect.FileDescriptor
 
 const file_symmatch_v1_explain_proto_rawDesc = "" +
 	"\n" +
-	"\x19symmatch/v1/explain.proto\x12\vsymmatch.v1\"\xa8\x03\n" +
+	"\x19symmatch/v1/explain.proto\x12\vsymmatch.v1\x1a\x14symmatch/v1/ad.proto\"\x8b\x03\n" +
 	"\vExplanation\x12\x18\n" +
 	"\averdict\x18\x01 \x01(\tR\averdict\x12\x18\n" +
 	"\amatches\x18\x02 \x01(\x05R\amatches\x12\x14\n" +
@@ -502,11 +548,13 @@ const file_symmatch_v1_explain_proto_rawDesc = "" +
 	"\vsuggestions\x18\x06 \x03(\v2\x17.symmatch.v1.SuggestionR\vsuggestions\x12*\n" +
 	"\x06funnel\x18\a \x03(\v2\x12.symmatch.v1.StageR\x06funnel\x120\n" +
 	"\bfindings\x18\b \x03(\v2\x14.symmatch.v1.FindingR\bfindings\x12!\n" +
-	"\fonce_drained\x18\t \x01(\x05R\vonceDrained\x12\x16\n" +
+	"\fonce_drained\x18\t \x01(\x05R\vonceDrained\x12+\n" +
 	"\x06reason\x18\n" +
-	" \x01(\tR\x06reason\x12\x16\n" +
-	"\x06detail\x18\v \x01(\tR\x06detail\x12\x18\n" +
-	"\asubject\x18\f \x01(\tR\asubject\"\x8c\x01\n" +
+	" \x01(\v2\x13.symmatch.v1.ReasonR\x06reason\"N\n" +
+	"\x06Reason\x12\x12\n" +
+	"\x04kind\x18\x01 \x01(\tR\x04kind\x12\x18\n" +
+	"\asubject\x18\x02 \x01(\tR\asubject\x12\x16\n" +
+	"\x06detail\x18\x03 \x01(\tR\x06detail\"\x8c\x01\n" +
 	"\bObstacle\x12\x12\n" +
 	"\x04kind\x18\x01 \x01(\tR\x04kind\x12\x18\n" +
 	"\asummary\x18\x02 \x01(\tR\asummary\x12\x18\n" +
@@ -514,15 +562,12 @@ const file_symmatch_v1_explain_proto_rawDesc = "" +
 	"\n" +
 	"attributes\x18\x04 \x03(\tR\n" +
 	"attributes\x12\x18\n" +
-	"\adetails\x18\x05 \x03(\tR\adetails\"\xac\x01\n" +
+	"\adetails\x18\x05 \x03(\tR\adetails\"c\n" +
 	"\n" +
 	"Suggestion\x12\x18\n" +
-	"\asummary\x18\x01 \x01(\tR\asummary\x122\n" +
-	"\x03set\x18\x02 \x03(\v2 .symmatch.v1.Suggestion.SetEntryR\x03set\x12\x18\n" +
-	"\amatches\x18\x03 \x01(\x05R\amatches\x1a6\n" +
-	"\bSetEntry\x12\x10\n" +
-	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xe2\x01\n" +
+	"\asummary\x18\x01 \x01(\tR\asummary\x12!\n" +
+	"\x03set\x18\x02 \x01(\v2\x0f.symmatch.v1.AdR\x03set\x12\x18\n" +
+	"\amatches\x18\x03 \x01(\x05R\amatches\"\xe2\x01\n" +
 	"\x05Stage\x12\x12\n" +
 	"\x04side\x18\x01 \x01(\tR\x04side\x12\x12\n" +
 	"\x04path\x18\x02 \x03(\tR\x04path\x12\x16\n" +
@@ -554,23 +599,25 @@ func file_symmatch_v1_explain_proto_rawDescGZIP() []byte {
 var file_symmatch_v1_explain_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_symmatch_v1_explain_proto_goTypes = []any{
 	(*Explanation)(nil), // 0: symmatch.v1.Explanation
-	(*Obstacle)(nil),    // 1: symmatch.v1.Obstacle
-	(*Suggestion)(nil),  // 2: symmatch.v1.Suggestion
-	(*Stage)(nil),       // 3: symmatch.v1.Stage
-	(*Finding)(nil),     // 4: symmatch.v1.Finding
-	nil,                 // 5: symmatch.v1.Suggestion.SetEntry
+	(*Reason)(nil),      // 1: symmatch.v1.Reason
+	(*Obstacle)(nil),    // 2: symmatch.v1.Obstacle
+	(*Suggestion)(nil),  // 3: symmatch.v1.Suggestion
+	(*Stage)(nil),       // 4: symmatch.v1.Stage
+	(*Finding)(nil),     // 5: symmatch.v1.Finding
+	(*Ad)(nil),          // 6: symmatch.v1.Ad
 }
 var file_symmatch_v1_explain_proto_depIdxs = []int32{
-	1, // 0: symmatch.v1.Explanation.causes:type_name -> symmatch.v1.Obstacle
-	2, // 1: symmatch.v1.Explanation.suggestions:type_name -> symmatch.v1.Suggestion
-	3, // 2: symmatch.v1.Explanation.funnel:type_name -> symmatch.v1.Stage
-	4, // 3: symmatch.v1.Explanation.findings:type_name -> symmatch.v1.Finding
-	5, // 4: symmatch.v1.Suggestion.set:type_name -> symmatch.v1.Suggestion.SetEntry
-	5, // [5:5] is the sub-list for method output_type
-	5, // [5:5] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	5, // [5:5] is the sub-list for extension extendee
-	0, // [0:5] is the sub-list for field type_name
+	2, // 0: symmatch.v1.Explanation.causes:type_name -> symmatch.v1.Obstacle
+	3, // 1: symmatch.v1.Explanation.suggestions:type_name -> symmatch.v1.Suggestion
+	4, // 2: symmatch.v1.Explanation.funnel:type_name -> symmatch.v1.Stage
+	5, // 3: symmatch.v1.Explanation.findings:type_name -> symmatch.v1.Finding
+	1, // 4: symmatch.v1.Explanation.reason:type_name -> symmatch.v1.Reason
+	6, // 5: symmatch.v1.Suggestion.set:type_name -> symmatch.v1.Ad
+	6, // [6:6] is the sub-list for method output_type
+	6, // [6:6] is the sub-list for method input_type
+	6, // [6:6] is the sub-list for extension type_name
+	6, // [6:6] is the sub-list for extension extendee
+	0, // [0:6] is the sub-list for field type_name
 }
 
 func init() { file_symmatch_v1_explain_proto_init() }
@@ -578,6 +625,7 @@ func file_symmatch_v1_explain_proto_init() {
 	if File_symmatch_v1_explain_proto != nil {
 		return
 	}
+	file_symmatch_v1_ad_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

@@ -134,547 +134,7 @@ func (x IntentEvent_Kind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use IntentEvent_Kind.Descriptor instead.
 func (IntentEvent_Kind) EnumDescriptor() ([]byte, []int) {
-	return file_symmatch_v1_intent_proto_rawDescGZIP(), []int{12, 0}
-}
-
-// A Gang is requests that get their claims all together or not at all. Give either
-// ads or a template.
-type Gang struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// Requests, and at most one ad that arranges them with AllOf, OneOf and Optional.
-	Ads []*Ad `protobuf:"bytes,1,rep,name=ads,proto3" json:"ads,omitempty"`
-	// Where each of the ads is written, for reports. It may be empty.
-	Places []*Place `protobuf:"bytes,2,rep,name=places,proto3" json:"places,omitempty"`
-	// A TOSCA service template.
-	Template *Template `protobuf:"bytes,3,opt,name=template,proto3" json:"template,omitempty"`
-	// The text of each input of the template that is given.
-	Inputs        map[string]string `protobuf:"bytes,4,rep,name=inputs,proto3" json:"inputs,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Gang) Reset() {
-	*x = Gang{}
-	mi := &file_symmatch_v1_intent_proto_msgTypes[0]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Gang) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Gang) ProtoMessage() {}
-
-func (x *Gang) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_intent_proto_msgTypes[0]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Gang.ProtoReflect.Descriptor instead.
-func (*Gang) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_intent_proto_rawDescGZIP(), []int{0}
-}
-
-func (x *Gang) GetAds() []*Ad {
-	if x != nil {
-		return x.Ads
-	}
-	return nil
-}
-
-func (x *Gang) GetPlaces() []*Place {
-	if x != nil {
-		return x.Places
-	}
-	return nil
-}
-
-func (x *Gang) GetTemplate() *Template {
-	if x != nil {
-		return x.Template
-	}
-	return nil
-}
-
-func (x *Gang) GetInputs() map[string]string {
-	if x != nil {
-		return x.Inputs
-	}
-	return nil
-}
-
-// A Template is a TOSCA file with all that it imports.
-type Template struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// The path of the template itself, among the files.
-	Main string `protobuf:"bytes,1,opt,name=main,proto3" json:"main,omitempty"`
-	// The text of each file, by its slash-separated path.
-	Files         map[string][]byte `protobuf:"bytes,2,rep,name=files,proto3" json:"files,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Template) Reset() {
-	*x = Template{}
-	mi := &file_symmatch_v1_intent_proto_msgTypes[1]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Template) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Template) ProtoMessage() {}
-
-func (x *Template) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_intent_proto_msgTypes[1]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Template.ProtoReflect.Descriptor instead.
-func (*Template) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_intent_proto_rawDescGZIP(), []int{1}
-}
-
-func (x *Template) GetMain() string {
-	if x != nil {
-		return x.Main
-	}
-	return ""
-}
-
-func (x *Template) GetFiles() map[string][]byte {
-	if x != nil {
-		return x.Files
-	}
-	return nil
-}
-
-// A Place is where something is written.
-type Place struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// The file's name.
-	File string `protobuf:"bytes,1,opt,name=file,proto3" json:"file,omitempty"`
-	// The line, from 1.
-	Line          int32 `protobuf:"varint,2,opt,name=line,proto3" json:"line,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Place) Reset() {
-	*x = Place{}
-	mi := &file_symmatch_v1_intent_proto_msgTypes[2]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Place) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Place) ProtoMessage() {}
-
-func (x *Place) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_intent_proto_msgTypes[2]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Place.ProtoReflect.Descriptor instead.
-func (*Place) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_intent_proto_rawDescGZIP(), []int{2}
-}
-
-func (x *Place) GetFile() string {
-	if x != nil {
-		return x.File
-	}
-	return ""
-}
-
-func (x *Place) GetLine() int32 {
-	if x != nil {
-		return x.Line
-	}
-	return 0
-}
-
-// A Report is the answer for a gang, in its author's names.
-type Report struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// The gang's name.
-	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	// Whether every mandatory member is bound.
-	Resolved bool `protobuf:"varint,2,opt,name=resolved,proto3" json:"resolved,omitempty"`
-	// "satisfied", "impossible" or "out of budget". For an intent that has yet to be
-	// negotiated and that could be satisfied, it is "waiting".
-	Outcome string `protobuf:"bytes,3,opt,name=outcome,proto3" json:"outcome,omitempty"`
-	// What is bound. An intent that is degraded has some.
-	Bindings []*Binding `protobuf:"bytes,4,rep,name=bindings,proto3" json:"bindings,omitempty"`
-	// Why each optional part is left out.
-	Unbound []*Shortfall `protobuf:"bytes,5,rep,name=unbound,proto3" json:"unbound,omitempty"`
-	// Why it is not resolved.
-	Reason *Shortfall `protobuf:"bytes,6,opt,name=reason,proto3" json:"reason,omitempty"`
-	// The nodes that are in use, for drawing.
-	Nodes         []*Node `protobuf:"bytes,7,rep,name=nodes,proto3" json:"nodes,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Report) Reset() {
-	*x = Report{}
-	mi := &file_symmatch_v1_intent_proto_msgTypes[3]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Report) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Report) ProtoMessage() {}
-
-func (x *Report) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_intent_proto_msgTypes[3]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Report.ProtoReflect.Descriptor instead.
-func (*Report) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_intent_proto_rawDescGZIP(), []int{3}
-}
-
-func (x *Report) GetName() string {
-	if x != nil {
-		return x.Name
-	}
-	return ""
-}
-
-func (x *Report) GetResolved() bool {
-	if x != nil {
-		return x.Resolved
-	}
-	return false
-}
-
-func (x *Report) GetOutcome() string {
-	if x != nil {
-		return x.Outcome
-	}
-	return ""
-}
-
-func (x *Report) GetBindings() []*Binding {
-	if x != nil {
-		return x.Bindings
-	}
-	return nil
-}
-
-func (x *Report) GetUnbound() []*Shortfall {
-	if x != nil {
-		return x.Unbound
-	}
-	return nil
-}
-
-func (x *Report) GetReason() *Shortfall {
-	if x != nil {
-		return x.Reason
-	}
-	return nil
-}
-
-func (x *Report) GetNodes() []*Node {
-	if x != nil {
-		return x.Nodes
-	}
-	return nil
-}
-
-// A Binding is a relationship or, with no requirement, a node's provider or substitute.
-type Binding struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// The node of a template, or the member of a gang of ads.
-	Node string `protobuf:"bytes,1,opt,name=node,proto3" json:"node,omitempty"`
-	// The node's requirement.
-	Requirement string `protobuf:"bytes,2,opt,name=requirement,proto3" json:"requirement,omitempty"`
-	// What it is bound to.
-	Target string `protobuf:"bytes,3,opt,name=target,proto3" json:"target,omitempty"`
-	// What the target is: "provider", "node" or "template".
-	Kind string `protobuf:"bytes,4,opt,name=kind,proto3" json:"kind,omitempty"`
-	// The target's capability.
-	Capability string `protobuf:"bytes,5,opt,name=capability,proto3" json:"capability,omitempty"`
-	// The member. In an intent, its claim is that of the request "intent/member".
-	Member string `protobuf:"bytes,6,opt,name=member,proto3" json:"member,omitempty"`
-	// Where the requirement is written.
-	Place         *Place `protobuf:"bytes,7,opt,name=place,proto3" json:"place,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Binding) Reset() {
-	*x = Binding{}
-	mi := &file_symmatch_v1_intent_proto_msgTypes[4]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Binding) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Binding) ProtoMessage() {}
-
-func (x *Binding) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_intent_proto_msgTypes[4]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Binding.ProtoReflect.Descriptor instead.
-func (*Binding) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_intent_proto_rawDescGZIP(), []int{4}
-}
-
-func (x *Binding) GetNode() string {
-	if x != nil {
-		return x.Node
-	}
-	return ""
-}
-
-func (x *Binding) GetRequirement() string {
-	if x != nil {
-		return x.Requirement
-	}
-	return ""
-}
-
-func (x *Binding) GetTarget() string {
-	if x != nil {
-		return x.Target
-	}
-	return ""
-}
-
-func (x *Binding) GetKind() string {
-	if x != nil {
-		return x.Kind
-	}
-	return ""
-}
-
-func (x *Binding) GetCapability() string {
-	if x != nil {
-		return x.Capability
-	}
-	return ""
-}
-
-func (x *Binding) GetMember() string {
-	if x != nil {
-		return x.Member
-	}
-	return ""
-}
-
-func (x *Binding) GetPlace() *Place {
-	if x != nil {
-		return x.Place
-	}
-	return nil
-}
-
-// A Shortfall says why something cannot be bound.
-type Shortfall struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// The reason, for people.
-	Message string `protobuf:"bytes,1,opt,name=message,proto3" json:"message,omitempty"`
-	// The node or member that it is about.
-	Node string `protobuf:"bytes,2,opt,name=node,proto3" json:"node,omitempty"`
-	// The node's requirement.
-	Requirement string `protobuf:"bytes,3,opt,name=requirement,proto3" json:"requirement,omitempty"`
-	// The condition that nothing passes.
-	Clause string `protobuf:"bytes,4,opt,name=clause,proto3" json:"clause,omitempty"`
-	// Where that is written.
-	Place *Place `protobuf:"bytes,5,opt,name=place,proto3" json:"place,omitempty"`
-	// Why each alternative fails.
-	Causes        []*Shortfall `protobuf:"bytes,6,rep,name=causes,proto3" json:"causes,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Shortfall) Reset() {
-	*x = Shortfall{}
-	mi := &file_symmatch_v1_intent_proto_msgTypes[5]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Shortfall) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Shortfall) ProtoMessage() {}
-
-func (x *Shortfall) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_intent_proto_msgTypes[5]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Shortfall.ProtoReflect.Descriptor instead.
-func (*Shortfall) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_intent_proto_rawDescGZIP(), []int{5}
-}
-
-func (x *Shortfall) GetMessage() string {
-	if x != nil {
-		return x.Message
-	}
-	return ""
-}
-
-func (x *Shortfall) GetNode() string {
-	if x != nil {
-		return x.Node
-	}
-	return ""
-}
-
-func (x *Shortfall) GetRequirement() string {
-	if x != nil {
-		return x.Requirement
-	}
-	return ""
-}
-
-func (x *Shortfall) GetClause() string {
-	if x != nil {
-		return x.Clause
-	}
-	return ""
-}
-
-func (x *Shortfall) GetPlace() *Place {
-	if x != nil {
-		return x.Place
-	}
-	return nil
-}
-
-func (x *Shortfall) GetCauses() []*Shortfall {
-	if x != nil {
-		return x.Causes
-	}
-	return nil
-}
-
-// A Node is a node of a template, or a member of a gang of ads.
-type Node struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// Its name.
-	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	// Its TOSCA type.
-	Type string `protobuf:"bytes,2,opt,name=type,proto3" json:"type,omitempty"`
-	// The substituted node that it is part of.
-	Inside        string `protobuf:"bytes,3,opt,name=inside,proto3" json:"inside,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Node) Reset() {
-	*x = Node{}
-	mi := &file_symmatch_v1_intent_proto_msgTypes[6]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Node) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Node) ProtoMessage() {}
-
-func (x *Node) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_intent_proto_msgTypes[6]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Node.ProtoReflect.Descriptor instead.
-func (*Node) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_intent_proto_rawDescGZIP(), []int{6}
-}
-
-func (x *Node) GetName() string {
-	if x != nil {
-		return x.Name
-	}
-	return ""
-}
-
-func (x *Node) GetType() string {
-	if x != nil {
-		return x.Type
-	}
-	return ""
-}
-
-func (x *Node) GetInside() string {
-	if x != nil {
-		return x.Inside
-	}
-	return ""
+	return file_symmatch_v1_intent_proto_rawDescGZIP(), []int{5, 0}
 }
 
 // An Intent is the running state of a gang that the service keeps satisfied.
@@ -682,7 +142,7 @@ type Intent struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Its name.
 	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	// The identity that first applied it.
+	// The identity that first applied it. Empty if authentication was off.
 	Owner string `protobuf:"bytes,2,opt,name=owner,proto3" json:"owner,omitempty"`
 	// Whether it has what it needs.
 	State IntentState `protobuf:"varint,3,opt,name=state,proto3,enum=symmatch.v1.IntentState" json:"state,omitempty"`
@@ -698,7 +158,7 @@ type Intent struct {
 
 func (x *Intent) Reset() {
 	*x = Intent{}
-	mi := &file_symmatch_v1_intent_proto_msgTypes[7]
+	mi := &file_symmatch_v1_intent_proto_msgTypes[0]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -710,7 +170,7 @@ func (x *Intent) String() string {
 func (*Intent) ProtoMessage() {}
 
 func (x *Intent) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_intent_proto_msgTypes[7]
+	mi := &file_symmatch_v1_intent_proto_msgTypes[0]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -723,7 +183,7 @@ func (x *Intent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Intent.ProtoReflect.Descriptor instead.
 func (*Intent) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_intent_proto_rawDescGZIP(), []int{7}
+	return file_symmatch_v1_intent_proto_rawDescGZIP(), []int{0}
 }
 
 func (x *Intent) GetName() string {
@@ -792,7 +252,7 @@ type Repair struct {
 
 func (x *Repair) Reset() {
 	*x = Repair{}
-	mi := &file_symmatch_v1_intent_proto_msgTypes[8]
+	mi := &file_symmatch_v1_intent_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -804,7 +264,7 @@ func (x *Repair) String() string {
 func (*Repair) ProtoMessage() {}
 
 func (x *Repair) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_intent_proto_msgTypes[8]
+	mi := &file_symmatch_v1_intent_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -817,7 +277,7 @@ func (x *Repair) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Repair.ProtoReflect.Descriptor instead.
 func (*Repair) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_intent_proto_rawDescGZIP(), []int{8}
+	return file_symmatch_v1_intent_proto_rawDescGZIP(), []int{1}
 }
 
 func (x *Repair) GetOccasion() string {
@@ -886,7 +346,7 @@ type Move struct {
 
 func (x *Move) Reset() {
 	*x = Move{}
-	mi := &file_symmatch_v1_intent_proto_msgTypes[9]
+	mi := &file_symmatch_v1_intent_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -898,7 +358,7 @@ func (x *Move) String() string {
 func (*Move) ProtoMessage() {}
 
 func (x *Move) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_intent_proto_msgTypes[9]
+	mi := &file_symmatch_v1_intent_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -911,7 +371,7 @@ func (x *Move) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Move.ProtoReflect.Descriptor instead.
 func (*Move) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_intent_proto_rawDescGZIP(), []int{9}
+	return file_symmatch_v1_intent_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Move) GetMember() string {
@@ -963,7 +423,7 @@ type Firing struct {
 
 func (x *Firing) Reset() {
 	*x = Firing{}
-	mi := &file_symmatch_v1_intent_proto_msgTypes[10]
+	mi := &file_symmatch_v1_intent_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -975,7 +435,7 @@ func (x *Firing) String() string {
 func (*Firing) ProtoMessage() {}
 
 func (x *Firing) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_intent_proto_msgTypes[10]
+	mi := &file_symmatch_v1_intent_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -988,7 +448,7 @@ func (x *Firing) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Firing.ProtoReflect.Descriptor instead.
 func (*Firing) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_intent_proto_rawDescGZIP(), []int{10}
+	return file_symmatch_v1_intent_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Firing) GetPolicy() string {
@@ -1046,7 +506,7 @@ type Action struct {
 
 func (x *Action) Reset() {
 	*x = Action{}
-	mi := &file_symmatch_v1_intent_proto_msgTypes[11]
+	mi := &file_symmatch_v1_intent_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1058,7 +518,7 @@ func (x *Action) String() string {
 func (*Action) ProtoMessage() {}
 
 func (x *Action) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_intent_proto_msgTypes[11]
+	mi := &file_symmatch_v1_intent_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1071,7 +531,7 @@ func (x *Action) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Action.ProtoReflect.Descriptor instead.
 func (*Action) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_intent_proto_rawDescGZIP(), []int{11}
+	return file_symmatch_v1_intent_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Action) GetKind() string {
@@ -1101,7 +561,7 @@ type IntentEvent struct {
 
 func (x *IntentEvent) Reset() {
 	*x = IntentEvent{}
-	mi := &file_symmatch_v1_intent_proto_msgTypes[12]
+	mi := &file_symmatch_v1_intent_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1113,7 +573,7 @@ func (x *IntentEvent) String() string {
 func (*IntentEvent) ProtoMessage() {}
 
 func (x *IntentEvent) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_intent_proto_msgTypes[12]
+	mi := &file_symmatch_v1_intent_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1126,7 +586,7 @@ func (x *IntentEvent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use IntentEvent.ProtoReflect.Descriptor instead.
 func (*IntentEvent) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_intent_proto_rawDescGZIP(), []int{12}
+	return file_symmatch_v1_intent_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *IntentEvent) GetKind() IntentEvent_Kind {
@@ -1147,54 +607,7 @@ var File_symmatch_v1_intent_proto protoreflect.FileDescriptor
 
 const file_symmatch_v1_intent_proto_rawDesc = "" +
 	"\n" +
-	"\x18symmatch/v1/intent.proto\x12\vsymmatch.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x14symmatch/v1/ad.proto\x1a\x17symmatch/v1/claim.proto\"\xfa\x01\n" +
-	"\x04Gang\x12!\n" +
-	"\x03ads\x18\x01 \x03(\v2\x0f.symmatch.v1.AdR\x03ads\x12*\n" +
-	"\x06places\x18\x02 \x03(\v2\x12.symmatch.v1.PlaceR\x06places\x121\n" +
-	"\btemplate\x18\x03 \x01(\v2\x15.symmatch.v1.TemplateR\btemplate\x125\n" +
-	"\x06inputs\x18\x04 \x03(\v2\x1d.symmatch.v1.Gang.InputsEntryR\x06inputs\x1a9\n" +
-	"\vInputsEntry\x12\x10\n" +
-	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x90\x01\n" +
-	"\bTemplate\x12\x12\n" +
-	"\x04main\x18\x01 \x01(\tR\x04main\x126\n" +
-	"\x05files\x18\x02 \x03(\v2 .symmatch.v1.Template.FilesEntryR\x05files\x1a8\n" +
-	"\n" +
-	"FilesEntry\x12\x10\n" +
-	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\fR\x05value:\x028\x01\"/\n" +
-	"\x05Place\x12\x12\n" +
-	"\x04file\x18\x01 \x01(\tR\x04file\x12\x12\n" +
-	"\x04line\x18\x02 \x01(\x05R\x04line\"\x8f\x02\n" +
-	"\x06Report\x12\x12\n" +
-	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1a\n" +
-	"\bresolved\x18\x02 \x01(\bR\bresolved\x12\x18\n" +
-	"\aoutcome\x18\x03 \x01(\tR\aoutcome\x120\n" +
-	"\bbindings\x18\x04 \x03(\v2\x14.symmatch.v1.BindingR\bbindings\x120\n" +
-	"\aunbound\x18\x05 \x03(\v2\x16.symmatch.v1.ShortfallR\aunbound\x12.\n" +
-	"\x06reason\x18\x06 \x01(\v2\x16.symmatch.v1.ShortfallR\x06reason\x12'\n" +
-	"\x05nodes\x18\a \x03(\v2\x11.symmatch.v1.NodeR\x05nodes\"\xcd\x01\n" +
-	"\aBinding\x12\x12\n" +
-	"\x04node\x18\x01 \x01(\tR\x04node\x12 \n" +
-	"\vrequirement\x18\x02 \x01(\tR\vrequirement\x12\x16\n" +
-	"\x06target\x18\x03 \x01(\tR\x06target\x12\x12\n" +
-	"\x04kind\x18\x04 \x01(\tR\x04kind\x12\x1e\n" +
-	"\n" +
-	"capability\x18\x05 \x01(\tR\n" +
-	"capability\x12\x16\n" +
-	"\x06member\x18\x06 \x01(\tR\x06member\x12(\n" +
-	"\x05place\x18\a \x01(\v2\x12.symmatch.v1.PlaceR\x05place\"\xcd\x01\n" +
-	"\tShortfall\x12\x18\n" +
-	"\amessage\x18\x01 \x01(\tR\amessage\x12\x12\n" +
-	"\x04node\x18\x02 \x01(\tR\x04node\x12 \n" +
-	"\vrequirement\x18\x03 \x01(\tR\vrequirement\x12\x16\n" +
-	"\x06clause\x18\x04 \x01(\tR\x06clause\x12(\n" +
-	"\x05place\x18\x05 \x01(\v2\x12.symmatch.v1.PlaceR\x05place\x12.\n" +
-	"\x06causes\x18\x06 \x03(\v2\x16.symmatch.v1.ShortfallR\x06causes\"F\n" +
-	"\x04Node\x12\x12\n" +
-	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
-	"\x04type\x18\x02 \x01(\tR\x04type\x12\x16\n" +
-	"\x06inside\x18\x03 \x01(\tR\x06inside\"\xf7\x01\n" +
+	"\x18symmatch/v1/intent.proto\x12\vsymmatch.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17symmatch/v1/claim.proto\x1a\x16symmatch/v1/gang.proto\"\xf7\x01\n" +
 	"\x06Intent\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05owner\x18\x02 \x01(\tR\x05owner\x12.\n" +
@@ -1253,60 +666,39 @@ func file_symmatch_v1_intent_proto_rawDescGZIP() []byte {
 }
 
 var file_symmatch_v1_intent_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_symmatch_v1_intent_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
+var file_symmatch_v1_intent_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_symmatch_v1_intent_proto_goTypes = []any{
 	(IntentState)(0),              // 0: symmatch.v1.IntentState
 	(IntentEvent_Kind)(0),         // 1: symmatch.v1.IntentEvent.Kind
-	(*Gang)(nil),                  // 2: symmatch.v1.Gang
-	(*Template)(nil),              // 3: symmatch.v1.Template
-	(*Place)(nil),                 // 4: symmatch.v1.Place
-	(*Report)(nil),                // 5: symmatch.v1.Report
-	(*Binding)(nil),               // 6: symmatch.v1.Binding
-	(*Shortfall)(nil),             // 7: symmatch.v1.Shortfall
-	(*Node)(nil),                  // 8: symmatch.v1.Node
-	(*Intent)(nil),                // 9: symmatch.v1.Intent
-	(*Repair)(nil),                // 10: symmatch.v1.Repair
-	(*Move)(nil),                  // 11: symmatch.v1.Move
-	(*Firing)(nil),                // 12: symmatch.v1.Firing
-	(*Action)(nil),                // 13: symmatch.v1.Action
-	(*IntentEvent)(nil),           // 14: symmatch.v1.IntentEvent
-	nil,                           // 15: symmatch.v1.Gang.InputsEntry
-	nil,                           // 16: symmatch.v1.Template.FilesEntry
-	(*Ad)(nil),                    // 17: symmatch.v1.Ad
-	(*timestamppb.Timestamp)(nil), // 18: google.protobuf.Timestamp
-	(Cause)(0),                    // 19: symmatch.v1.Cause
-	(*durationpb.Duration)(nil),   // 20: google.protobuf.Duration
+	(*Intent)(nil),                // 2: symmatch.v1.Intent
+	(*Repair)(nil),                // 3: symmatch.v1.Repair
+	(*Move)(nil),                  // 4: symmatch.v1.Move
+	(*Firing)(nil),                // 5: symmatch.v1.Firing
+	(*Action)(nil),                // 6: symmatch.v1.Action
+	(*IntentEvent)(nil),           // 7: symmatch.v1.IntentEvent
+	(*timestamppb.Timestamp)(nil), // 8: google.protobuf.Timestamp
+	(*Report)(nil),                // 9: symmatch.v1.Report
+	(Cause)(0),                    // 10: symmatch.v1.Cause
+	(*durationpb.Duration)(nil),   // 11: google.protobuf.Duration
 }
 var file_symmatch_v1_intent_proto_depIdxs = []int32{
-	17, // 0: symmatch.v1.Gang.ads:type_name -> symmatch.v1.Ad
-	4,  // 1: symmatch.v1.Gang.places:type_name -> symmatch.v1.Place
-	3,  // 2: symmatch.v1.Gang.template:type_name -> symmatch.v1.Template
-	15, // 3: symmatch.v1.Gang.inputs:type_name -> symmatch.v1.Gang.InputsEntry
-	16, // 4: symmatch.v1.Template.files:type_name -> symmatch.v1.Template.FilesEntry
-	6,  // 5: symmatch.v1.Report.bindings:type_name -> symmatch.v1.Binding
-	7,  // 6: symmatch.v1.Report.unbound:type_name -> symmatch.v1.Shortfall
-	7,  // 7: symmatch.v1.Report.reason:type_name -> symmatch.v1.Shortfall
-	8,  // 8: symmatch.v1.Report.nodes:type_name -> symmatch.v1.Node
-	4,  // 9: symmatch.v1.Binding.place:type_name -> symmatch.v1.Place
-	4,  // 10: symmatch.v1.Shortfall.place:type_name -> symmatch.v1.Place
-	7,  // 11: symmatch.v1.Shortfall.causes:type_name -> symmatch.v1.Shortfall
-	0,  // 12: symmatch.v1.Intent.state:type_name -> symmatch.v1.IntentState
-	18, // 13: symmatch.v1.Intent.since:type_name -> google.protobuf.Timestamp
-	5,  // 14: symmatch.v1.Intent.report:type_name -> symmatch.v1.Report
-	10, // 15: symmatch.v1.Intent.last_repair:type_name -> symmatch.v1.Repair
-	19, // 16: symmatch.v1.Repair.cause:type_name -> symmatch.v1.Cause
-	18, // 17: symmatch.v1.Repair.started:type_name -> google.protobuf.Timestamp
-	20, // 18: symmatch.v1.Repair.took:type_name -> google.protobuf.Duration
-	11, // 19: symmatch.v1.Repair.moves:type_name -> symmatch.v1.Move
-	12, // 20: symmatch.v1.Repair.firings:type_name -> symmatch.v1.Firing
-	13, // 21: symmatch.v1.Firing.actions:type_name -> symmatch.v1.Action
-	1,  // 22: symmatch.v1.IntentEvent.kind:type_name -> symmatch.v1.IntentEvent.Kind
-	9,  // 23: symmatch.v1.IntentEvent.intent:type_name -> symmatch.v1.Intent
-	24, // [24:24] is the sub-list for method output_type
-	24, // [24:24] is the sub-list for method input_type
-	24, // [24:24] is the sub-list for extension type_name
-	24, // [24:24] is the sub-list for extension extendee
-	0,  // [0:24] is the sub-list for field type_name
+	0,  // 0: symmatch.v1.Intent.state:type_name -> symmatch.v1.IntentState
+	8,  // 1: symmatch.v1.Intent.since:type_name -> google.protobuf.Timestamp
+	9,  // 2: symmatch.v1.Intent.report:type_name -> symmatch.v1.Report
+	3,  // 3: symmatch.v1.Intent.last_repair:type_name -> symmatch.v1.Repair
+	10, // 4: symmatch.v1.Repair.cause:type_name -> symmatch.v1.Cause
+	8,  // 5: symmatch.v1.Repair.started:type_name -> google.protobuf.Timestamp
+	11, // 6: symmatch.v1.Repair.took:type_name -> google.protobuf.Duration
+	4,  // 7: symmatch.v1.Repair.moves:type_name -> symmatch.v1.Move
+	5,  // 8: symmatch.v1.Repair.firings:type_name -> symmatch.v1.Firing
+	6,  // 9: symmatch.v1.Firing.actions:type_name -> symmatch.v1.Action
+	1,  // 10: symmatch.v1.IntentEvent.kind:type_name -> symmatch.v1.IntentEvent.Kind
+	2,  // 11: symmatch.v1.IntentEvent.intent:type_name -> symmatch.v1.Intent
+	12, // [12:12] is the sub-list for method output_type
+	12, // [12:12] is the sub-list for method input_type
+	12, // [12:12] is the sub-list for extension type_name
+	12, // [12:12] is the sub-list for extension extendee
+	0,  // [0:12] is the sub-list for field type_name
 }
 
 func init() { file_symmatch_v1_intent_proto_init() }
@@ -1314,15 +706,15 @@ func file_symmatch_v1_intent_proto_init() {
 	if File_symmatch_v1_intent_proto != nil {
 		return
 	}
-	file_symmatch_v1_ad_proto_init()
 	file_symmatch_v1_claim_proto_init()
+	file_symmatch_v1_gang_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_symmatch_v1_intent_proto_rawDesc), len(file_symmatch_v1_intent_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   15,
+			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

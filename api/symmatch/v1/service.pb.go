@@ -984,9 +984,9 @@ func (x *QueryResponse) GetNextPageToken() string {
 type MatchRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Requests to try. They need no name, and do not enter the pool.
-	Requests []*Ad `protobuf:"bytes,1,rep,name=requests,proto3" json:"requests,omitempty"`
+	Ads []*Ad `protobuf:"bytes,1,rep,name=ads,proto3" json:"ads,omitempty"`
 	// Names of requests that are in the pool.
-	Names []string `protobuf:"bytes,2,rep,name=names,proto3" json:"names,omitempty"`
+	Requests []string `protobuf:"bytes,2,rep,name=requests,proto3" json:"requests,omitempty"`
 	// The most candidates to return for each request. By default 10.
 	Limit int32 `protobuf:"varint,3,opt,name=limit,proto3" json:"limit,omitempty"`
 	// The time that expressions see. By default, the server's matching clock.
@@ -1025,16 +1025,16 @@ func (*MatchRequest) Descriptor() ([]byte, []int) {
 	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{15}
 }
 
-func (x *MatchRequest) GetRequests() []*Ad {
+func (x *MatchRequest) GetAds() []*Ad {
 	if x != nil {
-		return x.Requests
+		return x.Ads
 	}
 	return nil
 }
 
-func (x *MatchRequest) GetNames() []string {
+func (x *MatchRequest) GetRequests() []string {
 	if x != nil {
-		return x.Names
+		return x.Requests
 	}
 	return nil
 }
@@ -1058,7 +1058,7 @@ type MatchResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The revision at which the last request was matched.
 	Revision *Revision `protobuf:"bytes,1,opt,name=revision,proto3" json:"revision,omitempty"`
-	// One for each of the requests, and then one for each of the names.
+	// One for each of the ads, and then one for each of the requests.
 	Results       []*Matches `protobuf:"bytes,2,rep,name=results,proto3" json:"results,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1412,7 +1412,9 @@ func (x *ExplainResponse) GetExplanation() *Explanation {
 
 // The input of Negotiate.
 type NegotiateRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Leaves out why each request waits, which takes time to work out.
+	OmitReasons   bool `protobuf:"varint,1,opt,name=omit_reasons,json=omitReasons,proto3" json:"omit_reasons,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1445,6 +1447,13 @@ func (x *NegotiateRequest) ProtoReflect() protoreflect.Message {
 // Deprecated: Use NegotiateRequest.ProtoReflect.Descriptor instead.
 func (*NegotiateRequest) Descriptor() ([]byte, []int) {
 	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{21}
+}
+
+func (x *NegotiateRequest) GetOmitReasons() bool {
+	if x != nil {
+		return x.OmitReasons
+	}
+	return false
 }
 
 // One part of the output of Negotiate.
@@ -1509,12 +1518,8 @@ type Outcome struct {
 	Request string `protobuf:"bytes,1,opt,name=request,proto3" json:"request,omitempty"`
 	// Its claim, new or old. Unset if it waits.
 	Claim *Claim `protobuf:"bytes,2,opt,name=claim,proto3" json:"claim,omitempty"`
-	// Why it waits, as a short fixed phrase such as "no match".
-	Reason string `protobuf:"bytes,3,opt,name=reason,proto3" json:"reason,omitempty"`
-	// More about the reason, for people.
-	Detail string `protobuf:"bytes,4,opt,name=detail,proto3" json:"detail,omitempty"`
-	// The account, group, limit or resource that the reason is about, if any.
-	Subject       string `protobuf:"bytes,5,opt,name=subject,proto3" json:"subject,omitempty"`
+	// Why it waits. Unset if it has a claim, or with omit_reasons.
+	Reason        *Reason `protobuf:"bytes,3,opt,name=reason,proto3" json:"reason,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1563,25 +1568,11 @@ func (x *Outcome) GetClaim() *Claim {
 	return nil
 }
 
-func (x *Outcome) GetReason() string {
+func (x *Outcome) GetReason() *Reason {
 	if x != nil {
 		return x.Reason
 	}
-	return ""
-}
-
-func (x *Outcome) GetDetail() string {
-	if x != nil {
-		return x.Detail
-	}
-	return ""
-}
-
-func (x *Outcome) GetSubject() string {
-	if x != nil {
-		return x.Subject
-	}
-	return ""
+	return nil
 }
 
 // The input of ListClaims.
@@ -2015,13 +2006,884 @@ func (x *RefuseClaimResponse) GetRevision() *Revision {
 	return nil
 }
 
+// The input of Resolve.
+type ResolveRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// What to bind. A template may use the substituting templates in the pool.
+	Gang *Gang `protobuf:"bytes,1,opt,name=gang,proto3" json:"gang,omitempty"`
+	// The time that expressions see. By default, the server's matching clock.
+	Now *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=now,proto3" json:"now,omitempty"`
+	// The most steps to search for. 0 is the default, which is also the most.
+	Budget        int64 `protobuf:"varint,3,opt,name=budget,proto3" json:"budget,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ResolveRequest) Reset() {
+	*x = ResolveRequest{}
+	mi := &file_symmatch_v1_service_proto_msgTypes[32]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ResolveRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ResolveRequest) ProtoMessage() {}
+
+func (x *ResolveRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_symmatch_v1_service_proto_msgTypes[32]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ResolveRequest.ProtoReflect.Descriptor instead.
+func (*ResolveRequest) Descriptor() ([]byte, []int) {
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{32}
+}
+
+func (x *ResolveRequest) GetGang() *Gang {
+	if x != nil {
+		return x.Gang
+	}
+	return nil
+}
+
+func (x *ResolveRequest) GetNow() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Now
+	}
+	return nil
+}
+
+func (x *ResolveRequest) GetBudget() int64 {
+	if x != nil {
+		return x.Budget
+	}
+	return 0
+}
+
+// The output of Resolve.
+type ResolveResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The revision that was read.
+	Revision *Revision `protobuf:"bytes,1,opt,name=revision,proto3" json:"revision,omitempty"`
+	// The bindings, or why there are none.
+	Report *Report `protobuf:"bytes,2,opt,name=report,proto3" json:"report,omitempty"`
+	// What in a template is not enforced, each with its file, line and column.
+	Warnings      []string `protobuf:"bytes,3,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ResolveResponse) Reset() {
+	*x = ResolveResponse{}
+	mi := &file_symmatch_v1_service_proto_msgTypes[33]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ResolveResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ResolveResponse) ProtoMessage() {}
+
+func (x *ResolveResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_symmatch_v1_service_proto_msgTypes[33]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ResolveResponse.ProtoReflect.Descriptor instead.
+func (*ResolveResponse) Descriptor() ([]byte, []int) {
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{33}
+}
+
+func (x *ResolveResponse) GetRevision() *Revision {
+	if x != nil {
+		return x.Revision
+	}
+	return nil
+}
+
+func (x *ResolveResponse) GetReport() *Report {
+	if x != nil {
+		return x.Report
+	}
+	return nil
+}
+
+func (x *ResolveResponse) GetWarnings() []string {
+	if x != nil {
+		return x.Warnings
+	}
+	return nil
+}
+
+// The input of ApplyIntent.
+type ApplyIntentRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Makes the write safe to retry: see MatchmakerService.
+	OperationId string `protobuf:"bytes,1,opt,name=operation_id,json=operationId,proto3" json:"operation_id,omitempty"`
+	// The intent's name, which has no "/".
+	Name string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	// What it needs.
+	Gang          *Gang `protobuf:"bytes,3,opt,name=gang,proto3" json:"gang,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ApplyIntentRequest) Reset() {
+	*x = ApplyIntentRequest{}
+	mi := &file_symmatch_v1_service_proto_msgTypes[34]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ApplyIntentRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ApplyIntentRequest) ProtoMessage() {}
+
+func (x *ApplyIntentRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_symmatch_v1_service_proto_msgTypes[34]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ApplyIntentRequest.ProtoReflect.Descriptor instead.
+func (*ApplyIntentRequest) Descriptor() ([]byte, []int) {
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{34}
+}
+
+func (x *ApplyIntentRequest) GetOperationId() string {
+	if x != nil {
+		return x.OperationId
+	}
+	return ""
+}
+
+func (x *ApplyIntentRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *ApplyIntentRequest) GetGang() *Gang {
+	if x != nil {
+		return x.Gang
+	}
+	return nil
+}
+
+// The output of ApplyIntent.
+type ApplyIntentResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A revision that includes the write.
+	Revision *Revision `protobuf:"bytes,1,opt,name=revision,proto3" json:"revision,omitempty"`
+	// What in a template is not enforced, each with its file, line and column.
+	Warnings      []string `protobuf:"bytes,2,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ApplyIntentResponse) Reset() {
+	*x = ApplyIntentResponse{}
+	mi := &file_symmatch_v1_service_proto_msgTypes[35]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ApplyIntentResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ApplyIntentResponse) ProtoMessage() {}
+
+func (x *ApplyIntentResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_symmatch_v1_service_proto_msgTypes[35]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ApplyIntentResponse.ProtoReflect.Descriptor instead.
+func (*ApplyIntentResponse) Descriptor() ([]byte, []int) {
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{35}
+}
+
+func (x *ApplyIntentResponse) GetRevision() *Revision {
+	if x != nil {
+		return x.Revision
+	}
+	return nil
+}
+
+func (x *ApplyIntentResponse) GetWarnings() []string {
+	if x != nil {
+		return x.Warnings
+	}
+	return nil
+}
+
+// The input of GetIntent.
+type GetIntentRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The intent's name.
+	Name          string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetIntentRequest) Reset() {
+	*x = GetIntentRequest{}
+	mi := &file_symmatch_v1_service_proto_msgTypes[36]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetIntentRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetIntentRequest) ProtoMessage() {}
+
+func (x *GetIntentRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_symmatch_v1_service_proto_msgTypes[36]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetIntentRequest.ProtoReflect.Descriptor instead.
+func (*GetIntentRequest) Descriptor() ([]byte, []int) {
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{36}
+}
+
+func (x *GetIntentRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+// The output of GetIntent.
+type GetIntentResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The revision that was read.
+	Revision *Revision `protobuf:"bytes,1,opt,name=revision,proto3" json:"revision,omitempty"`
+	// Where the intent stands.
+	Intent *Intent `protobuf:"bytes,2,opt,name=intent,proto3" json:"intent,omitempty"`
+	// The gang as it was applied.
+	Gang          *Gang `protobuf:"bytes,3,opt,name=gang,proto3" json:"gang,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetIntentResponse) Reset() {
+	*x = GetIntentResponse{}
+	mi := &file_symmatch_v1_service_proto_msgTypes[37]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetIntentResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetIntentResponse) ProtoMessage() {}
+
+func (x *GetIntentResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_symmatch_v1_service_proto_msgTypes[37]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetIntentResponse.ProtoReflect.Descriptor instead.
+func (*GetIntentResponse) Descriptor() ([]byte, []int) {
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{37}
+}
+
+func (x *GetIntentResponse) GetRevision() *Revision {
+	if x != nil {
+		return x.Revision
+	}
+	return nil
+}
+
+func (x *GetIntentResponse) GetIntent() *Intent {
+	if x != nil {
+		return x.Intent
+	}
+	return nil
+}
+
+func (x *GetIntentResponse) GetGang() *Gang {
+	if x != nil {
+		return x.Gang
+	}
+	return nil
+}
+
+// The input of ListIntents.
+type ListIntentsRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Selects by the names of intents, and by owners.
+	Filter *Filter `protobuf:"bytes,1,opt,name=filter,proto3" json:"filter,omitempty"`
+	// The most intents in a page: by default and at most 1,000.
+	PageSize int32 `protobuf:"varint,2,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	// The next_page_token of the page before.
+	PageToken     string `protobuf:"bytes,3,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListIntentsRequest) Reset() {
+	*x = ListIntentsRequest{}
+	mi := &file_symmatch_v1_service_proto_msgTypes[38]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListIntentsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListIntentsRequest) ProtoMessage() {}
+
+func (x *ListIntentsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_symmatch_v1_service_proto_msgTypes[38]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListIntentsRequest.ProtoReflect.Descriptor instead.
+func (*ListIntentsRequest) Descriptor() ([]byte, []int) {
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{38}
+}
+
+func (x *ListIntentsRequest) GetFilter() *Filter {
+	if x != nil {
+		return x.Filter
+	}
+	return nil
+}
+
+func (x *ListIntentsRequest) GetPageSize() int32 {
+	if x != nil {
+		return x.PageSize
+	}
+	return 0
+}
+
+func (x *ListIntentsRequest) GetPageToken() string {
+	if x != nil {
+		return x.PageToken
+	}
+	return ""
+}
+
+// The output of ListIntents.
+type ListIntentsResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The revision that was read.
+	Revision *Revision `protobuf:"bytes,1,opt,name=revision,proto3" json:"revision,omitempty"`
+	// The intents. A page may be short even if more follow.
+	Intents []*Intent `protobuf:"bytes,2,rep,name=intents,proto3" json:"intents,omitempty"`
+	// Empty on the last page.
+	NextPageToken string `protobuf:"bytes,3,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListIntentsResponse) Reset() {
+	*x = ListIntentsResponse{}
+	mi := &file_symmatch_v1_service_proto_msgTypes[39]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListIntentsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListIntentsResponse) ProtoMessage() {}
+
+func (x *ListIntentsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_symmatch_v1_service_proto_msgTypes[39]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListIntentsResponse.ProtoReflect.Descriptor instead.
+func (*ListIntentsResponse) Descriptor() ([]byte, []int) {
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{39}
+}
+
+func (x *ListIntentsResponse) GetRevision() *Revision {
+	if x != nil {
+		return x.Revision
+	}
+	return nil
+}
+
+func (x *ListIntentsResponse) GetIntents() []*Intent {
+	if x != nil {
+		return x.Intents
+	}
+	return nil
+}
+
+func (x *ListIntentsResponse) GetNextPageToken() string {
+	if x != nil {
+		return x.NextPageToken
+	}
+	return ""
+}
+
+// The input of DeleteIntent.
+type DeleteIntentRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Makes the write safe to retry: see MatchmakerService.
+	OperationId string `protobuf:"bytes,1,opt,name=operation_id,json=operationId,proto3" json:"operation_id,omitempty"`
+	// The intent's name.
+	Name          string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DeleteIntentRequest) Reset() {
+	*x = DeleteIntentRequest{}
+	mi := &file_symmatch_v1_service_proto_msgTypes[40]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DeleteIntentRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DeleteIntentRequest) ProtoMessage() {}
+
+func (x *DeleteIntentRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_symmatch_v1_service_proto_msgTypes[40]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DeleteIntentRequest.ProtoReflect.Descriptor instead.
+func (*DeleteIntentRequest) Descriptor() ([]byte, []int) {
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{40}
+}
+
+func (x *DeleteIntentRequest) GetOperationId() string {
+	if x != nil {
+		return x.OperationId
+	}
+	return ""
+}
+
+func (x *DeleteIntentRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+// The output of DeleteIntent.
+type DeleteIntentResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A revision that includes the write.
+	Revision      *Revision `protobuf:"bytes,1,opt,name=revision,proto3" json:"revision,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DeleteIntentResponse) Reset() {
+	*x = DeleteIntentResponse{}
+	mi := &file_symmatch_v1_service_proto_msgTypes[41]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DeleteIntentResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DeleteIntentResponse) ProtoMessage() {}
+
+func (x *DeleteIntentResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_symmatch_v1_service_proto_msgTypes[41]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DeleteIntentResponse.ProtoReflect.Descriptor instead.
+func (*DeleteIntentResponse) Descriptor() ([]byte, []int) {
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{41}
+}
+
+func (x *DeleteIntentResponse) GetRevision() *Revision {
+	if x != nil {
+		return x.Revision
+	}
+	return nil
+}
+
+// The input of ListAccounts.
+type ListAccountsRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The most accounts in a page: by default and at most 1,000.
+	PageSize int32 `protobuf:"varint,1,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	// The next_page_token of the page before.
+	PageToken     string `protobuf:"bytes,2,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListAccountsRequest) Reset() {
+	*x = ListAccountsRequest{}
+	mi := &file_symmatch_v1_service_proto_msgTypes[42]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListAccountsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListAccountsRequest) ProtoMessage() {}
+
+func (x *ListAccountsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_symmatch_v1_service_proto_msgTypes[42]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListAccountsRequest.ProtoReflect.Descriptor instead.
+func (*ListAccountsRequest) Descriptor() ([]byte, []int) {
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{42}
+}
+
+func (x *ListAccountsRequest) GetPageSize() int32 {
+	if x != nil {
+		return x.PageSize
+	}
+	return 0
+}
+
+func (x *ListAccountsRequest) GetPageToken() string {
+	if x != nil {
+		return x.PageToken
+	}
+	return ""
+}
+
+// The output of ListAccounts.
+type ListAccountsResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The revision that this page was read at.
+	Revision *Revision `protobuf:"bytes,1,opt,name=revision,proto3" json:"revision,omitempty"`
+	// The accounts, by name. One that has nothing in the pool, no terms of its own
+	// and a newcomer's priority is left out.
+	Accounts []*Account `protobuf:"bytes,2,rep,name=accounts,proto3" json:"accounts,omitempty"`
+	// Empty on the last page.
+	NextPageToken string `protobuf:"bytes,3,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	// On the last page: every group, each parent before its children.
+	Groups []*Group `protobuf:"bytes,4,rep,name=groups,proto3" json:"groups,omitempty"`
+	// The weight of all the resources.
+	Weight float64 `protobuf:"fixed64,5,opt,name=weight,proto3" json:"weight,omitempty"`
+	// What everyone has together.
+	Tally         *Tally `protobuf:"bytes,6,opt,name=tally,proto3" json:"tally,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListAccountsResponse) Reset() {
+	*x = ListAccountsResponse{}
+	mi := &file_symmatch_v1_service_proto_msgTypes[43]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListAccountsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListAccountsResponse) ProtoMessage() {}
+
+func (x *ListAccountsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_symmatch_v1_service_proto_msgTypes[43]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListAccountsResponse.ProtoReflect.Descriptor instead.
+func (*ListAccountsResponse) Descriptor() ([]byte, []int) {
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{43}
+}
+
+func (x *ListAccountsResponse) GetRevision() *Revision {
+	if x != nil {
+		return x.Revision
+	}
+	return nil
+}
+
+func (x *ListAccountsResponse) GetAccounts() []*Account {
+	if x != nil {
+		return x.Accounts
+	}
+	return nil
+}
+
+func (x *ListAccountsResponse) GetNextPageToken() string {
+	if x != nil {
+		return x.NextPageToken
+	}
+	return ""
+}
+
+func (x *ListAccountsResponse) GetGroups() []*Group {
+	if x != nil {
+		return x.Groups
+	}
+	return nil
+}
+
+func (x *ListAccountsResponse) GetWeight() float64 {
+	if x != nil {
+		return x.Weight
+	}
+	return 0
+}
+
+func (x *ListAccountsResponse) GetTally() *Tally {
+	if x != nil {
+		return x.Tally
+	}
+	return nil
+}
+
+// The input of SetAccount. A field that is unset stays as it is. A factor, floor or
+// ceiling of zero goes back to what the config says.
+type SetAccountRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Makes the write safe to retry: see MatchmakerService.
+	OperationId string `protobuf:"bytes,1,opt,name=operation_id,json=operationId,proto3" json:"operation_id,omitempty"`
+	// The submitter, who need not have been seen yet.
+	Name string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	// The priority factor, which is at least 1.
+	Factor *float64 `protobuf:"fixed64,3,opt,name=factor,proto3,oneof" json:"factor,omitempty"`
+	// The usage below which it is served before all others.
+	Floor *float64 `protobuf:"fixed64,4,opt,name=floor,proto3,oneof" json:"floor,omitempty"`
+	// The usage that no claim may take it past. Lowering it ends no claim.
+	Ceiling *float64 `protobuf:"fixed64,5,opt,name=ceiling,proto3,oneof" json:"ceiling,omitempty"`
+	// The real priority. 0.5 forgives all past usage.
+	RealPriority  *float64 `protobuf:"fixed64,6,opt,name=real_priority,json=realPriority,proto3,oneof" json:"real_priority,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SetAccountRequest) Reset() {
+	*x = SetAccountRequest{}
+	mi := &file_symmatch_v1_service_proto_msgTypes[44]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SetAccountRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SetAccountRequest) ProtoMessage() {}
+
+func (x *SetAccountRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_symmatch_v1_service_proto_msgTypes[44]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SetAccountRequest.ProtoReflect.Descriptor instead.
+func (*SetAccountRequest) Descriptor() ([]byte, []int) {
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{44}
+}
+
+func (x *SetAccountRequest) GetOperationId() string {
+	if x != nil {
+		return x.OperationId
+	}
+	return ""
+}
+
+func (x *SetAccountRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *SetAccountRequest) GetFactor() float64 {
+	if x != nil && x.Factor != nil {
+		return *x.Factor
+	}
+	return 0
+}
+
+func (x *SetAccountRequest) GetFloor() float64 {
+	if x != nil && x.Floor != nil {
+		return *x.Floor
+	}
+	return 0
+}
+
+func (x *SetAccountRequest) GetCeiling() float64 {
+	if x != nil && x.Ceiling != nil {
+		return *x.Ceiling
+	}
+	return 0
+}
+
+func (x *SetAccountRequest) GetRealPriority() float64 {
+	if x != nil && x.RealPriority != nil {
+		return *x.RealPriority
+	}
+	return 0
+}
+
+// The output of SetAccount.
+type SetAccountResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A revision that includes the write.
+	Revision      *Revision `protobuf:"bytes,1,opt,name=revision,proto3" json:"revision,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SetAccountResponse) Reset() {
+	*x = SetAccountResponse{}
+	mi := &file_symmatch_v1_service_proto_msgTypes[45]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SetAccountResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SetAccountResponse) ProtoMessage() {}
+
+func (x *SetAccountResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_symmatch_v1_service_proto_msgTypes[45]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SetAccountResponse.ProtoReflect.Descriptor instead.
+func (*SetAccountResponse) Descriptor() ([]byte, []int) {
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{45}
+}
+
+func (x *SetAccountResponse) GetRevision() *Revision {
+	if x != nil {
+		return x.Revision
+	}
+	return nil
+}
+
 // The input of Watch.
 type WatchRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Events after this revision are sent. If it is unset, or the server no longer
 	// has that part of the history, a snapshot comes first.
 	After *Revision `protobuf:"bytes,1,opt,name=after,proto3" json:"after,omitempty"`
-	// Only events about the ads and claims that this selects are sent.
+	// Only events about the ads, claims and intents that this selects are sent.
 	Filter *Filter `protobuf:"bytes,2,opt,name=filter,proto3" json:"filter,omitempty"`
 	// Leaves out all events but those about claims.
 	ClaimsOnly bool `protobuf:"varint,3,opt,name=claims_only,json=claimsOnly,proto3" json:"claims_only,omitempty"`
@@ -2033,7 +2895,7 @@ type WatchRequest struct {
 
 func (x *WatchRequest) Reset() {
 	*x = WatchRequest{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[32]
+	mi := &file_symmatch_v1_service_proto_msgTypes[46]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2045,7 +2907,7 @@ func (x *WatchRequest) String() string {
 func (*WatchRequest) ProtoMessage() {}
 
 func (x *WatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[32]
+	mi := &file_symmatch_v1_service_proto_msgTypes[46]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2058,7 +2920,7 @@ func (x *WatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchRequest.ProtoReflect.Descriptor instead.
 func (*WatchRequest) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{32}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{46}
 }
 
 func (x *WatchRequest) GetAfter() *Revision {
@@ -2098,8 +2960,8 @@ type WatchResponse struct {
 	// The events, in order.
 	Events []*Event `protobuf:"bytes,2,rep,name=events,proto3" json:"events,omitempty"`
 	// The events are not changes, but the whole state at this revision: each ad as
-	// advertised and each claim as granted. Forget what you knew before. This is how
-	// a watcher that fell too far behind is told so.
+	// advertised, each intent as applied and each claim as granted. Forget what you
+	// knew before. This is how a watcher that fell too far behind is told so.
 	Snapshot bool `protobuf:"varint,3,opt,name=snapshot,proto3" json:"snapshot,omitempty"`
 	// The events go on in the next part.
 	More          bool `protobuf:"varint,4,opt,name=more,proto3" json:"more,omitempty"`
@@ -2109,7 +2971,7 @@ type WatchResponse struct {
 
 func (x *WatchResponse) Reset() {
 	*x = WatchResponse{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[33]
+	mi := &file_symmatch_v1_service_proto_msgTypes[47]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2121,7 +2983,7 @@ func (x *WatchResponse) String() string {
 func (*WatchResponse) ProtoMessage() {}
 
 func (x *WatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[33]
+	mi := &file_symmatch_v1_service_proto_msgTypes[47]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2134,7 +2996,7 @@ func (x *WatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchResponse.ProtoReflect.Descriptor instead.
 func (*WatchResponse) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{33}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{47}
 }
 
 func (x *WatchResponse) GetRevision() *Revision {
@@ -2174,7 +3036,7 @@ type StatusRequest struct {
 
 func (x *StatusRequest) Reset() {
 	*x = StatusRequest{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[34]
+	mi := &file_symmatch_v1_service_proto_msgTypes[48]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2186,7 +3048,7 @@ func (x *StatusRequest) String() string {
 func (*StatusRequest) ProtoMessage() {}
 
 func (x *StatusRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[34]
+	mi := &file_symmatch_v1_service_proto_msgTypes[48]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2199,7 +3061,7 @@ func (x *StatusRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StatusRequest.ProtoReflect.Descriptor instead.
 func (*StatusRequest) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{34}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{48}
 }
 
 // The output of Status.
@@ -2207,7 +3069,7 @@ type StatusResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The latest revision.
 	Revision *Revision `protobuf:"bytes,1,opt,name=revision,proto3" json:"revision,omitempty"`
-	// The address that the leading server listens on.
+	// The address that the leading server listens on. Empty while none leads.
 	Leader string `protobuf:"bytes,2,opt,name=leader,proto3" json:"leader,omitempty"`
 	// The version of the server that answered.
 	Version string `protobuf:"bytes,3,opt,name=version,proto3" json:"version,omitempty"`
@@ -2227,7 +3089,7 @@ type StatusResponse struct {
 	StoreError string `protobuf:"bytes,10,opt,name=store_error,json=storeError,proto3" json:"store_error,omitempty"`
 	// The caller's identity. Empty if authentication is off.
 	Identity string `protobuf:"bytes,11,opt,name=identity,proto3" json:"identity,omitempty"`
-	// The caller's role.
+	// The caller's role: "reader", "advertiser", "scheduler" or "admin".
 	Role          string `protobuf:"bytes,12,opt,name=role,proto3" json:"role,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -2235,7 +3097,7 @@ type StatusResponse struct {
 
 func (x *StatusResponse) Reset() {
 	*x = StatusResponse{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[35]
+	mi := &file_symmatch_v1_service_proto_msgTypes[49]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2247,7 +3109,7 @@ func (x *StatusResponse) String() string {
 func (*StatusResponse) ProtoMessage() {}
 
 func (x *StatusResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[35]
+	mi := &file_symmatch_v1_service_proto_msgTypes[49]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2260,7 +3122,7 @@ func (x *StatusResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StatusResponse.ProtoReflect.Descriptor instead.
 func (*StatusResponse) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{35}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{49}
 }
 
 func (x *StatusResponse) GetRevision() *Revision {
@@ -2356,7 +3218,7 @@ type BackupRequest struct {
 
 func (x *BackupRequest) Reset() {
 	*x = BackupRequest{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[36]
+	mi := &file_symmatch_v1_service_proto_msgTypes[50]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2368,7 +3230,7 @@ func (x *BackupRequest) String() string {
 func (*BackupRequest) ProtoMessage() {}
 
 func (x *BackupRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[36]
+	mi := &file_symmatch_v1_service_proto_msgTypes[50]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2381,7 +3243,7 @@ func (x *BackupRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BackupRequest.ProtoReflect.Descriptor instead.
 func (*BackupRequest) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{36}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{50}
 }
 
 // One part of the output of Backup.
@@ -2395,7 +3257,7 @@ type BackupResponse struct {
 
 func (x *BackupResponse) Reset() {
 	*x = BackupResponse{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[37]
+	mi := &file_symmatch_v1_service_proto_msgTypes[51]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2407,7 +3269,7 @@ func (x *BackupResponse) String() string {
 func (*BackupResponse) ProtoMessage() {}
 
 func (x *BackupResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[37]
+	mi := &file_symmatch_v1_service_proto_msgTypes[51]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2420,7 +3282,7 @@ func (x *BackupResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BackupResponse.ProtoReflect.Descriptor instead.
 func (*BackupResponse) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{37}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{51}
 }
 
 func (x *BackupResponse) GetData() []byte {
@@ -2430,597 +3292,11 @@ func (x *BackupResponse) GetData() []byte {
 	return nil
 }
 
-// ResolveRequest is the argument of Resolve.
-type ResolveRequest struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// What to bind. A template may use the substituting templates in the pool.
-	Gang *Gang `protobuf:"bytes,1,opt,name=gang,proto3" json:"gang,omitempty"`
-	// The time that expressions read. By default it is the server's matching clock.
-	Now *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=now,proto3" json:"now,omitempty"`
-	// The most steps to search for. 0 is the default, which is also the most.
-	Budget        int64 `protobuf:"varint,3,opt,name=budget,proto3" json:"budget,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *ResolveRequest) Reset() {
-	*x = ResolveRequest{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[38]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *ResolveRequest) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*ResolveRequest) ProtoMessage() {}
-
-func (x *ResolveRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[38]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use ResolveRequest.ProtoReflect.Descriptor instead.
-func (*ResolveRequest) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{38}
-}
-
-func (x *ResolveRequest) GetGang() *Gang {
-	if x != nil {
-		return x.Gang
-	}
-	return nil
-}
-
-func (x *ResolveRequest) GetNow() *timestamppb.Timestamp {
-	if x != nil {
-		return x.Now
-	}
-	return nil
-}
-
-func (x *ResolveRequest) GetBudget() int64 {
-	if x != nil {
-		return x.Budget
-	}
-	return 0
-}
-
-// ResolveResponse is the answer to Resolve.
-type ResolveResponse struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// The state that was read.
-	Revision *Revision `protobuf:"bytes,1,opt,name=revision,proto3" json:"revision,omitempty"`
-	// The bindings, or why there are none.
-	Report *Report `protobuf:"bytes,2,opt,name=report,proto3" json:"report,omitempty"`
-	// What in a template is not enforced, each with its file, line and column.
-	Warnings      []string `protobuf:"bytes,3,rep,name=warnings,proto3" json:"warnings,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *ResolveResponse) Reset() {
-	*x = ResolveResponse{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[39]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *ResolveResponse) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*ResolveResponse) ProtoMessage() {}
-
-func (x *ResolveResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[39]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use ResolveResponse.ProtoReflect.Descriptor instead.
-func (*ResolveResponse) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{39}
-}
-
-func (x *ResolveResponse) GetRevision() *Revision {
-	if x != nil {
-		return x.Revision
-	}
-	return nil
-}
-
-func (x *ResolveResponse) GetReport() *Report {
-	if x != nil {
-		return x.Report
-	}
-	return nil
-}
-
-func (x *ResolveResponse) GetWarnings() []string {
-	if x != nil {
-		return x.Warnings
-	}
-	return nil
-}
-
-// ApplyIntentRequest is the argument of ApplyIntent.
-type ApplyIntentRequest struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// Makes a retry safe.
-	OperationId string `protobuf:"bytes,1,opt,name=operation_id,json=operationId,proto3" json:"operation_id,omitempty"`
-	// The intent's name, which has no "/".
-	Name string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
-	// What it needs.
-	Gang          *Gang `protobuf:"bytes,3,opt,name=gang,proto3" json:"gang,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *ApplyIntentRequest) Reset() {
-	*x = ApplyIntentRequest{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[40]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *ApplyIntentRequest) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*ApplyIntentRequest) ProtoMessage() {}
-
-func (x *ApplyIntentRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[40]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use ApplyIntentRequest.ProtoReflect.Descriptor instead.
-func (*ApplyIntentRequest) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{40}
-}
-
-func (x *ApplyIntentRequest) GetOperationId() string {
-	if x != nil {
-		return x.OperationId
-	}
-	return ""
-}
-
-func (x *ApplyIntentRequest) GetName() string {
-	if x != nil {
-		return x.Name
-	}
-	return ""
-}
-
-func (x *ApplyIntentRequest) GetGang() *Gang {
-	if x != nil {
-		return x.Gang
-	}
-	return nil
-}
-
-// ApplyIntentResponse is the answer to ApplyIntent.
-type ApplyIntentResponse struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// The commit that has it.
-	Revision *Revision `protobuf:"bytes,1,opt,name=revision,proto3" json:"revision,omitempty"`
-	// What in a template is not enforced, each with its file, line and column.
-	Warnings      []string `protobuf:"bytes,2,rep,name=warnings,proto3" json:"warnings,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *ApplyIntentResponse) Reset() {
-	*x = ApplyIntentResponse{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[41]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *ApplyIntentResponse) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*ApplyIntentResponse) ProtoMessage() {}
-
-func (x *ApplyIntentResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[41]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use ApplyIntentResponse.ProtoReflect.Descriptor instead.
-func (*ApplyIntentResponse) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{41}
-}
-
-func (x *ApplyIntentResponse) GetRevision() *Revision {
-	if x != nil {
-		return x.Revision
-	}
-	return nil
-}
-
-func (x *ApplyIntentResponse) GetWarnings() []string {
-	if x != nil {
-		return x.Warnings
-	}
-	return nil
-}
-
-// GetIntentRequest is the argument of GetIntent.
-type GetIntentRequest struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// The intent's name.
-	Name          string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *GetIntentRequest) Reset() {
-	*x = GetIntentRequest{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[42]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *GetIntentRequest) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*GetIntentRequest) ProtoMessage() {}
-
-func (x *GetIntentRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[42]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use GetIntentRequest.ProtoReflect.Descriptor instead.
-func (*GetIntentRequest) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{42}
-}
-
-func (x *GetIntentRequest) GetName() string {
-	if x != nil {
-		return x.Name
-	}
-	return ""
-}
-
-// GetIntentResponse is the answer to GetIntent.
-type GetIntentResponse struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// The state that was read.
-	Revision *Revision `protobuf:"bytes,1,opt,name=revision,proto3" json:"revision,omitempty"`
-	// Where the intent stands.
-	Intent *Intent `protobuf:"bytes,2,opt,name=intent,proto3" json:"intent,omitempty"`
-	// The gang as it was applied.
-	Gang          *Gang `protobuf:"bytes,3,opt,name=gang,proto3" json:"gang,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *GetIntentResponse) Reset() {
-	*x = GetIntentResponse{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[43]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *GetIntentResponse) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*GetIntentResponse) ProtoMessage() {}
-
-func (x *GetIntentResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[43]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use GetIntentResponse.ProtoReflect.Descriptor instead.
-func (*GetIntentResponse) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{43}
-}
-
-func (x *GetIntentResponse) GetRevision() *Revision {
-	if x != nil {
-		return x.Revision
-	}
-	return nil
-}
-
-func (x *GetIntentResponse) GetIntent() *Intent {
-	if x != nil {
-		return x.Intent
-	}
-	return nil
-}
-
-func (x *GetIntentResponse) GetGang() *Gang {
-	if x != nil {
-		return x.Gang
-	}
-	return nil
-}
-
-// ListIntentsRequest is the argument of ListIntents.
-type ListIntentsRequest struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// Selects by the names of intents, and by owners.
-	Filter *Filter `protobuf:"bytes,1,opt,name=filter,proto3" json:"filter,omitempty"`
-	// The most intents in a page: by default, and at most, 1,000.
-	PageSize int32 `protobuf:"varint,2,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
-	// The next_page_token of the page before.
-	PageToken     string `protobuf:"bytes,3,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *ListIntentsRequest) Reset() {
-	*x = ListIntentsRequest{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[44]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *ListIntentsRequest) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*ListIntentsRequest) ProtoMessage() {}
-
-func (x *ListIntentsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[44]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use ListIntentsRequest.ProtoReflect.Descriptor instead.
-func (*ListIntentsRequest) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{44}
-}
-
-func (x *ListIntentsRequest) GetFilter() *Filter {
-	if x != nil {
-		return x.Filter
-	}
-	return nil
-}
-
-func (x *ListIntentsRequest) GetPageSize() int32 {
-	if x != nil {
-		return x.PageSize
-	}
-	return 0
-}
-
-func (x *ListIntentsRequest) GetPageToken() string {
-	if x != nil {
-		return x.PageToken
-	}
-	return ""
-}
-
-// ListIntentsResponse is one page of intents.
-type ListIntentsResponse struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// The state that was read.
-	Revision *Revision `protobuf:"bytes,1,opt,name=revision,proto3" json:"revision,omitempty"`
-	// The intents. A page may be short even if more follow.
-	Intents []*Intent `protobuf:"bytes,2,rep,name=intents,proto3" json:"intents,omitempty"`
-	// Empty on the last page.
-	NextPageToken string `protobuf:"bytes,3,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *ListIntentsResponse) Reset() {
-	*x = ListIntentsResponse{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[45]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *ListIntentsResponse) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*ListIntentsResponse) ProtoMessage() {}
-
-func (x *ListIntentsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[45]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use ListIntentsResponse.ProtoReflect.Descriptor instead.
-func (*ListIntentsResponse) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{45}
-}
-
-func (x *ListIntentsResponse) GetRevision() *Revision {
-	if x != nil {
-		return x.Revision
-	}
-	return nil
-}
-
-func (x *ListIntentsResponse) GetIntents() []*Intent {
-	if x != nil {
-		return x.Intents
-	}
-	return nil
-}
-
-func (x *ListIntentsResponse) GetNextPageToken() string {
-	if x != nil {
-		return x.NextPageToken
-	}
-	return ""
-}
-
-// DeleteIntentRequest is the argument of DeleteIntent.
-type DeleteIntentRequest struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// Makes a retry safe.
-	OperationId string `protobuf:"bytes,1,opt,name=operation_id,json=operationId,proto3" json:"operation_id,omitempty"`
-	// The intent's name.
-	Name          string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *DeleteIntentRequest) Reset() {
-	*x = DeleteIntentRequest{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[46]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *DeleteIntentRequest) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*DeleteIntentRequest) ProtoMessage() {}
-
-func (x *DeleteIntentRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[46]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use DeleteIntentRequest.ProtoReflect.Descriptor instead.
-func (*DeleteIntentRequest) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{46}
-}
-
-func (x *DeleteIntentRequest) GetOperationId() string {
-	if x != nil {
-		return x.OperationId
-	}
-	return ""
-}
-
-func (x *DeleteIntentRequest) GetName() string {
-	if x != nil {
-		return x.Name
-	}
-	return ""
-}
-
-// DeleteIntentResponse is the answer to DeleteIntent.
-type DeleteIntentResponse struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// The commit that has it.
-	Revision      *Revision `protobuf:"bytes,1,opt,name=revision,proto3" json:"revision,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *DeleteIntentResponse) Reset() {
-	*x = DeleteIntentResponse{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[47]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *DeleteIntentResponse) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*DeleteIntentResponse) ProtoMessage() {}
-
-func (x *DeleteIntentResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[47]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use DeleteIntentResponse.ProtoReflect.Descriptor instead.
-func (*DeleteIntentResponse) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{47}
-}
-
-func (x *DeleteIntentResponse) GetRevision() *Revision {
-	if x != nil {
-		return x.Revision
-	}
-	return nil
-}
-
 var File_symmatch_v1_service_proto protoreflect.FileDescriptor
 
 const file_symmatch_v1_service_proto_rawDesc = "" +
 	"\n" +
-	"\x19symmatch/v1/service.proto\x12\vsymmatch.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19symmatch/v1/account.proto\x1a\x14symmatch/v1/ad.proto\x1a\x17symmatch/v1/claim.proto\x1a\x17symmatch/v1/event.proto\x1a\x19symmatch/v1/explain.proto\x1a\x18symmatch/v1/intent.proto\"O\n" +
+	"\x19symmatch/v1/service.proto\x12\vsymmatch.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19symmatch/v1/account.proto\x1a\x14symmatch/v1/ad.proto\x1a\x17symmatch/v1/claim.proto\x1a\x17symmatch/v1/event.proto\x1a\x19symmatch/v1/explain.proto\x1a\x16symmatch/v1/gang.proto\x1a\x18symmatch/v1/intent.proto\"O\n" +
 	"\aFailure\x12\x12\n" +
 	"\x04code\x18\x01 \x01(\x05R\x04code\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\x12\x18\n" +
@@ -3084,10 +3360,10 @@ const file_symmatch_v1_service_proto_rawDesc = "" +
 	"\rQueryResponse\x121\n" +
 	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevision\x12,\n" +
 	"\aentries\x18\x02 \x03(\v2\x12.symmatch.v1.EntryR\aentries\x12&\n" +
-	"\x0fnext_page_token\x18\x03 \x01(\tR\rnextPageToken\"\x95\x01\n" +
-	"\fMatchRequest\x12+\n" +
-	"\brequests\x18\x01 \x03(\v2\x0f.symmatch.v1.AdR\brequests\x12\x14\n" +
-	"\x05names\x18\x02 \x03(\tR\x05names\x12\x14\n" +
+	"\x0fnext_page_token\x18\x03 \x01(\tR\rnextPageToken\"\x91\x01\n" +
+	"\fMatchRequest\x12!\n" +
+	"\x03ads\x18\x01 \x03(\v2\x0f.symmatch.v1.AdR\x03ads\x12\x1a\n" +
+	"\brequests\x18\x02 \x03(\tR\brequests\x12\x14\n" +
 	"\x05limit\x18\x03 \x01(\x05R\x05limit\x12,\n" +
 	"\x03now\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\x03now\"r\n" +
 	"\rMatchResponse\x121\n" +
@@ -3115,17 +3391,16 @@ const file_symmatch_v1_service_proto_rawDesc = "" +
 	"\x03now\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\x03now\"\x80\x01\n" +
 	"\x0fExplainResponse\x121\n" +
 	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevision\x12:\n" +
-	"\vexplanation\x18\x02 \x01(\v2\x18.symmatch.v1.ExplanationR\vexplanation\"\x12\n" +
-	"\x10NegotiateRequest\"x\n" +
+	"\vexplanation\x18\x02 \x01(\v2\x18.symmatch.v1.ExplanationR\vexplanation\"5\n" +
+	"\x10NegotiateRequest\x12!\n" +
+	"\fomit_reasons\x18\x01 \x01(\bR\vomitReasons\"x\n" +
 	"\x11NegotiateResponse\x121\n" +
 	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevision\x120\n" +
-	"\boutcomes\x18\x02 \x03(\v2\x14.symmatch.v1.OutcomeR\boutcomes\"\x97\x01\n" +
+	"\boutcomes\x18\x02 \x03(\v2\x14.symmatch.v1.OutcomeR\boutcomes\"z\n" +
 	"\aOutcome\x12\x18\n" +
 	"\arequest\x18\x01 \x01(\tR\arequest\x12(\n" +
-	"\x05claim\x18\x02 \x01(\v2\x12.symmatch.v1.ClaimR\x05claim\x12\x16\n" +
-	"\x06reason\x18\x03 \x01(\tR\x06reason\x12\x16\n" +
-	"\x06detail\x18\x04 \x01(\tR\x06detail\x12\x18\n" +
-	"\asubject\x18\x05 \x01(\tR\asubject\"|\n" +
+	"\x05claim\x18\x02 \x01(\v2\x12.symmatch.v1.ClaimR\x05claim\x12+\n" +
+	"\x06reason\x18\x03 \x01(\v2\x13.symmatch.v1.ReasonR\x06reason\"|\n" +
 	"\x11ListClaimsRequest\x12+\n" +
 	"\x06filter\x18\x01 \x01(\v2\x13.symmatch.v1.FilterR\x06filter\x12\x1b\n" +
 	"\tpage_size\x18\x02 \x01(\x05R\bpageSize\x12\x1d\n" +
@@ -3149,38 +3424,7 @@ const file_symmatch_v1_service_proto_rawDesc = "" +
 	"\foperation_id\x18\x01 \x01(\tR\voperationId\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\x04R\x02id\"H\n" +
 	"\x13RefuseClaimResponse\x121\n" +
-	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevision\"\xb8\x01\n" +
-	"\fWatchRequest\x12+\n" +
-	"\x05after\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\x05after\x12+\n" +
-	"\x06filter\x18\x02 \x01(\v2\x13.symmatch.v1.FilterR\x06filter\x12\x1f\n" +
-	"\vclaims_only\x18\x03 \x01(\bR\n" +
-	"claimsOnly\x12-\n" +
-	"\x06format\x18\x04 \x01(\x0e2\x15.symmatch.v1.AdFormatR\x06format\"\x9e\x01\n" +
-	"\rWatchResponse\x121\n" +
-	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevision\x12*\n" +
-	"\x06events\x18\x02 \x03(\v2\x12.symmatch.v1.EventR\x06events\x12\x1a\n" +
-	"\bsnapshot\x18\x03 \x01(\bR\bsnapshot\x12\x12\n" +
-	"\x04more\x18\x04 \x01(\bR\x04more\"\x0f\n" +
-	"\rStatusRequest\"\x87\x03\n" +
-	"\x0eStatusResponse\x121\n" +
-	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevision\x12\x16\n" +
-	"\x06leader\x18\x02 \x01(\tR\x06leader\x12\x18\n" +
-	"\aversion\x18\x03 \x01(\tR\aversion\x124\n" +
-	"\astarted\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\astarted\x12\x16\n" +
-	"\x06manual\x18\x05 \x01(\bR\x06manual\x12\x1c\n" +
-	"\tresources\x18\x06 \x01(\x05R\tresources\x12\x1a\n" +
-	"\brequests\x18\a \x01(\x05R\brequests\x12\x16\n" +
-	"\x06claims\x18\b \x01(\x05R\x06claims\x12\x1f\n" +
-	"\vstore_bytes\x18\t \x01(\x03R\n" +
-	"storeBytes\x12\x1f\n" +
-	"\vstore_error\x18\n" +
-	" \x01(\tR\n" +
-	"storeError\x12\x1a\n" +
-	"\bidentity\x18\v \x01(\tR\bidentity\x12\x12\n" +
-	"\x04role\x18\f \x01(\tR\x04role\"\x0f\n" +
-	"\rBackupRequest\"$\n" +
-	"\x0eBackupResponse\x12\x12\n" +
-	"\x04data\x18\x01 \x01(\fR\x04data\"}\n" +
+	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevision\"}\n" +
 	"\x0eResolveRequest\x12%\n" +
 	"\x04gang\x18\x01 \x01(\v2\x11.symmatch.v1.GangR\x04gang\x12,\n" +
 	"\x03now\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x03now\x12\x16\n" +
@@ -3215,7 +3459,63 @@ const file_symmatch_v1_service_proto_rawDesc = "" +
 	"\foperation_id\x18\x01 \x01(\tR\voperationId\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\"I\n" +
 	"\x14DeleteIntentResponse\x121\n" +
-	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevision2\xc0\r\n" +
+	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevision\"Q\n" +
+	"\x13ListAccountsRequest\x12\x1b\n" +
+	"\tpage_size\x18\x01 \x01(\x05R\bpageSize\x12\x1d\n" +
+	"\n" +
+	"page_token\x18\x02 \x01(\tR\tpageToken\"\x91\x02\n" +
+	"\x14ListAccountsResponse\x121\n" +
+	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevision\x120\n" +
+	"\baccounts\x18\x02 \x03(\v2\x14.symmatch.v1.AccountR\baccounts\x12&\n" +
+	"\x0fnext_page_token\x18\x03 \x01(\tR\rnextPageToken\x12*\n" +
+	"\x06groups\x18\x04 \x03(\v2\x12.symmatch.v1.GroupR\x06groups\x12\x16\n" +
+	"\x06weight\x18\x05 \x01(\x01R\x06weight\x12(\n" +
+	"\x05tally\x18\x06 \x01(\v2\x12.symmatch.v1.TallyR\x05tally\"\xfe\x01\n" +
+	"\x11SetAccountRequest\x12!\n" +
+	"\foperation_id\x18\x01 \x01(\tR\voperationId\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\x12\x1b\n" +
+	"\x06factor\x18\x03 \x01(\x01H\x00R\x06factor\x88\x01\x01\x12\x19\n" +
+	"\x05floor\x18\x04 \x01(\x01H\x01R\x05floor\x88\x01\x01\x12\x1d\n" +
+	"\aceiling\x18\x05 \x01(\x01H\x02R\aceiling\x88\x01\x01\x12(\n" +
+	"\rreal_priority\x18\x06 \x01(\x01H\x03R\frealPriority\x88\x01\x01B\t\n" +
+	"\a_factorB\b\n" +
+	"\x06_floorB\n" +
+	"\n" +
+	"\b_ceilingB\x10\n" +
+	"\x0e_real_priority\"G\n" +
+	"\x12SetAccountResponse\x121\n" +
+	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevision\"\xb8\x01\n" +
+	"\fWatchRequest\x12+\n" +
+	"\x05after\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\x05after\x12+\n" +
+	"\x06filter\x18\x02 \x01(\v2\x13.symmatch.v1.FilterR\x06filter\x12\x1f\n" +
+	"\vclaims_only\x18\x03 \x01(\bR\n" +
+	"claimsOnly\x12-\n" +
+	"\x06format\x18\x04 \x01(\x0e2\x15.symmatch.v1.AdFormatR\x06format\"\x9e\x01\n" +
+	"\rWatchResponse\x121\n" +
+	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevision\x12*\n" +
+	"\x06events\x18\x02 \x03(\v2\x12.symmatch.v1.EventR\x06events\x12\x1a\n" +
+	"\bsnapshot\x18\x03 \x01(\bR\bsnapshot\x12\x12\n" +
+	"\x04more\x18\x04 \x01(\bR\x04more\"\x0f\n" +
+	"\rStatusRequest\"\x87\x03\n" +
+	"\x0eStatusResponse\x121\n" +
+	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevision\x12\x16\n" +
+	"\x06leader\x18\x02 \x01(\tR\x06leader\x12\x18\n" +
+	"\aversion\x18\x03 \x01(\tR\aversion\x124\n" +
+	"\astarted\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\astarted\x12\x16\n" +
+	"\x06manual\x18\x05 \x01(\bR\x06manual\x12\x1c\n" +
+	"\tresources\x18\x06 \x01(\x05R\tresources\x12\x1a\n" +
+	"\brequests\x18\a \x01(\x05R\brequests\x12\x16\n" +
+	"\x06claims\x18\b \x01(\x05R\x06claims\x12\x1f\n" +
+	"\vstore_bytes\x18\t \x01(\x03R\n" +
+	"storeBytes\x12\x1f\n" +
+	"\vstore_error\x18\n" +
+	" \x01(\tR\n" +
+	"storeError\x12\x1a\n" +
+	"\bidentity\x18\v \x01(\tR\bidentity\x12\x12\n" +
+	"\x04role\x18\f \x01(\tR\x04role\"\x0f\n" +
+	"\rBackupRequest\"$\n" +
+	"\x0eBackupResponse\x12\x12\n" +
+	"\x04data\x18\x01 \x01(\fR\x04data2\xc0\r\n" +
 	"\x11MatchmakerService\x12J\n" +
 	"\tAdvertise\x12\x1d.symmatch.v1.AdvertiseRequest\x1a\x1e.symmatch.v1.AdvertiseResponse\x12>\n" +
 	"\x05Patch\x12\x19.symmatch.v1.PatchRequest\x1a\x1a.symmatch.v1.PatchResponse\x12>\n" +
@@ -3255,7 +3555,7 @@ func file_symmatch_v1_service_proto_rawDescGZIP() []byte {
 	return file_symmatch_v1_service_proto_rawDescData
 }
 
-var file_symmatch_v1_service_proto_msgTypes = make([]protoimpl.MessageInfo, 48)
+var file_symmatch_v1_service_proto_msgTypes = make([]protoimpl.MessageInfo, 52)
 var file_symmatch_v1_service_proto_goTypes = []any{
 	(*Failure)(nil),               // 0: symmatch.v1.Failure
 	(*Result)(nil),                // 1: symmatch.v1.Result
@@ -3289,161 +3589,171 @@ var file_symmatch_v1_service_proto_goTypes = []any{
 	(*ReleaseClaimResponse)(nil),  // 29: symmatch.v1.ReleaseClaimResponse
 	(*RefuseClaimRequest)(nil),    // 30: symmatch.v1.RefuseClaimRequest
 	(*RefuseClaimResponse)(nil),   // 31: symmatch.v1.RefuseClaimResponse
-	(*WatchRequest)(nil),          // 32: symmatch.v1.WatchRequest
-	(*WatchResponse)(nil),         // 33: symmatch.v1.WatchResponse
-	(*StatusRequest)(nil),         // 34: symmatch.v1.StatusRequest
-	(*StatusResponse)(nil),        // 35: symmatch.v1.StatusResponse
-	(*BackupRequest)(nil),         // 36: symmatch.v1.BackupRequest
-	(*BackupResponse)(nil),        // 37: symmatch.v1.BackupResponse
-	(*ResolveRequest)(nil),        // 38: symmatch.v1.ResolveRequest
-	(*ResolveResponse)(nil),       // 39: symmatch.v1.ResolveResponse
-	(*ApplyIntentRequest)(nil),    // 40: symmatch.v1.ApplyIntentRequest
-	(*ApplyIntentResponse)(nil),   // 41: symmatch.v1.ApplyIntentResponse
-	(*GetIntentRequest)(nil),      // 42: symmatch.v1.GetIntentRequest
-	(*GetIntentResponse)(nil),     // 43: symmatch.v1.GetIntentResponse
-	(*ListIntentsRequest)(nil),    // 44: symmatch.v1.ListIntentsRequest
-	(*ListIntentsResponse)(nil),   // 45: symmatch.v1.ListIntentsResponse
-	(*DeleteIntentRequest)(nil),   // 46: symmatch.v1.DeleteIntentRequest
-	(*DeleteIntentResponse)(nil),  // 47: symmatch.v1.DeleteIntentResponse
-	(Kind)(0),                     // 48: symmatch.v1.Kind
-	(*Ad)(nil),                    // 49: symmatch.v1.Ad
-	(*durationpb.Duration)(nil),   // 50: google.protobuf.Duration
-	(*Revision)(nil),              // 51: symmatch.v1.Revision
-	(*AdID)(nil),                  // 52: symmatch.v1.AdID
-	(Cause)(0),                    // 53: symmatch.v1.Cause
-	(*Claim)(nil),                 // 54: symmatch.v1.Claim
-	(AdFormat)(0),                 // 55: symmatch.v1.AdFormat
-	(*Filter)(nil),                // 56: symmatch.v1.Filter
-	(*timestamppb.Timestamp)(nil), // 57: google.protobuf.Timestamp
-	(*Entry)(nil),                 // 58: symmatch.v1.Entry
-	(*Explanation)(nil),           // 59: symmatch.v1.Explanation
-	(*Event)(nil),                 // 60: symmatch.v1.Event
-	(*Gang)(nil),                  // 61: symmatch.v1.Gang
-	(*Report)(nil),                // 62: symmatch.v1.Report
-	(*Intent)(nil),                // 63: symmatch.v1.Intent
-	(*ListAccountsRequest)(nil),   // 64: symmatch.v1.ListAccountsRequest
-	(*SetAccountRequest)(nil),     // 65: symmatch.v1.SetAccountRequest
-	(*ListAccountsResponse)(nil),  // 66: symmatch.v1.ListAccountsResponse
-	(*SetAccountResponse)(nil),    // 67: symmatch.v1.SetAccountResponse
+	(*ResolveRequest)(nil),        // 32: symmatch.v1.ResolveRequest
+	(*ResolveResponse)(nil),       // 33: symmatch.v1.ResolveResponse
+	(*ApplyIntentRequest)(nil),    // 34: symmatch.v1.ApplyIntentRequest
+	(*ApplyIntentResponse)(nil),   // 35: symmatch.v1.ApplyIntentResponse
+	(*GetIntentRequest)(nil),      // 36: symmatch.v1.GetIntentRequest
+	(*GetIntentResponse)(nil),     // 37: symmatch.v1.GetIntentResponse
+	(*ListIntentsRequest)(nil),    // 38: symmatch.v1.ListIntentsRequest
+	(*ListIntentsResponse)(nil),   // 39: symmatch.v1.ListIntentsResponse
+	(*DeleteIntentRequest)(nil),   // 40: symmatch.v1.DeleteIntentRequest
+	(*DeleteIntentResponse)(nil),  // 41: symmatch.v1.DeleteIntentResponse
+	(*ListAccountsRequest)(nil),   // 42: symmatch.v1.ListAccountsRequest
+	(*ListAccountsResponse)(nil),  // 43: symmatch.v1.ListAccountsResponse
+	(*SetAccountRequest)(nil),     // 44: symmatch.v1.SetAccountRequest
+	(*SetAccountResponse)(nil),    // 45: symmatch.v1.SetAccountResponse
+	(*WatchRequest)(nil),          // 46: symmatch.v1.WatchRequest
+	(*WatchResponse)(nil),         // 47: symmatch.v1.WatchResponse
+	(*StatusRequest)(nil),         // 48: symmatch.v1.StatusRequest
+	(*StatusResponse)(nil),        // 49: symmatch.v1.StatusResponse
+	(*BackupRequest)(nil),         // 50: symmatch.v1.BackupRequest
+	(*BackupResponse)(nil),        // 51: symmatch.v1.BackupResponse
+	(Kind)(0),                     // 52: symmatch.v1.Kind
+	(*Ad)(nil),                    // 53: symmatch.v1.Ad
+	(*durationpb.Duration)(nil),   // 54: google.protobuf.Duration
+	(*Revision)(nil),              // 55: symmatch.v1.Revision
+	(*AdID)(nil),                  // 56: symmatch.v1.AdID
+	(Cause)(0),                    // 57: symmatch.v1.Cause
+	(*Claim)(nil),                 // 58: symmatch.v1.Claim
+	(AdFormat)(0),                 // 59: symmatch.v1.AdFormat
+	(*Filter)(nil),                // 60: symmatch.v1.Filter
+	(*timestamppb.Timestamp)(nil), // 61: google.protobuf.Timestamp
+	(*Entry)(nil),                 // 62: symmatch.v1.Entry
+	(*Explanation)(nil),           // 63: symmatch.v1.Explanation
+	(*Reason)(nil),                // 64: symmatch.v1.Reason
+	(*Gang)(nil),                  // 65: symmatch.v1.Gang
+	(*Report)(nil),                // 66: symmatch.v1.Report
+	(*Intent)(nil),                // 67: symmatch.v1.Intent
+	(*Account)(nil),               // 68: symmatch.v1.Account
+	(*Group)(nil),                 // 69: symmatch.v1.Group
+	(*Tally)(nil),                 // 70: symmatch.v1.Tally
+	(*Event)(nil),                 // 71: symmatch.v1.Event
 }
 var file_symmatch_v1_service_proto_depIdxs = []int32{
 	0,  // 0: symmatch.v1.Result.failure:type_name -> symmatch.v1.Failure
-	48, // 1: symmatch.v1.AdvertiseRequest.kind:type_name -> symmatch.v1.Kind
-	49, // 2: symmatch.v1.AdvertiseRequest.ads:type_name -> symmatch.v1.Ad
-	50, // 3: symmatch.v1.AdvertiseRequest.ttl:type_name -> google.protobuf.Duration
-	50, // 4: symmatch.v1.AdvertiseRequest.accept_within:type_name -> google.protobuf.Duration
-	51, // 5: symmatch.v1.AdvertiseResponse.revision:type_name -> symmatch.v1.Revision
+	52, // 1: symmatch.v1.AdvertiseRequest.kind:type_name -> symmatch.v1.Kind
+	53, // 2: symmatch.v1.AdvertiseRequest.ads:type_name -> symmatch.v1.Ad
+	54, // 3: symmatch.v1.AdvertiseRequest.ttl:type_name -> google.protobuf.Duration
+	54, // 4: symmatch.v1.AdvertiseRequest.accept_within:type_name -> google.protobuf.Duration
+	55, // 5: symmatch.v1.AdvertiseResponse.revision:type_name -> symmatch.v1.Revision
 	1,  // 6: symmatch.v1.AdvertiseResponse.results:type_name -> symmatch.v1.Result
-	52, // 7: symmatch.v1.PatchRequest.id:type_name -> symmatch.v1.AdID
-	49, // 8: symmatch.v1.PatchRequest.set:type_name -> symmatch.v1.Ad
-	51, // 9: symmatch.v1.PatchResponse.revision:type_name -> symmatch.v1.Revision
-	52, // 10: symmatch.v1.RenewRequest.ids:type_name -> symmatch.v1.AdID
-	51, // 11: symmatch.v1.RenewResponse.revision:type_name -> symmatch.v1.Revision
+	56, // 7: symmatch.v1.PatchRequest.id:type_name -> symmatch.v1.AdID
+	53, // 8: symmatch.v1.PatchRequest.set:type_name -> symmatch.v1.Ad
+	55, // 9: symmatch.v1.PatchResponse.revision:type_name -> symmatch.v1.Revision
+	56, // 10: symmatch.v1.RenewRequest.ids:type_name -> symmatch.v1.AdID
+	55, // 11: symmatch.v1.RenewResponse.revision:type_name -> symmatch.v1.Revision
 	8,  // 12: symmatch.v1.RenewResponse.leases:type_name -> symmatch.v1.Lease
-	52, // 13: symmatch.v1.Lease.id:type_name -> symmatch.v1.AdID
+	56, // 13: symmatch.v1.Lease.id:type_name -> symmatch.v1.AdID
 	0,  // 14: symmatch.v1.Lease.failure:type_name -> symmatch.v1.Failure
-	53, // 15: symmatch.v1.Lease.cause:type_name -> symmatch.v1.Cause
-	54, // 16: symmatch.v1.Lease.claims:type_name -> symmatch.v1.Claim
-	52, // 17: symmatch.v1.WithdrawRequest.ids:type_name -> symmatch.v1.AdID
-	51, // 18: symmatch.v1.WithdrawResponse.revision:type_name -> symmatch.v1.Revision
+	57, // 15: symmatch.v1.Lease.cause:type_name -> symmatch.v1.Cause
+	58, // 16: symmatch.v1.Lease.claims:type_name -> symmatch.v1.Claim
+	56, // 17: symmatch.v1.WithdrawRequest.ids:type_name -> symmatch.v1.AdID
+	55, // 18: symmatch.v1.WithdrawResponse.revision:type_name -> symmatch.v1.Revision
 	1,  // 19: symmatch.v1.WithdrawResponse.results:type_name -> symmatch.v1.Result
-	51, // 20: symmatch.v1.CordonResponse.revision:type_name -> symmatch.v1.Revision
-	48, // 21: symmatch.v1.QueryRequest.kind:type_name -> symmatch.v1.Kind
-	55, // 22: symmatch.v1.QueryRequest.format:type_name -> symmatch.v1.AdFormat
-	56, // 23: symmatch.v1.QueryRequest.filter:type_name -> symmatch.v1.Filter
-	57, // 24: symmatch.v1.QueryRequest.now:type_name -> google.protobuf.Timestamp
-	51, // 25: symmatch.v1.QueryResponse.revision:type_name -> symmatch.v1.Revision
-	58, // 26: symmatch.v1.QueryResponse.entries:type_name -> symmatch.v1.Entry
-	49, // 27: symmatch.v1.MatchRequest.requests:type_name -> symmatch.v1.Ad
-	57, // 28: symmatch.v1.MatchRequest.now:type_name -> google.protobuf.Timestamp
-	51, // 29: symmatch.v1.MatchResponse.revision:type_name -> symmatch.v1.Revision
+	55, // 20: symmatch.v1.CordonResponse.revision:type_name -> symmatch.v1.Revision
+	52, // 21: symmatch.v1.QueryRequest.kind:type_name -> symmatch.v1.Kind
+	59, // 22: symmatch.v1.QueryRequest.format:type_name -> symmatch.v1.AdFormat
+	60, // 23: symmatch.v1.QueryRequest.filter:type_name -> symmatch.v1.Filter
+	61, // 24: symmatch.v1.QueryRequest.now:type_name -> google.protobuf.Timestamp
+	55, // 25: symmatch.v1.QueryResponse.revision:type_name -> symmatch.v1.Revision
+	62, // 26: symmatch.v1.QueryResponse.entries:type_name -> symmatch.v1.Entry
+	53, // 27: symmatch.v1.MatchRequest.ads:type_name -> symmatch.v1.Ad
+	61, // 28: symmatch.v1.MatchRequest.now:type_name -> google.protobuf.Timestamp
+	55, // 29: symmatch.v1.MatchResponse.revision:type_name -> symmatch.v1.Revision
 	17, // 30: symmatch.v1.MatchResponse.results:type_name -> symmatch.v1.Matches
 	0,  // 31: symmatch.v1.Matches.failure:type_name -> symmatch.v1.Failure
 	18, // 32: symmatch.v1.Matches.candidates:type_name -> symmatch.v1.Candidate
-	49, // 33: symmatch.v1.ExplainRequest.ad:type_name -> symmatch.v1.Ad
-	57, // 34: symmatch.v1.ExplainRequest.now:type_name -> google.protobuf.Timestamp
-	51, // 35: symmatch.v1.ExplainResponse.revision:type_name -> symmatch.v1.Revision
-	59, // 36: symmatch.v1.ExplainResponse.explanation:type_name -> symmatch.v1.Explanation
-	51, // 37: symmatch.v1.NegotiateResponse.revision:type_name -> symmatch.v1.Revision
+	53, // 33: symmatch.v1.ExplainRequest.ad:type_name -> symmatch.v1.Ad
+	61, // 34: symmatch.v1.ExplainRequest.now:type_name -> google.protobuf.Timestamp
+	55, // 35: symmatch.v1.ExplainResponse.revision:type_name -> symmatch.v1.Revision
+	63, // 36: symmatch.v1.ExplainResponse.explanation:type_name -> symmatch.v1.Explanation
+	55, // 37: symmatch.v1.NegotiateResponse.revision:type_name -> symmatch.v1.Revision
 	23, // 38: symmatch.v1.NegotiateResponse.outcomes:type_name -> symmatch.v1.Outcome
-	54, // 39: symmatch.v1.Outcome.claim:type_name -> symmatch.v1.Claim
-	56, // 40: symmatch.v1.ListClaimsRequest.filter:type_name -> symmatch.v1.Filter
-	51, // 41: symmatch.v1.ListClaimsResponse.revision:type_name -> symmatch.v1.Revision
-	54, // 42: symmatch.v1.ListClaimsResponse.claims:type_name -> symmatch.v1.Claim
-	51, // 43: symmatch.v1.AcceptClaimResponse.revision:type_name -> symmatch.v1.Revision
-	51, // 44: symmatch.v1.ReleaseClaimResponse.revision:type_name -> symmatch.v1.Revision
-	51, // 45: symmatch.v1.RefuseClaimResponse.revision:type_name -> symmatch.v1.Revision
-	51, // 46: symmatch.v1.WatchRequest.after:type_name -> symmatch.v1.Revision
-	56, // 47: symmatch.v1.WatchRequest.filter:type_name -> symmatch.v1.Filter
-	55, // 48: symmatch.v1.WatchRequest.format:type_name -> symmatch.v1.AdFormat
-	51, // 49: symmatch.v1.WatchResponse.revision:type_name -> symmatch.v1.Revision
-	60, // 50: symmatch.v1.WatchResponse.events:type_name -> symmatch.v1.Event
-	51, // 51: symmatch.v1.StatusResponse.revision:type_name -> symmatch.v1.Revision
-	57, // 52: symmatch.v1.StatusResponse.started:type_name -> google.protobuf.Timestamp
-	61, // 53: symmatch.v1.ResolveRequest.gang:type_name -> symmatch.v1.Gang
-	57, // 54: symmatch.v1.ResolveRequest.now:type_name -> google.protobuf.Timestamp
-	51, // 55: symmatch.v1.ResolveResponse.revision:type_name -> symmatch.v1.Revision
-	62, // 56: symmatch.v1.ResolveResponse.report:type_name -> symmatch.v1.Report
-	61, // 57: symmatch.v1.ApplyIntentRequest.gang:type_name -> symmatch.v1.Gang
-	51, // 58: symmatch.v1.ApplyIntentResponse.revision:type_name -> symmatch.v1.Revision
-	51, // 59: symmatch.v1.GetIntentResponse.revision:type_name -> symmatch.v1.Revision
-	63, // 60: symmatch.v1.GetIntentResponse.intent:type_name -> symmatch.v1.Intent
-	61, // 61: symmatch.v1.GetIntentResponse.gang:type_name -> symmatch.v1.Gang
-	56, // 62: symmatch.v1.ListIntentsRequest.filter:type_name -> symmatch.v1.Filter
-	51, // 63: symmatch.v1.ListIntentsResponse.revision:type_name -> symmatch.v1.Revision
-	63, // 64: symmatch.v1.ListIntentsResponse.intents:type_name -> symmatch.v1.Intent
-	51, // 65: symmatch.v1.DeleteIntentResponse.revision:type_name -> symmatch.v1.Revision
-	2,  // 66: symmatch.v1.MatchmakerService.Advertise:input_type -> symmatch.v1.AdvertiseRequest
-	4,  // 67: symmatch.v1.MatchmakerService.Patch:input_type -> symmatch.v1.PatchRequest
-	6,  // 68: symmatch.v1.MatchmakerService.Renew:input_type -> symmatch.v1.RenewRequest
-	9,  // 69: symmatch.v1.MatchmakerService.Withdraw:input_type -> symmatch.v1.WithdrawRequest
-	11, // 70: symmatch.v1.MatchmakerService.Cordon:input_type -> symmatch.v1.CordonRequest
-	13, // 71: symmatch.v1.MatchmakerService.Query:input_type -> symmatch.v1.QueryRequest
-	15, // 72: symmatch.v1.MatchmakerService.Match:input_type -> symmatch.v1.MatchRequest
-	19, // 73: symmatch.v1.MatchmakerService.Explain:input_type -> symmatch.v1.ExplainRequest
-	21, // 74: symmatch.v1.MatchmakerService.Negotiate:input_type -> symmatch.v1.NegotiateRequest
-	24, // 75: symmatch.v1.MatchmakerService.ListClaims:input_type -> symmatch.v1.ListClaimsRequest
-	26, // 76: symmatch.v1.MatchmakerService.AcceptClaim:input_type -> symmatch.v1.AcceptClaimRequest
-	28, // 77: symmatch.v1.MatchmakerService.ReleaseClaim:input_type -> symmatch.v1.ReleaseClaimRequest
-	30, // 78: symmatch.v1.MatchmakerService.RefuseClaim:input_type -> symmatch.v1.RefuseClaimRequest
-	38, // 79: symmatch.v1.MatchmakerService.Resolve:input_type -> symmatch.v1.ResolveRequest
-	40, // 80: symmatch.v1.MatchmakerService.ApplyIntent:input_type -> symmatch.v1.ApplyIntentRequest
-	42, // 81: symmatch.v1.MatchmakerService.GetIntent:input_type -> symmatch.v1.GetIntentRequest
-	44, // 82: symmatch.v1.MatchmakerService.ListIntents:input_type -> symmatch.v1.ListIntentsRequest
-	46, // 83: symmatch.v1.MatchmakerService.DeleteIntent:input_type -> symmatch.v1.DeleteIntentRequest
-	64, // 84: symmatch.v1.MatchmakerService.ListAccounts:input_type -> symmatch.v1.ListAccountsRequest
-	65, // 85: symmatch.v1.MatchmakerService.SetAccount:input_type -> symmatch.v1.SetAccountRequest
-	32, // 86: symmatch.v1.MatchmakerService.Watch:input_type -> symmatch.v1.WatchRequest
-	34, // 87: symmatch.v1.MatchmakerService.Status:input_type -> symmatch.v1.StatusRequest
-	36, // 88: symmatch.v1.MatchmakerService.Backup:input_type -> symmatch.v1.BackupRequest
-	3,  // 89: symmatch.v1.MatchmakerService.Advertise:output_type -> symmatch.v1.AdvertiseResponse
-	5,  // 90: symmatch.v1.MatchmakerService.Patch:output_type -> symmatch.v1.PatchResponse
-	7,  // 91: symmatch.v1.MatchmakerService.Renew:output_type -> symmatch.v1.RenewResponse
-	10, // 92: symmatch.v1.MatchmakerService.Withdraw:output_type -> symmatch.v1.WithdrawResponse
-	12, // 93: symmatch.v1.MatchmakerService.Cordon:output_type -> symmatch.v1.CordonResponse
-	14, // 94: symmatch.v1.MatchmakerService.Query:output_type -> symmatch.v1.QueryResponse
-	16, // 95: symmatch.v1.MatchmakerService.Match:output_type -> symmatch.v1.MatchResponse
-	20, // 96: symmatch.v1.MatchmakerService.Explain:output_type -> symmatch.v1.ExplainResponse
-	22, // 97: symmatch.v1.MatchmakerService.Negotiate:output_type -> symmatch.v1.NegotiateResponse
-	25, // 98: symmatch.v1.MatchmakerService.ListClaims:output_type -> symmatch.v1.ListClaimsResponse
-	27, // 99: symmatch.v1.MatchmakerService.AcceptClaim:output_type -> symmatch.v1.AcceptClaimResponse
-	29, // 100: symmatch.v1.MatchmakerService.ReleaseClaim:output_type -> symmatch.v1.ReleaseClaimResponse
-	31, // 101: symmatch.v1.MatchmakerService.RefuseClaim:output_type -> symmatch.v1.RefuseClaimResponse
-	39, // 102: symmatch.v1.MatchmakerService.Resolve:output_type -> symmatch.v1.ResolveResponse
-	41, // 103: symmatch.v1.MatchmakerService.ApplyIntent:output_type -> symmatch.v1.ApplyIntentResponse
-	43, // 104: symmatch.v1.MatchmakerService.GetIntent:output_type -> symmatch.v1.GetIntentResponse
-	45, // 105: symmatch.v1.MatchmakerService.ListIntents:output_type -> symmatch.v1.ListIntentsResponse
-	47, // 106: symmatch.v1.MatchmakerService.DeleteIntent:output_type -> symmatch.v1.DeleteIntentResponse
-	66, // 107: symmatch.v1.MatchmakerService.ListAccounts:output_type -> symmatch.v1.ListAccountsResponse
-	67, // 108: symmatch.v1.MatchmakerService.SetAccount:output_type -> symmatch.v1.SetAccountResponse
-	33, // 109: symmatch.v1.MatchmakerService.Watch:output_type -> symmatch.v1.WatchResponse
-	35, // 110: symmatch.v1.MatchmakerService.Status:output_type -> symmatch.v1.StatusResponse
-	37, // 111: symmatch.v1.MatchmakerService.Backup:output_type -> symmatch.v1.BackupResponse
-	89, // [89:112] is the sub-list for method output_type
-	66, // [66:89] is the sub-list for method input_type
-	66, // [66:66] is the sub-list for extension type_name
-	66, // [66:66] is the sub-list for extension extendee
-	0,  // [0:66] is the sub-list for field type_name
+	58, // 39: symmatch.v1.Outcome.claim:type_name -> symmatch.v1.Claim
+	64, // 40: symmatch.v1.Outcome.reason:type_name -> symmatch.v1.Reason
+	60, // 41: symmatch.v1.ListClaimsRequest.filter:type_name -> symmatch.v1.Filter
+	55, // 42: symmatch.v1.ListClaimsResponse.revision:type_name -> symmatch.v1.Revision
+	58, // 43: symmatch.v1.ListClaimsResponse.claims:type_name -> symmatch.v1.Claim
+	55, // 44: symmatch.v1.AcceptClaimResponse.revision:type_name -> symmatch.v1.Revision
+	55, // 45: symmatch.v1.ReleaseClaimResponse.revision:type_name -> symmatch.v1.Revision
+	55, // 46: symmatch.v1.RefuseClaimResponse.revision:type_name -> symmatch.v1.Revision
+	65, // 47: symmatch.v1.ResolveRequest.gang:type_name -> symmatch.v1.Gang
+	61, // 48: symmatch.v1.ResolveRequest.now:type_name -> google.protobuf.Timestamp
+	55, // 49: symmatch.v1.ResolveResponse.revision:type_name -> symmatch.v1.Revision
+	66, // 50: symmatch.v1.ResolveResponse.report:type_name -> symmatch.v1.Report
+	65, // 51: symmatch.v1.ApplyIntentRequest.gang:type_name -> symmatch.v1.Gang
+	55, // 52: symmatch.v1.ApplyIntentResponse.revision:type_name -> symmatch.v1.Revision
+	55, // 53: symmatch.v1.GetIntentResponse.revision:type_name -> symmatch.v1.Revision
+	67, // 54: symmatch.v1.GetIntentResponse.intent:type_name -> symmatch.v1.Intent
+	65, // 55: symmatch.v1.GetIntentResponse.gang:type_name -> symmatch.v1.Gang
+	60, // 56: symmatch.v1.ListIntentsRequest.filter:type_name -> symmatch.v1.Filter
+	55, // 57: symmatch.v1.ListIntentsResponse.revision:type_name -> symmatch.v1.Revision
+	67, // 58: symmatch.v1.ListIntentsResponse.intents:type_name -> symmatch.v1.Intent
+	55, // 59: symmatch.v1.DeleteIntentResponse.revision:type_name -> symmatch.v1.Revision
+	55, // 60: symmatch.v1.ListAccountsResponse.revision:type_name -> symmatch.v1.Revision
+	68, // 61: symmatch.v1.ListAccountsResponse.accounts:type_name -> symmatch.v1.Account
+	69, // 62: symmatch.v1.ListAccountsResponse.groups:type_name -> symmatch.v1.Group
+	70, // 63: symmatch.v1.ListAccountsResponse.tally:type_name -> symmatch.v1.Tally
+	55, // 64: symmatch.v1.SetAccountResponse.revision:type_name -> symmatch.v1.Revision
+	55, // 65: symmatch.v1.WatchRequest.after:type_name -> symmatch.v1.Revision
+	60, // 66: symmatch.v1.WatchRequest.filter:type_name -> symmatch.v1.Filter
+	59, // 67: symmatch.v1.WatchRequest.format:type_name -> symmatch.v1.AdFormat
+	55, // 68: symmatch.v1.WatchResponse.revision:type_name -> symmatch.v1.Revision
+	71, // 69: symmatch.v1.WatchResponse.events:type_name -> symmatch.v1.Event
+	55, // 70: symmatch.v1.StatusResponse.revision:type_name -> symmatch.v1.Revision
+	61, // 71: symmatch.v1.StatusResponse.started:type_name -> google.protobuf.Timestamp
+	2,  // 72: symmatch.v1.MatchmakerService.Advertise:input_type -> symmatch.v1.AdvertiseRequest
+	4,  // 73: symmatch.v1.MatchmakerService.Patch:input_type -> symmatch.v1.PatchRequest
+	6,  // 74: symmatch.v1.MatchmakerService.Renew:input_type -> symmatch.v1.RenewRequest
+	9,  // 75: symmatch.v1.MatchmakerService.Withdraw:input_type -> symmatch.v1.WithdrawRequest
+	11, // 76: symmatch.v1.MatchmakerService.Cordon:input_type -> symmatch.v1.CordonRequest
+	13, // 77: symmatch.v1.MatchmakerService.Query:input_type -> symmatch.v1.QueryRequest
+	15, // 78: symmatch.v1.MatchmakerService.Match:input_type -> symmatch.v1.MatchRequest
+	19, // 79: symmatch.v1.MatchmakerService.Explain:input_type -> symmatch.v1.ExplainRequest
+	21, // 80: symmatch.v1.MatchmakerService.Negotiate:input_type -> symmatch.v1.NegotiateRequest
+	24, // 81: symmatch.v1.MatchmakerService.ListClaims:input_type -> symmatch.v1.ListClaimsRequest
+	26, // 82: symmatch.v1.MatchmakerService.AcceptClaim:input_type -> symmatch.v1.AcceptClaimRequest
+	28, // 83: symmatch.v1.MatchmakerService.ReleaseClaim:input_type -> symmatch.v1.ReleaseClaimRequest
+	30, // 84: symmatch.v1.MatchmakerService.RefuseClaim:input_type -> symmatch.v1.RefuseClaimRequest
+	32, // 85: symmatch.v1.MatchmakerService.Resolve:input_type -> symmatch.v1.ResolveRequest
+	34, // 86: symmatch.v1.MatchmakerService.ApplyIntent:input_type -> symmatch.v1.ApplyIntentRequest
+	36, // 87: symmatch.v1.MatchmakerService.GetIntent:input_type -> symmatch.v1.GetIntentRequest
+	38, // 88: symmatch.v1.MatchmakerService.ListIntents:input_type -> symmatch.v1.ListIntentsRequest
+	40, // 89: symmatch.v1.MatchmakerService.DeleteIntent:input_type -> symmatch.v1.DeleteIntentRequest
+	42, // 90: symmatch.v1.MatchmakerService.ListAccounts:input_type -> symmatch.v1.ListAccountsRequest
+	44, // 91: symmatch.v1.MatchmakerService.SetAccount:input_type -> symmatch.v1.SetAccountRequest
+	46, // 92: symmatch.v1.MatchmakerService.Watch:input_type -> symmatch.v1.WatchRequest
+	48, // 93: symmatch.v1.MatchmakerService.Status:input_type -> symmatch.v1.StatusRequest
+	50, // 94: symmatch.v1.MatchmakerService.Backup:input_type -> symmatch.v1.BackupRequest
+	3,  // 95: symmatch.v1.MatchmakerService.Advertise:output_type -> symmatch.v1.AdvertiseResponse
+	5,  // 96: symmatch.v1.MatchmakerService.Patch:output_type -> symmatch.v1.PatchResponse
+	7,  // 97: symmatch.v1.MatchmakerService.Renew:output_type -> symmatch.v1.RenewResponse
+	10, // 98: symmatch.v1.MatchmakerService.Withdraw:output_type -> symmatch.v1.WithdrawResponse
+	12, // 99: symmatch.v1.MatchmakerService.Cordon:output_type -> symmatch.v1.CordonResponse
+	14, // 100: symmatch.v1.MatchmakerService.Query:output_type -> symmatch.v1.QueryResponse
+	16, // 101: symmatch.v1.MatchmakerService.Match:output_type -> symmatch.v1.MatchResponse
+	20, // 102: symmatch.v1.MatchmakerService.Explain:output_type -> symmatch.v1.ExplainResponse
+	22, // 103: symmatch.v1.MatchmakerService.Negotiate:output_type -> symmatch.v1.NegotiateResponse
+	25, // 104: symmatch.v1.MatchmakerService.ListClaims:output_type -> symmatch.v1.ListClaimsResponse
+	27, // 105: symmatch.v1.MatchmakerService.AcceptClaim:output_type -> symmatch.v1.AcceptClaimResponse
+	29, // 106: symmatch.v1.MatchmakerService.ReleaseClaim:output_type -> symmatch.v1.ReleaseClaimResponse
+	31, // 107: symmatch.v1.MatchmakerService.RefuseClaim:output_type -> symmatch.v1.RefuseClaimResponse
+	33, // 108: symmatch.v1.MatchmakerService.Resolve:output_type -> symmatch.v1.ResolveResponse
+	35, // 109: symmatch.v1.MatchmakerService.ApplyIntent:output_type -> symmatch.v1.ApplyIntentResponse
+	37, // 110: symmatch.v1.MatchmakerService.GetIntent:output_type -> symmatch.v1.GetIntentResponse
+	39, // 111: symmatch.v1.MatchmakerService.ListIntents:output_type -> symmatch.v1.ListIntentsResponse
+	41, // 112: symmatch.v1.MatchmakerService.DeleteIntent:output_type -> symmatch.v1.DeleteIntentResponse
+	43, // 113: symmatch.v1.MatchmakerService.ListAccounts:output_type -> symmatch.v1.ListAccountsResponse
+	45, // 114: symmatch.v1.MatchmakerService.SetAccount:output_type -> symmatch.v1.SetAccountResponse
+	47, // 115: symmatch.v1.MatchmakerService.Watch:output_type -> symmatch.v1.WatchResponse
+	49, // 116: symmatch.v1.MatchmakerService.Status:output_type -> symmatch.v1.StatusResponse
+	51, // 117: symmatch.v1.MatchmakerService.Backup:output_type -> symmatch.v1.BackupResponse
+	95, // [95:118] is the sub-list for method output_type
+	72, // [72:95] is the sub-list for method input_type
+	72, // [72:72] is the sub-list for extension type_name
+	72, // [72:72] is the sub-list for extension extendee
+	0,  // [0:72] is the sub-list for field type_name
 }
 
 func init() { file_symmatch_v1_service_proto_init() }
@@ -3456,14 +3766,16 @@ func file_symmatch_v1_service_proto_init() {
 	file_symmatch_v1_claim_proto_init()
 	file_symmatch_v1_event_proto_init()
 	file_symmatch_v1_explain_proto_init()
+	file_symmatch_v1_gang_proto_init()
 	file_symmatch_v1_intent_proto_init()
+	file_symmatch_v1_service_proto_msgTypes[44].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_symmatch_v1_service_proto_rawDesc), len(file_symmatch_v1_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   48,
+			NumMessages:   52,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

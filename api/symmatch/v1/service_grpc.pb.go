@@ -50,7 +50,7 @@ const (
 //
 // MatchmakerService keeps a pool of resources and requests, and grants claims.
 //
-// A call is answered only once the state that it saw is on disk.
+// A call is answered only once the state that it saw is committed.
 //
 // Give each write an operation_id of your own, such as a UUID, and repeat it when
 // you retry. For an hour the server then gives the first answer again and changes
@@ -404,7 +404,7 @@ type MatchmakerService_BackupClient = grpc.ServerStreamingClient[BackupResponse]
 //
 // MatchmakerService keeps a pool of resources and requests, and grants claims.
 //
-// A call is answered only once the state that it saw is on disk.
+// A call is answered only once the state that it saw is committed.
 //
 // Give each write an operation_id of your own, such as a UUID, and repeat it when
 // you retry. For an hour the server then gives the first answer again and changes

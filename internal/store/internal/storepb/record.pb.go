@@ -31,10 +31,11 @@ type Record struct {
 	// The distinct attribute names of the record's ads.
 	Names [][]byte `protobuf:"bytes,4,rep,name=names,proto3" json:"names,omitempty"`
 	// Their definitions, as expression text. Each ends with a newline.
-	Definitions   []byte       `protobuf:"bytes,5,opt,name=definitions,proto3" json:"definitions,omitempty"`
-	Changes       []*Change    `protobuf:"bytes,6,rep,name=changes,proto3" json:"changes,omitempty"`
-	Operations    []*Operation `protobuf:"bytes,7,rep,name=operations,proto3" json:"operations,omitempty"`
-	Departures    []*Removed   `protobuf:"bytes,8,rep,name=departures,proto3" json:"departures,omitempty"`
+	Definitions []byte       `protobuf:"bytes,5,opt,name=definitions,proto3" json:"definitions,omitempty"`
+	Changes     []*Change    `protobuf:"bytes,6,rep,name=changes,proto3" json:"changes,omitempty"`
+	Operations  []*Operation `protobuf:"bytes,7,rep,name=operations,proto3" json:"operations,omitempty"`
+	// The ads that left the pool lately. Only a snapshot has them.
+	Departures    []*Removed `protobuf:"bytes,8,rep,name=departures,proto3" json:"departures,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -233,9 +234,11 @@ func (x *ID) GetName() []byte {
 
 // A Change is a change to the pool, with what a watch must know about its subject.
 type Change struct {
-	state  protoimpl.MessageState `protogen:"open.v1"`
-	Owners []string               `protobuf:"bytes,1,rep,name=owners,proto3" json:"owners,omitempty"`
-	Claim  *Claim                 `protobuf:"bytes,2,opt,name=claim,proto3" json:"claim,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The owner of the ad or the intent, or of the request and then the resource.
+	Owners []string `protobuf:"bytes,1,rep,name=owners,proto3" json:"owners,omitempty"`
+	// The claim as the change left it, if it is about one.
+	Claim *Claim `protobuf:"bytes,2,opt,name=claim,proto3" json:"claim,omitempty"`
 	// Types that are valid to be assigned to Kind:
 	//
 	//	*Change_Advertised
@@ -254,7 +257,8 @@ type Change struct {
 	//	*Change_Applied
 	//	*Change_Mended
 	//	*Change_Deleted
-	Kind          isChange_Kind   `protobuf_oneof:"kind"`
+	Kind isChange_Kind `protobuf_oneof:"kind"`
+	// What a watch is told, if the change is news about an intent.
 	Intent        *v1.IntentEvent `protobuf:"bytes,19,opt,name=intent,proto3" json:"intent,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1413,11 +1417,14 @@ func (x *Numbered) GetPlace() uint64 {
 
 // An Operation is a write that had an operation id, and its answer.
 type Operation struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Key           []byte                 `protobuf:"bytes,1,opt,name=key,proto3" json:"key,omitempty"`
-	Digest        uint32                 `protobuf:"fixed32,2,opt,name=digest,proto3" json:"digest,omitempty"`
-	At            int64                  `protobuf:"varint,3,opt,name=at,proto3" json:"at,omitempty"`
-	Answer        []byte                 `protobuf:"bytes,4,opt,name=answer,proto3" json:"answer,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The start of a SHA-256 of the identity and the operation id.
+	Key []byte `protobuf:"bytes,1,opt,name=key,proto3" json:"key,omitempty"`
+	// A CRC-32 of the request.
+	Digest uint32 `protobuf:"fixed32,2,opt,name=digest,proto3" json:"digest,omitempty"`
+	At     int64  `protobuf:"varint,3,opt,name=at,proto3" json:"at,omitempty"`
+	// The response message, encoded.
+	Answer        []byte `protobuf:"bytes,4,opt,name=answer,proto3" json:"answer,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1481,14 +1488,15 @@ func (x *Operation) GetAnswer() []byte {
 }
 
 type Applied struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Name          []byte                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	Owner         string                 `protobuf:"bytes,2,opt,name=owner,proto3" json:"owner,omitempty"`
-	Ads           []*Ad                  `protobuf:"bytes,3,rep,name=ads,proto3" json:"ads,omitempty"`
-	Source        []byte                 `protobuf:"bytes,4,opt,name=source,proto3" json:"source,omitempty"`
-	Supervised    bool                   `protobuf:"varint,5,opt,name=supervised,proto3" json:"supervised,omitempty"`
-	Place         uint64                 `protobuf:"varint,6,opt,name=place,proto3" json:"place,omitempty"`
-	At            int64                  `protobuf:"varint,7,opt,name=at,proto3" json:"at,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  []byte                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Owner string                 `protobuf:"bytes,2,opt,name=owner,proto3" json:"owner,omitempty"`
+	Ads   []*Ad                  `protobuf:"bytes,3,rep,name=ads,proto3" json:"ads,omitempty"`
+	// A symmatch.v1.Gang without its ads, encoded.
+	Source        []byte `protobuf:"bytes,4,opt,name=source,proto3" json:"source,omitempty"`
+	Supervised    bool   `protobuf:"varint,5,opt,name=supervised,proto3" json:"supervised,omitempty"`
+	Place         uint64 `protobuf:"varint,6,opt,name=place,proto3" json:"place,omitempty"`
+	At            int64  `protobuf:"varint,7,opt,name=at,proto3" json:"at,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
