@@ -132,8 +132,8 @@ func (p *Pool) Snapshot() []Change {
 	}
 	var last []Change
 	for in := range p.intents.after("") {
-		changes = append(changes, Applied{in.Intent, in.place, in.Since})
-		last = append(last, Mended{Intent: in.Name, Footing: in.clone()})
+		changes = append(changes, IntentApplied{in.Intent, in.place, in.Since})
+		last = append(last, IntentRepaired{Intent: in.Name, Status: in.clone()})
 	}
 	for r := range p.requests.after("") {
 		changes = append(changes, Advertised{Entry: r.Entry, At: r.Since})

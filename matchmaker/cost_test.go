@@ -49,7 +49,7 @@ func TestCostlyRequestIsSetAside(t *testing.T) {
 			p.request("modest", "")
 			p.wantGranted("modest:r000")
 			equal(t, p.setAside(), []mm.ID{{Kind: mm.Request, Name: "costly"}})
-			equal(t, p.why("costly").Kind, mm.TooCostly)
+			equal(t, p.why("costly").Kind, mm.ReasonSetAside)
 			p.must(p.Patch(p.now, mm.ID{Kind: mm.Request, Name: "costly"}, classad.Attr("Costly", classad.Bool(true))))
 			p.wantGranted("costly:r001")
 		})

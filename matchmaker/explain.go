@@ -162,7 +162,7 @@ func (p *Pool) explainRequest(now time.Time, r *request) Explanation {
 		m = p.Match(now, r.Ad, 0)
 	}
 	if m.SetAside != "" {
-		e := Explanation{Total: p.resources.len(), Waits: Reason{Kind: TooCostly, Detail: m.SetAside}}
+		e := Explanation{Total: p.resources.len(), Waits: Reason{Kind: ReasonSetAside, Detail: m.SetAside}}
 		e.say("%s is set aside, and matches nothing: %s.", explain.Label(r.Name), m.SetAside)
 		return e
 	}
@@ -223,14 +223,14 @@ func readsStanding(causes []Obstacle) bool {
 func (p *Pool) sayWait(now time.Time, e *Explanation, r *request) {
 	e.Waits = p.reasonOf(now, r)
 	switch detail := explain.Sentence(e.Waits.Detail); e.Waits.Kind {
-	case Pending:
+	case ReasonPending:
 		e.say("Nothing holds it back: %s.", detail)
-	case NoMatch:
+	case ReasonNoMatch:
 		e.sayCause()
 	default:
 		e.say("It waits (%v): %s.", e.Waits.Kind, detail)
 	}
-	if e.Waits.Kind == TooLarge {
+	if e.Waits.Kind == ReasonTooLarge {
 		p.sayShortfall(now, e, r, p.resources.get(e.Waits.Subject))
 	}
 }
@@ -283,9 +283,9 @@ func (p *Pool) explainPair(now time.Time, r *request, with *resource) Explanatio
 	case r.claim != nil:
 		e.say("It has a claim on %s.", explain.Label(r.claim.Resource))
 	case with.unavailable() != "" && with.hold.Request != r.Name:
-		e.Waits = Reason{Busy, with.Name, "the resource " + with.unavailable()}
+		e.Waits = Reason{ReasonBusy, with.Name, "the resource " + with.unavailable()}
 	case short != nil:
-		e.Waits = Reason{TooLarge, with.Name, short.String()}
+		e.Waits = Reason{ReasonTooLarge, with.Name, short.String()}
 	default:
 		p.promise(r, -1)
 		e.Waits = p.forbids(r, p.draft(pair, r, with, share))
@@ -296,7 +296,7 @@ func (p *Pool) explainPair(now time.Time, r *request, with *resource) Explanatio
 	if e.Waits.Kind != 0 {
 		e.say("It waits (%v): %s.", e.Waits.Kind, explain.Sentence(e.Waits.Detail))
 	}
-	if e.Waits.Kind == TooLarge {
+	if e.Waits.Kind == ReasonTooLarge {
 		p.sayShortfall(now, &e, r, with)
 	}
 	return e

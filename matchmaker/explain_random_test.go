@@ -28,7 +28,7 @@ func checkExplanation(t *testing.T, p *testPool, resources []*classad.Ad, reques
 		return n
 	}
 	e, want := p.explain(mm.Question{Ad: request}), count(request)
-	if e.Matches != want || p.Match(p.now, request, 0).Count != want || (want == 0) != (len(e.Causes) > 0) && e.Waits.Kind != mm.TooLarge {
+	if e.Matches != want || p.Match(p.now, request, 0).Count != want || (want == 0) != (len(e.Causes) > 0) && e.Waits.Kind != mm.ReasonTooLarge {
 		t.Fatalf("%v has %d matches: %+v", request, want, e)
 	}
 	if n := len(e.Funnel); n > 0 && e.Funnel[n-1].Left != want {

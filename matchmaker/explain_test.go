@@ -298,7 +298,7 @@ func TestExplainNamesAQuotaOrACeiling(t *testing.T) {
 	p.many(mm.Request, "ada", 2, `Owner = "ada"`)
 	p.many(mm.Request, "bo", 2, `AccountingGroup = "physics.bo"`)
 	p.Negotiate(p.now)
-	for request, want := range map[string]mm.ReasonKind{"ada001": mm.AtCeiling, "bo001": mm.AtQuota} {
+	for request, want := range map[string]mm.ReasonKind{"ada001": mm.ReasonAtCeiling, "bo001": mm.ReasonAtQuota} {
 		for _, resource := range []string{"", "r003"} {
 			if e := p.explain(mm.Question{Request: request, Resource: resource}); e.Waits.Kind != want || !strings.Contains(e.Verdict, want.String()) {
 				t.Errorf("%s: %s, want %v", request, e.Verdict, want)

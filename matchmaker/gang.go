@@ -107,9 +107,9 @@ type Outcome uint8
 
 // The outcomes.
 const (
-	Satisfied   Outcome = iota + 1 // every mandatory member is bound
-	Impossible                     // there is no way to bind them
-	OutOfBudget                    // there may be one, but it was not found in time
+	OutcomeSatisfied   Outcome = iota + 1 // every mandatory member is bound
+	OutcomeImpossible                     // there is no way to bind them
+	OutcomeOutOfBudget                    // there may be one, but it was not found in time
 )
 
 func (o Outcome) String() string { return nameIn(o, "satisfied", "impossible", "out of budget") }
@@ -149,12 +149,12 @@ func (p *Pool) Resolve(now time.Time, g *Gang, search Search) Resolution {
 	options, claims := p.gangOptions(g, search)
 	result := gang.Solve(g.tree, pool, options)
 
-	r := Resolution{Outcome: Impossible, Failure: failureOf(result.Failure), Skipped: convert(result.Skipped, failureOf), Steps: result.Steps}
+	r := Resolution{Outcome: OutcomeImpossible, Failure: failureOf(result.Failure), Skipped: convert(result.Skipped, failureOf), Steps: result.Steps}
 	r.skips, r.unsound, r.timed = result.Skips, result.Unsound, result.Timed || p.left.ReadsClock() && (!result.Satisfied || result.Skips > 0)
 	if result.Satisfied {
-		r.Outcome = Satisfied
+		r.Outcome = OutcomeSatisfied
 	} else if result.OutOfBudget {
-		r.Outcome = OutOfBudget
+		r.Outcome = OutcomeOutOfBudget
 	}
 	r.Bindings = convert(result.Placements, func(at *gang.Placement) Binding {
 		b := Binding{Member: at.Member.Name, Resource: at.Resource, Own: at.Own, Choice: at.Choice, Request: at.Request, Ad: at.Ad()}

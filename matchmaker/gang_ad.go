@@ -145,9 +145,9 @@ func (p *Pool) searchGang(now time.Time, g *gangAd, terse bool) Resolution {
 		kept[b.Claim.ID] = true
 	}
 	for _, b := range search.Held {
-		if r.Outcome == Satisfied && !kept[b.Claim.ID] {
-			return Resolution{Outcome: Impossible, Steps: r.Steps, Failure: &Failure{
-				Kind: FailForbidden, Detail: "its member " + b.Member + " would have to give up its claim"}}
+		if r.Outcome == OutcomeSatisfied && !kept[b.Claim.ID] {
+			return Resolution{Outcome: OutcomeImpossible, Steps: r.Steps, Failure: &Failure{
+				Kind: FailureForbidden, Detail: "its member " + b.Member + " would have to give up its claim"}}
 		}
 	}
 	return r
@@ -198,33 +198,33 @@ func (p *Pool) gangReason(now time.Time, g *gangAd, r *request) Reason {
 		return Reason{kind, name, fmt.Sprintf(format, args...)}
 	}
 	if !p.assemble(g) {
-		return because(InGang, "%s cannot be negotiated: %s", name, g.fault)
+		return because(ReasonInGang, "%s cannot be negotiated: %s", name, g.fault)
 	}
 	if at := [2]int64{p.edits, p.clock(now)}; g.verdictAt != at {
 		g.verdict, g.verdictAt = p.searchGang(now, g, false), at
 	}
 	v := g.verdict
 	switch v.Outcome {
-	case OutOfBudget:
-		return because(InGang, "no way to bind %s was found in %d steps", name, v.Steps)
-	case Impossible:
-		return because(InGang, "%s cannot be bound: %s", name, v.Failure.inFull())
+	case OutcomeOutOfBudget:
+		return because(ReasonInGang, "no way to bind %s was found in %d steps", name, v.Steps)
+	case OutcomeImpossible:
+		return because(ReasonInGang, "%s cannot be bound: %s", name, v.Failure.inFull())
 	}
 	i := slices.IndexFunc(v.Bindings, func(b Binding) bool { return b.Member == r.Name || r == g.head && !b.Own && b.Claim.ID == 0 })
 	switch {
 	case i >= 0 && v.Bindings[i].Own:
-		return because(InGang, "it has %s, which %s brings itself", v.Bindings[i].Resource, name)
+		return because(ReasonInGang, "it has %s, which %s brings itself", v.Bindings[i].Resource, name)
 	case i >= 0:
-		return because(Pending, "there is room for all that %s needs", name)
+		return because(ReasonPending, "there is room for all that %s needs", name)
 	case r == g.head:
-		return because(InGang, "its members have their claims")
+		return because(ReasonInGang, "its members have their claims")
 	}
 	for _, f := range v.Skipped {
 		if f.Member == r.Name {
-			return because(InGang, "%s does without it: %s", name, f.inFull())
+			return because(ReasonInGang, "%s does without it: %s", name, f.inFull())
 		}
 	}
-	return because(InGang, "%s does without it", name)
+	return because(ReasonInGang, "%s does without it", name)
 }
 
 // inFull describes a failure and its causes on one line.

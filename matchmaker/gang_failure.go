@@ -15,30 +15,30 @@ type FailureKind uint8
 
 // The kinds of failure, with the fields of a [Failure] that each sets.
 const (
-	// FailNoMatch: Count resources pass the member's earlier clauses, and none its
+	// FailureNoMatch: Count resources pass the member's earlier clauses, and none its
 	// Clause, which reads the Others. With no resources at all there is no Clause.
-	FailNoMatch = FailureKind(gang.NoMatch)
-	// FailRejected: Count resources suit it but turn it away, as Resource does by its Clause.
-	FailRejected = FailureKind(gang.Rejected)
-	// FailUnavailable: Count resources match, such as Resource, but they are claimed, held or cordoned.
-	FailUnavailable = FailureKind(gang.Unavailable)
-	// FailAvoided: Resource would do, but the search was told to avoid it. Detail may say why.
-	FailAvoided = FailureKind(gang.Avoided)
-	// FailNotDistinct: what matches has the same Attribute as the resources of Others,
+	FailureNoMatch = FailureKind(gang.NoMatch)
+	// FailureRejected: Count resources suit it but turn it away, as Resource does by its Clause.
+	FailureRejected = FailureKind(gang.Rejected)
+	// FailureUnavailable: Count resources match, such as Resource, but they are claimed, held or cordoned.
+	FailureUnavailable = FailureKind(gang.Unavailable)
+	// FailureAvoided: Resource would do, but the search was told to avoid it. Detail may say why.
+	FailureAvoided = FailureKind(gang.Avoided)
+	// FailureNotDistinct: what matches has the same Attribute as the resources of Others,
 	// against its Clause or a Distinct.
-	FailNotDistinct = FailureKind(gang.NotDistinct)
-	// FailNoRoom: on Resource it Needed more of Attribute than is Left once the Others
+	FailureNotDistinct = FailureKind(gang.NotDistinct)
+	// FailureNoRoom: on Resource it Needed more of Attribute than is Left once the Others
 	// have theirs. With no Attribute, they have all of it.
-	FailNoRoom = FailureKind(gang.NoRoom)
-	// FailForbidden: a ceiling, a quota or a limit is reached, as Detail says.
-	FailForbidden = FailureKind(gang.Forbidden)
-	// FailTooFew: it and the Others Needed more of Attribute than is Left on all the
+	FailureNoRoom = FailureKind(gang.NoRoom)
+	// FailureForbidden: a ceiling, a quota or a limit is reached, as Detail says.
+	FailureForbidden = FailureKind(gang.Forbidden)
+	// FailureTooFew: it and the Others Needed more of Attribute than is Left on all the
 	// Count resources that suit them. With no Attribute, they needed more places.
-	FailTooFew = FailureKind(gang.TooFew)
-	// FailTooFewValues: it and the Others Needed more different values of Attribute than are Left.
-	FailTooFewValues = FailureKind(gang.TooFewValues)
-	// FailNoAlternative: each branch of a OneOf fails, for one of the Causes.
-	FailNoAlternative = FailureKind(gang.NoAlternative)
+	FailureTooFew = FailureKind(gang.TooFew)
+	// FailureTooFewValues: it and the Others Needed more different values of Attribute than are Left.
+	FailureTooFewValues = FailureKind(gang.TooFewValues)
+	// FailureNoAlternative: each branch of a OneOf fails, for one of the Causes.
+	FailureNoAlternative = FailureKind(gang.NoAlternative)
 )
 
 func (k FailureKind) String() string {
@@ -75,32 +75,32 @@ func (f *Failure) String() string {
 	others := listOfNames(f.Others)
 	var why string
 	switch f.Kind {
-	case FailNoMatch:
+	case FailureNoMatch:
 		why = "there are no resources"
 		if v, constant := f.Clause.Constant(); f.Clause != nil && constant && v.IsUndefined() {
 			why = "its Requirements is missing or undefined, so it matches nothing"
 		} else if f.Clause != nil {
 			why = fmt.Sprintf("no resource satisfies %v (%d pass the clauses before it)", f.Clause, f.Count)
 		}
-	case FailRejected:
+	case FailureRejected:
 		why = fmt.Sprintf("every resource that suits it (%d) turns it away; %s requires %v", f.Count, f.Resource, f.Clause)
-	case FailUnavailable:
+	case FailureUnavailable:
 		why = fmt.Sprintf("every resource that matches (%d), such as %s, is claimed, held or cordoned", f.Count, f.Resource)
-	case FailAvoided:
+	case FailureAvoided:
 		why = f.Resource + " would do, but " + cmp.Or(f.Detail, "is to be avoided")
-	case FailNotDistinct:
+	case FailureNotDistinct:
 		why = fmt.Sprintf("no resource that matches differs in %s from those of the others, such as %s", f.Attribute, others)
-	case FailNoRoom:
+	case FailureNoRoom:
 		why = fmt.Sprintf("no resource that matches has room; on %s, %s", f.Resource, f.Detail)
 		if others != "" {
 			why += " after " + others
 		}
-	case FailForbidden:
+	case FailureForbidden:
 		why = f.Detail
-	case FailTooFew:
+	case FailureTooFew:
 		return fmt.Sprintf("%s need %v %s, and the resources that suit them (%d) have %v",
 			listOfNames(append([]string{f.Member}, f.Others...)), capacity.Number(f.Needed), placesOr(f.Attribute), f.Count, capacity.Number(f.Left))
-	case FailTooFewValues:
+	case FailureTooFewValues:
 		return fmt.Sprintf("%s need %v different values of %s, and the resources that suit them have %v",
 			listOfNames(append([]string{f.Member}, f.Others...)), f.Needed, f.Attribute, f.Left)
 	default:

@@ -71,7 +71,7 @@ func (p *Pool) makeRoom(now time.Time, r *request) {
 			hold = p.planDrain(r)
 		}
 		if hold.Request == "" {
-			return Reason{Kind: Busy}
+			return Reason{Kind: ReasonBusy}
 		}
 		return Reason{}
 	}

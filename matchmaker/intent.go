@@ -35,8 +35,8 @@ const (
 
 func (s IntentState) String() string { return nameIn(s, "pending", "satisfied", "degraded") }
 
-// A Footing is where an intent stands.
-type Footing struct {
+// An IntentStatus is where an intent stands.
+type IntentStatus struct {
 	State IntentState
 	// Since is when it came into that state.
 	Since time.Time
@@ -75,30 +75,30 @@ type Shun struct {
 	Refused bool
 }
 
-// Applied adds an intent, or replaces it. Its claims stay until it is mended.
-type Applied struct {
+// IntentApplied adds an intent, or replaces it. Its claims stay until it is mended.
+type IntentApplied struct {
 	Intent Intent
 	Place  uint64
 	At     time.Time
 }
 
-// Mended gives an intent a new footing. The changes just before it have ended and granted its claims.
-type Mended struct {
-	Intent  string
-	Footing Footing
+// IntentRepaired gives an intent a new status. The changes just before it have ended and granted its claims.
+type IntentRepaired struct {
+	Intent string
+	Status IntentStatus
 	// Repair says what was done and why, if anything was. It is no part of the
 	// pool's state, and need not be stored.
 	Repair *Repair
 }
 
-// Deleted takes an intent out. Its claims have ended before.
-type Deleted struct {
+// IntentDeleted takes an intent out. Its claims have ended before.
+type IntentDeleted struct {
 	Intent string
 }
 
 type intent struct {
 	Intent
-	Footing
+	IntentStatus
 	place  uint64
 	seatOf map[string]int // by member
 	turn
@@ -145,7 +145,7 @@ func (p *Pool) ApplyIntent(now time.Time, in Intent) ([]Change, error) {
 	} else if taken := p.firstRequestUnder(in.Name + "/"); taken != nil {
 		return nil, fmt.Errorf("%w intent %q: its members' names would clash with the %v", ErrInvalid, in.Name, taken.ID)
 	}
-	p.do(Applied{in, place, now})
+	p.do(IntentApplied{in, place, now})
 	return p.done(), nil
 }
 
@@ -159,10 +159,10 @@ func (p *Pool) firstRequestUnder(prefix string) *request {
 	return p.requests.get(prefix)
 }
 
-func (c Applied) apply(p *Pool) {
+func (c IntentApplied) apply(p *Pool) {
 	in := p.intents.get(c.Intent.Name)
 	if in == nil {
-		in = &intent{place: c.Place, Footing: Footing{State: IntentPending, Since: c.At}}
+		in = &intent{place: c.Place, IntentStatus: IntentStatus{State: IntentPending, Since: c.At}}
 		p.intents.put(c.Intent.Name, in)
 		p.agenda.states[in.State]++
 	}
@@ -176,16 +176,16 @@ func (c Applied) apply(p *Pool) {
 	}
 }
 
-func (f Footing) clone() Footing {
+func (f IntentStatus) clone() IntentStatus {
 	f.Seats, f.Shuns = slices.Clone(f.Seats), slices.Clone(f.Shuns)
 	return f
 }
 
-func (c Mended) apply(p *Pool) {
+func (c IntentRepaired) apply(p *Pool) {
 	in := p.intents.get(c.Intent)
 	p.track(in, false)
 	in.changed = ""
-	in.Footing, in.seatOf = c.Footing.clone(), make(map[string]int, len(c.Footing.Seats))
+	in.IntentStatus, in.seatOf = c.Status.clone(), make(map[string]int, len(c.Status.Seats))
 	for i, s := range in.Seats {
 		if in.seatOf[s.Member] = i; s.Lost != 0 {
 			p.agenda.add(in, toRepair)
@@ -207,7 +207,7 @@ func (p *Pool) DeleteIntent(now time.Time, name string) ([]Change, error) {
 	for _, s := range in.Seats {
 		p.unseat(now, in, s, CauseWithdrawn)
 	}
-	p.do(Deleted{name})
+	p.do(IntentDeleted{name})
 	return p.done(), nil
 }
 
@@ -221,7 +221,7 @@ func (p *Pool) unseat(now time.Time, in *intent, s Seat, cause Cause) {
 	}
 }
 
-func (c Deleted) apply(p *Pool) {
+func (c IntentDeleted) apply(p *Pool) {
 	in := p.intents.get(c.Intent)
 	p.track(in, false)
 	p.agenda.remove(in)
@@ -230,11 +230,11 @@ func (c Deleted) apply(p *Pool) {
 }
 
 // Intent returns an intent as it was applied, and where it stands.
-func (p *Pool) Intent(name string) (Intent, Footing, bool) {
+func (p *Pool) Intent(name string) (Intent, IntentStatus, bool) {
 	if in := p.intents.get(name); in != nil {
 		return in.Intent, in.clone(), true
 	}
-	return Intent{}, Footing{}, false
+	return Intent{}, IntentStatus{}, false
 }
 
 // Intents yields the intents whose names come after one, in order. The pool must not be changed meanwhile.
@@ -249,17 +249,17 @@ func (p *Pool) IntentCount(state IntentState) int { return p.agenda.states[state
 
 // Review returns the bindings that an intent has, even if it is not satisfied, and
 // why it lacks the rest as things stand. The Outcome is that of a search from those
-// bindings: if it is [Satisfied], the next negotiation mends whatever is amiss.
+// bindings: if it is [OutcomeSatisfied], the next negotiation mends whatever is amiss.
 func (p *Pool) Review(now time.Time, name string) (Resolution, error) {
 	in := p.intents.get(name)
 	if in == nil {
 		return Resolution{}, fmt.Errorf("intent %q: %w", name, ErrNotFound)
 	}
-	r := Resolution{Outcome: Satisfied}
+	r := Resolution{Outcome: OutcomeSatisfied}
 	if in.wanting() || !in.AppliedAt.IsZero() || slices.ContainsFunc(in.Seats, Seat.vacant) {
 		r = p.resolveAtTick(now, in.Gang, p.searchFor(now, in, in.Shuns))
 	}
-	if r.Outcome == Impossible {
+	if r.Outcome == OutcomeImpossible {
 		r.Failure = cmp.Or(p.blameShuns(now, in), r.Failure)
 	}
 	r.Bindings = p.bindingsOf(in)

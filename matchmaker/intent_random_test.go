@@ -142,7 +142,7 @@ func (m *intentModel) settle() {
 	m.followed = len(m.log)
 	m.testPool.settle()
 	for i := m.followed; i < len(m.log); i++ {
-		mended, ok := m.log[i].(mm.Mended)
+		mended, ok := m.log[i].(mm.IntentRepaired)
 		if !ok {
 			continue
 		}
@@ -151,7 +151,7 @@ func (m *intentModel) settle() {
 		_, before, _ := m.shadow.Intent(mended.Intent)
 		m.shadow.Apply(m.log[m.followed : i+1]...)
 		m.followed = i + 1
-		if slices.ContainsFunc(mended.Footing.Shuns, func(s mm.Shun) bool { _, up := m.hosts[s.Resource]; return up && s.Until.After(m.now) }) {
+		if slices.ContainsFunc(mended.Status.Shuns, func(s mm.Shun) bool { _, up := m.hosts[s.Resource]; return up && s.Until.After(m.now) }) {
 			continue
 		}
 		after, _ := m.view(m.shadow, mended.Intent)
@@ -166,7 +166,7 @@ func (m *intentModel) settle() {
 				alternative = s.Member
 			}
 		}
-		if mended.Footing.State == mm.IntentSatisfied {
+		if mended.Status.State == mm.IntentSatisfied {
 			want = pl.fewestMoves(m.hosts, open, held, alternative)
 		}
 		if got := moved(held, after); got != want {

@@ -28,11 +28,11 @@ type Occasion uint8
 
 // The occasions.
 const (
-	OnApplied  Occasion = iota + 1 // it was applied
-	OnLost                         // a member lost its claim
-	OnChanged                      // a resource on which it has a claim changed
-	OnFreed                        // something that it lacked came free
-	OnDegraded                     // it could not be repaired
+	OccasionApplied  Occasion = iota + 1 // it was applied
+	OccasionLost                         // a member lost its claim
+	OccasionChanged                      // a resource on which it has a claim changed
+	OccasionFreed                        // something that it lacked came free
+	OccasionDegraded                     // it could not be repaired
 )
 
 func (o Occasion) String() string {
@@ -80,7 +80,7 @@ const mendSteps = 20
 func (p *Pool) mend(now time.Time, in *intent) int {
 	defer p.agenda.remove(in)
 	incidents := p.incidentsOf(in)
-	next := Footing{State: in.State, Since: in.Since, Shuns: p.shunsAfterLosses(now, in)}
+	next := IntentStatus{State: in.State, Since: in.Since, Shuns: p.shunsAfterLosses(now, in)}
 	repair := &Repair{Reactions: p.react(now, in, incidents)}
 	repair.blame(now, in)
 
@@ -99,7 +99,7 @@ func (p *Pool) mend(now time.Time, in *intent) int {
 		return steps
 	}
 
-	if r.Outcome == Satisfied {
+	if r.Outcome == OutcomeSatisfied {
 		next.State, next.Partial = IntentSatisfied, r.skips > 0
 		next.Seats, repair.Moves = p.reseat(now, in, r.Bindings)
 	} else {
@@ -118,7 +118,7 @@ func (p *Pool) mend(now time.Time, in *intent) int {
 	if p.shunLeft(now, &next, repair); next.State != in.State {
 		next.Since = now
 	}
-	mended := Mended{Intent: in.Name, Footing: next}
+	mended := IntentRepaired{Intent: in.Name, Status: next}
 	if next.State != in.State || !in.AppliedAt.IsZero() || len(repair.Moves)+len(repair.Reactions) > 0 || !sameSeats(in.Seats, next.Seats) {
 		mended.Repair = repair
 	}
@@ -137,7 +137,7 @@ func sameSeats(a, b []Seat) bool {
 // alteredBy reports whether a resolution is cause to change an intent that has had no incident.
 func (in *intent) alteredBy(r Resolution) bool {
 	switch {
-	case r.Outcome != Satisfied:
+	case r.Outcome != OutcomeSatisfied:
 		return in.urgency <= toCheck && (in.State == IntentSatisfied || len(r.unsound) > 0)
 	case in.State != IntentSatisfied || len(r.Bindings) > len(in.Seats):
 		return true
@@ -152,18 +152,18 @@ func seatFor(b Binding) Seat {
 // blame sets the occasion of a repair.
 func (r *Repair) blame(now time.Time, in *intent) {
 	for _, s := range in.Seats {
-		if s.Lost != 0 && (r.Occasion != OnLost || s.LostAt.Before(r.At)) {
-			r.Occasion, r.Cause, r.Resource, r.At = OnLost, s.Lost, s.Resource, s.LostAt
+		if s.Lost != 0 && (r.Occasion != OccasionLost || s.LostAt.Before(r.At)) {
+			r.Occasion, r.Cause, r.Resource, r.At = OccasionLost, s.Lost, s.Resource, s.LostAt
 		}
 	}
 	switch {
 	case r.Occasion != 0:
 	case !in.AppliedAt.IsZero():
-		r.Occasion, r.At = OnApplied, in.AppliedAt
+		r.Occasion, r.At = OccasionApplied, in.AppliedAt
 	case in.urgency <= toCheck && in.State == IntentSatisfied, in.changed != "":
-		r.Occasion, r.Resource, r.At = OnChanged, in.changed, now
+		r.Occasion, r.Resource, r.At = OccasionChanged, in.changed, now
 	default:
-		r.Occasion, r.At = OnFreed, now
+		r.Occasion, r.At = OccasionFreed, now
 	}
 }
 
@@ -171,9 +171,9 @@ func (p *Pool) incidentsOf(in *intent) []Incident {
 	var incidents []Incident
 	for _, s := range in.Seats {
 		if s.Lost != 0 {
-			incidents = append(incidents, Incident{OnLost, s.Member, s.Resource, s.LostAd})
+			incidents = append(incidents, Incident{OccasionLost, s.Member, s.Resource, s.LostAd})
 		} else if s.Changed {
-			incidents = append(incidents, Incident{OnChanged, s.Member, s.Resource, p.resources.get(s.Resource).Ad})
+			incidents = append(incidents, Incident{OccasionChanged, s.Member, s.Resource, p.resources.get(s.Resource).Ad})
 		}
 	}
 	return incidents
@@ -191,11 +191,11 @@ func (p *Pool) vacancies(before, after []Seat) []Incident {
 	var incidents []Incident
 	for _, s := range after {
 		if s.vacant() {
-			incidents = append(incidents, Incident{OnDegraded, s.Member, s.Resource, lost[s.Member]})
+			incidents = append(incidents, Incident{OccasionDegraded, s.Member, s.Resource, lost[s.Member]})
 		}
 	}
 	if incidents == nil {
-		return []Incident{{Occasion: OnDegraded}}
+		return []Incident{{Occasion: OccasionDegraded}}
 	}
 	return incidents
 }
@@ -210,7 +210,7 @@ func (p *Pool) react(now time.Time, in *intent, incidents []Incident) []Reaction
 // obey narrows a search and its resolution to make a reaction's move, if it can be made.
 func (p *Pool) obey(now time.Time, in *intent, reaction Reaction, search *Search, best *Resolution) (steps int) {
 	for _, members := range reaction.Moves {
-		if best.Outcome != Satisfied {
+		if best.Outcome != OutcomeSatisfied {
 			break
 		}
 		narrower := *search
@@ -226,7 +226,7 @@ func (p *Pool) obey(now time.Time, in *intent, reaction Reaction, search *Search
 			}
 		}
 		r := p.resolveAtTick(now, in.Gang, narrower)
-		if steps += r.Steps; r.Outcome == Satisfied && r.skips <= best.skips {
+		if steps += r.Steps; r.Outcome == OutcomeSatisfied && r.skips <= best.skips {
 			*search, *best = narrower, r
 			break
 		}

@@ -31,9 +31,9 @@ func (p *Pool) shunsAfterLosses(now time.Time, in *intent) []Shun {
 }
 
 // shunLeft counts as lost the resource whose change has driven members away, as it may flap too.
-func (p *Pool) shunLeft(now time.Time, f *Footing, repair *Repair) {
+func (p *Pool) shunLeft(now time.Time, f *IntentStatus, repair *Repair) {
 	left := func(m Move) bool { return m.From == repair.Resource && m.To != m.From }
-	if repair.Occasion == OnChanged && repair.Resource != "" && slices.ContainsFunc(repair.Moves, left) {
+	if repair.Occasion == OccasionChanged && repair.Resource != "" && slices.ContainsFunc(repair.Moves, left) {
 		p.countLoss(shunOf(&f.Shuns, repair.Resource), now)
 	}
 }
@@ -73,7 +73,7 @@ func (p *Pool) blameShuns(now time.Time, in *intent) *Failure {
 		if lasting[i].Refused {
 			why = "has refused a claim"
 		}
-		return &Failure{Kind: FailAvoided, Member: b.Member, Resource: b.Resource,
+		return &Failure{Kind: FailureAvoided, Member: b.Member, Resource: b.Resource,
 			Detail: fmt.Sprintf("%s, and is avoided until %s", why, lasting[i].Until.UTC().Format(time.RFC3339))}
 	}
 	return nil

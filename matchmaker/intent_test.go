@@ -51,7 +51,7 @@ func (p *testPool) wantShop(want string) {
 func (p *testPool) repairs() []*mm.Repair {
 	var repairs []*mm.Repair
 	for _, c := range p.log {
-		if m, ok := c.(mm.Mended); ok && m.Repair != nil {
+		if m, ok := c.(mm.IntentRepaired); ok && m.Repair != nil {
 			repairs = append(repairs, m.Repair)
 		}
 	}
@@ -105,7 +105,7 @@ func TestDegradedKeepsItsClaimsAndHealsBeforeRequests(t *testing.T) {
 	p.request("rival", "Requirements = other.Db")
 	p.resource("d", "Db = true")
 	p.wantShop("satisfied web:w db:d")
-	equal(t, p.lastRepair().Occasion, mm.OnFreed)
+	equal(t, p.lastRepair().Occasion, mm.OccasionFreed)
 }
 
 func TestOptionalGivesWayAndComesBack(t *testing.T) {
@@ -246,7 +246,7 @@ func TestGangAdIsGrantedWholeOrNotAtAll(t *testing.T) {
 			t.Errorf("web waits as %s", why)
 		}
 		p.resource("b", `Region = "eu"`)
-		equal(t, p.why("web").Kind, mm.Pending)
+		equal(t, p.why("web").Kind, mm.ReasonPending)
 		p.wantGranted("mysql:b web:a")
 		equal(t, p.why("pg").String(), "gang: shop does without it")
 

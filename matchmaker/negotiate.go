@@ -120,7 +120,7 @@ func (r *request) costly() string {
 }
 
 // choose returns the best claim that a request may have now, or else what forbade
-// the best that it may not. That is [Busy] if none was offered.
+// the best that it may not. That is [ReasonBusy] if none was offered.
 func (p *Pool) choose(r *request) (claim Claim, refusal Reason) {
 	like := func() failure {
 		return failure{likeness{submitter: r.submitter, left: p.left.ClassOf(&r.query)}, p.left.Clock()}
@@ -141,7 +141,7 @@ func (p *Pool) search(r *request) (Claim, Reason) {
 			return claim, Reason{}
 		}
 	}
-	refusal := Reason{Kind: Busy}
+	refusal := Reason{Kind: ReasonBusy}
 	for c, share := range p.left.Offers(&r.query) {
 		resource := p.byRow[c.Row]
 		claim := p.draft(p.left.Pair(&r.query, resource.ledger.Ad()), r, resource, share)
@@ -150,7 +150,7 @@ func (p *Pool) search(r *request) (Claim, Reason) {
 		if reason.Kind == 0 && r.query.Costly == "" {
 			return claim, reason
 		}
-		if refusal.Kind == Busy && reason.Kind != 0 {
+		if refusal.Kind == ReasonBusy && reason.Kind != 0 {
 			refusal = reason
 		}
 		if p.hopeless(r, claim) {

@@ -133,15 +133,15 @@ func (r *referee) checkWaiting() {
 	}
 	for request := range r.Entries(mm.Request, "") {
 		reason := r.why(request.Name)
-		if reason.Kind == mm.Pending {
+		if reason.Kind == mm.ReasonPending {
 			r.t.Fatalf("%s still waits, though %s", request.Name, reason.Detail)
 		}
 		for _, match := range r.byPairs(request.Ad, books) {
 			if reason.Kind == 0 || !match.Free || r.holds[match.Resource].Request != "" {
 				continue
 			}
-			named := reason.Kind == mm.BackingOff || reason.Kind == mm.Draining || reason.Kind == mm.Preempting
-			barred := reason.Kind == mm.AtCeiling || reason.Kind == mm.AtQuota || reason.Kind == mm.AtLimit
+			named := reason.Kind == mm.ReasonBackingOff || reason.Kind == mm.ReasonDraining || reason.Kind == mm.ReasonPreempting
+			barred := reason.Kind == mm.ReasonAtCeiling || reason.Kind == mm.ReasonAtQuota || reason.Kind == mm.ReasonAtLimit
 			if !named && (!barred || !promised && !r.backedOff(request.Name, match.Resource) && r.allows(r.testPool, r.wouldBe(request.Ad, match.Resource))) {
 				r.t.Fatalf("%v waits (%v), though %s is free for it", request.Ad, reason, match.Resource)
 			}

@@ -161,7 +161,7 @@ func TestChoosing(t *testing.T) {
 	p.resource("choosy", "Speed = 9; Requirements = other.Bid > 5")
 	p.many(mm.Request, "q", 5, "Rank = other.Speed")
 	p.wantGranted("q000:d q001:c q002:a q003:b")
-	equal(t, p.why("q004").Kind, mm.Busy)
+	equal(t, p.why("q004").Kind, mm.ReasonBusy)
 }
 
 func TestPartitionable(t *testing.T) {
@@ -177,8 +177,8 @@ func TestPartitionable(t *testing.T) {
 	equal(t, p.claimOf("fast").Amounts, []mm.Amount{{"Cpus", 1, nil}, {"Memory", 11, nil}, {"GPUs", 1, []string{"g1"}}})
 	equal(t, p.Remaining("box").Eval(classad.MustParseExpr("{Cpus, Memory, AvailableGPUs.Id}")).String(), `{1, 89, {"g0"}}`)
 	equal(t, p.why("huge").String(), "too large: it fits in none of its matches; on box, it needs 101 Memory, and there is 100")
-	equal(t, p.why("negative").Kind, mm.TooLarge)
-	equal(t, p.why("fast2").Kind, mm.Busy)
+	equal(t, p.why("negative").Kind, mm.ReasonTooLarge)
+	equal(t, p.why("fast2").Kind, mm.ReasonBusy)
 	p.release("fast")
 	p.wantGranted("fast2:box")
 }
@@ -227,7 +227,7 @@ func TestRefusal(t *testing.T) {
 	p.now = p.now.Add(time.Minute)
 	p.must(p.Refuse(p.now, p.claimOf("q001").ID))
 	p.wantGranted("")
-	equal(t, p.why("q000").Kind, mm.BackingOff)
+	equal(t, p.why("q000").Kind, mm.ReasonBackingOff)
 	p.checkRecovery(mm.Config{BackOff: time.Hour})
 	p.request("q001", "Changed = true")
 	p.wantGranted("q001:r")
@@ -272,7 +272,7 @@ func TestDumpsArePassedOver(t *testing.T) {
 	resources, requests := p.PassedOver()
 	equal(t, []int{resources, requests, p.Match(p.now, simple("q", ""), 0).Count}, []int{1, 1, 2})
 	equal(t, p.Shares(p.now).Accounts[0].Tally, mm.Tally{Usage: 5, Claims: 1, Waiting: 1})
-	equal(t, p.why("held").Kind, mm.NotIdle)
+	equal(t, p.why("held").Kind, mm.ReasonNotIdle)
 }
 
 func TestAClaimThatItsResourceReportsCountsOnce(t *testing.T) {

@@ -55,7 +55,7 @@ func TestWhoMayPreempt(t *testing.T) {
 			p.checkRecovery(config)
 			p.now = p.claimOf("old").EndsAt
 			p.wantGranted("new:r")
-			equal(t, p.why("old").Kind, mm.Busy)
+			equal(t, p.why("old").Kind, mm.ReasonBusy)
 		})
 	}
 }
@@ -138,14 +138,14 @@ func TestLargeRequestDrainsAResource(t *testing.T) {
 	equal(t, p.now, epoch.Add(time.Hour))
 	p.wantGranted("")
 	equal(t, p.why("large-000").String(), "draining: r000 is kept for it, and has 2 claims to go")
-	equal(t, p.why("large-001").Kind, mm.Busy)
+	equal(t, p.why("large-001").Kind, mm.ReasonBusy)
 	p.release("small-001")
 	p.release("small-002")
 	p.wantGranted("small-005:r001")
 	p.checkRecovery(config)
 	p.release("small-004")
 	p.wantGranted("large-000:r000")
-	equal(t, p.why("large-001").Kind, mm.Draining)
+	equal(t, p.why("large-001").Kind, mm.ReasonDraining)
 	p.must(p.Withdraw(p.now, mm.ID{Kind: mm.Request, Name: "large-001"}))
 	p.release("small-003")
 	p.wantGranted("small-006:r001")

@@ -3,6 +3,7 @@ package matchmaker
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -14,24 +15,44 @@ type ReasonKind uint8
 
 // The reasons.
 const (
-	Pending    ReasonKind = iota + 1 // it can be granted, at the next negotiation
-	NoMatch                          // no resource matches, with its claims or without
-	TooLarge                         // some match, but it would not fit in any even if that were empty
-	Busy                             // all that match are claimed, full, held or cordoned
-	AtCeiling                        // its submitter may have no more
-	AtQuota                          // its group, or one above, may have no more
-	AtLimit                          // a concurrency limit is reached
-	BackingOff                       // on all that are free, its last claim or hold came to nothing
-	Draining                         // it holds a resource while that empties
-	Preempting                       // it holds a resource whose claims must give way
-	TooCostly                        // it is set aside
-	NotIdle                          // its JobStatus is not 1
-	InGang                           // it is a gang's ad, or a member that its gang or intent has no claim for
+	ReasonPending    ReasonKind = iota + 1 // it can be granted, at the next negotiation
+	ReasonNoMatch                          // no resource matches, with its claims or without
+	ReasonTooLarge                         // some match, but it would not fit in any even if that were empty
+	ReasonBusy                             // all that match are claimed, full, held or cordoned
+	ReasonAtCeiling                        // its submitter may have no more
+	ReasonAtQuota                          // its group, or one above, may have no more
+	ReasonAtLimit                          // a concurrency limit is reached
+	ReasonBackingOff                       // on all that are free, its last claim or hold came to nothing
+	ReasonDraining                         // it holds a resource while that empties
+	ReasonPreempting                       // it holds a resource whose claims must give way
+	ReasonSetAside                         // it is set aside
+	ReasonNotIdle                          // its JobStatus is not 1
+	ReasonInGang                           // it is a gang's ad, or a member that its gang or intent has no claim for
 )
 
-func (k ReasonKind) String() string {
-	return nameIn(k, "pending", "no match", "too large", "busy", "ceiling", "quota", "limit",
-		"backing off", "draining", "preempting", "set aside", "not idle", "gang")
+var reasonNames = []string{
+	"pending", "no match", "too large", "busy", "ceiling", "quota", "limit",
+	"backing off", "draining", "preempting", "set aside", "not idle", "gang",
+}
+
+func (k ReasonKind) String() string { return nameIn(k, reasonNames...) }
+
+// MarshalText returns the kind's name, which is empty for the zero kind.
+func (k ReasonKind) MarshalText() ([]byte, error) {
+	if k == 0 {
+		return nil, nil
+	}
+	return []byte(k.String()), nil
+}
+
+// UnmarshalText is the inverse of [ReasonKind.MarshalText]. An unknown name leaves k as it is.
+func (k *ReasonKind) UnmarshalText(text []byte) error {
+	i := slices.Index(reasonNames, string(text))
+	if i < 0 && len(text) > 0 {
+		return fmt.Errorf("%w reason %q", ErrInvalid, text)
+	}
+	*k = ReasonKind(i + 1)
+	return nil
 }
 
 // A Reason says why a request waits. The zero Reason is that of one that does not.
@@ -54,19 +75,19 @@ func (r Reason) String() string {
 func (p *Pool) forbids(r *request, c Claim) Reason {
 	for _, charge := range c.Charges {
 		if name := charge.Limit; !p.limits.Allows(name, charge.Amount) {
-			return Reason{AtLimit, name, fmt.Sprintf("%s has %v of %v in use, and it needs %v",
+			return Reason{ReasonAtLimit, name, fmt.Sprintf("%s has %v of %v in use, and it needs %v",
 				name, p.limits.Used(name), p.limits.Max(name), charge.Amount)}
 		}
 	}
 	if bar := p.shares.Bar(p.shares.Peek(c.Submitter), c.Weight); bar != nil {
-		kind, name := AtCeiling, c.Submitter
+		kind, name := ReasonAtCeiling, c.Submitter
 		if bar.Group != nil {
-			kind, name = AtQuota, bar.Group.Name
+			kind, name = ReasonAtQuota, bar.Group.Name
 		}
 		return Reason{kind, name, fmt.Sprintf("%s uses %v of %v, and it needs %v", name, bar.Used, bar.Limit, c.Weight)}
 	}
 	if len(r.backOffs) > 0 && p.resources.get(c.Resource).backedOff[r.Name] {
-		return Reason{BackingOff, c.Resource, "its last claim or hold on " + c.Resource + " came to nothing"}
+		return Reason{ReasonBackingOff, c.Resource, "its last claim or hold on " + c.Resource + " came to nothing"}
 	}
 	return Reason{}
 }
@@ -78,7 +99,7 @@ func (p *Pool) hopeless(r *request, c Claim) bool {
 	}
 	c.Weight = 1
 	kind := p.forbids(r, c).Kind
-	return kind != 0 && kind != BackingOff
+	return kind != 0 && kind != ReasonBackingOff
 }
 
 // Why returns the reason that a request waits, as things stand.
@@ -96,12 +117,12 @@ func (p *Pool) reasonOf(now time.Time, r *request) Reason {
 	case r.claim != nil:
 		return Reason{}
 	case r.SetAside != "":
-		return Reason{Kind: TooCostly, Detail: r.SetAside}
+		return Reason{Kind: ReasonSetAside, Detail: r.SetAside}
 	case r.passedOver:
-		return Reason{Kind: NotIdle, Detail: "its JobStatus is " + own(r.Ad, attrJobStatus).String()}
+		return Reason{Kind: ReasonNotIdle, Detail: "its JobStatus is " + own(r.Ad, attrJobStatus).String()}
 	}
 	if r.intent != nil {
-		return Reason{InGang, r.intent.Name, "it has lost its claim, and the next negotiation mends " + r.intent.Name}
+		return Reason{ReasonInGang, r.intent.Name, "it has lost its claim, and the next negotiation mends " + r.intent.Name}
 	}
 	if g := cmp.Or(r.heads, p.gangOf(r)); g != nil {
 		return p.gangReason(now, g, r)
@@ -113,7 +134,7 @@ func (p *Pool) reasonOf(now time.Time, r *request) Reason {
 	var reason Reason
 	p.injected(now, &asked, func() { reason = p.why(now, &asked) })
 	if costly := asked.costly(); costly != "" {
-		return Reason{Kind: TooCostly, Detail: costly}
+		return Reason{Kind: ReasonSetAside, Detail: costly}
 	}
 	return reason
 }
@@ -122,10 +143,10 @@ func (p *Pool) why(now time.Time, r *request) Reason {
 	claim, reason := p.choose(r)
 	switch {
 	case reason.Kind == 0:
-		return Reason{Pending, claim.Resource, claim.Resource + " is free for it"}
+		return Reason{ReasonPending, claim.Resource, claim.Resource + " is free for it"}
 	case r.holds != nil:
 		return holdReason(r.holds)
-	case reason.Kind != Busy:
+	case reason.Kind != ReasonBusy:
 		return reason
 	}
 	whole, q := p.wholeIndex(now), r.whole()
@@ -142,7 +163,7 @@ func (p *Pool) why(now time.Time, r *request) Reason {
 		}
 		return busy(p.left.Count(&r.query))
 	}
-	return Reason{Kind: NoMatch, Detail: "every pair fails one side's Requirements"}
+	return Reason{Kind: ReasonNoMatch, Detail: "every pair fails one side's Requirements"}
 }
 
 // whole returns a request's query for the index of whole resources.
@@ -155,9 +176,9 @@ func (r *request) whole() *index.Request {
 
 func busy(matches int) Reason {
 	if matches == 1 {
-		return Reason{Kind: Busy, Detail: "its only match is not free"}
+		return Reason{Kind: ReasonBusy, Detail: "its only match is not free"}
 	}
-	return Reason{Kind: Busy, Detail: fmt.Sprintf("none of its %d matches is free", matches)}
+	return Reason{Kind: ReasonBusy, Detail: fmt.Sprintf("none of its %d matches is free", matches)}
 }
 
 // tooLarge says why a request does not fit in a match, if it does not.
@@ -167,12 +188,12 @@ func tooLarge(x *index.Index, q *index.Request, c index.Candidate) Reason {
 	if short == nil {
 		return Reason{}
 	}
-	return Reason{TooLarge, c.Name, fmt.Sprintf("it fits in none of its matches; on %s, %v", c.Name, short)}
+	return Reason{ReasonTooLarge, c.Name, fmt.Sprintf("it fits in none of its matches; on %s, %v", c.Name, short)}
 }
 
 func holdReason(r *resource) Reason {
 	if r.hold.Weight == 0 {
-		return Reason{Draining, r.Name, fmt.Sprintf("%s is kept for it, and has %d claims to go", r.Name, len(r.claims))}
+		return Reason{ReasonDraining, r.Name, fmt.Sprintf("%s is kept for it, and has %d claims to go", r.Name, len(r.claims))}
 	}
 	var victims []string
 	for _, c := range r.claims {
@@ -183,5 +204,5 @@ func holdReason(r *resource) Reason {
 	if r.foreign != nil {
 		victims = append(victims, r.foreign.Submitter)
 	}
-	return Reason{Preempting, r.Name, fmt.Sprintf("%s is kept for it, in place of %s", r.Name, strings.Join(victims, ", "))}
+	return Reason{ReasonPreempting, r.Name, fmt.Sprintf("%s is kept for it, in place of %s", r.Name, strings.Join(victims, ", "))}
 }

@@ -62,31 +62,31 @@ func TestDivision(t *testing.T) {
 		waits        mm.ReasonKind
 	}{
 		"shares": {mm.Config{Accounts: factors}, 70,
-			counts{"A": 100, "B": 100, "C": 100}, counts{"A": 40, "B": 20, "C": 10}, mm.Busy},
+			counts{"A": 100, "B": 100, "C": 100}, counts{"A": 40, "B": 20, "C": 10}, mm.ReasonBusy},
 		"what one leaves goes pro rata": {mm.Config{Accounts: factors}, 70,
-			counts{"A": 10, "B": 100, "C": 100}, counts{"A": 10, "B": 40, "C": 20}, mm.Busy},
+			counts{"A": 10, "B": 100, "C": 100}, counts{"A": 10, "B": 40, "C": 20}, mm.ReasonBusy},
 		"no slot idles over a fraction": {mm.Config{}, 10,
-			counts{"A": 10, "B": 10, "C": 10}, counts{"A": 4, "B": 3, "C": 3}, mm.Busy},
+			counts{"A": 10, "B": 10, "C": 10}, counts{"A": 4, "B": 3, "C": 3}, mm.ReasonBusy},
 		"ceiling": {mm.Config{Accounts: map[string]mm.Terms{"A": {Ceiling: 5}}}, 20,
-			counts{"A": 20, "B": 20}, counts{"A": 5, "B": 15}, mm.Busy},
+			counts{"A": 20, "B": 20}, counts{"A": 5, "B": 15}, mm.ReasonBusy},
 		"ceiling with room to spare": {mm.Config{Accounts: map[string]mm.Terms{"A": {Ceiling: 5.5}}}, 20,
-			counts{"A": 20}, counts{"A": 5}, mm.AtCeiling},
+			counts{"A": 20}, counts{"A": 5}, mm.ReasonAtCeiling},
 		"floor": {mm.Config{Accounts: map[string]mm.Terms{"B": {Factor: 1e6, Floor: 3}}}, 10,
-			counts{"A": 20, "B": 20}, counts{"A": 7, "B": 3}, mm.Busy},
+			counts{"A": 20, "B": 20}, counts{"A": 7, "B": 3}, mm.ReasonBusy},
 		"nice user": {mm.Config{}, 10,
-			counts{"nice-user.A": 20, "z": 8}, counts{"nice-user.A": 2, "z": 8}, mm.Busy},
+			counts{"nice-user.A": 20, "z": 8}, counts{"nice-user.A": 2, "z": 8}, mm.ReasonBusy},
 		"quotas": {mm.Config{Groups: fractions(false)}, 100,
-			counts{"a.u": 10, "b.u": 100, "c.u": 100}, counts{"a.u": 10, "b.u": 30, "c.u": 20}, mm.AtQuota},
+			counts{"a.u": 10, "b.u": 100, "c.u": 100}, counts{"a.u": 10, "b.u": 30, "c.u": 20}, mm.ReasonAtQuota},
 		"surplus": {mm.Config{Groups: fractions(true)}, 100,
-			counts{"a.u": 10, "b.u": 100, "c.u": 100}, counts{"a.u": 10, "b.u": 54, "c.u": 36}, mm.Busy},
+			counts{"a.u": 10, "b.u": 100, "c.u": 100}, counts{"a.u": 10, "b.u": 54, "c.u": 36}, mm.ReasonBusy},
 		"the ungrouped take what is left": {mm.Config{Groups: fractions(false)}, 100,
-			counts{"a.u": 10, "b.u": 100, "a": 100}, counts{"a.u": 10, "b.u": 30, "a": 60}, mm.Busy},
+			counts{"a.u": 10, "b.u": 100, "a": 100}, counts{"a.u": 10, "b.u": 30, "a": 60}, mm.ReasonBusy},
 		"hierarchy": {mm.Config{Groups: hierarchy(false)}, 100,
-			counts{"phys.hep.u": 100, "phys.astro.u": 10}, counts{"phys.hep.u": 50, "phys.astro.u": 10}, mm.AtQuota},
+			counts{"phys.hep.u": 100, "phys.astro.u": 10}, counts{"phys.hep.u": 50, "phys.astro.u": 10}, mm.ReasonAtQuota},
 		"hierarchy with surplus": {mm.Config{Groups: hierarchy(true)}, 100,
-			counts{"phys.hep.u": 100, "phys.astro.u": 10}, counts{"phys.hep.u": 90, "phys.astro.u": 10}, mm.Busy},
+			counts{"phys.hep.u": 100, "phys.astro.u": 10}, counts{"phys.hep.u": 90, "phys.astro.u": 10}, mm.ReasonBusy},
 		"quotas hold in input order": {mm.Config{Order: mm.OrderInput, Groups: fractions(false)}, 100,
-			counts{"b.u": 100}, counts{"b.u": 30}, mm.AtQuota},
+			counts{"b.u": 100}, counts{"b.u": 30}, mm.ReasonAtQuota},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := newPool(t, c.config)
@@ -189,7 +189,7 @@ func TestLimits(t *testing.T) {
 	p.submit("A", 3, `ConcurrencyLimits = "LIC:2"`)
 	p.request("last", `Owner = "A"; ConcurrencyLimits = "lic"`)
 	p.wantGranted("A-000:r A-001:r last:r")
-	equal(t, p.why("A-002"), mm.Reason{Kind: mm.AtLimit, Subject: "lic", Detail: "lic has 6 of 6 in use, and it needs 2"})
+	equal(t, p.why("A-002"), mm.Reason{Kind: mm.ReasonAtLimit, Subject: "lic", Detail: "lic has 6 of 6 in use, and it needs 2"})
 	p.release("A-000")
 	p.wantGranted("A-002:r")
 

@@ -108,36 +108,36 @@ func capacityName(attr string) string {
 
 func amount(f float64) string { return strconv.FormatFloat(f, 'f', -1, 64) }
 
-func (t *Topology) reason(f *matchmaker.Failure) *answer.Reason {
+func (t *Topology) reason(f *matchmaker.Failure) *answer.Shortfall {
 	m := t.members[f.Member]
 	if m == nil {
 		return t.alternatives(f)
 	}
-	r := &answer.Reason{Node: m.node.name, Place: place(m.at)}
+	r := &answer.Shortfall{Node: m.node.name, Place: place(m.at)}
 	if m.relation != nil {
 		r.Requirement = m.relation.name
 	}
 	who, provider := m.label(), plain(t.providerName(f.Resource))
 	var why string
 	switch f.Kind {
-	case matchmaker.FailNoMatch:
+	case matchmaker.FailureNoMatch:
 		why = m.mismatch(f, r)
-	case matchmaker.FailRejected:
+	case matchmaker.FailureRejected:
 		why = fmt.Sprintf("every provider that suits it (%d) turns it away; %s", f.Count, provider+refusal(f.Clause, m.node.key.file.dialect))
-	case matchmaker.FailNotDistinct:
+	case matchmaker.FailureNotDistinct:
 		why = fmt.Sprintf("too few different providers suit it for a count of %d; it needs %s", m.count(), m.wanted())
 		if f.Clause != nil {
 			why = m.mismatch(f, r)
 		}
-	case matchmaker.FailTooFewValues:
+	case matchmaker.FailureTooFewValues:
 		why = fmt.Sprintf("it needs %v providers that differ in %s, and there are %v", f.Needed, strings.ToLower(unescape(f.Attribute)), f.Left)
-	case matchmaker.FailNoRoom:
+	case matchmaker.FailureNoRoom:
 		why = fmt.Sprintf("no provider that suits it has room; it needs %s %s, and %s has %s left",
 			amount(f.Needed), capacityName(f.Attribute), provider, amount(f.Left))
 		if len(f.Others) > 0 {
 			why += " after " + t.labels(f.Others...)
 		}
-	case matchmaker.FailTooFew:
+	case matchmaker.FailureTooFew:
 		who = t.labels(append([]string{f.Member}, f.Others...)...)
 		what := "relationships"
 		if f.Attribute != "" {
@@ -159,8 +159,8 @@ func (m *member) count() int {
 }
 
 // alternatives explains a node for which every directive and substitution fails.
-func (t *Topology) alternatives(f *matchmaker.Failure) *answer.Reason {
-	r := &answer.Reason{Message: f.String()}
+func (t *Topology) alternatives(f *matchmaker.Failure) *answer.Shortfall {
+	r := &answer.Shortfall{Message: f.String()}
 	for _, cause := range f.Causes {
 		r.Causes = append(r.Causes, t.reason(cause))
 	}
@@ -198,7 +198,7 @@ func (t *Topology) alternatives(f *matchmaker.Failure) *answer.Reason {
 }
 
 // mismatch names the clause that no provider passes, and points the reason at it.
-func (m *member) mismatch(f *matchmaker.Failure, r *answer.Reason) string {
+func (m *member) mismatch(f *matchmaker.Failure, r *answer.Shortfall) string {
 	i := -1
 	if f.Clause != nil {
 		failed := f.Clause.Unwrap().String()

@@ -57,11 +57,7 @@ func explanationOf(from *pb.Explanation) (matchmaker.Explanation, error) {
 		Verdict: from.GetVerdict(), Matches: int(from.GetMatches()), Total: int(from.GetTotal()), Examined: int(from.GetExamined()),
 		OnceDrained: int(from.GetOnceDrained()), Waits: matchmaker.Reason{Subject: from.GetReason().GetSubject(), Detail: from.GetReason().GetDetail()},
 	}
-	for kind := matchmaker.Pending; kind <= matchmaker.NotIdle; kind++ {
-		if kind.String() == from.GetReason().GetKind() {
-			e.Waits.Kind = kind
-		}
-	}
+	_ = e.Waits.Kind.UnmarshalText([]byte(from.GetReason().GetKind())) // the verdict tells a reason that only a later server knows
 	for _, c := range from.GetCauses() {
 		e.Causes = append(e.Causes, matchmaker.Obstacle{
 			Kind: c.Kind, Summary: c.Summary,

@@ -68,7 +68,7 @@ func reportOf(in *pb.Report) *answer.Report {
 	}
 	for _, b := range in.GetBindings() {
 		out.Bindings = append(out.Bindings, answer.Binding{
-			Node: b.Node, Requirement: b.Requirement, Target: b.Target, Kind: answer.Target(b.Kind),
+			Node: b.Node, Requirement: b.Requirement, Target: b.Target, Kind: answer.TargetKind(b.Kind),
 			Capability: b.Capability, Member: b.Member, Place: placeOf(b.Place),
 		})
 	}
@@ -79,11 +79,11 @@ func placeOf(p *pb.Place) answer.Place {
 	return answer.Place{File: p.GetFile(), Line: int(p.GetLine())}
 }
 
-func shortfallOf(in *pb.Shortfall) *answer.Reason {
+func shortfallOf(in *pb.Shortfall) *answer.Shortfall {
 	if in == nil {
 		return nil
 	}
-	return &answer.Reason{
+	return &answer.Shortfall{
 		Message: in.Message, Node: in.Node, Requirement: in.Requirement, Clause: in.Clause,
 		Place: placeOf(in.Place), Causes: convertAll(in.Causes, shortfallOf),
 	}

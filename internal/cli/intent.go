@@ -181,7 +181,7 @@ func printIntent(cmd *cobra.Command, c *client.Client, name, output string) erro
 	if err := printReport(cmd, output, in.Report); err != nil {
 		return err
 	}
-	if r := in.LastRepair; r != nil && output == outputTable && r.Occasion != matchmaker.OnApplied.String() {
+	if r := in.LastRepair; r != nil && output == outputTable && r.Occasion != matchmaker.OccasionApplied.String() {
 		fmt.Fprintf(w, "\nLast repair: %s at %s, and it took %.1f ms\n", printable(r.summary()), r.Started.Local().Format(time.DateTime), 1000*r.Seconds)
 		r.printDetails(w)
 	}

@@ -55,7 +55,7 @@ func printReport(cmd *cobra.Command, output string, r *answer.Report) error {
 	if output == outputTSV {
 		notes = cmd.ErrOrStderr()
 	}
-	explain := func(heading string, reasons ...*answer.Reason) {
+	explain := func(heading string, reasons ...*answer.Shortfall) {
 		fmt.Fprintln(notes, heading)
 		for _, reason := range reasons {
 			for _, line := range reason.Lines() {

@@ -191,7 +191,7 @@ func placeMessage(p answer.Place) *pb.Place {
 	return &pb.Place{File: validText(p.File), Line: int32(p.Line)}
 }
 
-func shortfallMessage(r *answer.Reason) *pb.Shortfall {
+func shortfallMessage(r *answer.Shortfall) *pb.Shortfall {
 	if r == nil {
 		return nil
 	}

@@ -46,7 +46,7 @@ func (s *state) noteIntent(what matchmaker.Change) {
 		s.shelve(c.ID)
 	case matchmaker.Removed:
 		s.shelve(c.ID)
-	case matchmaker.Applied:
+	case matchmaker.IntentApplied:
 		name, known := c.Intent.Name, &knownIntent{source: &pb.Gang{}, quota: quotaOf(c.Intent)}
 		if err := proto.Unmarshal(c.Intent.Source, known.source); err != nil {
 			panic(fmt.Errorf("the source of intent %q: %w", name, err))
@@ -60,7 +60,7 @@ func (s *state) noteIntent(what matchmaker.Change) {
 		if s.intents[name] = known; known.source.Template != nil {
 			s.stale[name] = ""
 		}
-	case matchmaker.Deleted:
+	case matchmaker.IntentDeleted:
 		s.owned[s.intents[c.Intent].told.Owner] -= s.intents[c.Intent].quota
 		delete(s.intents, c.Intent)
 		delete(s.stale, c.Intent)
@@ -168,7 +168,7 @@ func (k *keeper) recompile(t *turn) bool {
 }
 
 // tellRepair tells of the change that has just been added to the record, if it is news.
-func (t *turn) tellRepair(c matchmaker.Mended) {
+func (t *turn) tellRepair(c matchmaker.IntentRepaired) {
 	known, r := t.intents[c.Intent], c.Repair
 	repair := &pb.Repair{Occasion: r.Occasion.String(), Cause: pb.Cause(r.Cause), Resource: r.Resource, Started: timeMessage(r.At)}
 	for _, m := range r.Moves {
@@ -178,15 +178,15 @@ func (t *turn) tellRepair(c matchmaker.Mended) {
 		repair.Firings = append(repair.Firings, firingMessage(t.blueprintOf(c.Intent).topology.Triggers[reaction.Rule], reaction.Resource))
 	}
 	intent := &pb.Intent{
-		Name: c.Intent, Owner: known.told.Owner, State: pb.IntentState(c.Footing.State), Since: timeMessage(c.Footing.Since),
-		Report: t.intentReport(c.Intent, c.Footing.State == matchmaker.IntentSatisfied, r.Resolution), LastRepair: repair,
+		Name: c.Intent, Owner: known.told.Owner, State: pb.IntentState(c.Status.State), Since: timeMessage(c.Status.Since),
+		Report: t.intentReport(c.Intent, c.Status.State == matchmaker.IntentSatisfied, r.Resolution), LastRepair: repair,
 	}
 	template := known.recompiledFor
-	if known.recompiledFor = ""; template != "" && r.Occasion == matchmaker.OnApplied {
+	if known.recompiledFor = ""; template != "" && r.Occasion == matchmaker.OccasionApplied {
 		if len(repair.Moves) == 0 && intent.State == known.told.State && proto.Equal(intent.Report, known.told.Report) {
 			return
 		}
-		repair.Occasion, repair.Resource = matchmaker.OnChanged.String(), template
+		repair.Occasion, repair.Resource = matchmaker.OccasionChanged.String(), template
 	}
 	repair.Took = durationpb.New(max(time.Since(r.At), 0))
 	t.tell(pb.IntentEvent_KIND_REPAIRED, intent)
@@ -198,8 +198,8 @@ const outcomeWaiting = "waiting"
 // intentReport differs from a gang's in that it has bindings even if it is not resolved.
 func (s *state) intentReport(name string, satisfied bool, r matchmaker.Resolution) *pb.Report {
 	b := s.blueprintOf(name)
-	report := b.report(matchmaker.Resolution{Outcome: matchmaker.Satisfied, Bindings: r.Bindings, Skipped: r.Skipped})
-	if r.Outcome != matchmaker.Satisfied {
+	report := b.report(matchmaker.Resolution{Outcome: matchmaker.OutcomeSatisfied, Bindings: r.Bindings, Skipped: r.Skipped})
+	if r.Outcome != matchmaker.OutcomeSatisfied {
 		r.Bindings = nil
 		failed := b.report(r)
 		report.Outcome, report.Reason = failed.Outcome, failed.Reason

@@ -12,9 +12,9 @@ import (
 )
 
 var eventOf = map[matchmaker.Occasion]string{
-	matchmaker.OnLost:     tosca.EventProviderLost,
-	matchmaker.OnChanged:  tosca.EventProviderChanged,
-	matchmaker.OnDegraded: tosca.EventDegraded,
+	matchmaker.OccasionLost:     tosca.EventProviderLost,
+	matchmaker.OccasionChanged:  tosca.EventProviderChanged,
+	matchmaker.OccasionDegraded: tosca.EventDegraded,
 }
 
 // fireTriggers is the pool's supervisor. A trigger fires once for each provider that

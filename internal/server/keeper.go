@@ -78,7 +78,7 @@ type turn struct {
 func (t *turn) add(changes []matchmaker.Change) {
 	for _, c := range changes {
 		t.record.Changes = append(t.record.Changes, t.note(c))
-		if mended, ok := c.(matchmaker.Mended); ok && mended.Repair != nil {
+		if mended, ok := c.(matchmaker.IntentRepaired); ok && mended.Repair != nil {
 			t.tellRepair(mended)
 		}
 	}

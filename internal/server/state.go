@@ -139,7 +139,7 @@ func (s *state) snapshot() *store.Record {
 		r.Changes[i].What = c
 		if granted, ok := c.(matchmaker.Granted); ok {
 			r.Changes[i].Claim = s.claims[granted.Claim.ID]
-		} else if mended, ok := c.(matchmaker.Mended); ok {
+		} else if mended, ok := c.(matchmaker.IntentRepaired); ok {
 			r.Changes[i] = s.toldChange(c, mended.Intent)
 		}
 	}

@@ -57,11 +57,11 @@ func encodeChange(change Change, ads *packer) (*storepb.Change, error) {
 		}}
 	case matchmaker.Numbered:
 		out.Kind = &storepb.Change_Numbered{Numbered: &storepb.Numbered{Claim: uint64(c.Claim), Place: c.Place}}
-	case matchmaker.Applied:
+	case matchmaker.IntentApplied:
 		out.Kind = &storepb.Change_Applied{Applied: encodeApplied(c, ads)}
-	case matchmaker.Mended:
+	case matchmaker.IntentRepaired:
 		out.Kind = &storepb.Change_Mended{Mended: encodeMended(c, ads)}
-	case matchmaker.Deleted:
+	case matchmaker.IntentDeleted:
 		out.Kind = &storepb.Change_Deleted{Deleted: &storepb.Deleted{Intent: []byte(c.Intent)}}
 	default:
 		return nil, fmt.Errorf("the store has no record for a change of type %T", c)
@@ -124,7 +124,7 @@ func decodeChange(in *storepb.Change, ads *unpacker) (out Change, err error) {
 	case *storepb.Change_Mended:
 		out.What, err = decodeMended(kind.Mended, ads)
 	case *storepb.Change_Deleted:
-		out.What = matchmaker.Deleted{Intent: string(kind.Deleted.Intent)}
+		out.What = matchmaker.IntentDeleted{Intent: string(kind.Deleted.Intent)}
 	default:
 		return out, errors.New("a change of an unknown kind")
 	}

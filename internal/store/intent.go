@@ -26,7 +26,7 @@ func (u *unpacker) unpackAd(in *storepb.Ad) (*classad.Ad, error) {
 	return classad.New(attrs...), err
 }
 
-func encodeApplied(c matchmaker.Applied, ads *packer) *storepb.Applied {
+func encodeApplied(c matchmaker.IntentApplied, ads *packer) *storepb.Applied {
 	in := c.Intent
 	return &storepb.Applied{
 		Name: []byte(in.Name), Owner: in.Owner, Ads: convert(in.Gang.Ads(), ads.packAd),
@@ -43,15 +43,15 @@ func decodeApplied(c *storepb.Applied, ads *unpacker) (matchmaker.Change, error)
 		}
 	}
 	gang, err := matchmaker.NewGang(members...)
-	return matchmaker.Applied{Place: c.Place, At: instant(c.At), Intent: matchmaker.Intent{
+	return matchmaker.IntentApplied{Place: c.Place, At: instant(c.At), Intent: matchmaker.Intent{
 		Name: string(c.Name), Gang: gang, Owner: c.Owner, Source: c.Source, Supervised: c.Supervised,
 	}}, err
 }
 
 const attrChoice = "Choice"
 
-func encodeMended(c matchmaker.Mended, ads *packer) *storepb.Mended {
-	f := c.Footing
+func encodeMended(c matchmaker.IntentRepaired, ads *packer) *storepb.Mended {
+	f := c.Status
 	return &storepb.Mended{
 		Intent: []byte(c.Intent), State: uint32(f.State), Since: nanos(f.Since), AppliedAt: nanos(f.AppliedAt), Partial: f.Partial,
 		Seats: convert(f.Seats, func(s matchmaker.Seat) *storepb.Seat {
@@ -72,7 +72,7 @@ func encodeMended(c matchmaker.Mended, ads *packer) *storepb.Mended {
 }
 
 func decodeMended(c *storepb.Mended, ads *unpacker) (matchmaker.Change, error) {
-	f := matchmaker.Footing{
+	f := matchmaker.IntentStatus{
 		State: matchmaker.IntentState(c.State), Since: instant(c.Since), AppliedAt: instant(c.AppliedAt), Partial: c.Partial,
 		Shuns: convert(c.Shuns, func(s *storepb.Shun) matchmaker.Shun {
 			return matchmaker.Shun{Resource: string(s.Resource), Until: instant(s.Until), Losses: int(s.Losses), Refused: s.Refused}
@@ -96,5 +96,5 @@ func decodeMended(c *storepb.Mended, ads *unpacker) (matchmaker.Change, error) {
 		}
 		f.Seats = append(f.Seats, seat)
 	}
-	return matchmaker.Mended{Intent: string(c.Intent), Footing: f}, nil
+	return matchmaker.IntentRepaired{Intent: string(c.Intent), Status: f}, nil
 }

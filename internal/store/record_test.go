@@ -23,7 +23,7 @@ import (
 var everyChange = []matchmaker.Change{
 	matchmaker.Advertised{}, matchmaker.Patched{}, matchmaker.Removed{}, matchmaker.Cordoned{}, matchmaker.SetAside{},
 	matchmaker.Granted{}, matchmaker.Accepted{}, matchmaker.Preempted{}, matchmaker.Ended{}, matchmaker.BackedOff{},
-	matchmaker.Held{}, matchmaker.AccountSet{}, matchmaker.Numbered{}, matchmaker.Applied{}, matchmaker.Mended{}, matchmaker.Deleted{},
+	matchmaker.Held{}, matchmaker.AccountSet{}, matchmaker.Numbered{}, matchmaker.IntentApplied{}, matchmaker.IntentRepaired{}, matchmaker.IntentDeleted{},
 }
 
 func TestEveryChangeOfThePoolIsListed(t *testing.T) {
@@ -120,7 +120,7 @@ func randomChange(random *rand.Rand, like matchmaker.Change) Change {
 		claim.ID, claim.PreemptedFor, claim.EndsAt = c.Claim, c.For, c.EndsAt
 	case matchmaker.Ended:
 		claim.ID = c.Claim
-	case matchmaker.Mended:
+	case matchmaker.IntentRepaired:
 		change.Intent = &pb.IntentEvent{Intent: &pb.Intent{Name: "shop"}}
 		return change
 	default:

@@ -16,8 +16,8 @@ type Report struct {
 	Outcome  string    `json:"outcome"`
 	Bindings []Binding `json:"bindings"`
 	// Unbound says why each optional part was left out.
-	Unbound []*Reason `json:"unbound,omitempty"`
-	Reason  *Reason   `json:"reason,omitempty"`
+	Unbound []*Shortfall `json:"unbound,omitempty"`
+	Reason  *Shortfall   `json:"reason,omitempty"`
 	// Nodes are those of the template that are in use, bound to anything or not.
 	Nodes []Node `json:"-"`
 }
@@ -29,24 +29,24 @@ type Node struct {
 	Inside string
 }
 
-// A Target says what a binding leads to.
-type Target string
+// A TargetKind says what a binding leads to.
+type TargetKind string
 
 // The things that a binding may lead to.
 const (
-	TargetNode     Target = "node"     // of the same template
-	TargetProvider Target = "provider" // or any resource
-	TargetTemplate Target = "template" // that substitutes for the node
+	TargetNode     TargetKind = "node"     // of the same template
+	TargetProvider TargetKind = "provider" // or any resource
+	TargetTemplate TargetKind = "template" // that substitutes for the node
 )
 
 // A Binding is a relationship or, with no requirement, a node's provider or substitute.
 type Binding struct {
-	Node        string `json:"node"`
-	Requirement string `json:"requirement"`
-	Target      string `json:"target"`
-	Kind        Target `json:"kind"`
-	Capability  string `json:"capability,omitempty"`
-	Member      string `json:"member"`
+	Node        string     `json:"node"`
+	Requirement string     `json:"requirement"`
+	Target      string     `json:"target"`
+	Kind        TargetKind `json:"kind"`
+	Capability  string     `json:"capability,omitempty"`
+	Member      string     `json:"member"`
 	Place
 }
 
@@ -63,18 +63,18 @@ func (p Place) String() string {
 	return fmt.Sprintf("%s:%d", p.File, p.Line)
 }
 
-// A Reason says why something cannot be bound.
-type Reason struct {
+// A Shortfall says why something cannot be bound.
+type Shortfall struct {
 	Message     string `json:"message"`
 	Node        string `json:"node,omitempty"`
 	Requirement string `json:"requirement,omitempty"`
 	Clause      string `json:"clause,omitempty"`
 	Place
-	Causes []*Reason `json:"causes,omitempty"`
+	Causes []*Shortfall `json:"causes,omitempty"`
 }
 
 // Lines returns the reason, and its causes indented below it.
-func (r *Reason) Lines() []string {
+func (r *Shortfall) Lines() []string {
 	lines := []string{strings.TrimPrefix(fmt.Sprintf("%v: %s", r.Place, r.Message), ": ")}
 	for _, cause := range r.Causes {
 		for _, line := range cause.Lines() {
@@ -85,19 +85,19 @@ func (r *Reason) Lines() []string {
 }
 
 // New returns a report with no bindings yet, whose reasons are put into words by explain.
-func New(name string, r matchmaker.Resolution, explain func(*matchmaker.Failure) *Reason) *Report {
-	out := &Report{Name: name, Resolved: r.Outcome == matchmaker.Satisfied, Outcome: r.Outcome.String(), Bindings: []Binding{}}
+func New(name string, r matchmaker.Resolution, explain func(*matchmaker.Failure) *Shortfall) *Report {
+	out := &Report{Name: name, Resolved: r.Outcome == matchmaker.OutcomeSatisfied, Outcome: r.Outcome.String(), Bindings: []Binding{}}
 	for _, f := range r.Skipped {
 		out.Unbound = append(out.Unbound, explain(f))
 	}
 	if r.Failure != nil {
 		out.Reason = explain(r.Failure)
 	}
-	if r.Outcome == matchmaker.OutOfBudget {
+	if r.Outcome == matchmaker.OutcomeOutOfBudget {
 		setback := out.Reason
-		out.Reason = &Reason{Message: fmt.Sprintf("the search ran out of budget after %d steps, so there may still be a solution", r.Steps)}
+		out.Reason = &Shortfall{Message: fmt.Sprintf("the search ran out of budget after %d steps, so there may still be a solution", r.Steps)}
 		if setback != nil {
-			out.Reason.Causes = []*Reason{setback}
+			out.Reason.Causes = []*Shortfall{setback}
 		}
 	}
 	return out
@@ -105,9 +105,9 @@ func New(name string, r matchmaker.Resolution, explain func(*matchmaker.Failure)
 
 // OfGang reports on a gang of ClassAds. Each member is a node, and places may say where it is written.
 func OfGang(g *matchmaker.Gang, r matchmaker.Resolution, places map[string]Place) *Report {
-	var explain func(f *matchmaker.Failure) *Reason
-	explain = func(f *matchmaker.Failure) *Reason {
-		reason := &Reason{Message: f.String(), Node: f.Member, Place: places[f.Member]}
+	var explain func(f *matchmaker.Failure) *Shortfall
+	explain = func(f *matchmaker.Failure) *Shortfall {
+		reason := &Shortfall{Message: f.String(), Node: f.Member, Place: places[f.Member]}
 		if f.Clause != nil {
 			reason.Clause = f.Clause.String()
 		}

@@ -179,8 +179,8 @@ func (m model) check(t *testing.T, seed int, r matchmaker.Resolution, solutions 
 	for _, b := range r.Bindings {
 		at[b.Member[1]-'0'] = int(b.Resource[1] - '0')
 	}
-	satisfied := r.Outcome == matchmaker.Satisfied
-	if satisfied != (len(solutions) > 0) || satisfied && !m.valid(at) || !satisfied && (r.Outcome != matchmaker.Impossible || r.Failure == nil) {
+	satisfied := r.Outcome == matchmaker.OutcomeSatisfied
+	if satisfied != (len(solutions) > 0) || satisfied && !m.valid(at) || !satisfied && (r.Outcome != matchmaker.OutcomeImpossible || r.Failure == nil) {
 		t.Fatalf("seed %d: %v with %v (%v), but there are %d solutions to\n%+v", seed, r.Outcome, at, r.Failure, len(solutions), m)
 	}
 	return at

@@ -88,7 +88,7 @@ func TestLargeGangsDoNotExplode(t *testing.T) {
 			if r.Failure != nil {
 				got += " " + r.Failure.String()
 			}
-			if t.Log(r.Steps, "steps"); r.Outcome == matchmaker.OutOfBudget || !strings.Contains(got, c.want) {
+			if t.Log(r.Steps, "steps"); r.Outcome == matchmaker.OutcomeOutOfBudget || !strings.Contains(got, c.want) {
 				t.Errorf("got %q, want %q", got, c.want)
 			}
 		})
@@ -127,10 +127,10 @@ func TestSmallGangs(t *testing.T) {
 		for _, b := range r.Bindings {
 			got = append(got, b.Member+"="+b.Resource)
 		}
-		if r.Outcome != matchmaker.Satisfied {
+		if r.Outcome != matchmaker.OutcomeSatisfied {
 			got = append(got, r.Outcome.String())
 		}
-		if r.Outcome == matchmaker.Impossible {
+		if r.Outcome == matchmaker.OutcomeImpossible {
 			got = append(got, r.Failure.String())
 		}
 		if got := strings.Join(got, " "); got != c.want {
@@ -170,7 +170,7 @@ func TestGrantIsAllOrNothing(t *testing.T) {
 	if err != nil || pool.ClaimCount() != 2 || first.Bindings[1].Claim.Request != "one/r1" {
 		t.Fatalf("got %+v, %v", first, err)
 	}
-	if r, changes, err := pool.GrantGang(now, pair("two"), 0); err != nil || r.Outcome != matchmaker.Impossible || len(changes) > 0 {
+	if r, changes, err := pool.GrantGang(now, pair("two"), 0); err != nil || r.Outcome != matchmaker.OutcomeImpossible || len(changes) > 0 {
 		t.Errorf("the second gang: %v, %v, %v", r.Outcome, changes, err)
 	}
 	if _, err := pool.Cordon("s0000", true); err != nil {
@@ -181,7 +181,7 @@ func TestGrantIsAllOrNothing(t *testing.T) {
 			t.Errorf("%s does not keep its claim", b.Member)
 		}
 	}
-	if r := pool.Resolve(now, pair("two"), matchmaker.Search{}); r.Outcome != matchmaker.Impossible {
+	if r := pool.Resolve(now, pair("two"), matchmaker.Search{}); r.Outcome != matchmaker.OutcomeImpossible {
 		t.Errorf("held claims were not given back to the pool: %+v", r)
 	}
 }
