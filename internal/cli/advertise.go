@@ -16,6 +16,7 @@ import (
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
 	"github.com/symmatch/symmatch/classad"
 	"github.com/symmatch/symmatch/internal/identity"
+	"github.com/symmatch/symmatch/internal/wire"
 	"github.com/symmatch/symmatch/matchmaker"
 )
 
@@ -111,7 +112,7 @@ func gangAdsFirst(ads []loadedAd) []loadedAd {
 
 func (a *advertisement) check(s shipment) error {
 	if a.sync && !a.force && len(s.ads) == 0 {
-		return fmt.Errorf("the input has no %ss, so --sync would withdraw all of yours; add --force if you mean that", word(s.kind))
+		return fmt.Errorf("the input has no %ss, so --sync would withdraw all of yours; add --force if you mean that", wire.Word(s.kind))
 	}
 	for _, ad := range s.ads {
 		if _, ok := identity.Of(ad.Ad); !ok {
@@ -182,7 +183,7 @@ func (a *advertisement) send(ctx context.Context, c *client.Client, s shipment, 
 		return nil
 	}
 	session := c.NewSession(ctx, terms, client.Hooks{Left: func(name string, cause pb.Cause) {
-		warn(a.cmd, "%s %s has left the pool: %s", word(s.kind), printable(name), word(cause))
+		warn(a.cmd, "%s %s has left the pool: %s", wire.Word(s.kind), printable(name), wire.Word(cause))
 		left()
 	}})
 	a.sessions = append(a.sessions, session)
@@ -197,7 +198,7 @@ func (a *advertisement) send(ctx context.Context, c *client.Client, s shipment, 
 func (a *advertisement) record(kind pb.Kind, ad loadedAd, result *pb.Result) {
 	const mostMessages = 20
 	if result.Failure == nil {
-		a.receipt.add("advertised", word(kind), result.Name)
+		a.receipt.add("advertised", wire.Word(kind), result.Name)
 	} else if a.refused++; a.refused <= mostMessages {
 		where := fmt.Sprint(ad.Position)
 		if ad.File == "" { // it is made from an inventory

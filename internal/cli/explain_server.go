@@ -77,7 +77,7 @@ func explanationOf(from *pb.Explanation) (matchmaker.Explanation, error) {
 	}
 	for _, s := range from.GetFunnel() {
 		e.Funnel = append(e.Funnel, matchmaker.Stage{
-			Side: s.Side, Path: s.Path, Clause: s.Clause, Variants: int(s.Variants),
+			Side: wire.Word(s.Side), Path: s.Path, Clause: s.Clause, Variants: int(s.Variants),
 			False: int(s.FalseCount), Undefined: int(s.UndefinedCount), Error: int(s.ErrorCount), Left: int(s.Left),
 		})
 	}

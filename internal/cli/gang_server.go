@@ -62,13 +62,13 @@ func convertAll[From, To any](items []From, f func(From) To) []To {
 
 func reportOf(in *pb.Report) *answer.Report {
 	out := &answer.Report{
-		Name: in.GetName(), Resolved: in.GetResolved(), Outcome: in.GetOutcome(), Bindings: []answer.Binding{},
+		Name: in.GetName(), Resolved: in.GetResolved(), Outcome: wire.Word(in.GetOutcome()), Bindings: []answer.Binding{},
 		Reason: shortfallOf(in.GetReason()), Unbound: convertAll(in.GetUnbound(), shortfallOf),
 		Nodes: convertAll(in.GetNodes(), func(n *pb.Node) answer.Node { return answer.Node{Name: n.Name, Type: n.Type, Inside: n.Inside} }),
 	}
 	for _, b := range in.GetBindings() {
 		out.Bindings = append(out.Bindings, answer.Binding{
-			Node: b.Node, Requirement: b.Requirement, Target: b.Target, Kind: answer.TargetKind(b.Kind),
+			Node: b.Node, Requirement: b.Requirement, Target: b.Target, Kind: answer.TargetKind(wire.Word(b.Kind)),
 			Capability: b.Capability, Member: b.Member, Place: placeOf(b.Place),
 		})
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/symmatch/symmatch/api/client"
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
+	"github.com/symmatch/symmatch/internal/wire"
 	"github.com/symmatch/symmatch/matchmaker"
 	"github.com/symmatch/symmatch/matchmaker/answer"
 )
@@ -127,10 +128,7 @@ type listedRepair struct {
 func listIntent(in *pb.Intent) *listedIntent {
 	out := &listedIntent{Report: reportOf(in.Report), State: matchmaker.IntentState(in.State).String(), Since: in.Since.AsTime(), Owner: in.Owner}
 	if r := in.LastRepair; r != nil {
-		out.LastRepair = &listedRepair{r.Occasion, "", r.Resource, r.Started.AsTime(), r.Took.AsDuration().Seconds(), r.Moves, r.Firings}
-		if r.Cause != 0 {
-			out.LastRepair.Cause = word(r.Cause)
-		}
+		out.LastRepair = &listedRepair{wire.Word(r.Occasion), wire.Word(r.Cause), r.Resource, r.Started.AsTime(), r.Took.AsDuration().Seconds(), r.Moves, r.Firings}
 	}
 	return out
 }
@@ -208,7 +206,7 @@ func listIntents(ctx context.Context, c *client.Client, w io.Writer, output stri
 
 // describeIntent fills in the line for an event about an intent.
 func (l *watchLine) describeIntent(event *pb.IntentEvent) {
-	l.Event, l.Kind, l.Name = word(event.Kind), "intent", event.Intent.Name
+	l.Event, l.Kind, l.Name = wire.Word(event.Kind), "intent", event.Intent.Name
 	if event.Kind == pb.IntentEvent_KIND_DELETED {
 		return
 	}

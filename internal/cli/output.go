@@ -88,12 +88,6 @@ func writeJSON(w io.Writer, v any) error {
 	return encoder.Encode(v)
 }
 
-// word returns the name of an enum's value as the docs write it: KIND_RESOURCE is "resource".
-func word(value fmt.Stringer) string {
-	_, name, _ := strings.Cut(value.String(), "_")
-	return strings.ToLower(name)
-}
-
 func revisionText(r *pb.Revision) string { return fmt.Sprintf("%d.%d", r.GetEpoch(), r.GetCounter()) }
 
 // counted returns "1 resource" or "2 resources".

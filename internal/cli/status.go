@@ -8,6 +8,7 @@ import (
 
 	"github.com/symmatch/symmatch/api/client"
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
+	"github.com/symmatch/symmatch/internal/wire"
 )
 
 func statusCommand() *cobra.Command {
@@ -31,7 +32,7 @@ func statusCommand() *cobra.Command {
 				{"leader", s.Leader}, {"version", s.Version}, {"started", s.Started.AsTime().Format(time.RFC3339)},
 				{"manual", s.Manual}, {"revision", revisionText(s.Revision)},
 				{"resources", s.Resources}, {"requests", s.Requests}, {"claims", s.Claims},
-				{"store_bytes", s.StoreBytes}, {"store_error", s.StoreError}, {"identity", s.Identity}, {"role", s.Role},
+				{"store_bytes", s.StoreBytes}, {"store_error", s.StoreError}, {"identity", s.Identity}, {"role", wire.Word(s.Role)},
 			}
 			if *output == outputJSON {
 				object := map[string]any{}

@@ -99,7 +99,7 @@ func describeEvent(in *pb.WatchResponse, event *pb.Event) watchLine {
 	if event.Time != nil {
 		line.Time = event.Time.AsTime()
 	}
-	ad := func(what string, id *pb.AdID) { line.Event, line.Kind, line.Name = what, word(id.Kind), id.Name }
+	ad := func(what string, id *pb.AdID) { line.Event, line.Kind, line.Name = what, wire.Word(id.Kind), id.Name }
 	claim := func(what string, c *pb.Claim) {
 		line.Event, line.Kind, line.Name, line.Claim = what, "claim", strconv.FormatUint(c.Id, 10), listClaim(c)
 	}
@@ -110,7 +110,7 @@ func describeEvent(in *pb.WatchResponse, event *pb.Event) watchLine {
 		ad("patched", e.Patched.Id)
 	case *pb.Event_Removed:
 		ad("removed", e.Removed.Id)
-		line.Cause = word(e.Removed.Cause)
+		line.Cause = wire.Word(e.Removed.Cause)
 	case *pb.Event_Cordoned:
 		ad(cordonWord(e.Cordoned.Cordoned), &pb.AdID{Kind: pb.Kind_KIND_RESOURCE, Name: e.Cordoned.Resource})
 	case *pb.Event_SetAside:
@@ -126,7 +126,7 @@ func describeEvent(in *pb.WatchResponse, event *pb.Event) watchLine {
 		line.describeIntent(e.Intent)
 	case *pb.Event_Ended:
 		claim("ended", e.Ended.Claim)
-		line.Cause = word(e.Ended.Cause)
+		line.Cause = wire.Word(e.Ended.Cause)
 	}
 	return line
 }

@@ -61,7 +61,7 @@ func withdraw(ctx context.Context, c *client.Client, ids []*pb.AdID, done *recei
 			if result.Failure != nil {
 				failures = append(failures, errors.New(result.Failure.Message))
 			} else {
-				done.add("withdrew", word(batch[i].Kind), result.Name)
+				done.add("withdrew", wire.Word(batch[i].Kind), result.Name)
 			}
 		}
 	}

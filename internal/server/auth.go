@@ -18,7 +18,7 @@ import (
 // A Role may do all that the roles before it may.
 type Role int
 
-// The roles. The zero Role may only check the server's health.
+// The roles, with the API's numbers. The zero Role may only check the server's health.
 const (
 	Reader Role = iota + 1
 	Advertiser

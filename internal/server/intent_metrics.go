@@ -7,6 +7,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
+	"github.com/symmatch/symmatch/internal/wire"
 	"github.com/symmatch/symmatch/matchmaker"
 )
 
@@ -38,7 +39,7 @@ func (m intentMetrics) count(event *pb.IntentEvent) {
 		return
 	}
 	repair, state := event.Intent.LastRepair, matchmaker.IntentState(event.Intent.State)
-	m.repairs.WithLabelValues(repair.Occasion, state.String()).Observe(time.Since(repair.Started.AsTime()).Seconds())
+	m.repairs.WithLabelValues(wire.Word(repair.Occasion), state.String()).Observe(time.Since(repair.Started.AsTime()).Seconds())
 	m.moves.Add(float64(len(repair.Moves)))
 	for _, f := range repair.Firings {
 		m.firings.WithLabelValues(f.Event).Inc()

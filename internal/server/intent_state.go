@@ -132,7 +132,7 @@ func (t *turn) announce(name string) {
 	}
 	t.tell(pb.IntentEvent_KIND_APPLIED, &pb.Intent{
 		Name: name, Owner: told.Owner, State: pb.IntentState_INTENT_STATE_PENDING, Since: timeMessage(since), LastRepair: told.LastRepair,
-		Report: &pb.Report{Name: name, Outcome: outcomeWaiting, Bindings: told.Report.GetBindings(), Nodes: told.Report.GetNodes()},
+		Report: &pb.Report{Name: name, Outcome: pb.Report_OUTCOME_WAITING, Bindings: told.Report.GetBindings(), Nodes: told.Report.GetNodes()},
 	})
 }
 
@@ -170,7 +170,7 @@ func (k *keeper) recompile(t *turn) bool {
 // tellRepair tells of the change that has just been added to the record, if it is news.
 func (t *turn) tellRepair(c matchmaker.IntentRepaired) {
 	known, r := t.intents[c.Intent], c.Repair
-	repair := &pb.Repair{Occasion: r.Occasion.String(), Cause: pb.Cause(r.Cause), Resource: r.Resource, Started: timeMessage(r.At)}
+	repair := &pb.Repair{Occasion: pb.Repair_Occasion(r.Occasion), Cause: pb.Cause(r.Cause), Resource: r.Resource, Started: timeMessage(r.At)}
 	for _, m := range r.Moves {
 		repair.Moves = append(repair.Moves, &pb.Move{Member: m.Member, From: m.From, To: m.To, Claim: uint64(m.Claim)})
 	}
@@ -186,14 +186,11 @@ func (t *turn) tellRepair(c matchmaker.IntentRepaired) {
 		if len(repair.Moves) == 0 && intent.State == known.told.State && proto.Equal(intent.Report, known.told.Report) {
 			return
 		}
-		repair.Occasion, repair.Resource = matchmaker.OccasionChanged.String(), template
+		repair.Occasion, repair.Resource = pb.Repair_OCCASION_CHANGED, template
 	}
 	repair.Took = durationpb.New(max(time.Since(r.At), 0))
 	t.tell(pb.IntentEvent_KIND_REPAIRED, intent)
 }
-
-// outcomeWaiting is that of an intent for which a negotiation is due, and would succeed.
-const outcomeWaiting = "waiting"
 
 // intentReport differs from a gang's in that it has bindings even if it is not resolved.
 func (s *state) intentReport(name string, satisfied bool, r matchmaker.Resolution) *pb.Report {
@@ -203,13 +200,11 @@ func (s *state) intentReport(name string, satisfied bool, r matchmaker.Resolutio
 		r.Bindings = nil
 		failed := b.report(r)
 		report.Outcome, report.Reason = failed.Outcome, failed.Reason
-	} else if !satisfied {
-		report.Outcome = outcomeWaiting
 	}
 	report.Name, report.Resolved = name, satisfied
 	out := reportMessage(report)
-	if out.Outcome == outcomeWaiting {
-		out.Reason = &pb.Shortfall{Message: "there is room for it at the next negotiation"}
+	if r.Outcome == matchmaker.OutcomeSatisfied && !satisfied {
+		out.Outcome, out.Reason = pb.Report_OUTCOME_WAITING, &pb.Shortfall{Message: "there is room for it at the next negotiation"}
 	}
 	return out
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/symmatch/symmatch/matchmaker"
 )
 
-// Kinds and causes have the same numbers in the API as in package matchmaker.
+// Kinds, causes, states and occasions have the same numbers in the API as in package matchmaker.
 
 func revisionMessage(r store.Revision) *pb.Revision {
 	return &pb.Revision{Epoch: r.Epoch, Counter: r.Counter}

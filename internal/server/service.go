@@ -122,7 +122,7 @@ func (s *service) Status(ctx context.Context, _ *pb.StatusRequest) (*pb.StatusRe
 	caller := callerOf(ctx)
 	resp := &pb.StatusResponse{
 		Leader: s.leader(), Version: Version(), Started: timeMessage(s.started), Manual: s.keeper.config.Manual,
-		StoreBytes: s.keeper.store.Size(), Identity: caller.Name, Role: caller.Role.String(),
+		StoreBytes: s.keeper.store.Size(), Identity: caller.Name, Role: pb.Role(caller.Role),
 	}
 	err := s.keeper.read(ctx, func(t *turn) error {
 		resp.Revision, resp.StoreError = revisionMessage(t.revision), status.Convert(cmp.Or(s.keeper.failure, s.keeper.store.Room())).Message()

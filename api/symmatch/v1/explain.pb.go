@@ -364,8 +364,8 @@ func (x *Suggestion) GetMatches() int32 {
 // A Stage is one clause of the ad that is explained, or like clauses of the ads opposite.
 type Stage struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Whose Requirements has it: "request" or "resource".
-	Side string `protobuf:"bytes,1,opt,name=side,proto3" json:"side,omitempty"`
+	// Whose Requirements has it.
+	Side Kind `protobuf:"varint,1,opt,name=side,proto3,enum=symmatch.v1.Kind" json:"side,omitempty"`
 	// The attributes that lead to it from Requirements.
 	Path []string `protobuf:"bytes,2,rep,name=path,proto3" json:"path,omitempty"`
 	// Its commonest wording.
@@ -414,11 +414,11 @@ func (*Stage) Descriptor() ([]byte, []int) {
 	return file_symmatch_v1_explain_proto_rawDescGZIP(), []int{4}
 }
 
-func (x *Stage) GetSide() string {
+func (x *Stage) GetSide() Kind {
 	if x != nil {
 		return x.Side
 	}
-	return ""
+	return Kind_KIND_UNSPECIFIED
 }
 
 func (x *Stage) GetPath() []string {
@@ -567,9 +567,9 @@ const file_symmatch_v1_explain_proto_rawDesc = "" +
 	"Suggestion\x12\x18\n" +
 	"\asummary\x18\x01 \x01(\tR\asummary\x12!\n" +
 	"\x03set\x18\x02 \x01(\v2\x0f.symmatch.v1.AdR\x03set\x12\x18\n" +
-	"\amatches\x18\x03 \x01(\x05R\amatches\"\xe2\x01\n" +
-	"\x05Stage\x12\x12\n" +
-	"\x04side\x18\x01 \x01(\tR\x04side\x12\x12\n" +
+	"\amatches\x18\x03 \x01(\x05R\amatches\"\xf5\x01\n" +
+	"\x05Stage\x12%\n" +
+	"\x04side\x18\x01 \x01(\x0e2\x11.symmatch.v1.KindR\x04side\x12\x12\n" +
 	"\x04path\x18\x02 \x03(\tR\x04path\x12\x16\n" +
 	"\x06clause\x18\x03 \x01(\tR\x06clause\x12\x1a\n" +
 	"\bvariants\x18\x04 \x01(\x05R\bvariants\x12\x1f\n" +
@@ -605,6 +605,7 @@ var file_symmatch_v1_explain_proto_goTypes = []any{
 	(*Stage)(nil),       // 4: symmatch.v1.Stage
 	(*Finding)(nil),     // 5: symmatch.v1.Finding
 	(*Ad)(nil),          // 6: symmatch.v1.Ad
+	(Kind)(0),           // 7: symmatch.v1.Kind
 }
 var file_symmatch_v1_explain_proto_depIdxs = []int32{
 	2, // 0: symmatch.v1.Explanation.causes:type_name -> symmatch.v1.Obstacle
@@ -613,11 +614,12 @@ var file_symmatch_v1_explain_proto_depIdxs = []int32{
 	5, // 3: symmatch.v1.Explanation.findings:type_name -> symmatch.v1.Finding
 	1, // 4: symmatch.v1.Explanation.reason:type_name -> symmatch.v1.Reason
 	6, // 5: symmatch.v1.Suggestion.set:type_name -> symmatch.v1.Ad
-	6, // [6:6] is the sub-list for method output_type
-	6, // [6:6] is the sub-list for method input_type
-	6, // [6:6] is the sub-list for extension type_name
-	6, // [6:6] is the sub-list for extension extendee
-	0, // [0:6] is the sub-list for field type_name
+	7, // 6: symmatch.v1.Stage.side:type_name -> symmatch.v1.Kind
+	7, // [7:7] is the sub-list for method output_type
+	7, // [7:7] is the sub-list for method input_type
+	7, // [7:7] is the sub-list for extension type_name
+	7, // [7:7] is the sub-list for extension extendee
+	0, // [0:7] is the sub-list for field type_name
 }
 
 func init() { file_symmatch_v1_explain_proto_init() }

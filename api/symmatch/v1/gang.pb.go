@@ -21,6 +21,124 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// How a search ends.
+type Report_Outcome int32
+
+const (
+	// Not given.
+	Report_OUTCOME_UNSPECIFIED Report_Outcome = 0
+	// Every mandatory member can be bound.
+	Report_OUTCOME_SATISFIED Report_Outcome = 1
+	// There is no way to bind them.
+	Report_OUTCOME_IMPOSSIBLE Report_Outcome = 2
+	// There may be one, but it was not found within the budget.
+	Report_OUTCOME_OUT_OF_BUDGET Report_Outcome = 3
+	// An intent could be satisfied, but has yet to be negotiated.
+	Report_OUTCOME_WAITING Report_Outcome = 4
+)
+
+// Enum value maps for Report_Outcome.
+var (
+	Report_Outcome_name = map[int32]string{
+		0: "OUTCOME_UNSPECIFIED",
+		1: "OUTCOME_SATISFIED",
+		2: "OUTCOME_IMPOSSIBLE",
+		3: "OUTCOME_OUT_OF_BUDGET",
+		4: "OUTCOME_WAITING",
+	}
+	Report_Outcome_value = map[string]int32{
+		"OUTCOME_UNSPECIFIED":   0,
+		"OUTCOME_SATISFIED":     1,
+		"OUTCOME_IMPOSSIBLE":    2,
+		"OUTCOME_OUT_OF_BUDGET": 3,
+		"OUTCOME_WAITING":       4,
+	}
+)
+
+func (x Report_Outcome) Enum() *Report_Outcome {
+	p := new(Report_Outcome)
+	*p = x
+	return p
+}
+
+func (x Report_Outcome) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Report_Outcome) Descriptor() protoreflect.EnumDescriptor {
+	return file_symmatch_v1_gang_proto_enumTypes[0].Descriptor()
+}
+
+func (Report_Outcome) Type() protoreflect.EnumType {
+	return &file_symmatch_v1_gang_proto_enumTypes[0]
+}
+
+func (x Report_Outcome) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Report_Outcome.Descriptor instead.
+func (Report_Outcome) EnumDescriptor() ([]byte, []int) {
+	return file_symmatch_v1_gang_proto_rawDescGZIP(), []int{3, 0}
+}
+
+// What a target can be.
+type Binding_Kind int32
+
+const (
+	// Not given.
+	Binding_KIND_UNSPECIFIED Binding_Kind = 0
+	// A resource in the pool.
+	Binding_KIND_PROVIDER Binding_Kind = 1
+	// A node of the same template.
+	Binding_KIND_NODE Binding_Kind = 2
+	// A template that substitutes for the node.
+	Binding_KIND_TEMPLATE Binding_Kind = 3
+)
+
+// Enum value maps for Binding_Kind.
+var (
+	Binding_Kind_name = map[int32]string{
+		0: "KIND_UNSPECIFIED",
+		1: "KIND_PROVIDER",
+		2: "KIND_NODE",
+		3: "KIND_TEMPLATE",
+	}
+	Binding_Kind_value = map[string]int32{
+		"KIND_UNSPECIFIED": 0,
+		"KIND_PROVIDER":    1,
+		"KIND_NODE":        2,
+		"KIND_TEMPLATE":    3,
+	}
+)
+
+func (x Binding_Kind) Enum() *Binding_Kind {
+	p := new(Binding_Kind)
+	*p = x
+	return p
+}
+
+func (x Binding_Kind) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Binding_Kind) Descriptor() protoreflect.EnumDescriptor {
+	return file_symmatch_v1_gang_proto_enumTypes[1].Descriptor()
+}
+
+func (Binding_Kind) Type() protoreflect.EnumType {
+	return &file_symmatch_v1_gang_proto_enumTypes[1]
+}
+
+func (x Binding_Kind) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Binding_Kind.Descriptor instead.
+func (Binding_Kind) EnumDescriptor() ([]byte, []int) {
+	return file_symmatch_v1_gang_proto_rawDescGZIP(), []int{4, 0}
+}
+
 // A Gang is requests that get their claims all together or not at all. Give either
 // ads or a template.
 type Gang struct {
@@ -212,9 +330,8 @@ type Report struct {
 	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	// Whether every mandatory member is bound.
 	Resolved bool `protobuf:"varint,2,opt,name=resolved,proto3" json:"resolved,omitempty"`
-	// "satisfied", "impossible" or "out of budget". For an intent that has yet to be
-	// negotiated and that could be satisfied, it is "waiting".
-	Outcome string `protobuf:"bytes,3,opt,name=outcome,proto3" json:"outcome,omitempty"`
+	// How the search ended.
+	Outcome Report_Outcome `protobuf:"varint,3,opt,name=outcome,proto3,enum=symmatch.v1.Report_Outcome" json:"outcome,omitempty"`
 	// What is bound. An intent that is degraded has some.
 	Bindings []*Binding `protobuf:"bytes,4,rep,name=bindings,proto3" json:"bindings,omitempty"`
 	// Why each optional part is left out.
@@ -271,11 +388,11 @@ func (x *Report) GetResolved() bool {
 	return false
 }
 
-func (x *Report) GetOutcome() string {
+func (x *Report) GetOutcome() Report_Outcome {
 	if x != nil {
 		return x.Outcome
 	}
-	return ""
+	return Report_OUTCOME_UNSPECIFIED
 }
 
 func (x *Report) GetBindings() []*Binding {
@@ -315,8 +432,8 @@ type Binding struct {
 	Requirement string `protobuf:"bytes,2,opt,name=requirement,proto3" json:"requirement,omitempty"`
 	// What it is bound to.
 	Target string `protobuf:"bytes,3,opt,name=target,proto3" json:"target,omitempty"`
-	// What the target is: "provider", "node" or "template".
-	Kind string `protobuf:"bytes,4,opt,name=kind,proto3" json:"kind,omitempty"`
+	// What the target is.
+	Kind Binding_Kind `protobuf:"varint,4,opt,name=kind,proto3,enum=symmatch.v1.Binding_Kind" json:"kind,omitempty"`
 	// The target's capability.
 	Capability string `protobuf:"bytes,5,opt,name=capability,proto3" json:"capability,omitempty"`
 	// The member. In an intent, its claim is that of the request "intent/member".
@@ -378,11 +495,11 @@ func (x *Binding) GetTarget() string {
 	return ""
 }
 
-func (x *Binding) GetKind() string {
+func (x *Binding) GetKind() Binding_Kind {
 	if x != nil {
 		return x.Kind
 	}
-	return ""
+	return Binding_KIND_UNSPECIFIED
 }
 
 func (x *Binding) GetCapability() string {
@@ -583,25 +700,36 @@ const file_symmatch_v1_gang_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\fR\x05value:\x028\x01\"/\n" +
 	"\x05Place\x12\x12\n" +
 	"\x04file\x18\x01 \x01(\tR\x04file\x12\x12\n" +
-	"\x04line\x18\x02 \x01(\x05R\x04line\"\x8f\x02\n" +
+	"\x04line\x18\x02 \x01(\x05R\x04line\"\xb0\x03\n" +
 	"\x06Report\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1a\n" +
-	"\bresolved\x18\x02 \x01(\bR\bresolved\x12\x18\n" +
-	"\aoutcome\x18\x03 \x01(\tR\aoutcome\x120\n" +
+	"\bresolved\x18\x02 \x01(\bR\bresolved\x125\n" +
+	"\aoutcome\x18\x03 \x01(\x0e2\x1b.symmatch.v1.Report.OutcomeR\aoutcome\x120\n" +
 	"\bbindings\x18\x04 \x03(\v2\x14.symmatch.v1.BindingR\bbindings\x120\n" +
 	"\aunbound\x18\x05 \x03(\v2\x16.symmatch.v1.ShortfallR\aunbound\x12.\n" +
 	"\x06reason\x18\x06 \x01(\v2\x16.symmatch.v1.ShortfallR\x06reason\x12'\n" +
-	"\x05nodes\x18\a \x03(\v2\x11.symmatch.v1.NodeR\x05nodes\"\xcd\x01\n" +
+	"\x05nodes\x18\a \x03(\v2\x11.symmatch.v1.NodeR\x05nodes\"\x81\x01\n" +
+	"\aOutcome\x12\x17\n" +
+	"\x13OUTCOME_UNSPECIFIED\x10\x00\x12\x15\n" +
+	"\x11OUTCOME_SATISFIED\x10\x01\x12\x16\n" +
+	"\x12OUTCOME_IMPOSSIBLE\x10\x02\x12\x19\n" +
+	"\x15OUTCOME_OUT_OF_BUDGET\x10\x03\x12\x13\n" +
+	"\x0fOUTCOME_WAITING\x10\x04\"\xbb\x02\n" +
 	"\aBinding\x12\x12\n" +
 	"\x04node\x18\x01 \x01(\tR\x04node\x12 \n" +
 	"\vrequirement\x18\x02 \x01(\tR\vrequirement\x12\x16\n" +
-	"\x06target\x18\x03 \x01(\tR\x06target\x12\x12\n" +
-	"\x04kind\x18\x04 \x01(\tR\x04kind\x12\x1e\n" +
+	"\x06target\x18\x03 \x01(\tR\x06target\x12-\n" +
+	"\x04kind\x18\x04 \x01(\x0e2\x19.symmatch.v1.Binding.KindR\x04kind\x12\x1e\n" +
 	"\n" +
 	"capability\x18\x05 \x01(\tR\n" +
 	"capability\x12\x16\n" +
 	"\x06member\x18\x06 \x01(\tR\x06member\x12(\n" +
-	"\x05place\x18\a \x01(\v2\x12.symmatch.v1.PlaceR\x05place\"\xcd\x01\n" +
+	"\x05place\x18\a \x01(\v2\x12.symmatch.v1.PlaceR\x05place\"Q\n" +
+	"\x04Kind\x12\x14\n" +
+	"\x10KIND_UNSPECIFIED\x10\x00\x12\x11\n" +
+	"\rKIND_PROVIDER\x10\x01\x12\r\n" +
+	"\tKIND_NODE\x10\x02\x12\x11\n" +
+	"\rKIND_TEMPLATE\x10\x03\"\xcd\x01\n" +
 	"\tShortfall\x12\x18\n" +
 	"\amessage\x18\x01 \x01(\tR\amessage\x12\x12\n" +
 	"\x04node\x18\x02 \x01(\tR\x04node\x12 \n" +
@@ -626,37 +754,42 @@ func file_symmatch_v1_gang_proto_rawDescGZIP() []byte {
 	return file_symmatch_v1_gang_proto_rawDescData
 }
 
+var file_symmatch_v1_gang_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
 var file_symmatch_v1_gang_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_symmatch_v1_gang_proto_goTypes = []any{
-	(*Gang)(nil),      // 0: symmatch.v1.Gang
-	(*Template)(nil),  // 1: symmatch.v1.Template
-	(*Place)(nil),     // 2: symmatch.v1.Place
-	(*Report)(nil),    // 3: symmatch.v1.Report
-	(*Binding)(nil),   // 4: symmatch.v1.Binding
-	(*Shortfall)(nil), // 5: symmatch.v1.Shortfall
-	(*Node)(nil),      // 6: symmatch.v1.Node
-	nil,               // 7: symmatch.v1.Gang.InputsEntry
-	nil,               // 8: symmatch.v1.Template.FilesEntry
-	(*Ad)(nil),        // 9: symmatch.v1.Ad
+	(Report_Outcome)(0), // 0: symmatch.v1.Report.Outcome
+	(Binding_Kind)(0),   // 1: symmatch.v1.Binding.Kind
+	(*Gang)(nil),        // 2: symmatch.v1.Gang
+	(*Template)(nil),    // 3: symmatch.v1.Template
+	(*Place)(nil),       // 4: symmatch.v1.Place
+	(*Report)(nil),      // 5: symmatch.v1.Report
+	(*Binding)(nil),     // 6: symmatch.v1.Binding
+	(*Shortfall)(nil),   // 7: symmatch.v1.Shortfall
+	(*Node)(nil),        // 8: symmatch.v1.Node
+	nil,                 // 9: symmatch.v1.Gang.InputsEntry
+	nil,                 // 10: symmatch.v1.Template.FilesEntry
+	(*Ad)(nil),          // 11: symmatch.v1.Ad
 }
 var file_symmatch_v1_gang_proto_depIdxs = []int32{
-	9,  // 0: symmatch.v1.Gang.ads:type_name -> symmatch.v1.Ad
-	2,  // 1: symmatch.v1.Gang.places:type_name -> symmatch.v1.Place
-	1,  // 2: symmatch.v1.Gang.template:type_name -> symmatch.v1.Template
-	7,  // 3: symmatch.v1.Gang.inputs:type_name -> symmatch.v1.Gang.InputsEntry
-	8,  // 4: symmatch.v1.Template.files:type_name -> symmatch.v1.Template.FilesEntry
-	4,  // 5: symmatch.v1.Report.bindings:type_name -> symmatch.v1.Binding
-	5,  // 6: symmatch.v1.Report.unbound:type_name -> symmatch.v1.Shortfall
-	5,  // 7: symmatch.v1.Report.reason:type_name -> symmatch.v1.Shortfall
-	6,  // 8: symmatch.v1.Report.nodes:type_name -> symmatch.v1.Node
-	2,  // 9: symmatch.v1.Binding.place:type_name -> symmatch.v1.Place
-	2,  // 10: symmatch.v1.Shortfall.place:type_name -> symmatch.v1.Place
-	5,  // 11: symmatch.v1.Shortfall.causes:type_name -> symmatch.v1.Shortfall
-	12, // [12:12] is the sub-list for method output_type
-	12, // [12:12] is the sub-list for method input_type
-	12, // [12:12] is the sub-list for extension type_name
-	12, // [12:12] is the sub-list for extension extendee
-	0,  // [0:12] is the sub-list for field type_name
+	11, // 0: symmatch.v1.Gang.ads:type_name -> symmatch.v1.Ad
+	4,  // 1: symmatch.v1.Gang.places:type_name -> symmatch.v1.Place
+	3,  // 2: symmatch.v1.Gang.template:type_name -> symmatch.v1.Template
+	9,  // 3: symmatch.v1.Gang.inputs:type_name -> symmatch.v1.Gang.InputsEntry
+	10, // 4: symmatch.v1.Template.files:type_name -> symmatch.v1.Template.FilesEntry
+	0,  // 5: symmatch.v1.Report.outcome:type_name -> symmatch.v1.Report.Outcome
+	6,  // 6: symmatch.v1.Report.bindings:type_name -> symmatch.v1.Binding
+	7,  // 7: symmatch.v1.Report.unbound:type_name -> symmatch.v1.Shortfall
+	7,  // 8: symmatch.v1.Report.reason:type_name -> symmatch.v1.Shortfall
+	8,  // 9: symmatch.v1.Report.nodes:type_name -> symmatch.v1.Node
+	1,  // 10: symmatch.v1.Binding.kind:type_name -> symmatch.v1.Binding.Kind
+	4,  // 11: symmatch.v1.Binding.place:type_name -> symmatch.v1.Place
+	4,  // 12: symmatch.v1.Shortfall.place:type_name -> symmatch.v1.Place
+	7,  // 13: symmatch.v1.Shortfall.causes:type_name -> symmatch.v1.Shortfall
+	14, // [14:14] is the sub-list for method output_type
+	14, // [14:14] is the sub-list for method input_type
+	14, // [14:14] is the sub-list for extension type_name
+	14, // [14:14] is the sub-list for extension extendee
+	0,  // [0:14] is the sub-list for field type_name
 }
 
 func init() { file_symmatch_v1_gang_proto_init() }
@@ -670,13 +803,14 @@ func file_symmatch_v1_gang_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_symmatch_v1_gang_proto_rawDesc), len(file_symmatch_v1_gang_proto_rawDesc)),
-			NumEnums:      0,
+			NumEnums:      2,
 			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
 		GoTypes:           file_symmatch_v1_gang_proto_goTypes,
 		DependencyIndexes: file_symmatch_v1_gang_proto_depIdxs,
+		EnumInfos:         file_symmatch_v1_gang_proto_enumTypes,
 		MessageInfos:      file_symmatch_v1_gang_proto_msgTypes,
 	}.Build()
 	File_symmatch_v1_gang_proto = out.File

@@ -80,6 +80,67 @@ func (IntentState) EnumDescriptor() ([]byte, []int) {
 	return file_symmatch_v1_intent_proto_rawDescGZIP(), []int{0}
 }
 
+// What can call for a repair.
+type Repair_Occasion int32
+
+const (
+	// Not given.
+	Repair_OCCASION_UNSPECIFIED Repair_Occasion = 0
+	// The intent was applied.
+	Repair_OCCASION_APPLIED Repair_Occasion = 1
+	// A claim of its ended.
+	Repair_OCCASION_LOST Repair_Occasion = 2
+	// One of its providers changed, or a substituting template did.
+	Repair_OCCASION_CHANGED Repair_Occasion = 3
+	// Something that it lacked came free.
+	Repair_OCCASION_FREED Repair_Occasion = 4
+)
+
+// Enum value maps for Repair_Occasion.
+var (
+	Repair_Occasion_name = map[int32]string{
+		0: "OCCASION_UNSPECIFIED",
+		1: "OCCASION_APPLIED",
+		2: "OCCASION_LOST",
+		3: "OCCASION_CHANGED",
+		4: "OCCASION_FREED",
+	}
+	Repair_Occasion_value = map[string]int32{
+		"OCCASION_UNSPECIFIED": 0,
+		"OCCASION_APPLIED":     1,
+		"OCCASION_LOST":        2,
+		"OCCASION_CHANGED":     3,
+		"OCCASION_FREED":       4,
+	}
+)
+
+func (x Repair_Occasion) Enum() *Repair_Occasion {
+	p := new(Repair_Occasion)
+	*p = x
+	return p
+}
+
+func (x Repair_Occasion) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Repair_Occasion) Descriptor() protoreflect.EnumDescriptor {
+	return file_symmatch_v1_intent_proto_enumTypes[1].Descriptor()
+}
+
+func (Repair_Occasion) Type() protoreflect.EnumType {
+	return &file_symmatch_v1_intent_proto_enumTypes[1]
+}
+
+func (x Repair_Occasion) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Repair_Occasion.Descriptor instead.
+func (Repair_Occasion) EnumDescriptor() ([]byte, []int) {
+	return file_symmatch_v1_intent_proto_rawDescGZIP(), []int{1, 0}
+}
+
 // What can happen to an intent.
 type IntentEvent_Kind int32
 
@@ -121,11 +182,11 @@ func (x IntentEvent_Kind) String() string {
 }
 
 func (IntentEvent_Kind) Descriptor() protoreflect.EnumDescriptor {
-	return file_symmatch_v1_intent_proto_enumTypes[1].Descriptor()
+	return file_symmatch_v1_intent_proto_enumTypes[2].Descriptor()
 }
 
 func (IntentEvent_Kind) Type() protoreflect.EnumType {
-	return &file_symmatch_v1_intent_proto_enumTypes[1]
+	return &file_symmatch_v1_intent_proto_enumTypes[2]
 }
 
 func (x IntentEvent_Kind) Number() protoreflect.EnumNumber {
@@ -231,9 +292,8 @@ func (x *Intent) GetLastRepair() *Repair {
 // A Repair is what one negotiation did about an intent, in one commit.
 type Repair struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// What called for it: "applied"; "changed", for a resource that did; "freed", for
-	// something that it lacked; or "lost", for a claim that ended.
-	Occasion string `protobuf:"bytes,1,opt,name=occasion,proto3" json:"occasion,omitempty"`
+	// What called for it.
+	Occasion Repair_Occasion `protobuf:"varint,1,opt,name=occasion,proto3,enum=symmatch.v1.Repair_Occasion" json:"occasion,omitempty"`
 	// Why the claim ended, if one was lost.
 	Cause Cause `protobuf:"varint,2,opt,name=cause,proto3,enum=symmatch.v1.Cause" json:"cause,omitempty"`
 	// The resource that was lost or that changed.
@@ -280,11 +340,11 @@ func (*Repair) Descriptor() ([]byte, []int) {
 	return file_symmatch_v1_intent_proto_rawDescGZIP(), []int{1}
 }
 
-func (x *Repair) GetOccasion() string {
+func (x *Repair) GetOccasion() Repair_Occasion {
 	if x != nil {
 		return x.Occasion
 	}
-	return ""
+	return Repair_OCCASION_UNSPECIFIED
 }
 
 func (x *Repair) GetCause() Cause {
@@ -615,15 +675,21 @@ const file_symmatch_v1_intent_proto_rawDesc = "" +
 	"\x05since\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x12+\n" +
 	"\x06report\x18\x05 \x01(\v2\x13.symmatch.v1.ReportR\x06report\x124\n" +
 	"\vlast_repair\x18\x06 \x01(\v2\x13.symmatch.v1.RepairR\n" +
-	"lastRepair\"\xa7\x02\n" +
-	"\x06Repair\x12\x1a\n" +
-	"\boccasion\x18\x01 \x01(\tR\boccasion\x12(\n" +
+	"lastRepair\"\xbe\x03\n" +
+	"\x06Repair\x128\n" +
+	"\boccasion\x18\x01 \x01(\x0e2\x1c.symmatch.v1.Repair.OccasionR\boccasion\x12(\n" +
 	"\x05cause\x18\x02 \x01(\x0e2\x12.symmatch.v1.CauseR\x05cause\x12\x1a\n" +
 	"\bresource\x18\x03 \x01(\tR\bresource\x124\n" +
 	"\astarted\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\astarted\x12-\n" +
 	"\x04took\x18\x05 \x01(\v2\x19.google.protobuf.DurationR\x04took\x12'\n" +
 	"\x05moves\x18\x06 \x03(\v2\x11.symmatch.v1.MoveR\x05moves\x12-\n" +
-	"\afirings\x18\a \x03(\v2\x13.symmatch.v1.FiringR\afirings\"X\n" +
+	"\afirings\x18\a \x03(\v2\x13.symmatch.v1.FiringR\afirings\"w\n" +
+	"\bOccasion\x12\x18\n" +
+	"\x14OCCASION_UNSPECIFIED\x10\x00\x12\x14\n" +
+	"\x10OCCASION_APPLIED\x10\x01\x12\x11\n" +
+	"\rOCCASION_LOST\x10\x02\x12\x14\n" +
+	"\x10OCCASION_CHANGED\x10\x03\x12\x12\n" +
+	"\x0eOCCASION_FREED\x10\x04\"X\n" +
 	"\x04Move\x12\x16\n" +
 	"\x06member\x18\x01 \x01(\tR\x06member\x12\x12\n" +
 	"\x04from\x18\x02 \x01(\tR\x04from\x12\x0e\n" +
@@ -665,40 +731,42 @@ func file_symmatch_v1_intent_proto_rawDescGZIP() []byte {
 	return file_symmatch_v1_intent_proto_rawDescData
 }
 
-var file_symmatch_v1_intent_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
+var file_symmatch_v1_intent_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
 var file_symmatch_v1_intent_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_symmatch_v1_intent_proto_goTypes = []any{
 	(IntentState)(0),              // 0: symmatch.v1.IntentState
-	(IntentEvent_Kind)(0),         // 1: symmatch.v1.IntentEvent.Kind
-	(*Intent)(nil),                // 2: symmatch.v1.Intent
-	(*Repair)(nil),                // 3: symmatch.v1.Repair
-	(*Move)(nil),                  // 4: symmatch.v1.Move
-	(*Firing)(nil),                // 5: symmatch.v1.Firing
-	(*Action)(nil),                // 6: symmatch.v1.Action
-	(*IntentEvent)(nil),           // 7: symmatch.v1.IntentEvent
-	(*timestamppb.Timestamp)(nil), // 8: google.protobuf.Timestamp
-	(*Report)(nil),                // 9: symmatch.v1.Report
-	(Cause)(0),                    // 10: symmatch.v1.Cause
-	(*durationpb.Duration)(nil),   // 11: google.protobuf.Duration
+	(Repair_Occasion)(0),          // 1: symmatch.v1.Repair.Occasion
+	(IntentEvent_Kind)(0),         // 2: symmatch.v1.IntentEvent.Kind
+	(*Intent)(nil),                // 3: symmatch.v1.Intent
+	(*Repair)(nil),                // 4: symmatch.v1.Repair
+	(*Move)(nil),                  // 5: symmatch.v1.Move
+	(*Firing)(nil),                // 6: symmatch.v1.Firing
+	(*Action)(nil),                // 7: symmatch.v1.Action
+	(*IntentEvent)(nil),           // 8: symmatch.v1.IntentEvent
+	(*timestamppb.Timestamp)(nil), // 9: google.protobuf.Timestamp
+	(*Report)(nil),                // 10: symmatch.v1.Report
+	(Cause)(0),                    // 11: symmatch.v1.Cause
+	(*durationpb.Duration)(nil),   // 12: google.protobuf.Duration
 }
 var file_symmatch_v1_intent_proto_depIdxs = []int32{
 	0,  // 0: symmatch.v1.Intent.state:type_name -> symmatch.v1.IntentState
-	8,  // 1: symmatch.v1.Intent.since:type_name -> google.protobuf.Timestamp
-	9,  // 2: symmatch.v1.Intent.report:type_name -> symmatch.v1.Report
-	3,  // 3: symmatch.v1.Intent.last_repair:type_name -> symmatch.v1.Repair
-	10, // 4: symmatch.v1.Repair.cause:type_name -> symmatch.v1.Cause
-	8,  // 5: symmatch.v1.Repair.started:type_name -> google.protobuf.Timestamp
-	11, // 6: symmatch.v1.Repair.took:type_name -> google.protobuf.Duration
-	4,  // 7: symmatch.v1.Repair.moves:type_name -> symmatch.v1.Move
-	5,  // 8: symmatch.v1.Repair.firings:type_name -> symmatch.v1.Firing
-	6,  // 9: symmatch.v1.Firing.actions:type_name -> symmatch.v1.Action
-	1,  // 10: symmatch.v1.IntentEvent.kind:type_name -> symmatch.v1.IntentEvent.Kind
-	2,  // 11: symmatch.v1.IntentEvent.intent:type_name -> symmatch.v1.Intent
-	12, // [12:12] is the sub-list for method output_type
-	12, // [12:12] is the sub-list for method input_type
-	12, // [12:12] is the sub-list for extension type_name
-	12, // [12:12] is the sub-list for extension extendee
-	0,  // [0:12] is the sub-list for field type_name
+	9,  // 1: symmatch.v1.Intent.since:type_name -> google.protobuf.Timestamp
+	10, // 2: symmatch.v1.Intent.report:type_name -> symmatch.v1.Report
+	4,  // 3: symmatch.v1.Intent.last_repair:type_name -> symmatch.v1.Repair
+	1,  // 4: symmatch.v1.Repair.occasion:type_name -> symmatch.v1.Repair.Occasion
+	11, // 5: symmatch.v1.Repair.cause:type_name -> symmatch.v1.Cause
+	9,  // 6: symmatch.v1.Repair.started:type_name -> google.protobuf.Timestamp
+	12, // 7: symmatch.v1.Repair.took:type_name -> google.protobuf.Duration
+	5,  // 8: symmatch.v1.Repair.moves:type_name -> symmatch.v1.Move
+	6,  // 9: symmatch.v1.Repair.firings:type_name -> symmatch.v1.Firing
+	7,  // 10: symmatch.v1.Firing.actions:type_name -> symmatch.v1.Action
+	2,  // 11: symmatch.v1.IntentEvent.kind:type_name -> symmatch.v1.IntentEvent.Kind
+	3,  // 12: symmatch.v1.IntentEvent.intent:type_name -> symmatch.v1.Intent
+	13, // [13:13] is the sub-list for method output_type
+	13, // [13:13] is the sub-list for method input_type
+	13, // [13:13] is the sub-list for extension type_name
+	13, // [13:13] is the sub-list for extension extendee
+	0,  // [0:13] is the sub-list for field type_name
 }
 
 func init() { file_symmatch_v1_intent_proto_init() }
@@ -713,7 +781,7 @@ func file_symmatch_v1_intent_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_symmatch_v1_intent_proto_rawDesc), len(file_symmatch_v1_intent_proto_rawDesc)),
-			NumEnums:      2,
+			NumEnums:      3,
 			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   0,

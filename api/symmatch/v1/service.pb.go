@@ -23,6 +23,67 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// A Role says what an identity may do. Each may do all that those before it may.
+type Role int32
+
+const (
+	// Not given.
+	Role_ROLE_UNSPECIFIED Role = 0
+	// It may read everything.
+	Role_ROLE_READER Role = 1
+	// It may advertise in its own name, and change what it owns.
+	Role_ROLE_ADVERTISER Role = 2
+	// It may submit in any user's name, and negotiate.
+	Role_ROLE_SCHEDULER Role = 3
+	// It may change anything, and take backups.
+	Role_ROLE_ADMIN Role = 4
+)
+
+// Enum value maps for Role.
+var (
+	Role_name = map[int32]string{
+		0: "ROLE_UNSPECIFIED",
+		1: "ROLE_READER",
+		2: "ROLE_ADVERTISER",
+		3: "ROLE_SCHEDULER",
+		4: "ROLE_ADMIN",
+	}
+	Role_value = map[string]int32{
+		"ROLE_UNSPECIFIED": 0,
+		"ROLE_READER":      1,
+		"ROLE_ADVERTISER":  2,
+		"ROLE_SCHEDULER":   3,
+		"ROLE_ADMIN":       4,
+	}
+)
+
+func (x Role) Enum() *Role {
+	p := new(Role)
+	*p = x
+	return p
+}
+
+func (x Role) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Role) Descriptor() protoreflect.EnumDescriptor {
+	return file_symmatch_v1_service_proto_enumTypes[0].Descriptor()
+}
+
+func (Role) Type() protoreflect.EnumType {
+	return &file_symmatch_v1_service_proto_enumTypes[0]
+}
+
+func (x Role) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Role.Descriptor instead.
+func (Role) EnumDescriptor() ([]byte, []int) {
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{0}
+}
+
 // A Failure says why one item of a batch failed.
 type Failure struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -3089,8 +3150,8 @@ type StatusResponse struct {
 	StoreError string `protobuf:"bytes,10,opt,name=store_error,json=storeError,proto3" json:"store_error,omitempty"`
 	// The caller's identity. Empty if authentication is off.
 	Identity string `protobuf:"bytes,11,opt,name=identity,proto3" json:"identity,omitempty"`
-	// The caller's role: "reader", "advertiser", "scheduler" or "admin".
-	Role          string `protobuf:"bytes,12,opt,name=role,proto3" json:"role,omitempty"`
+	// The caller's role.
+	Role          Role `protobuf:"varint,12,opt,name=role,proto3,enum=symmatch.v1.Role" json:"role,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -3202,11 +3263,11 @@ func (x *StatusResponse) GetIdentity() string {
 	return ""
 }
 
-func (x *StatusResponse) GetRole() string {
+func (x *StatusResponse) GetRole() Role {
 	if x != nil {
 		return x.Role
 	}
-	return ""
+	return Role_ROLE_UNSPECIFIED
 }
 
 // The input of Backup.
@@ -3496,7 +3557,7 @@ const file_symmatch_v1_service_proto_rawDesc = "" +
 	"\x06events\x18\x02 \x03(\v2\x12.symmatch.v1.EventR\x06events\x12\x1a\n" +
 	"\bsnapshot\x18\x03 \x01(\bR\bsnapshot\x12\x12\n" +
 	"\x04more\x18\x04 \x01(\bR\x04more\"\x0f\n" +
-	"\rStatusRequest\"\x87\x03\n" +
+	"\rStatusRequest\"\x9a\x03\n" +
 	"\x0eStatusResponse\x121\n" +
 	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevision\x12\x16\n" +
 	"\x06leader\x18\x02 \x01(\tR\x06leader\x12\x18\n" +
@@ -3511,11 +3572,18 @@ const file_symmatch_v1_service_proto_rawDesc = "" +
 	"\vstore_error\x18\n" +
 	" \x01(\tR\n" +
 	"storeError\x12\x1a\n" +
-	"\bidentity\x18\v \x01(\tR\bidentity\x12\x12\n" +
-	"\x04role\x18\f \x01(\tR\x04role\"\x0f\n" +
+	"\bidentity\x18\v \x01(\tR\bidentity\x12%\n" +
+	"\x04role\x18\f \x01(\x0e2\x11.symmatch.v1.RoleR\x04role\"\x0f\n" +
 	"\rBackupRequest\"$\n" +
 	"\x0eBackupResponse\x12\x12\n" +
-	"\x04data\x18\x01 \x01(\fR\x04data2\xc0\r\n" +
+	"\x04data\x18\x01 \x01(\fR\x04data*f\n" +
+	"\x04Role\x12\x14\n" +
+	"\x10ROLE_UNSPECIFIED\x10\x00\x12\x0f\n" +
+	"\vROLE_READER\x10\x01\x12\x13\n" +
+	"\x0fROLE_ADVERTISER\x10\x02\x12\x12\n" +
+	"\x0eROLE_SCHEDULER\x10\x03\x12\x0e\n" +
+	"\n" +
+	"ROLE_ADMIN\x10\x042\xc0\r\n" +
 	"\x11MatchmakerService\x12J\n" +
 	"\tAdvertise\x12\x1d.symmatch.v1.AdvertiseRequest\x1a\x1e.symmatch.v1.AdvertiseResponse\x12>\n" +
 	"\x05Patch\x12\x19.symmatch.v1.PatchRequest\x1a\x1a.symmatch.v1.PatchResponse\x12>\n" +
@@ -3555,205 +3623,208 @@ func file_symmatch_v1_service_proto_rawDescGZIP() []byte {
 	return file_symmatch_v1_service_proto_rawDescData
 }
 
+var file_symmatch_v1_service_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
 var file_symmatch_v1_service_proto_msgTypes = make([]protoimpl.MessageInfo, 52)
 var file_symmatch_v1_service_proto_goTypes = []any{
-	(*Failure)(nil),               // 0: symmatch.v1.Failure
-	(*Result)(nil),                // 1: symmatch.v1.Result
-	(*AdvertiseRequest)(nil),      // 2: symmatch.v1.AdvertiseRequest
-	(*AdvertiseResponse)(nil),     // 3: symmatch.v1.AdvertiseResponse
-	(*PatchRequest)(nil),          // 4: symmatch.v1.PatchRequest
-	(*PatchResponse)(nil),         // 5: symmatch.v1.PatchResponse
-	(*RenewRequest)(nil),          // 6: symmatch.v1.RenewRequest
-	(*RenewResponse)(nil),         // 7: symmatch.v1.RenewResponse
-	(*Lease)(nil),                 // 8: symmatch.v1.Lease
-	(*WithdrawRequest)(nil),       // 9: symmatch.v1.WithdrawRequest
-	(*WithdrawResponse)(nil),      // 10: symmatch.v1.WithdrawResponse
-	(*CordonRequest)(nil),         // 11: symmatch.v1.CordonRequest
-	(*CordonResponse)(nil),        // 12: symmatch.v1.CordonResponse
-	(*QueryRequest)(nil),          // 13: symmatch.v1.QueryRequest
-	(*QueryResponse)(nil),         // 14: symmatch.v1.QueryResponse
-	(*MatchRequest)(nil),          // 15: symmatch.v1.MatchRequest
-	(*MatchResponse)(nil),         // 16: symmatch.v1.MatchResponse
-	(*Matches)(nil),               // 17: symmatch.v1.Matches
-	(*Candidate)(nil),             // 18: symmatch.v1.Candidate
-	(*ExplainRequest)(nil),        // 19: symmatch.v1.ExplainRequest
-	(*ExplainResponse)(nil),       // 20: symmatch.v1.ExplainResponse
-	(*NegotiateRequest)(nil),      // 21: symmatch.v1.NegotiateRequest
-	(*NegotiateResponse)(nil),     // 22: symmatch.v1.NegotiateResponse
-	(*Outcome)(nil),               // 23: symmatch.v1.Outcome
-	(*ListClaimsRequest)(nil),     // 24: symmatch.v1.ListClaimsRequest
-	(*ListClaimsResponse)(nil),    // 25: symmatch.v1.ListClaimsResponse
-	(*AcceptClaimRequest)(nil),    // 26: symmatch.v1.AcceptClaimRequest
-	(*AcceptClaimResponse)(nil),   // 27: symmatch.v1.AcceptClaimResponse
-	(*ReleaseClaimRequest)(nil),   // 28: symmatch.v1.ReleaseClaimRequest
-	(*ReleaseClaimResponse)(nil),  // 29: symmatch.v1.ReleaseClaimResponse
-	(*RefuseClaimRequest)(nil),    // 30: symmatch.v1.RefuseClaimRequest
-	(*RefuseClaimResponse)(nil),   // 31: symmatch.v1.RefuseClaimResponse
-	(*ResolveRequest)(nil),        // 32: symmatch.v1.ResolveRequest
-	(*ResolveResponse)(nil),       // 33: symmatch.v1.ResolveResponse
-	(*ApplyIntentRequest)(nil),    // 34: symmatch.v1.ApplyIntentRequest
-	(*ApplyIntentResponse)(nil),   // 35: symmatch.v1.ApplyIntentResponse
-	(*GetIntentRequest)(nil),      // 36: symmatch.v1.GetIntentRequest
-	(*GetIntentResponse)(nil),     // 37: symmatch.v1.GetIntentResponse
-	(*ListIntentsRequest)(nil),    // 38: symmatch.v1.ListIntentsRequest
-	(*ListIntentsResponse)(nil),   // 39: symmatch.v1.ListIntentsResponse
-	(*DeleteIntentRequest)(nil),   // 40: symmatch.v1.DeleteIntentRequest
-	(*DeleteIntentResponse)(nil),  // 41: symmatch.v1.DeleteIntentResponse
-	(*ListAccountsRequest)(nil),   // 42: symmatch.v1.ListAccountsRequest
-	(*ListAccountsResponse)(nil),  // 43: symmatch.v1.ListAccountsResponse
-	(*SetAccountRequest)(nil),     // 44: symmatch.v1.SetAccountRequest
-	(*SetAccountResponse)(nil),    // 45: symmatch.v1.SetAccountResponse
-	(*WatchRequest)(nil),          // 46: symmatch.v1.WatchRequest
-	(*WatchResponse)(nil),         // 47: symmatch.v1.WatchResponse
-	(*StatusRequest)(nil),         // 48: symmatch.v1.StatusRequest
-	(*StatusResponse)(nil),        // 49: symmatch.v1.StatusResponse
-	(*BackupRequest)(nil),         // 50: symmatch.v1.BackupRequest
-	(*BackupResponse)(nil),        // 51: symmatch.v1.BackupResponse
-	(Kind)(0),                     // 52: symmatch.v1.Kind
-	(*Ad)(nil),                    // 53: symmatch.v1.Ad
-	(*durationpb.Duration)(nil),   // 54: google.protobuf.Duration
-	(*Revision)(nil),              // 55: symmatch.v1.Revision
-	(*AdID)(nil),                  // 56: symmatch.v1.AdID
-	(Cause)(0),                    // 57: symmatch.v1.Cause
-	(*Claim)(nil),                 // 58: symmatch.v1.Claim
-	(AdFormat)(0),                 // 59: symmatch.v1.AdFormat
-	(*Filter)(nil),                // 60: symmatch.v1.Filter
-	(*timestamppb.Timestamp)(nil), // 61: google.protobuf.Timestamp
-	(*Entry)(nil),                 // 62: symmatch.v1.Entry
-	(*Explanation)(nil),           // 63: symmatch.v1.Explanation
-	(*Reason)(nil),                // 64: symmatch.v1.Reason
-	(*Gang)(nil),                  // 65: symmatch.v1.Gang
-	(*Report)(nil),                // 66: symmatch.v1.Report
-	(*Intent)(nil),                // 67: symmatch.v1.Intent
-	(*Account)(nil),               // 68: symmatch.v1.Account
-	(*Group)(nil),                 // 69: symmatch.v1.Group
-	(*Tally)(nil),                 // 70: symmatch.v1.Tally
-	(*Event)(nil),                 // 71: symmatch.v1.Event
+	(Role)(0),                     // 0: symmatch.v1.Role
+	(*Failure)(nil),               // 1: symmatch.v1.Failure
+	(*Result)(nil),                // 2: symmatch.v1.Result
+	(*AdvertiseRequest)(nil),      // 3: symmatch.v1.AdvertiseRequest
+	(*AdvertiseResponse)(nil),     // 4: symmatch.v1.AdvertiseResponse
+	(*PatchRequest)(nil),          // 5: symmatch.v1.PatchRequest
+	(*PatchResponse)(nil),         // 6: symmatch.v1.PatchResponse
+	(*RenewRequest)(nil),          // 7: symmatch.v1.RenewRequest
+	(*RenewResponse)(nil),         // 8: symmatch.v1.RenewResponse
+	(*Lease)(nil),                 // 9: symmatch.v1.Lease
+	(*WithdrawRequest)(nil),       // 10: symmatch.v1.WithdrawRequest
+	(*WithdrawResponse)(nil),      // 11: symmatch.v1.WithdrawResponse
+	(*CordonRequest)(nil),         // 12: symmatch.v1.CordonRequest
+	(*CordonResponse)(nil),        // 13: symmatch.v1.CordonResponse
+	(*QueryRequest)(nil),          // 14: symmatch.v1.QueryRequest
+	(*QueryResponse)(nil),         // 15: symmatch.v1.QueryResponse
+	(*MatchRequest)(nil),          // 16: symmatch.v1.MatchRequest
+	(*MatchResponse)(nil),         // 17: symmatch.v1.MatchResponse
+	(*Matches)(nil),               // 18: symmatch.v1.Matches
+	(*Candidate)(nil),             // 19: symmatch.v1.Candidate
+	(*ExplainRequest)(nil),        // 20: symmatch.v1.ExplainRequest
+	(*ExplainResponse)(nil),       // 21: symmatch.v1.ExplainResponse
+	(*NegotiateRequest)(nil),      // 22: symmatch.v1.NegotiateRequest
+	(*NegotiateResponse)(nil),     // 23: symmatch.v1.NegotiateResponse
+	(*Outcome)(nil),               // 24: symmatch.v1.Outcome
+	(*ListClaimsRequest)(nil),     // 25: symmatch.v1.ListClaimsRequest
+	(*ListClaimsResponse)(nil),    // 26: symmatch.v1.ListClaimsResponse
+	(*AcceptClaimRequest)(nil),    // 27: symmatch.v1.AcceptClaimRequest
+	(*AcceptClaimResponse)(nil),   // 28: symmatch.v1.AcceptClaimResponse
+	(*ReleaseClaimRequest)(nil),   // 29: symmatch.v1.ReleaseClaimRequest
+	(*ReleaseClaimResponse)(nil),  // 30: symmatch.v1.ReleaseClaimResponse
+	(*RefuseClaimRequest)(nil),    // 31: symmatch.v1.RefuseClaimRequest
+	(*RefuseClaimResponse)(nil),   // 32: symmatch.v1.RefuseClaimResponse
+	(*ResolveRequest)(nil),        // 33: symmatch.v1.ResolveRequest
+	(*ResolveResponse)(nil),       // 34: symmatch.v1.ResolveResponse
+	(*ApplyIntentRequest)(nil),    // 35: symmatch.v1.ApplyIntentRequest
+	(*ApplyIntentResponse)(nil),   // 36: symmatch.v1.ApplyIntentResponse
+	(*GetIntentRequest)(nil),      // 37: symmatch.v1.GetIntentRequest
+	(*GetIntentResponse)(nil),     // 38: symmatch.v1.GetIntentResponse
+	(*ListIntentsRequest)(nil),    // 39: symmatch.v1.ListIntentsRequest
+	(*ListIntentsResponse)(nil),   // 40: symmatch.v1.ListIntentsResponse
+	(*DeleteIntentRequest)(nil),   // 41: symmatch.v1.DeleteIntentRequest
+	(*DeleteIntentResponse)(nil),  // 42: symmatch.v1.DeleteIntentResponse
+	(*ListAccountsRequest)(nil),   // 43: symmatch.v1.ListAccountsRequest
+	(*ListAccountsResponse)(nil),  // 44: symmatch.v1.ListAccountsResponse
+	(*SetAccountRequest)(nil),     // 45: symmatch.v1.SetAccountRequest
+	(*SetAccountResponse)(nil),    // 46: symmatch.v1.SetAccountResponse
+	(*WatchRequest)(nil),          // 47: symmatch.v1.WatchRequest
+	(*WatchResponse)(nil),         // 48: symmatch.v1.WatchResponse
+	(*StatusRequest)(nil),         // 49: symmatch.v1.StatusRequest
+	(*StatusResponse)(nil),        // 50: symmatch.v1.StatusResponse
+	(*BackupRequest)(nil),         // 51: symmatch.v1.BackupRequest
+	(*BackupResponse)(nil),        // 52: symmatch.v1.BackupResponse
+	(Kind)(0),                     // 53: symmatch.v1.Kind
+	(*Ad)(nil),                    // 54: symmatch.v1.Ad
+	(*durationpb.Duration)(nil),   // 55: google.protobuf.Duration
+	(*Revision)(nil),              // 56: symmatch.v1.Revision
+	(*AdID)(nil),                  // 57: symmatch.v1.AdID
+	(Cause)(0),                    // 58: symmatch.v1.Cause
+	(*Claim)(nil),                 // 59: symmatch.v1.Claim
+	(AdFormat)(0),                 // 60: symmatch.v1.AdFormat
+	(*Filter)(nil),                // 61: symmatch.v1.Filter
+	(*timestamppb.Timestamp)(nil), // 62: google.protobuf.Timestamp
+	(*Entry)(nil),                 // 63: symmatch.v1.Entry
+	(*Explanation)(nil),           // 64: symmatch.v1.Explanation
+	(*Reason)(nil),                // 65: symmatch.v1.Reason
+	(*Gang)(nil),                  // 66: symmatch.v1.Gang
+	(*Report)(nil),                // 67: symmatch.v1.Report
+	(*Intent)(nil),                // 68: symmatch.v1.Intent
+	(*Account)(nil),               // 69: symmatch.v1.Account
+	(*Group)(nil),                 // 70: symmatch.v1.Group
+	(*Tally)(nil),                 // 71: symmatch.v1.Tally
+	(*Event)(nil),                 // 72: symmatch.v1.Event
 }
 var file_symmatch_v1_service_proto_depIdxs = []int32{
-	0,  // 0: symmatch.v1.Result.failure:type_name -> symmatch.v1.Failure
-	52, // 1: symmatch.v1.AdvertiseRequest.kind:type_name -> symmatch.v1.Kind
-	53, // 2: symmatch.v1.AdvertiseRequest.ads:type_name -> symmatch.v1.Ad
-	54, // 3: symmatch.v1.AdvertiseRequest.ttl:type_name -> google.protobuf.Duration
-	54, // 4: symmatch.v1.AdvertiseRequest.accept_within:type_name -> google.protobuf.Duration
-	55, // 5: symmatch.v1.AdvertiseResponse.revision:type_name -> symmatch.v1.Revision
-	1,  // 6: symmatch.v1.AdvertiseResponse.results:type_name -> symmatch.v1.Result
-	56, // 7: symmatch.v1.PatchRequest.id:type_name -> symmatch.v1.AdID
-	53, // 8: symmatch.v1.PatchRequest.set:type_name -> symmatch.v1.Ad
-	55, // 9: symmatch.v1.PatchResponse.revision:type_name -> symmatch.v1.Revision
-	56, // 10: symmatch.v1.RenewRequest.ids:type_name -> symmatch.v1.AdID
-	55, // 11: symmatch.v1.RenewResponse.revision:type_name -> symmatch.v1.Revision
-	8,  // 12: symmatch.v1.RenewResponse.leases:type_name -> symmatch.v1.Lease
-	56, // 13: symmatch.v1.Lease.id:type_name -> symmatch.v1.AdID
-	0,  // 14: symmatch.v1.Lease.failure:type_name -> symmatch.v1.Failure
-	57, // 15: symmatch.v1.Lease.cause:type_name -> symmatch.v1.Cause
-	58, // 16: symmatch.v1.Lease.claims:type_name -> symmatch.v1.Claim
-	56, // 17: symmatch.v1.WithdrawRequest.ids:type_name -> symmatch.v1.AdID
-	55, // 18: symmatch.v1.WithdrawResponse.revision:type_name -> symmatch.v1.Revision
-	1,  // 19: symmatch.v1.WithdrawResponse.results:type_name -> symmatch.v1.Result
-	55, // 20: symmatch.v1.CordonResponse.revision:type_name -> symmatch.v1.Revision
-	52, // 21: symmatch.v1.QueryRequest.kind:type_name -> symmatch.v1.Kind
-	59, // 22: symmatch.v1.QueryRequest.format:type_name -> symmatch.v1.AdFormat
-	60, // 23: symmatch.v1.QueryRequest.filter:type_name -> symmatch.v1.Filter
-	61, // 24: symmatch.v1.QueryRequest.now:type_name -> google.protobuf.Timestamp
-	55, // 25: symmatch.v1.QueryResponse.revision:type_name -> symmatch.v1.Revision
-	62, // 26: symmatch.v1.QueryResponse.entries:type_name -> symmatch.v1.Entry
-	53, // 27: symmatch.v1.MatchRequest.ads:type_name -> symmatch.v1.Ad
-	61, // 28: symmatch.v1.MatchRequest.now:type_name -> google.protobuf.Timestamp
-	55, // 29: symmatch.v1.MatchResponse.revision:type_name -> symmatch.v1.Revision
-	17, // 30: symmatch.v1.MatchResponse.results:type_name -> symmatch.v1.Matches
-	0,  // 31: symmatch.v1.Matches.failure:type_name -> symmatch.v1.Failure
-	18, // 32: symmatch.v1.Matches.candidates:type_name -> symmatch.v1.Candidate
-	53, // 33: symmatch.v1.ExplainRequest.ad:type_name -> symmatch.v1.Ad
-	61, // 34: symmatch.v1.ExplainRequest.now:type_name -> google.protobuf.Timestamp
-	55, // 35: symmatch.v1.ExplainResponse.revision:type_name -> symmatch.v1.Revision
-	63, // 36: symmatch.v1.ExplainResponse.explanation:type_name -> symmatch.v1.Explanation
-	55, // 37: symmatch.v1.NegotiateResponse.revision:type_name -> symmatch.v1.Revision
-	23, // 38: symmatch.v1.NegotiateResponse.outcomes:type_name -> symmatch.v1.Outcome
-	58, // 39: symmatch.v1.Outcome.claim:type_name -> symmatch.v1.Claim
-	64, // 40: symmatch.v1.Outcome.reason:type_name -> symmatch.v1.Reason
-	60, // 41: symmatch.v1.ListClaimsRequest.filter:type_name -> symmatch.v1.Filter
-	55, // 42: symmatch.v1.ListClaimsResponse.revision:type_name -> symmatch.v1.Revision
-	58, // 43: symmatch.v1.ListClaimsResponse.claims:type_name -> symmatch.v1.Claim
-	55, // 44: symmatch.v1.AcceptClaimResponse.revision:type_name -> symmatch.v1.Revision
-	55, // 45: symmatch.v1.ReleaseClaimResponse.revision:type_name -> symmatch.v1.Revision
-	55, // 46: symmatch.v1.RefuseClaimResponse.revision:type_name -> symmatch.v1.Revision
-	65, // 47: symmatch.v1.ResolveRequest.gang:type_name -> symmatch.v1.Gang
-	61, // 48: symmatch.v1.ResolveRequest.now:type_name -> google.protobuf.Timestamp
-	55, // 49: symmatch.v1.ResolveResponse.revision:type_name -> symmatch.v1.Revision
-	66, // 50: symmatch.v1.ResolveResponse.report:type_name -> symmatch.v1.Report
-	65, // 51: symmatch.v1.ApplyIntentRequest.gang:type_name -> symmatch.v1.Gang
-	55, // 52: symmatch.v1.ApplyIntentResponse.revision:type_name -> symmatch.v1.Revision
-	55, // 53: symmatch.v1.GetIntentResponse.revision:type_name -> symmatch.v1.Revision
-	67, // 54: symmatch.v1.GetIntentResponse.intent:type_name -> symmatch.v1.Intent
-	65, // 55: symmatch.v1.GetIntentResponse.gang:type_name -> symmatch.v1.Gang
-	60, // 56: symmatch.v1.ListIntentsRequest.filter:type_name -> symmatch.v1.Filter
-	55, // 57: symmatch.v1.ListIntentsResponse.revision:type_name -> symmatch.v1.Revision
-	67, // 58: symmatch.v1.ListIntentsResponse.intents:type_name -> symmatch.v1.Intent
-	55, // 59: symmatch.v1.DeleteIntentResponse.revision:type_name -> symmatch.v1.Revision
-	55, // 60: symmatch.v1.ListAccountsResponse.revision:type_name -> symmatch.v1.Revision
-	68, // 61: symmatch.v1.ListAccountsResponse.accounts:type_name -> symmatch.v1.Account
-	69, // 62: symmatch.v1.ListAccountsResponse.groups:type_name -> symmatch.v1.Group
-	70, // 63: symmatch.v1.ListAccountsResponse.tally:type_name -> symmatch.v1.Tally
-	55, // 64: symmatch.v1.SetAccountResponse.revision:type_name -> symmatch.v1.Revision
-	55, // 65: symmatch.v1.WatchRequest.after:type_name -> symmatch.v1.Revision
-	60, // 66: symmatch.v1.WatchRequest.filter:type_name -> symmatch.v1.Filter
-	59, // 67: symmatch.v1.WatchRequest.format:type_name -> symmatch.v1.AdFormat
-	55, // 68: symmatch.v1.WatchResponse.revision:type_name -> symmatch.v1.Revision
-	71, // 69: symmatch.v1.WatchResponse.events:type_name -> symmatch.v1.Event
-	55, // 70: symmatch.v1.StatusResponse.revision:type_name -> symmatch.v1.Revision
-	61, // 71: symmatch.v1.StatusResponse.started:type_name -> google.protobuf.Timestamp
-	2,  // 72: symmatch.v1.MatchmakerService.Advertise:input_type -> symmatch.v1.AdvertiseRequest
-	4,  // 73: symmatch.v1.MatchmakerService.Patch:input_type -> symmatch.v1.PatchRequest
-	6,  // 74: symmatch.v1.MatchmakerService.Renew:input_type -> symmatch.v1.RenewRequest
-	9,  // 75: symmatch.v1.MatchmakerService.Withdraw:input_type -> symmatch.v1.WithdrawRequest
-	11, // 76: symmatch.v1.MatchmakerService.Cordon:input_type -> symmatch.v1.CordonRequest
-	13, // 77: symmatch.v1.MatchmakerService.Query:input_type -> symmatch.v1.QueryRequest
-	15, // 78: symmatch.v1.MatchmakerService.Match:input_type -> symmatch.v1.MatchRequest
-	19, // 79: symmatch.v1.MatchmakerService.Explain:input_type -> symmatch.v1.ExplainRequest
-	21, // 80: symmatch.v1.MatchmakerService.Negotiate:input_type -> symmatch.v1.NegotiateRequest
-	24, // 81: symmatch.v1.MatchmakerService.ListClaims:input_type -> symmatch.v1.ListClaimsRequest
-	26, // 82: symmatch.v1.MatchmakerService.AcceptClaim:input_type -> symmatch.v1.AcceptClaimRequest
-	28, // 83: symmatch.v1.MatchmakerService.ReleaseClaim:input_type -> symmatch.v1.ReleaseClaimRequest
-	30, // 84: symmatch.v1.MatchmakerService.RefuseClaim:input_type -> symmatch.v1.RefuseClaimRequest
-	32, // 85: symmatch.v1.MatchmakerService.Resolve:input_type -> symmatch.v1.ResolveRequest
-	34, // 86: symmatch.v1.MatchmakerService.ApplyIntent:input_type -> symmatch.v1.ApplyIntentRequest
-	36, // 87: symmatch.v1.MatchmakerService.GetIntent:input_type -> symmatch.v1.GetIntentRequest
-	38, // 88: symmatch.v1.MatchmakerService.ListIntents:input_type -> symmatch.v1.ListIntentsRequest
-	40, // 89: symmatch.v1.MatchmakerService.DeleteIntent:input_type -> symmatch.v1.DeleteIntentRequest
-	42, // 90: symmatch.v1.MatchmakerService.ListAccounts:input_type -> symmatch.v1.ListAccountsRequest
-	44, // 91: symmatch.v1.MatchmakerService.SetAccount:input_type -> symmatch.v1.SetAccountRequest
-	46, // 92: symmatch.v1.MatchmakerService.Watch:input_type -> symmatch.v1.WatchRequest
-	48, // 93: symmatch.v1.MatchmakerService.Status:input_type -> symmatch.v1.StatusRequest
-	50, // 94: symmatch.v1.MatchmakerService.Backup:input_type -> symmatch.v1.BackupRequest
-	3,  // 95: symmatch.v1.MatchmakerService.Advertise:output_type -> symmatch.v1.AdvertiseResponse
-	5,  // 96: symmatch.v1.MatchmakerService.Patch:output_type -> symmatch.v1.PatchResponse
-	7,  // 97: symmatch.v1.MatchmakerService.Renew:output_type -> symmatch.v1.RenewResponse
-	10, // 98: symmatch.v1.MatchmakerService.Withdraw:output_type -> symmatch.v1.WithdrawResponse
-	12, // 99: symmatch.v1.MatchmakerService.Cordon:output_type -> symmatch.v1.CordonResponse
-	14, // 100: symmatch.v1.MatchmakerService.Query:output_type -> symmatch.v1.QueryResponse
-	16, // 101: symmatch.v1.MatchmakerService.Match:output_type -> symmatch.v1.MatchResponse
-	20, // 102: symmatch.v1.MatchmakerService.Explain:output_type -> symmatch.v1.ExplainResponse
-	22, // 103: symmatch.v1.MatchmakerService.Negotiate:output_type -> symmatch.v1.NegotiateResponse
-	25, // 104: symmatch.v1.MatchmakerService.ListClaims:output_type -> symmatch.v1.ListClaimsResponse
-	27, // 105: symmatch.v1.MatchmakerService.AcceptClaim:output_type -> symmatch.v1.AcceptClaimResponse
-	29, // 106: symmatch.v1.MatchmakerService.ReleaseClaim:output_type -> symmatch.v1.ReleaseClaimResponse
-	31, // 107: symmatch.v1.MatchmakerService.RefuseClaim:output_type -> symmatch.v1.RefuseClaimResponse
-	33, // 108: symmatch.v1.MatchmakerService.Resolve:output_type -> symmatch.v1.ResolveResponse
-	35, // 109: symmatch.v1.MatchmakerService.ApplyIntent:output_type -> symmatch.v1.ApplyIntentResponse
-	37, // 110: symmatch.v1.MatchmakerService.GetIntent:output_type -> symmatch.v1.GetIntentResponse
-	39, // 111: symmatch.v1.MatchmakerService.ListIntents:output_type -> symmatch.v1.ListIntentsResponse
-	41, // 112: symmatch.v1.MatchmakerService.DeleteIntent:output_type -> symmatch.v1.DeleteIntentResponse
-	43, // 113: symmatch.v1.MatchmakerService.ListAccounts:output_type -> symmatch.v1.ListAccountsResponse
-	45, // 114: symmatch.v1.MatchmakerService.SetAccount:output_type -> symmatch.v1.SetAccountResponse
-	47, // 115: symmatch.v1.MatchmakerService.Watch:output_type -> symmatch.v1.WatchResponse
-	49, // 116: symmatch.v1.MatchmakerService.Status:output_type -> symmatch.v1.StatusResponse
-	51, // 117: symmatch.v1.MatchmakerService.Backup:output_type -> symmatch.v1.BackupResponse
-	95, // [95:118] is the sub-list for method output_type
-	72, // [72:95] is the sub-list for method input_type
-	72, // [72:72] is the sub-list for extension type_name
-	72, // [72:72] is the sub-list for extension extendee
-	0,  // [0:72] is the sub-list for field type_name
+	1,  // 0: symmatch.v1.Result.failure:type_name -> symmatch.v1.Failure
+	53, // 1: symmatch.v1.AdvertiseRequest.kind:type_name -> symmatch.v1.Kind
+	54, // 2: symmatch.v1.AdvertiseRequest.ads:type_name -> symmatch.v1.Ad
+	55, // 3: symmatch.v1.AdvertiseRequest.ttl:type_name -> google.protobuf.Duration
+	55, // 4: symmatch.v1.AdvertiseRequest.accept_within:type_name -> google.protobuf.Duration
+	56, // 5: symmatch.v1.AdvertiseResponse.revision:type_name -> symmatch.v1.Revision
+	2,  // 6: symmatch.v1.AdvertiseResponse.results:type_name -> symmatch.v1.Result
+	57, // 7: symmatch.v1.PatchRequest.id:type_name -> symmatch.v1.AdID
+	54, // 8: symmatch.v1.PatchRequest.set:type_name -> symmatch.v1.Ad
+	56, // 9: symmatch.v1.PatchResponse.revision:type_name -> symmatch.v1.Revision
+	57, // 10: symmatch.v1.RenewRequest.ids:type_name -> symmatch.v1.AdID
+	56, // 11: symmatch.v1.RenewResponse.revision:type_name -> symmatch.v1.Revision
+	9,  // 12: symmatch.v1.RenewResponse.leases:type_name -> symmatch.v1.Lease
+	57, // 13: symmatch.v1.Lease.id:type_name -> symmatch.v1.AdID
+	1,  // 14: symmatch.v1.Lease.failure:type_name -> symmatch.v1.Failure
+	58, // 15: symmatch.v1.Lease.cause:type_name -> symmatch.v1.Cause
+	59, // 16: symmatch.v1.Lease.claims:type_name -> symmatch.v1.Claim
+	57, // 17: symmatch.v1.WithdrawRequest.ids:type_name -> symmatch.v1.AdID
+	56, // 18: symmatch.v1.WithdrawResponse.revision:type_name -> symmatch.v1.Revision
+	2,  // 19: symmatch.v1.WithdrawResponse.results:type_name -> symmatch.v1.Result
+	56, // 20: symmatch.v1.CordonResponse.revision:type_name -> symmatch.v1.Revision
+	53, // 21: symmatch.v1.QueryRequest.kind:type_name -> symmatch.v1.Kind
+	60, // 22: symmatch.v1.QueryRequest.format:type_name -> symmatch.v1.AdFormat
+	61, // 23: symmatch.v1.QueryRequest.filter:type_name -> symmatch.v1.Filter
+	62, // 24: symmatch.v1.QueryRequest.now:type_name -> google.protobuf.Timestamp
+	56, // 25: symmatch.v1.QueryResponse.revision:type_name -> symmatch.v1.Revision
+	63, // 26: symmatch.v1.QueryResponse.entries:type_name -> symmatch.v1.Entry
+	54, // 27: symmatch.v1.MatchRequest.ads:type_name -> symmatch.v1.Ad
+	62, // 28: symmatch.v1.MatchRequest.now:type_name -> google.protobuf.Timestamp
+	56, // 29: symmatch.v1.MatchResponse.revision:type_name -> symmatch.v1.Revision
+	18, // 30: symmatch.v1.MatchResponse.results:type_name -> symmatch.v1.Matches
+	1,  // 31: symmatch.v1.Matches.failure:type_name -> symmatch.v1.Failure
+	19, // 32: symmatch.v1.Matches.candidates:type_name -> symmatch.v1.Candidate
+	54, // 33: symmatch.v1.ExplainRequest.ad:type_name -> symmatch.v1.Ad
+	62, // 34: symmatch.v1.ExplainRequest.now:type_name -> google.protobuf.Timestamp
+	56, // 35: symmatch.v1.ExplainResponse.revision:type_name -> symmatch.v1.Revision
+	64, // 36: symmatch.v1.ExplainResponse.explanation:type_name -> symmatch.v1.Explanation
+	56, // 37: symmatch.v1.NegotiateResponse.revision:type_name -> symmatch.v1.Revision
+	24, // 38: symmatch.v1.NegotiateResponse.outcomes:type_name -> symmatch.v1.Outcome
+	59, // 39: symmatch.v1.Outcome.claim:type_name -> symmatch.v1.Claim
+	65, // 40: symmatch.v1.Outcome.reason:type_name -> symmatch.v1.Reason
+	61, // 41: symmatch.v1.ListClaimsRequest.filter:type_name -> symmatch.v1.Filter
+	56, // 42: symmatch.v1.ListClaimsResponse.revision:type_name -> symmatch.v1.Revision
+	59, // 43: symmatch.v1.ListClaimsResponse.claims:type_name -> symmatch.v1.Claim
+	56, // 44: symmatch.v1.AcceptClaimResponse.revision:type_name -> symmatch.v1.Revision
+	56, // 45: symmatch.v1.ReleaseClaimResponse.revision:type_name -> symmatch.v1.Revision
+	56, // 46: symmatch.v1.RefuseClaimResponse.revision:type_name -> symmatch.v1.Revision
+	66, // 47: symmatch.v1.ResolveRequest.gang:type_name -> symmatch.v1.Gang
+	62, // 48: symmatch.v1.ResolveRequest.now:type_name -> google.protobuf.Timestamp
+	56, // 49: symmatch.v1.ResolveResponse.revision:type_name -> symmatch.v1.Revision
+	67, // 50: symmatch.v1.ResolveResponse.report:type_name -> symmatch.v1.Report
+	66, // 51: symmatch.v1.ApplyIntentRequest.gang:type_name -> symmatch.v1.Gang
+	56, // 52: symmatch.v1.ApplyIntentResponse.revision:type_name -> symmatch.v1.Revision
+	56, // 53: symmatch.v1.GetIntentResponse.revision:type_name -> symmatch.v1.Revision
+	68, // 54: symmatch.v1.GetIntentResponse.intent:type_name -> symmatch.v1.Intent
+	66, // 55: symmatch.v1.GetIntentResponse.gang:type_name -> symmatch.v1.Gang
+	61, // 56: symmatch.v1.ListIntentsRequest.filter:type_name -> symmatch.v1.Filter
+	56, // 57: symmatch.v1.ListIntentsResponse.revision:type_name -> symmatch.v1.Revision
+	68, // 58: symmatch.v1.ListIntentsResponse.intents:type_name -> symmatch.v1.Intent
+	56, // 59: symmatch.v1.DeleteIntentResponse.revision:type_name -> symmatch.v1.Revision
+	56, // 60: symmatch.v1.ListAccountsResponse.revision:type_name -> symmatch.v1.Revision
+	69, // 61: symmatch.v1.ListAccountsResponse.accounts:type_name -> symmatch.v1.Account
+	70, // 62: symmatch.v1.ListAccountsResponse.groups:type_name -> symmatch.v1.Group
+	71, // 63: symmatch.v1.ListAccountsResponse.tally:type_name -> symmatch.v1.Tally
+	56, // 64: symmatch.v1.SetAccountResponse.revision:type_name -> symmatch.v1.Revision
+	56, // 65: symmatch.v1.WatchRequest.after:type_name -> symmatch.v1.Revision
+	61, // 66: symmatch.v1.WatchRequest.filter:type_name -> symmatch.v1.Filter
+	60, // 67: symmatch.v1.WatchRequest.format:type_name -> symmatch.v1.AdFormat
+	56, // 68: symmatch.v1.WatchResponse.revision:type_name -> symmatch.v1.Revision
+	72, // 69: symmatch.v1.WatchResponse.events:type_name -> symmatch.v1.Event
+	56, // 70: symmatch.v1.StatusResponse.revision:type_name -> symmatch.v1.Revision
+	62, // 71: symmatch.v1.StatusResponse.started:type_name -> google.protobuf.Timestamp
+	0,  // 72: symmatch.v1.StatusResponse.role:type_name -> symmatch.v1.Role
+	3,  // 73: symmatch.v1.MatchmakerService.Advertise:input_type -> symmatch.v1.AdvertiseRequest
+	5,  // 74: symmatch.v1.MatchmakerService.Patch:input_type -> symmatch.v1.PatchRequest
+	7,  // 75: symmatch.v1.MatchmakerService.Renew:input_type -> symmatch.v1.RenewRequest
+	10, // 76: symmatch.v1.MatchmakerService.Withdraw:input_type -> symmatch.v1.WithdrawRequest
+	12, // 77: symmatch.v1.MatchmakerService.Cordon:input_type -> symmatch.v1.CordonRequest
+	14, // 78: symmatch.v1.MatchmakerService.Query:input_type -> symmatch.v1.QueryRequest
+	16, // 79: symmatch.v1.MatchmakerService.Match:input_type -> symmatch.v1.MatchRequest
+	20, // 80: symmatch.v1.MatchmakerService.Explain:input_type -> symmatch.v1.ExplainRequest
+	22, // 81: symmatch.v1.MatchmakerService.Negotiate:input_type -> symmatch.v1.NegotiateRequest
+	25, // 82: symmatch.v1.MatchmakerService.ListClaims:input_type -> symmatch.v1.ListClaimsRequest
+	27, // 83: symmatch.v1.MatchmakerService.AcceptClaim:input_type -> symmatch.v1.AcceptClaimRequest
+	29, // 84: symmatch.v1.MatchmakerService.ReleaseClaim:input_type -> symmatch.v1.ReleaseClaimRequest
+	31, // 85: symmatch.v1.MatchmakerService.RefuseClaim:input_type -> symmatch.v1.RefuseClaimRequest
+	33, // 86: symmatch.v1.MatchmakerService.Resolve:input_type -> symmatch.v1.ResolveRequest
+	35, // 87: symmatch.v1.MatchmakerService.ApplyIntent:input_type -> symmatch.v1.ApplyIntentRequest
+	37, // 88: symmatch.v1.MatchmakerService.GetIntent:input_type -> symmatch.v1.GetIntentRequest
+	39, // 89: symmatch.v1.MatchmakerService.ListIntents:input_type -> symmatch.v1.ListIntentsRequest
+	41, // 90: symmatch.v1.MatchmakerService.DeleteIntent:input_type -> symmatch.v1.DeleteIntentRequest
+	43, // 91: symmatch.v1.MatchmakerService.ListAccounts:input_type -> symmatch.v1.ListAccountsRequest
+	45, // 92: symmatch.v1.MatchmakerService.SetAccount:input_type -> symmatch.v1.SetAccountRequest
+	47, // 93: symmatch.v1.MatchmakerService.Watch:input_type -> symmatch.v1.WatchRequest
+	49, // 94: symmatch.v1.MatchmakerService.Status:input_type -> symmatch.v1.StatusRequest
+	51, // 95: symmatch.v1.MatchmakerService.Backup:input_type -> symmatch.v1.BackupRequest
+	4,  // 96: symmatch.v1.MatchmakerService.Advertise:output_type -> symmatch.v1.AdvertiseResponse
+	6,  // 97: symmatch.v1.MatchmakerService.Patch:output_type -> symmatch.v1.PatchResponse
+	8,  // 98: symmatch.v1.MatchmakerService.Renew:output_type -> symmatch.v1.RenewResponse
+	11, // 99: symmatch.v1.MatchmakerService.Withdraw:output_type -> symmatch.v1.WithdrawResponse
+	13, // 100: symmatch.v1.MatchmakerService.Cordon:output_type -> symmatch.v1.CordonResponse
+	15, // 101: symmatch.v1.MatchmakerService.Query:output_type -> symmatch.v1.QueryResponse
+	17, // 102: symmatch.v1.MatchmakerService.Match:output_type -> symmatch.v1.MatchResponse
+	21, // 103: symmatch.v1.MatchmakerService.Explain:output_type -> symmatch.v1.ExplainResponse
+	23, // 104: symmatch.v1.MatchmakerService.Negotiate:output_type -> symmatch.v1.NegotiateResponse
+	26, // 105: symmatch.v1.MatchmakerService.ListClaims:output_type -> symmatch.v1.ListClaimsResponse
+	28, // 106: symmatch.v1.MatchmakerService.AcceptClaim:output_type -> symmatch.v1.AcceptClaimResponse
+	30, // 107: symmatch.v1.MatchmakerService.ReleaseClaim:output_type -> symmatch.v1.ReleaseClaimResponse
+	32, // 108: symmatch.v1.MatchmakerService.RefuseClaim:output_type -> symmatch.v1.RefuseClaimResponse
+	34, // 109: symmatch.v1.MatchmakerService.Resolve:output_type -> symmatch.v1.ResolveResponse
+	36, // 110: symmatch.v1.MatchmakerService.ApplyIntent:output_type -> symmatch.v1.ApplyIntentResponse
+	38, // 111: symmatch.v1.MatchmakerService.GetIntent:output_type -> symmatch.v1.GetIntentResponse
+	40, // 112: symmatch.v1.MatchmakerService.ListIntents:output_type -> symmatch.v1.ListIntentsResponse
+	42, // 113: symmatch.v1.MatchmakerService.DeleteIntent:output_type -> symmatch.v1.DeleteIntentResponse
+	44, // 114: symmatch.v1.MatchmakerService.ListAccounts:output_type -> symmatch.v1.ListAccountsResponse
+	46, // 115: symmatch.v1.MatchmakerService.SetAccount:output_type -> symmatch.v1.SetAccountResponse
+	48, // 116: symmatch.v1.MatchmakerService.Watch:output_type -> symmatch.v1.WatchResponse
+	50, // 117: symmatch.v1.MatchmakerService.Status:output_type -> symmatch.v1.StatusResponse
+	52, // 118: symmatch.v1.MatchmakerService.Backup:output_type -> symmatch.v1.BackupResponse
+	96, // [96:119] is the sub-list for method output_type
+	73, // [73:96] is the sub-list for method input_type
+	73, // [73:73] is the sub-list for extension type_name
+	73, // [73:73] is the sub-list for extension extendee
+	0,  // [0:73] is the sub-list for field type_name
 }
 
 func init() { file_symmatch_v1_service_proto_init() }
@@ -3774,13 +3845,14 @@ func file_symmatch_v1_service_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_symmatch_v1_service_proto_rawDesc), len(file_symmatch_v1_service_proto_rawDesc)),
-			NumEnums:      0,
+			NumEnums:      1,
 			NumMessages:   52,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
 		GoTypes:           file_symmatch_v1_service_proto_goTypes,
 		DependencyIndexes: file_symmatch_v1_service_proto_depIdxs,
+		EnumInfos:         file_symmatch_v1_service_proto_enumTypes,
 		MessageInfos:      file_symmatch_v1_service_proto_msgTypes,
 	}.Build()
 	File_symmatch_v1_service_proto = out.File

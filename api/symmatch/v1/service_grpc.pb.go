@@ -61,8 +61,10 @@ const (
 // An error has a google.rpc.ErrorInfo with a stable reason, and a
 // google.rpc.BadRequest if one field is at fault.
 //
-// The roles are reader, advertiser, scheduler and admin. Each may do all that
-// those before it may.
+// A replica may be a moment behind its leader. With the header symmatch-at-least, a
+// read sees the revision EPOCH.COUNTER or, for "latest", every acknowledged write.
+//
+// Each call names the least Role that may make it.
 type MatchmakerServiceClient interface {
 	// Advertise adds ads to the pool, or replaces those of the same names, which
 	// keep their claims. Each ad succeeds or fails by itself. Role: advertiser.
@@ -124,7 +126,8 @@ type MatchmakerServiceClient interface {
 	ListAccounts(ctx context.Context, in *ListAccountsRequest, opts ...grpc.CallOption) (*ListAccountsResponse, error)
 	// SetAccount changes a submitter's terms, over those in the config. Role: admin.
 	SetAccount(ctx context.Context, in *SetAccountRequest, opts ...grpc.CallOption) (*SetAccountResponse, error)
-	// Watch streams the pool's changes in order. Role: reader.
+	// Watch streams the pool's changes in order. An identity may have only so many
+	// open on one server, by default 10,000. Role: reader.
 	Watch(ctx context.Context, in *WatchRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchResponse], error)
 	// Status describes the server and counts what is in the pool. Role: reader.
 	Status(ctx context.Context, in *StatusRequest, opts ...grpc.CallOption) (*StatusResponse, error)
@@ -415,8 +418,10 @@ type MatchmakerService_BackupClient = grpc.ServerStreamingClient[BackupResponse]
 // An error has a google.rpc.ErrorInfo with a stable reason, and a
 // google.rpc.BadRequest if one field is at fault.
 //
-// The roles are reader, advertiser, scheduler and admin. Each may do all that
-// those before it may.
+// A replica may be a moment behind its leader. With the header symmatch-at-least, a
+// read sees the revision EPOCH.COUNTER or, for "latest", every acknowledged write.
+//
+// Each call names the least Role that may make it.
 type MatchmakerServiceServer interface {
 	// Advertise adds ads to the pool, or replaces those of the same names, which
 	// keep their claims. Each ad succeeds or fails by itself. Role: advertiser.
@@ -478,7 +483,8 @@ type MatchmakerServiceServer interface {
 	ListAccounts(context.Context, *ListAccountsRequest) (*ListAccountsResponse, error)
 	// SetAccount changes a submitter's terms, over those in the config. Role: admin.
 	SetAccount(context.Context, *SetAccountRequest) (*SetAccountResponse, error)
-	// Watch streams the pool's changes in order. Role: reader.
+	// Watch streams the pool's changes in order. An identity may have only so many
+	// open on one server, by default 10,000. Role: reader.
 	Watch(*WatchRequest, grpc.ServerStreamingServer[WatchResponse]) error
 	// Status describes the server and counts what is in the pool. Role: reader.
 	Status(context.Context, *StatusRequest) (*StatusResponse, error)
