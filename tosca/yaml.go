@@ -3,14 +3,14 @@ package tosca
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/symmatch/symmatch/internal/yamltext"
 )
 
 // An element is a piece of YAML with its aliases and merge keys resolved.
@@ -33,27 +33,6 @@ type field struct{ key, value *element }
 // indexedFields is the size from which a map's keys are worth an index.
 const indexedFields = 16
 
-var yamlFault = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
-
-// yamlHint names what pasting may have left on a line, or on the one before it.
-func yamlHint(text []byte, line int) string {
-	number := 0
-	for content := range bytes.Lines(text) {
-		switch number++; {
-		case number > line:
-			return ""
-		case number < line-1:
-		case bytes.HasPrefix(bytes.TrimLeft(content, " "), []byte("\t")):
-			return "; indent with spaces, not tabs"
-		case bytes.HasPrefix(content, []byte("```")):
-			return "; remove the Markdown fence"
-		case bytes.Contains(content, []byte(":\u00a0")):
-			return fmt.Sprintf("; line %d has a no-break space after a colon", number)
-		}
-	}
-	return ""
-}
-
 func parseYAML(f *file, text []byte) *element {
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	var root *element
@@ -64,9 +43,8 @@ func parseYAML(f *file, text []byte) *element {
 			return root
 		}
 		if err != nil {
-			parts := yamlFault.FindStringSubmatch(err.Error())
-			line, _ := strconv.Atoi(parts[1]) // some faults have no line
-			Position{f.label, max(line, 1), 1}.fail("not valid YAML: %s%s", parts[2], yamlHint(text, max(line, 1)))
+			line, cause := yamltext.Fault(err)
+			Position{f.label, line, 1}.fail("not valid YAML: %s%s", cause, yamltext.Hint(text, line))
 		}
 		r := yamlReader{file: f, anchored: map[*yaml.Node]*element{}}
 		switch e := r.read(document.Content[0], 0); {

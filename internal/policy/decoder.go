@@ -2,11 +2,11 @@ package policy
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,19 +15,21 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/yamltext"
 	"github.com/symmatch/symmatch/matchmaker"
 )
 
 // A decoder walks the nodes itself, as it must know where each value was written.
 type decoder struct {
 	file   string
+	text   []byte
 	lines  []string
 	places map[string]*yaml.Node // keys, by pathKey
 }
 
 func newDecoder(file string, text []byte) *decoder {
 	lines := strings.Split(strings.TrimPrefix(string(text), "\uFEFF"), "\n")
-	return &decoder{file: file, lines: lines, places: map[string]*yaml.Node{}}
+	return &decoder{file: file, text: text, lines: lines, places: map[string]*yaml.Node{}}
 }
 
 // A reader reads the value at a path.
@@ -45,17 +47,15 @@ func (d *decoder) errorAt(n *yaml.Node, format string, args ...any) error {
 }
 
 func (d *decoder) entries(n *yaml.Node, path []string, read func(key, value *yaml.Node, path []string) error) error {
-	if n.Kind != yaml.MappingNode && n.Tag != "!!null" {
-		return d.errorAt(n, `expected "key: value" pairs`)
+	pairs, err := d.pairs(n, map[*yaml.Node]bool{})
+	if err != nil {
+		return err
 	}
 	seen := map[string]bool{}
-	for pair := range slices.Chunk(n.Content, 2) {
+	for _, pair := range pairs {
 		key, value := pair[0], pair[1]
-		if value.Kind == yaml.AliasNode {
-			value = value.Alias
-		}
 		if seen[key.Value] {
-			return d.errorAt(key, "%q is given twice", key.Value)
+			continue
 		}
 		path := append(slices.Clip(path), key.Value)
 		seen[key.Value], d.places[pathKey(path)] = true, key
@@ -64,6 +64,41 @@ func (d *decoder) entries(n *yaml.Node, path []string, read func(key, value *yam
 		}
 	}
 	return nil
+}
+
+// pairs returns the keys and values of a map, and then those that it merges with "<<", which they override.
+// A map that has been visited adds nothing.
+func (d *decoder) pairs(n *yaml.Node, visited map[*yaml.Node]bool) ([][2]*yaml.Node, error) {
+	if n.Kind != yaml.MappingNode && n.Tag != "!!null" {
+		return nil, d.errorAt(n, `expected "key: value" pairs%s`, yamltext.Hint(d.text, n.Line))
+	}
+	if visited[n] {
+		return nil, nil
+	}
+	visited[n] = true
+	var pairs [][2]*yaml.Node
+	var merged []*yaml.Node
+	seen := map[string]bool{}
+	for pair := range slices.Chunk(n.Content, 2) {
+		switch key, value := pair[0], cmp.Or(pair[1].Alias, pair[1]); {
+		case key.Tag == "!!merge" && value.Kind == yaml.SequenceNode:
+			merged = append(merged, value.Content...)
+		case key.Tag == "!!merge":
+			merged = append(merged, value)
+		case seen[key.Value]:
+			return nil, d.errorAt(key, "%q is given twice", key.Value)
+		default:
+			seen[key.Value], pairs = true, append(pairs, [2]*yaml.Node{key, value})
+		}
+	}
+	for _, other := range merged {
+		more, err := d.pairs(cmp.Or(other.Alias, other), visited)
+		if err != nil {
+			return nil, err
+		}
+		pairs = append(pairs, more...)
+	}
+	return pairs, nil
 }
 
 func (d *decoder) record(known fields) reader {
@@ -84,10 +119,10 @@ func (d *decoder) named(read func(name string, n *yaml.Node, path []string) erro
 	}
 }
 
-func scalar[T bool | time.Duration](d *decoder, to *T, what string) reader {
+func (d *decoder) boolean(to *bool) reader {
 	return func(n *yaml.Node, path []string) error {
 		if n.Tag == "!!null" || n.Decode(to) != nil {
-			return d.errorAt(n, "%s must be %s", path[len(path)-1], what)
+			return d.errorAt(n, "%s must be true or false", path[len(path)-1])
 		}
 		return nil
 	}
@@ -123,7 +158,13 @@ func (d *decoder) count(to *int) reader {
 }
 
 func (d *decoder) duration(to *time.Duration) reader {
-	return scalar(d, to, "a time with its unit, such as 30s, 10m or 24h")
+	return func(n *yaml.Node, path []string) error {
+		var ok bool
+		if *to, ok = ParseDuration(n.Value); !ok {
+			return d.errorAt(n, "%s must be %s", path[len(path)-1], DurationForm)
+		}
+		return nil
+	}
 }
 
 func (d *decoder) order(to *matchmaker.Order) reader {
@@ -163,12 +204,10 @@ func (d *decoder) tagged(n *yaml.Node) bool {
 	return n.Style&yaml.TaggedStyle != 0 || n.Column <= len(line) && line[n.Column-1] == '!'
 }
 
-var yamlPrefix = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
-
-// parse returns the only document of a text.
-func (d *decoder) parse(text []byte) (*yaml.Node, error) {
+// parse returns the only document of the text.
+func (d *decoder) parse() (*yaml.Node, error) {
 	var document, second yaml.Node
-	documents := yaml.NewDecoder(bytes.NewReader(text))
+	documents := yaml.NewDecoder(bytes.NewReader(d.text))
 	err := documents.Decode(&document)
 	if err == nil {
 		err = documents.Decode(&second)
@@ -179,10 +218,7 @@ func (d *decoder) parse(text []byte) (*yaml.Node, error) {
 	case err == nil:
 		return nil, d.errorAt(&second, "more than one YAML document")
 	}
-	var place yaml.Node
-	if found := yamlPrefix.FindStringSubmatch(err.Error()); found != nil {
-		place.Line, _ = strconv.Atoi(found[1]) // some errors have no line
-	}
-	return nil, d.errorAt(&place, `not YAML from here on: %s; indent with spaces, and put expressions and "*" in single quotes`,
-		yamlPrefix.ReplaceAllString(err.Error(), ""))
+	line, cause := yamltext.Fault(err)
+	return nil, d.errorAt(&yaml.Node{Line: line}, "not valid YAML: %s%s", cause,
+		cmp.Or(yamltext.Hint(d.text, line), `; put expressions and "*" in single quotes`))
 }

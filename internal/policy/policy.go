@@ -45,7 +45,7 @@ func Load(file string) (c matchmaker.Config, others []string, err error) {
 		return c, nil, err
 	}
 	d, section := newDecoder(file, text), &yaml.Node{}
-	document, err := d.parse(text)
+	document, err := d.parse()
 	if err != nil {
 		return c, nil, err
 	}
@@ -54,7 +54,7 @@ func Load(file string) (c matchmaker.Config, others []string, err error) {
 			switch {
 			case key.Value == "policy":
 				section = value
-			case d.keys(&c)[key.Value] != nil:
+			case d.keys(&c)[key.Value] != nil && key.Value != "limits": // the server has limits of its own
 				return d.errorAt(key, `%q belongs under "policy"`, key.Value)
 			default:
 				others = append(others, key.Value)
@@ -93,7 +93,7 @@ func (d *decoder) keys(c *matchmaker.Config) fields {
 			g := &c.Groups[len(c.Groups)-1]
 			return d.record(fields{
 				"quota": d.number(&g.Quota), "fraction": d.number(&g.Fraction),
-				"accept_surplus": scalar(d, &g.AcceptSurplus, "true or false"), "factor": nonZero(d, &g.Factor, d.number),
+				"accept_surplus": d.boolean(&g.AcceptSurplus), "factor": nonZero(d, &g.Factor, d.number),
 			})(n, path)
 		}),
 		"limits": d.named(func(name string, n *yaml.Node, path []string) error {
@@ -102,7 +102,7 @@ func (d *decoder) keys(c *matchmaker.Config) fields {
 			return d.number(&maximum)(n, path)
 		}),
 		"preemption": d.record(fields{
-			"by_rank":     scalar(d, &c.Preemption.ByRank, "true or false"),
+			"by_rank":     d.boolean(&c.Preemption.ByRank),
 			"by_priority": d.expr(&c.Preemption.ByPriority),
 			"rank":        d.expr(&c.Preemption.Rank),
 			"min_age":     nonZero(d, &c.Preemption.MinAge, d.duration),

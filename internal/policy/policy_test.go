@@ -29,6 +29,27 @@ func TestLoad(t *testing.T) {
 	}
 }
 
+func TestMergeKeysAndDays(t *testing.T) {
+	c, _, err := load(t, `policy:
+  half_life: 7d
+  back_off: 1.5d30m
+  groups:
+    a: &a {quota: 1, factor: 2, <<: *a}
+    b: &b {quota: 3, accept_surplus: true}
+    c: {<<: [*a, *b], factor: 5}`)
+	want := matchmaker.Group{Name: "c", Quota: 1, Factor: 5, AcceptSurplus: true}
+	if err != nil || c.HalfLife != 7*24*time.Hour || c.BackOff != 36*time.Hour+30*time.Minute || c.Groups[2] != want {
+		t.Errorf("got %+v, %v", c, err)
+	}
+}
+
+func TestTheServersLimitsAreNotThePolicys(t *testing.T) {
+	c, others, err := load(t, "limits: {max_ads: 5}\npolicy:\n  limits: {matlab: 1}")
+	if err != nil || len(c.Limits) != 1 || !slices.Equal(others, []string{"limits"}) {
+		t.Errorf("got %+v, %v, %v", c, others, err)
+	}
+}
+
 func TestNonsenseIsRefusedWithItsPlace(t *testing.T) {
 	for text, want := range map[string]string{
 		"policy:\n  groups:\n    a.b: {quota: 1}":                 `p.yaml:3:5: a.b: its parent group "a" is not listed`,
@@ -57,9 +78,13 @@ func TestNonsenseIsRefusedWithItsPlace(t *testing.T) {
 		"policy:\n  drain: {after: 0s}":                           `p.yaml:2:18: after must be above zero`,
 		"policy:\n  drain: {max_resources: 1.5}":                  `p.yaml:2:26: max_resources must be a whole number`,
 		"policy:\n---\npolicy:\n  order: input":                   `p.yaml:2:1: more than one YAML document`,
-		"policy:\n  pre_rank: a ? 1 : 0":                          `p.yaml:2:1: not YAML from here on: mapping values`,
-		"policy: *x":                                              `p.yaml:1:1: not YAML from here on: unknown anchor`,
+		"policy:\n  pre_rank: a ? 1 : 0":                          `p.yaml:2:1: not valid YAML: mapping values`,
+		"policy: *x":                                              `p.yaml:1:1: not valid YAML: unknown anchor`,
 		"policy:\n  factor: 1e308":                                `p.yaml:2:3: factor: 1e+308 is above the most`,
+		"policy:\n  half_life: 999999999d":                        `p.yaml:2:14: half_life must be a time with its unit`,
+		"policy:\n  drain: {<<: 5}":                               `p.yaml:2:15: expected "key: value" pairs`,
+		"policy:\n\torder: fair":                                  `p.yaml:2:1: not valid YAML: found character that cannot start any token; indent with spaces`,
+		"policy:\n  limits:\n    matlab:\u00a010":                 `p.yaml:3:5: expected "key: value" pairs; line 3 has a no-break space`,
 		"polcy:\n  order: fair":                                   `p.yaml:1:1: no "policy" among the keys polcy`,
 	} {
 		if _, _, err := load(t, text); err == nil || !strings.HasPrefix(err.Error(), want) {
