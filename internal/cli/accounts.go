@@ -28,7 +28,7 @@ config. Set it to 0 to go back to the config's.`,
 		Example: `  negotiator accounts
   negotiator accounts physics.ada --factor 500 --ceiling 200
   negotiator accounts physics.ada --real-priority 0.5`,
-		Args: cobra.MaximumNArgs(1),
+		Args: takes(0, 1),
 	}
 	server, output, edit := addServerFlags(cmd), addOutputFlag(cmd), &pb.SetAccountRequest{}
 	fields := map[string]**float64{}
@@ -98,7 +98,7 @@ func (s *shares) printAccounts(w io.Writer, output string) error {
 	if output == outputJSON {
 		return writeJSON(w, s)
 	}
-	t := newTable(w, output, "Submitter", "Priority", "Real", "Factor", "Usage", "Floor", "Ceiling", "Claims", "Waiting")
+	t := newTable(w, output, "Submitter", "Priority", "Real priority", "Factor", "Usage", "Floor", "Ceiling", "Claims", "Waiting")
 	for _, a := range s.Accounts {
 		t.row(a.Name, figure(a.Priority), figure(a.RealPriority), figure(a.Factor), figure(a.Usage),
 			optionalFigure(a.Floor), optionalFigure(a.Ceiling), strconv.Itoa(a.Claims), strconv.Itoa(a.Waiting))

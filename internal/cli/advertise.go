@@ -53,19 +53,22 @@ by itself.`,
   negotiator advertise --resources this-machine.ad --ttl 30s --keep
   negotiator advertise --inventory hosts.yaml --inventory elk.yaml
   condor_status -long | negotiator advertise --resources - --sync`,
-		Args: cobra.NoArgs,
+		Args: onlyFlags,
 	}
 	resources, requests := addFilesFlag(cmd, "resources", "resource ads"), addFilesFlag(cmd, "requests", "request ads")
 	files, server := newLoader(cmd), addServerFlags(cmd)
 	templates := addToscaFlags(cmd, files).withInventory()
 	a := &advertisement{cmd: cmd, receipt: newReceipt(cmd)}
-	cmd.Flags().DurationVar(&a.ttl, "ttl", 0, "let the ads expire after this long (default: never, or "+defaultKeepTTL.String()+" with --keep)")
+	cmd.Flags().Var((*duration)(&a.ttl), "ttl", "let the ads expire after this long (default: never, or "+defaultKeepTTL.String()+" with --keep)")
 	cmd.Flags().BoolVar(&a.keep, "keep", false, "renew the ads until interrupted")
 	cmd.Flags().BoolVar(&a.sync, "sync", false, "withdraw your ads of the same kind that the input lacks")
 	cmd.Flags().BoolVar(&a.force, "force", false, "let --sync withdraw everything if the input is empty")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if len(*resources) == 0 && len(*requests) == 0 && len(*templates.inventories) == 0 {
 			return usageError(cmd, errors.New("give --resources, --requests or --inventory"))
+		}
+		if a.force && !a.sync {
+			return usageError(cmd, errors.New("--force applies only to --sync"))
 		}
 		if a.keep && a.ttl == 0 {
 			a.ttl = defaultKeepTTL

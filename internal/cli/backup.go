@@ -21,7 +21,7 @@ func backupCommand() *cobra.Command {
 
 The file is replaced only once the copy is whole. "matchmaker restore" reads it.`,
 		Example: "  negotiator backup pool.backup",
-		Args:    cobra.ExactArgs(1),
+		Args:    takes(1, 1),
 	}
 	server := addServerFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

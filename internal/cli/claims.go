@@ -41,7 +41,7 @@ func claimsCommand() *cobra.Command {
 		Short:   "List the server's live claims",
 		Long:    "List the server's live claims, oldest first. The columns of tsv are request, resource and claim id.",
 		Example: "  negotiator claims\n  negotiator claims --resource gpu-07 -o json",
-		Args:    cobra.NoArgs,
+		Args:    takes(0, 0),
 	}
 	filter, server, output := addFilterFlags(cmd), addServerFlags(cmd), addOutputFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {

@@ -13,7 +13,7 @@ func cordonCommand() *cobra.Command {
 		Short:   "Stop a resource from granting more claims",
 		Long:    "Stop a resource from granting more claims. It keeps those that it has.",
 		Example: "  negotiator cordon gpu-07\n  negotiator cordon gpu-07 --undo",
-		Args:    cobra.ExactArgs(1),
+		Args:    takes(1, 1),
 	}
 	undo := cmd.Flags().Bool("undo", false, "let the resource grant claims again")
 	server, done := addServerFlags(cmd), newReceipt(cmd)

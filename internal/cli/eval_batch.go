@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"time"
 
@@ -25,6 +26,7 @@ func answerBatch(stdin io.Reader, stdout io.Writer, now time.Time) error {
 		if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF"))); len(line) > 0 {
 			var question langcase.Question
 			if err := json.Unmarshal(line, &question); err != nil {
+				err = fmt.Errorf(`%w; write one question on each line, such as {"expr": "1 + 1"}`, err)
 				return errors.Join(&classad.SyntaxError{File: "<stdin>", Line: number, Column: 1, Err: err}, out.Flush())
 			}
 			if err := encoder.Encode(question.Answer(now)); err != nil {

@@ -38,7 +38,7 @@ The exit status is 1 if anything that was asked about has no match.`,
   negotiator explain 1234.0
   negotiator explain 1234.0 --resource slot1@node7
   negotiator explain --resource slot1@node7`,
-		Args: cobra.MaximumNArgs(1),
+		Args: takes(0, 1),
 	}
 	flags, server, output, stats := addPoolFlags(cmd), addServerFlags(cmd), addOutputFlag(cmd), addStatsFlag(cmd)
 	resource := cmd.Flags().String("resource", "", "`name` of one resource to ask about")

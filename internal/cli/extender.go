@@ -22,7 +22,7 @@ symmatch/requirements and symmatch/rank. No matchmaker is needed.
 An address beyond loopback needs mutual TLS.`,
 		Example: `  negotiator extender
   negotiator extender --listen :7620 --tls-cert extender.crt --tls-key extender.key --tls-client-ca ca.crt`,
-		Args: cobra.NoArgs,
+		Args: takes(0, 0),
 	}
 	var endpoint kube.Endpoint
 	cmd.Flags().StringVar(&endpoint.Address, "listen", "127.0.0.1:7620", "the `address` to serve on")

@@ -12,6 +12,7 @@ import (
 
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
 	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/policy"
 )
 
 // A clock is the value of --now.
@@ -45,6 +46,27 @@ func (c *clock) String() string {
 		return ""
 	}
 	return c.Format(time.RFC3339)
+}
+
+// A duration is the value of a flag that takes a length of time, written as in a policy.
+type duration time.Duration
+
+func (d *duration) Set(text string) error {
+	parsed, ok := policy.ParseDuration(text)
+	if !ok {
+		return errors.New("write " + policy.DurationForm)
+	}
+	*d = duration(parsed)
+	return nil
+}
+
+func (d *duration) Type() string { return "duration" }
+
+func (d *duration) String() string {
+	if *d == 0 {
+		return ""
+	}
+	return time.Duration(*d).String()
 }
 
 // A choice is the value of a flag that takes one of a few words.
@@ -97,6 +119,19 @@ func parseArgument(cmd *cobra.Command, source, text string) (*classad.Expr, erro
 		warn(cmd, "%s: warning: %v", source, err)
 	}
 	return e, nil
+}
+
+// takes checks the number of arguments. The command's Use names those that it needs, in order.
+func takes(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) < least:
+			return usageError(cmd, fmt.Errorf("give %s", strings.Join(strings.Fields(cmd.Use)[1:1+least], " and ")))
+		case len(args) > most:
+			return usageError(cmd, fmt.Errorf("unexpected %q", args[most]))
+		}
+		return nil
+	}
 }
 
 // onlyFlags refuses arguments, which most often come of a pattern such as --resources *.ads.

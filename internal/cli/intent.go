@@ -25,7 +25,7 @@ func intentCommand() *cobra.Command {
 
 The server binds an intent as soon as it can, and repairs it when a provider leaves,
 refuses or stops matching. Send the providers with advertise --inventory.`,
-		Args: cobra.NoArgs,
+		Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return usageError(cmd, errors.New("give apply, status or delete"))
 		},
@@ -44,7 +44,7 @@ FILE is a TOSCA service template, or request ads that form one gang. Replacing a
 intent keeps the bindings that still hold. The exit status is 0 once the server has
 the intent, whether or not it can be satisfied yet.`,
 		Example: "  negotiator intent apply shop shop.yaml --input region=eu\n  negotiator intent apply mpi ranks.ads",
-		Args:    cobra.ExactArgs(2),
+		Args:    takes(2, 2),
 	}
 	templates, server, output := addToscaFlags(cmd, newLoader(cmd)).withInputs(), addServerFlags(cmd), addOutputFlag(cmd, outputDot)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -66,15 +66,14 @@ the intent, whether or not it can be satisfied yet.`,
 
 func intentStatusCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "status [NAME]",
-		Aliases: []string{"get", "list"},
-		Short:   "Print an intent's state, bindings and last repair, or list all intents",
+		Use:   "status [NAME]",
+		Short: "Print an intent's state, bindings and last repair, or list all intents",
 		Long: `Print an intent's state, bindings and last repair, or list all intents.
 
 The state is pending, satisfied or degraded. The columns of a list in tsv are name,
 state, number of bindings and last repair.`,
 		Example: "  negotiator intent status\n  negotiator intent status shop -o dot | dot -Tsvg > shop.svg",
-		Args:    cobra.MaximumNArgs(1),
+		Args:    takes(0, 1),
 	}
 	server, output := addServerFlags(cmd), addOutputFlag(cmd, outputDot)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -92,7 +91,7 @@ state, number of bindings and last repair.`,
 }
 
 func intentDeleteCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "delete NAME", Short: "Remove an intent, and end its claims", Args: cobra.ExactArgs(1)}
+	cmd := &cobra.Command{Use: "delete NAME", Short: "Remove an intent, and end its claims", Args: takes(1, 1)}
 	server, done := addServerFlags(cmd), newReceipt(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		return server.use(func(c *client.Client) error {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -36,9 +37,14 @@ and values in that pool. With --requests, they hold resources.
 The exit status is 1 if anything is found.`,
 		Example: `  negotiator lint job.ad
   negotiator lint job.ad --resources pool.ads`,
-		Args: cobra.MinimumNArgs(1),
+		Args: takes(1, math.MaxInt),
 	}
-	flags, output := addPoolFlags(cmd), addOutputFlag(cmd)
+	flags := &poolFlags{
+		cmd: cmd, files: newLoader(cmd), now: addNowFlag(cmd),
+		resources: addFilesFlag(cmd, "resources", "resource ads to check requests against"),
+		requests:  addFilesFlag(cmd, "requests", "request ads to check resources against"),
+	}
+	output := addOutputFlag(cmd)
 	cmd.MarkFlagsMutuallyExclusive("resources", "requests")
 	cmd.RunE = func(cmd *cobra.Command, files []string) error {
 		p, err := flags.open("")

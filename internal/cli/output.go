@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -26,13 +27,15 @@ const (
 type table struct {
 	out     *bufio.Writer
 	columns *tabwriter.Writer // nil for tsv
+	aligned bytes.Buffer      // what columns has written
+	width   int               // in cells
 }
 
 // newTable starts a table in the format of -o. Tsv has no header. Call flush at the end.
 func newTable(w io.Writer, output string, header ...string) *table {
 	t := &table{out: bufio.NewWriter(w)}
 	if output != outputTSV {
-		t.columns = tabwriter.NewWriter(t.out, 0, 0, 2, ' ', 0)
+		t.columns, t.width = tabwriter.NewWriter(&t.aligned, 0, 0, 2, ' ', 0), len(header)
 		t.row(header...)
 	}
 	return t
@@ -52,13 +55,17 @@ func (t *table) row(cells ...string) {
 		}
 		_, _ = io.WriteString(out, escape(cell))
 	}
-	_, _ = io.WriteString(out, "\n")
+	// A short row would end the columns that it lacks, and those after it would not line up.
+	_, _ = io.WriteString(out, strings.Repeat("\t", max(t.width-len(cells), 0))+"\n")
 }
 
 func (t *table) flush() error {
 	if t.columns != nil {
 		if err := t.columns.Flush(); err != nil {
 			return err
+		}
+		for line := range bytes.Lines(t.aligned.Bytes()) {
+			fmt.Fprintf(t.out, "%s\n", bytes.TrimRight(line, " \n"))
 		}
 	}
 	return t.out.Flush()

@@ -16,7 +16,7 @@ func releaseCommand() *cobra.Command {
 		Short:   "End a claim",
 		Long:    "End a claim as done, which removes its request. With --refuse, the request waits again instead.",
 		Example: "  negotiator release 42\n  negotiator release 42 --refuse",
-		Args:    cobra.ExactArgs(1),
+		Args:    takes(1, 1),
 	}
 	refuse := cmd.Flags().Bool("refuse", false, "put the request back, to wait for another resource")
 	server, done := addServerFlags(cmd), newReceipt(cmd)

@@ -6,10 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
@@ -29,7 +31,7 @@ type remote struct {
 
 // addServerFlags adds --server and the flags for credentials.
 func addServerFlags(cmd *cobra.Command) *remote {
-	r, flags := &remote{}, cmd.Flags()
+	r, flags := &remote{given: cmd.Flags().Changed}, pflag.NewFlagSet("server", pflag.ContinueOnError)
 	flags.StringVar(&r.address, "server", "", "the server's `address`, or several with commas (default: $SYMMATCH_SERVER, or "+defaultServer+")")
 	flags.StringVar(&r.tokenFile, "token-file", "", "`file` that holds a bearer token (default: the token in $SYMMATCH_TOKEN)")
 	flags.BoolVar(&r.tls, "tls", false, "use TLS, and trust this machine's authorities")
@@ -37,10 +39,13 @@ func addServerFlags(cmd *cobra.Command) *remote {
 	flags.StringVar(&r.cert, "tls-cert", "", "`file` of a client certificate (default: $SYMMATCH_TLS_CERT)")
 	flags.StringVar(&r.key, "tls-key", "", "`file` of its key (default: $SYMMATCH_TLS_KEY)")
 	flags.BoolVar(&r.insecure, "insecure", false, "allow sending the token to another machine without TLS")
-	flags.DurationVar(&r.retryFor, "retry-for", 0, "how long to keep trying a server that is unavailable (default: 20s, or 2s if the only address does not answer)")
-	r.given = flags.Changed
+	flags.Var((*duration)(&r.retryFor), "retry-for", "how long to keep trying a server that is unavailable (default: 20s, or 2s if the only address does not answer)")
+	addFlagsApart(cmd, flags)
 	return r
 }
+
+// transportNoise matches what gRPC puts around the cause of a failed connection.
+var transportNoise = regexp.MustCompile(`^.*connection error: desc = "transport: (?:Error while dialing: )?(.*)"$`)
 
 // use connects, calls f, and words the server's errors for people.
 func (r *remote) use(f func(*client.Client) error) error {
@@ -61,7 +66,8 @@ func (r *remote) use(f func(*client.Client) error) error {
 	case err == nil || !ok:
 		return err
 	case s.Code() == codes.Unavailable && wire.Reason(err) == "":
-		return fmt.Errorf("cannot reach a server at %s: %s", address, s.Message())
+		return fmt.Errorf("cannot reach a server at %s: %s\nStart one with 'matchmaker', or give its address with --server",
+			address, transportNoise.ReplaceAllString(s.Message(), "$1"))
 	default:
 		return errors.New(s.Message())
 	}

@@ -26,7 +26,7 @@ within the budget.`,
 		Example: `  negotiator resolve shop.yaml --inventory hosts.yaml --inventory elk.yaml --input region=eu
   negotiator resolve gang.ads --resources pool.ads
   negotiator resolve shop.yaml --inventory hosts.yaml -o dot | dot -Tsvg > shop.svg`,
-		Args: cobra.ExactArgs(1),
+		Args: takes(1, 1),
 	}
 	flags := &poolFlags{cmd: cmd, files: newLoader(cmd), now: addNowFlag(cmd),
 		resources: addFilesFlag(cmd, "resources", "resource ads"), requests: new([]string)}

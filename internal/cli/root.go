@@ -14,26 +14,18 @@ import (
 	"github.com/symmatch/symmatch/tosca"
 )
 
-// commands makes each subcommand.
-var commands = []func() *cobra.Command{
-	evalCommand,
-	matchCommand,
-	negotiateCommand,
-	explainCommand,
-	lintCommand,
-	resolveCommand,
-	intentCommand,
-	queryCommand,
-	advertiseCommand,
-	withdrawCommand,
-	cordonCommand,
-	claimsCommand,
-	releaseCommand,
-	accountsCommand,
-	watchCommand,
-	statusCommand,
-	backupCommand,
-	extenderCommand,
+// groups has what makes each subcommand, under its heading in the help.
+var groups = []struct {
+	title    string
+	commands []func() *cobra.Command
+}{
+	{"On files or a server:", []func() *cobra.Command{matchCommand, negotiateCommand, explainCommand, resolveCommand, queryCommand}},
+	{"On files:", []func() *cobra.Command{evalCommand, lintCommand}},
+	{"On a server:", []func() *cobra.Command{
+		advertiseCommand, withdrawCommand, cordonCommand, claimsCommand, releaseCommand,
+		intentCommand, accountsCommand, watchCommand, statusCommand, backupCommand,
+	}},
+	{"For Kubernetes:", []func() *cobra.Command{extenderCommand}},
 }
 
 // Exit statuses.
@@ -75,6 +67,7 @@ func rootCommand() *cobra.Command {
 		Long: `Match requests with resources, when both sides have conditions and preferences.
 
 Requests and resources are ClassAds, in any format that HTCondor's tools print.
+Given --resources, a command works on files, and otherwise on a server.
 A flag that names a file may repeat, takes - for standard input, and reads gzip.
 
 Exit status: 0 done; 1 a negative verdict; 2 bad usage, bad input or no server.`,
@@ -85,8 +78,13 @@ Exit status: 0 done; 1 a negative verdict; 2 bad usage, bad input or no server.`
 		root.Version = build.Main.Version
 	}
 	root.SetFlagErrorFunc(usageError)
-	for _, command := range commands {
-		root.AddCommand(command())
+	for _, group := range groups {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
+		for _, command := range group.commands {
+			cmd := command()
+			cmd.GroupID = group.title
+			root.AddCommand(cmd)
+		}
 	}
 	return root
 }

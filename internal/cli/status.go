@@ -16,7 +16,7 @@ func statusCommand() *cobra.Command {
 		Use:     "status",
 		Short:   "Describe the server, and count what is in its pool",
 		Example: "  negotiator status --server 127.0.0.1:7618 -o json",
-		Args:    cobra.NoArgs,
+		Args:    takes(0, 0),
 	}
 	server, output := addServerFlags(cmd), addOutputFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {

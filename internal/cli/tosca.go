@@ -144,6 +144,9 @@ func (f *toscaFlags) inventory() (providers []*classad.Ad, substitutes []*tosca.
 			return nil, nil, err
 		}
 		template, err := f.template(file, name, text)
+		if err != nil && !isTosca(name, text) {
+			err = fmt.Errorf("%w\n--inventory takes TOSCA; give ads with --resources", err)
+		}
 		if err != nil {
 			return nil, nil, err
 		}

@@ -39,11 +39,11 @@ func watchCommand() *cobra.Command {
 It carries on by itself after the server restarts. JSON is one object a line. The
 columns of tsv are revision, event, kind, name or claim id, request, resource and cause.`,
 		Example: "  negotiator watch --claims\n  negotiator watch --resource gpu-07 -o json\n  negotiator watch --after 1783286400000.1520",
-		Args:    cobra.NoArgs,
+		Args:    takes(0, 0),
 	}
 	req := &pb.WatchRequest{Filter: addFilterFlags(cmd)}
 	cmd.Flags().BoolVar(&req.ClaimsOnly, "claims", false, "only events about claims")
-	cmd.Flags().StringArrayVar(&req.Filter.Intents, "intent", nil, "select the intent of this `name`")
+	cmd.Flags().StringArrayVar(&req.Filter.Intents, "intent", nil, "only about the intent with this `name`")
 	after := cmd.Flags().String("after", "", "start after this `revision`, not with the whole pool")
 	limit := cmd.Flags().Int("limit", 0, "stop after this many events (default: never)")
 	server, output := addServerFlags(cmd), addOutputFlag(cmd)

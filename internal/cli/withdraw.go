@@ -19,7 +19,7 @@ func withdrawCommand() *cobra.Command {
 
 A request that had a claim on a withdrawn resource waits again in its old place.`,
 		Example: "  negotiator withdraw --resource gpu-07\n  negotiator withdraw --request build-1 --request build-2",
-		Args:    cobra.NoArgs,
+		Args:    takes(0, 0),
 	}
 	resources := cmd.Flags().StringArray("resource", nil, "the `name` of a resource")
 	requests := cmd.Flags().StringArray("request", nil, "the `name` of a request")
