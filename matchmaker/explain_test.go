@@ -96,6 +96,17 @@ func TestExplainDiagnosesAndSuggests(t *testing.T) {
 		{`Want = 'north'; Requirements = other.Site == Want`, "", "unquoted string", `set Want = "north": 1`},
 		{`Requirements = other.Site == "\"north\""`, "", "doubled quotes", "write `other.Site == \"north\"`: 1"},
 		{`Requirements = other.Site =?= "South"`, "", "case", "write `other.Site =?= \"south\"`: 1"},
+		{`Requirements = regexp("^N", other.Site)`, "", "case", "write `regexp(\"^N\", other.Site, \"i\")`: 1"},
+		{`Requirements = stringListMember(other.Site, "North,East")`, "", "case", "write `stringListIMember(other.Site, \"North,East\")`: 1"},
+		{`Requirements = other.Fast`, `Fast = "True"`, "type", "write `other.Fast == \"true\"`: 2"},
+		{`Requirements = other.Tags == "ssd"`, `Tags = {"ib", "ssd"}`, "type", "write `member(\"ssd\", other.Tags)`: 2"},
+		{`Requirements = member("ssd", other.Tags)`, `Tags = "ib,ssd"`, "type", "write `stringListIMember(\"ssd\", other.Tags)`: 2"},
+		{`Requirements = stringListMember("ssd", other.Tags)`, `Tags = {"ssd"}`, "type", "write `member(\"ssd\", other.Tags)`: 2"},
+		{`Requirements = other.Cpus / 5 > 0.5`, "", "type", "write `real(other.Cpus) / 5 > 0.5`: 1"},
+		{`Requirements = other.Driver >= "9.1"`, `Driver = "10.2"`, "type", "write `versionGE(other.Driver, \"9.1\")`: 2"},
+		{`Requirements = 9 > other.Cpus > 3`, "", "type", "write `9 > other.Cpus && other.Cpus > 3`: 1"},
+		{`Requirements = other.Site != undefined`, "", "undefined", "write `other.Site =!= undefined`: 2"},
+		{`Requirements = other.Down != true`, `Down = Cpus > 2 ? true : undefined`, "undefined", "write `isUndefined(other.Down) || other.Down != true`: 1"},
 		{`Requirements = other.Cpus =?= 2.0`, "", "type", "write `other.Cpus =?= 2`: 1"},
 		{`Requirements = other.HasDocker == "true"`, "", "type", "write `other.HasDocker == true`: 1"},
 		{`Requirements = "other.Cpus > 2"`, "", "type", "write `other.Cpus > 2`: 1"},
@@ -148,6 +159,18 @@ func TestExplainDiagnosesAndSuggests(t *testing.T) {
 		got := append(gist(e)[len(e.Causes):], "")[0]
 		if len(e.Causes) != 1 || e.Causes[0].Kind != c.cause || got != c.suggestion {
 			t.Errorf("[%s] and [%s]: %s %q, want %s and %s", c.request, c.resources, e.Verdict, gist(e), c.cause, c.suggestion)
+		}
+	}
+}
+
+func TestExplainDiagnosesTheResourcesOwnMistakes(t *testing.T) {
+	for requirements, want := range map[string]string{
+		`Site == "east"`:            "shadowed name: Site",
+		`Site > 2 || other.Trusted`: "type: Site",
+	} {
+		e := sitePool(t, "Requirements = "+requirements).explain(mm.Question{Ad: classad.MustParse(`[Site = "east"; Trusted = true; Requirements = true]`)})
+		if got := gist(e); len(got) != 1 || got[0] != want {
+			t.Errorf("%s: got %q, want %q", requirements, got, want)
 		}
 	}
 }

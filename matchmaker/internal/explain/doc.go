@@ -6,7 +6,7 @@
 //   - A cause is a minimal set of groups that no pair passes (conflict.go).
 //   - A clause that fails is taken down to its leaves, the comparisons that decide
 //     it (leaf.go). Their values are a cause's details (cause.go, tally.go), and they
-//     are checked for well-known mistakes (mistake.go, spelling.go), as lint checks
+//     are checked for well-known mistakes (mistake*.go, spelling.go), as lint checks
 //     all of an ad's (lint.go).
 //   - A suggestion corrects the mistakes, or turns the leaves of a pair that nearly
 //     matches (suggest.go, edit.go). It is a guess until the caller has counted its matches.

@@ -91,7 +91,7 @@ type Suggestion struct {
 // A Finding is a likely mistake in an ad.
 type Finding struct {
 	// Kind is "unknown name", "wrong ad", "unquoted string", "doubled quotes", "type",
-	// "case", "shadowed name", "unknown function", "cycle" or "no requirements".
+	// "case", "undefined", "shadowed name", "unknown function", "cycle" or "no requirements".
 	Kind string `json:"kind"`
 	// Attribute is where it is written.
 	Attribute string `json:"attribute"`

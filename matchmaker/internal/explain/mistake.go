@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,6 +19,7 @@ const (
 	kindDoubledQuotes   = "doubled quotes"
 	kindType            = "type"
 	kindCase            = "case"
+	kindUndefined       = "undefined"
 	kindShadowed        = "shadowed name"
 	kindUnknownFunction = "unknown function"
 	kindCycle           = "cycle"
@@ -65,7 +67,7 @@ func (p *probe) missingRequirements(own bool) []mistake {
 	return []mistake{*newMistake(kindNoRequirements, pairing.Requirements, fix, "%s", message)}
 }
 
-// nameMistake checks the names and the calls in a leaf.
+// nameMistake checks the names, the calls and the form of a leaf.
 func (p *probe) nameMistake(l leaf) *mistake {
 	if l.home.IsZero() {
 		if lacks := p.lacked(l); !lacks.IsZero() {
@@ -79,7 +81,7 @@ func (p *probe) nameMistake(l leaf) *mistake {
 					"The %s lacks %s, and has %s; did you mean %s?", nouns[p.Side], label(lacks), label(slip), label(lacks))
 			}
 		}
-	} else if m := p.unknownFunction(l); m != nil {
+	} else if m := cmp.Or(p.unknownFunction(l), idiomMistake(l)); m != nil {
 		return m
 	}
 	for _, ref := range p.mention(l.expr).refs {

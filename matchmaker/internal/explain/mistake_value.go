@@ -74,13 +74,17 @@ func (p *probe) quotedCondition(l leaf) *mistake {
 	if change == nil {
 		return nil
 	}
+	holder := l.home
+	if isReference(l.expr) {
+		holder = l.expr.Name()
+	}
 	var fix *edit
 	if p.budget -= 20 * len(text); !p.spent() {
 		if e, err := classad.ParseExpr(text); err == nil {
 			fix = change(e, costMistake)
 		}
 	}
-	return newMistake(kindType, l.home, fix, "%s is a string, where a condition is needed; remove the quotes", showValue(classad.String(text)))
+	return newMistake(kindType, l.home, fix, "%s has the string %s, where a condition is needed; remove the quotes", label(holder), showValue(classad.String(text)))
 }
 
 // operandMistake checks one operand, whose value is v, against the value beside it.
@@ -125,9 +129,6 @@ func (p *probe) mixedTypes(l leaf, operand *classad.Expr, text string, beside cl
 			if change := p.changer(l, e.Unwrap()); change != nil {
 				fix = change(classad.Literal(classad.String(beside.String())), costMistake)
 			}
-		}
-		if fix == nil {
-			return nil
 		}
 	case ok:
 		fix = rewrite(l, operand, classad.Call("real", operand), costMistake)

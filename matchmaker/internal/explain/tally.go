@@ -111,6 +111,8 @@ const (
 	maxTerms     = 4
 	// carefulPairs is how many pairs get the checks that are dear, and seldom differ between pairs.
 	carefulPairs = 8
+	// rewordedPairs is how many are searched for one in which a leaf holds if it is reworded.
+	rewordedPairs = 256
 )
 
 // gather adds a clause that the present pair fails.
@@ -199,6 +201,9 @@ func (s *sighting) add(p *probe, l leaf) {
 		if m = p.nameMistake(l); m == nil && len(s.sources) > 0 {
 			m = p.derivedMistake(l)
 		}
+	}
+	if m == nil && s.mistake == nil && s.count <= rewordedPairs {
+		m = p.rewordingMistake(l)
 	}
 	if m != nil {
 		s.mistake = cmp.Or(s.mistake, m)
