@@ -6,9 +6,13 @@ import (
 	"github.com/symmatch/symmatch/classad"
 )
 
-// A Change is something that happened to a pool. It is one of the types below,
-// to which later releases may add.
+// A Change is something that happened to a pool. It is an [Advertised], [Patched],
+// [Removed], [Cordoned], [SetAside], [Granted], [Accepted], [Preempted], [Ended],
+// [BackedOff], [Held], [AccountSet], [Numbered], [IntentApplied], [IntentRepaired]
+// or [IntentDeleted]. Later releases may add others.
 type Change interface {
+	// check says why apply would leave the pool unsound, if it would.
+	check(*Pool) error
 	apply(*Pool)
 }
 
@@ -114,46 +118,23 @@ type Numbered struct {
 	Place uint64
 }
 
-// Apply makes changes that a pool in the same state has returned.
-func (p *Pool) Apply(changes ...Change) {
-	for _, c := range changes {
-		c.apply(p)
-		p.edits++
-	}
+// IntentApplied adds an intent, or replaces it. Its claims stay until it is mended.
+type IntentApplied struct {
+	Intent Intent
+	Place  uint64
+	At     time.Time
 }
 
-// Snapshot returns changes that bring an empty pool to the state of this one.
-// They stay as they are whatever the pool does next.
-func (p *Pool) Snapshot() []Change {
-	changes := make([]Change, 0, 1+p.resources.len()+p.requests.len()+p.claims.Len())
-	changes = append(changes, Numbered{p.lastClaim, p.lastPlace})
-	for r := range p.resources.after("") {
-		changes = append(changes, Advertised{Entry: r.Entry, At: r.Since})
-	}
-	var last []Change
-	for in := range p.intents.after("") {
-		changes = append(changes, IntentApplied{in.Intent, in.place, in.Since})
-		last = append(last, IntentRepaired{Intent: in.Name, Status: in.clone()})
-	}
-	for r := range p.requests.after("") {
-		changes = append(changes, Advertised{Entry: r.Entry, At: r.Since})
-		for _, b := range r.backOffs {
-			last = append(last, b)
-		}
-		if r.holds != nil {
-			last = append(last, r.holds.hold)
-		}
-	}
-	for c := range p.Claims(0) {
-		changes = append(changes, Granted{c})
-	}
-	for _, a := range p.shares.Stored() {
-		realPriority, at := a.Stored()
-		last = append(last, AccountSet{a.Name, Terms(a.Set), realPriority, at})
-	}
-	return append(changes, last...)
+// IntentRepaired gives an intent a new status. The changes just before it have ended and granted its claims.
+type IntentRepaired struct {
+	Intent string
+	Status IntentStatus
+	// Repair says what was done and why, if anything was. It is no part of the
+	// pool's state, and need not be stored.
+	Repair *Repair
 }
 
-func (c Numbered) apply(p *Pool) {
-	p.lastClaim, p.lastPlace = max(p.lastClaim, c.Claim), max(p.lastPlace, c.Place)
+// IntentDeleted takes an intent out. Its claims have ended before.
+type IntentDeleted struct {
+	Intent string
 }

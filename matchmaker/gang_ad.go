@@ -3,7 +3,6 @@ package matchmaker
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/symmatch/symmatch/classad"
@@ -225,12 +224,4 @@ func (p *Pool) gangReason(now time.Time, g *gangAd, r *request) Reason {
 		}
 	}
 	return because(ReasonInGang, "%s does without it", name)
-}
-
-// inFull describes a failure and its causes on one line.
-func (f *Failure) inFull() string {
-	if len(f.Causes) == 0 {
-		return f.String()
-	}
-	return f.String() + " (" + strings.Join(convert(f.Causes, (*Failure).inFull), "; ") + ")"
 }

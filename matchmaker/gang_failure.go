@@ -123,3 +123,11 @@ func listOfNames(names []string) string {
 	}
 	return strings.Join(names, ", ")
 }
+
+// inFull describes a failure and its causes on one line.
+func (f *Failure) inFull() string {
+	if len(f.Causes) == 0 {
+		return f.String()
+	}
+	return f.String() + " (" + strings.Join(convert(f.Causes, (*Failure).inFull), "; ") + ")"
+}

@@ -75,27 +75,6 @@ type Shun struct {
 	Refused bool
 }
 
-// IntentApplied adds an intent, or replaces it. Its claims stay until it is mended.
-type IntentApplied struct {
-	Intent Intent
-	Place  uint64
-	At     time.Time
-}
-
-// IntentRepaired gives an intent a new status. The changes just before it have ended and granted its claims.
-type IntentRepaired struct {
-	Intent string
-	Status IntentStatus
-	// Repair says what was done and why, if anything was. It is no part of the
-	// pool's state, and need not be stored.
-	Repair *Repair
-}
-
-// IntentDeleted takes an intent out. Its claims have ended before.
-type IntentDeleted struct {
-	Intent string
-}
-
 type intent struct {
 	Intent
 	IntentStatus

@@ -138,7 +138,7 @@ func (m *intentModel) view(p *mm.Pool, intent string) (at map[string]string, ope
 
 // settle checks that each repair moves no more members than it must.
 func (m *intentModel) settle() {
-	m.shadow.Apply(m.log[m.followed:]...)
+	m.must(nil, m.shadow.Apply(m.log[m.followed:]...))
 	m.followed = len(m.log)
 	m.testPool.settle()
 	for i := m.followed; i < len(m.log); i++ {
@@ -149,7 +149,7 @@ func (m *intentModel) settle() {
 		pl := m.plans[mended.Intent]
 		held, open := m.view(m.shadow, mended.Intent)
 		_, before, _ := m.shadow.Intent(mended.Intent)
-		m.shadow.Apply(m.log[m.followed : i+1]...)
+		m.must(nil, m.shadow.Apply(m.log[m.followed : i+1]...))
 		m.followed = i + 1
 		if slices.ContainsFunc(mended.Status.Shuns, func(s mm.Shun) bool { _, up := m.hosts[s.Resource]; return up && s.Until.After(m.now) }) {
 			continue

@@ -292,7 +292,7 @@ func TestASnapshotRemembersThatAProviderHasChanged(t *testing.T) {
 		p.resource("first", "Db = false")
 
 		recovered := newPool(t, mm.Config{})
-		recovered.Apply(p.Snapshot()...)
+		recovered.apply(p.Snapshot()...)
 		recovered.wantShop(want)
 	}
 }

@@ -120,7 +120,7 @@ func (r *referee) checkGrants() {
 				r.t.Fatalf("%+v should not have been granted", c)
 			}
 		}
-		r.judge.Apply(r.log[r.judged])
+		r.judge.apply(r.log[r.judged])
 	}
 }
 

@@ -133,7 +133,7 @@ func (p *testPool) checkRecovery(config mm.Config) {
 	var copies []*testPool
 	for _, changes := range [][]mm.Change{p.log, p.Snapshot()} {
 		recovered := newPool(p.t, config)
-		recovered.Apply(changes...)
+		recovered.apply(changes...)
 		recovered.now = p.now
 		recovered.Advance(p.now)
 		equal(p.t, recovered.Shares(p.now), p.Shares(p.now))
@@ -312,4 +312,16 @@ func TestBadCommands(t *testing.T) {
 	}
 	p.request("q", "")
 	equal(t, len(p.log), 1)
+}
+
+// The index must not give one request's draw to another that differs only in its ProcId.
+func TestRequestsWithoutANameDrawApart(t *testing.T) {
+	p := newPool(t, mm.Config{})
+	p.resource("slot", "")
+	ranks := map[float64]bool{}
+	for proc := range 20 {
+		ad := classad.MustParse(fmt.Sprintf("[ClusterId = 1; ProcId = %d; Requirements = true; Rank = random()]", proc))
+		ranks[p.Match(p.now, ad, 1).Best[0].RequestRank] = true
+	}
+	equal(t, len(ranks), 20)
 }

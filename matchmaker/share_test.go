@@ -112,7 +112,7 @@ func TestDecay(t *testing.T) {
 	p.negotiate()
 	p.now = p.now.Add(day / 3)
 	restarted := newPool(t, mm.Config{})
-	restarted.Apply(p.Snapshot()...)
+	restarted.apply(p.Snapshot()...)
 	for _, p := range []*testPool{p, restarted} {
 		p.now = epoch.Add(day)
 		equal(t, p.account("A").Priority, 50250)

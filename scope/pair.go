@@ -25,7 +25,8 @@ func (s Side) String() string {
 }
 
 // A Pair is two ads and the time at which they are evaluated. Its methods may
-// be called from many goroutines, and random() depends only on the ads' names.
+// be called from many goroutines, and random() depends only on how the ads' names
+// are written: Name, or else GlobalJobId, or else ClusterId and ProcId.
 type Pair struct {
 	// If Right is nil, Left is evaluated alone, and other is undefined.
 	Left, Right *classad.Ad

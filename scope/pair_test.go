@@ -32,12 +32,23 @@ func TestRanks(t *testing.T) {
 }
 
 func TestRandomDependsOnTheNames(t *testing.T) {
-	draw := func(name string) classad.Value {
-		pair := scope.Pair{Left: classad.New(classad.Attr("Name", classad.String(name))), Right: classad.New()}
+	draw := func(left, right string) classad.Value {
+		pair := scope.Pair{Left: classad.MustParse(left), Right: classad.MustParse(right)}
 		return pair.Eval(scope.Left, classad.Call("random"))
 	}
-	if first := draw("a"); !first.Equal(draw("a")) || first.Equal(draw("b")) {
-		t.Errorf("drew %v, %v and %v", first, draw("a"), draw("b"))
+	for _, c := range []struct{ ad, same, other string }{
+		{`[Name = "a"]`, `[Name = "a"; GlobalJobId = "x"]`, `[Name = "b"]`},
+		{`[GlobalJobId = "a"]`, `[GlobalJobId = "a"; ProcId = 1]`, `[GlobalJobId = "b"]`},
+		{`[Name = ""; GlobalJobId = "a"]`, `[Name = ""; GlobalJobId = "a"; Cpus = 1]`, `[Name = ""; GlobalJobId = "b"]`},
+		{`[ClusterId = 1; ProcId = 11]`, `[ClusterId = 1; ProcId = 11; Cpus = 1]`, `[ClusterId = 1; ProcId = 12]`},
+		{`[ClusterId = 1; ProcId = 11]`, `[ProcId = 11; ClusterId = 1]`, `[ClusterId = 11; ProcId = 1]`},
+	} {
+		if first := draw(c.ad, "[]"); !first.Equal(draw(c.same, "[]")) || first.Equal(draw(c.other, "[]")) {
+			t.Errorf("on the left, %s must draw as %s does, and not as %s", c.ad, c.same, c.other)
+		}
+		if first := draw("[]", c.ad); !first.Equal(draw("[]", c.same)) || first.Equal(draw("[]", c.other)) {
+			t.Errorf("on the right, %s must draw as %s does, and not as %s", c.ad, c.same, c.other)
+		}
 	}
 }
 

@@ -132,10 +132,9 @@ func TestSubstitutionIsSwappedWhenItsProviderIsLost(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	before, _, err := pool.GrantGang(now, must(matchmaker.NewGang(topology.Ads()...)), 0)
-	if err != nil {
-		t.Fatal(err)
-	}
+	must(pool.ApplyIntent(now, matchmaker.Intent{Name: "shop", Gang: must(matchmaker.NewGang(topology.Ads()...))}))
+	pool.Negotiate(now)
+	before := must(pool.Review(now, "shop"))
 	must(pool.Withdraw(now, matchmaker.ID{Kind: matchmaker.Resource, Name: "eu-large"}))
 	again := must(template.Compile(tosca.Options{Substitutes: slices.DeleteFunc(inventory, func(t *tosca.Template) bool { return t.Name() == "elk" })}))
 	after := pool.Resolve(now, must(matchmaker.NewGang(again.Ads()...)), matchmaker.Search{Held: before.Bindings})

@@ -3,6 +3,7 @@ package identity
 
 import (
 	"fmt"
+	"hash/fnv"
 
 	"github.com/symmatch/symmatch/classad"
 	"github.com/symmatch/symmatch/internal/eval"
@@ -27,6 +28,21 @@ func Of(ad *classad.Ad) (string, bool) {
 		return "", false
 	}
 	return fmt.Sprintf("%d.%d", cluster, proc), true
+}
+
+// Hash tells ads apart by the attributes that name them, as def gives them. It goes
+// by how they are written, since evaluating them could cost any amount.
+func Hash(def func(classad.Name) *classad.Expr) uint64 {
+	h := fnv.New64a()
+	for _, name := range [...]classad.Name{names[0], names[1], clusterID, procID} {
+		e := def(name)
+		_, _ = h.Write(append([]byte(e.String()), 0)) // a hash takes all it is given
+		v, _ := e.Constant()
+		if s, _ := v.AsString(); s != "" {
+			break
+		}
+	}
+	return h.Sum64()
 }
 
 // value holds the clock and random() still, so that an ad always has the same name.

@@ -5,12 +5,12 @@ package pairing
 
 import (
 	"errors"
-	"hash/fnv"
 	"math"
 	"math/rand/v2"
 
 	"github.com/symmatch/symmatch/classad"
 	"github.com/symmatch/symmatch/internal/eval"
+	"github.com/symmatch/symmatch/internal/identity"
 )
 
 // A Side is one of the two ads.
@@ -168,16 +168,12 @@ func RankOf(v classad.Value) float64 {
 	return 0
 }
 
-var nameAttr = classad.NewName("Name")
-
 // draw gives each evaluation the same sequence, which depends on the two names alone.
 func (c *Context) draw() float64 {
 	c.DrewRandom = true
 	if c.random == nil {
 		seed := func(side Side) uint64 {
-			h := fnv.New64a()
-			_, _ = h.Write([]byte(c.Def(side, nameAttr).String())) // a hash takes all it is given
-			return h.Sum64()
+			return identity.Hash(func(name classad.Name) *classad.Expr { return c.Def(side, name) })
 		}
 		c.random = rand.New(rand.NewPCG(seed(Left), seed(Right)))
 	}

@@ -53,7 +53,9 @@ func Restore(ctx context.Context, config Config, backup io.Reader) (summary stri
 	}
 	// Ids were given out after the backup was taken, and must still fence. No pool
 	// grants a million claims a second.
-	s.pool.Apply(matchmaker.Numbered{Claim: matchmaker.ClaimID(time.Now().UnixMicro())})
+	if err := s.pool.Apply(matchmaker.Numbered{Claim: matchmaker.ClaimID(time.Now().UnixMicro())}); err != nil {
+		return "", err
+	}
 
 	to, err := config.openStore(ctx, slog.Default())
 	if err != nil {

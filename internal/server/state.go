@@ -165,7 +165,9 @@ func (s *state) apply(r *store.Record) (err error) {
 		s.operations.add(op)
 	}
 	for _, c := range r.Changes {
-		s.pool.Apply(c.What)
+		if err := s.pool.Apply(c.What); err != nil {
+			return fmt.Errorf("%w: record %v does not fit the pool before it: %w", store.ErrDamaged, r.Revision, err)
+		}
 		s.note(c.What)
 		s.hear(c.Intent)
 	}

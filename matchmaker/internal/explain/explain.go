@@ -49,54 +49,29 @@ type Account struct {
 	OnceDrained []int
 }
 
-// A Stage is one step of the funnel: a clause of the ad that is explained, or like
-// clauses of the ads opposite it.
-type Stage struct {
-	// Side is "request" or "resource": whose Requirements has the clause.
-	Side string `json:"side"`
-	// Path is the attributes that lead from Requirements to the clause.
-	Path []string `json:"path,omitempty"`
-	// Clause is the commonest wording, and Variants the number of others.
-	Clause   string `json:"clause"`
-	Variants int    `json:"variants,omitempty"`
-	// False, Undefined and Error count the pairs that it turns away, by its value.
-	False     int `json:"false"`
-	Undefined int `json:"undefined"`
-	Error     int `json:"error"`
-	// Left counts the pairs that pass this stage and all before it.
-	Left int `json:"left"`
-}
-
-// A Cause is a set of clauses that no pair passes, though some pair passes any smaller part of it.
-type Cause struct {
-	// Kind is "clause", "conflict", "missing", "scattered", or the Kind of the [Finding] that is behind it.
-	Kind    string   `json:"kind"`
-	Summary string   `json:"summary"`
-	Clauses []string `json:"clauses"`
-	// Attributes are those that the deciding comparisons read.
-	Attributes []string `json:"attributes"`
-	// Details give their values, a line each.
-	Details []string `json:"details"`
-}
-
-// A Suggestion is a change to a request.
-type Suggestion struct {
-	Summary string
-	// Set is the new definitions.
-	Set []classad.Attribute
-	// Matches is how many resources match the changed request.
-	Matches int
-}
-
-// A Finding is a likely mistake in an ad.
-type Finding struct {
-	// Kind is "unknown name", "wrong ad", "unquoted string", "doubled quotes", "type",
-	// "case", "undefined", "shadowed name", "unknown function", "cycle" or "no requirements".
-	Kind string `json:"kind"`
-	// Attribute is where it is written.
-	Attribute string `json:"attribute"`
-	Message   string `json:"message"`
-}
+// Package matchmaker has types of the same fields as these four, and describes each field.
+type (
+	// A Stage is one step of the funnel.
+	Stage struct {
+		Side                                    string
+		Path                                    []string
+		Clause                                  string
+		Variants, False, Undefined, Error, Left int
+	}
+	// A Cause is a minimal set of clauses that no pair passes.
+	Cause struct {
+		Kind, Summary                string
+		Clauses, Attributes, Details []string
+	}
+	// A Suggestion is a change to a request.
+	Suggestion struct {
+		Summary string
+		Set     []classad.Attribute
+		Matches int
+	}
+	// A Finding is a likely mistake in an ad.
+	Finding struct{ Kind, Attribute, Message string }
+)
 
 // Explain looks at every pair. Causes and suggestions are sought only if none matches.
 func Explain(c Case) Account {

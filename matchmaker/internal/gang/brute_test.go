@@ -169,7 +169,7 @@ func (m model) build(t *testing.T) (*matchmaker.Pool, *matchmaker.Gang) {
 		}
 	}
 	return newPool(t, matchmaker.Config{Limits: map[string]float64{"lic": float64(m.licences)},
-		Accounts: map[string]matchmaker.Terms{matchmaker.Anonymous: {Ceiling: float64(m.ceiling)}}}, resources...), newGang(t, m.ads()...)
+		Accounts: map[string]matchmaker.Terms{"anonymous": {Ceiling: float64(m.ceiling)}}}, resources...), newGang(t, m.ads()...)
 }
 
 // check holds a resolution to brute force, and returns its assignment.
@@ -224,10 +224,7 @@ func TestRepairMovesFewest(t *testing.T) {
 		m := randomModel(random)
 		gang.SetPatience([]int{1, 1 << 30}[seed%2])
 		pool, g := m.build(t)
-		first, _, err := pool.GrantGang(now, g, 0)
-		if err != nil {
-			t.Fatal(err)
-		}
+		first := grant(t, pool, "gang", g)
 		before := m.check(t, seed, first, m.solutions())
 		lost := before[random.IntN(len(before))]
 		if lost == unbound || m.hosts[lost].own {
@@ -273,6 +270,20 @@ func newPool(t testing.TB, config matchmaker.Config, resources ...string) *match
 		}
 	}
 	return pool
+}
+
+// grant gives a gang its claims, as an intent.
+func grant(t testing.TB, pool *matchmaker.Pool, name string, g *matchmaker.Gang) matchmaker.Resolution {
+	t.Helper()
+	if _, err := pool.ApplyIntent(now, matchmaker.Intent{Name: name, Gang: g}); err != nil {
+		t.Fatal(err)
+	}
+	pool.Negotiate(now)
+	r, err := pool.Review(now, name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return r
 }
 
 func parseAll(texts []string) []*classad.Ad {

@@ -166,12 +166,12 @@ func TestGrantIsAllOrNothing(t *testing.T) {
 	pair := func(name string) *matchmaker.Gang {
 		return newGang(t, append(ranks(2, each("")), `[Name = "`+name+`"; AllOf = {"r0", "r1"}]`)...)
 	}
-	first, _, err := pool.GrantGang(now, pair("one"), 0)
-	if err != nil || pool.ClaimCount() != 2 || first.Bindings[1].Claim.Request != "one/r1" {
-		t.Fatalf("got %+v, %v", first, err)
+	first := grant(t, pool, "one", pair("one"))
+	if pool.ClaimCount() != 2 || first.Bindings[1].Claim.Request != "one/r1" {
+		t.Fatalf("got %+v", first)
 	}
-	if r, changes, err := pool.GrantGang(now, pair("two"), 0); err != nil || r.Outcome != matchmaker.OutcomeImpossible || len(changes) > 0 {
-		t.Errorf("the second gang: %v, %v, %v", r.Outcome, changes, err)
+	if r := grant(t, pool, "two", pair("two")); r.Outcome != matchmaker.OutcomeImpossible || pool.ClaimCount() != 2 {
+		t.Errorf("the second gang: %v, with %d claims in all", r.Outcome, pool.ClaimCount())
 	}
 	if _, err := pool.Cordon("s0000", true); err != nil {
 		t.Fatal(err)

@@ -1,0 +1,136 @@
+package matchmaker
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/matchmaker/internal/explain"
+)
+
+// A Question names a request, a resource, or one of each.
+type Question struct {
+	// Request is the name of one in the pool, unless Ad is set.
+	Request string
+	// Ad is a request that need not be in the pool.
+	Ad *classad.Ad
+	// Resource is the name of one in the pool. Alone, it asks why no request takes it.
+	Resource string
+}
+
+// An Explanation says why an ad matches nothing, or else why it has no claim.
+// Its texts are for people, and their wording may change.
+type Explanation struct {
+	// Verdict is the answer, in a sentence or two.
+	Verdict string
+	// Matches is how many of the Total ads opposite match. Examined is less than
+	// Total if the budget ran out: the funnel and the causes then cover only those,
+	// and so does Matches if the question is about a resource.
+	Matches, Total, Examined int
+	// Causes and Suggestions, the best first, are given if nothing matches.
+	Causes      []Obstacle
+	Suggestions []Suggestion
+	// Funnel has the ad's own clauses as they are written, and then those of the
+	// ads opposite that turn any pair away, the commonest first.
+	Funnel []Stage
+	// Findings are likely mistakes that are not among the causes.
+	Findings []Finding
+	// OnceDrained counts, if nothing matches, the resources that would if they ran nothing.
+	OnceDrained int
+	// Waits is why a request that matches has no claim.
+	Waits Reason
+}
+
+// An Obstacle is a set of clauses that no pair passes, though some pair passes any smaller part of it.
+type Obstacle struct {
+	// Kind is "clause", "conflict", "missing", "scattered", or the Kind of the [Finding] that is behind it.
+	Kind    string   `json:"kind"`
+	Summary string   `json:"summary"`
+	Clauses []string `json:"clauses"`
+	// Attributes are those that the deciding comparisons read.
+	Attributes []string `json:"attributes"`
+	// Details give their values, a line each.
+	Details []string `json:"details"`
+}
+
+// A Suggestion is a change to a request.
+type Suggestion struct {
+	Summary string
+	// Set is the new definitions, as [Pool.Patch] takes them.
+	Set []classad.Attribute
+	// Matches is how many resources match the changed request.
+	Matches int
+}
+
+// A Stage is one step of the funnel: a clause of the ad that is explained, or like
+// clauses of the ads opposite it.
+type Stage struct {
+	// Side is "request" or "resource": whose Requirements has the clause.
+	Side string `json:"side"`
+	// Path is the attributes that lead from Requirements to the clause.
+	Path []string `json:"path,omitempty"`
+	// Clause is the commonest wording, and Variants the number of others.
+	Clause   string `json:"clause"`
+	Variants int    `json:"variants,omitempty"`
+	// False, Undefined and Error count the pairs that it turns away, by its value.
+	False     int `json:"false"`
+	Undefined int `json:"undefined"`
+	Error     int `json:"error"`
+	// Left counts the pairs that pass this stage and all before it.
+	Left int `json:"left"`
+}
+
+// A Finding is a likely mistake in an ad.
+type Finding struct {
+	// Kind is "unknown name", "wrong ad", "unquoted string", "doubled quotes", "type",
+	// "case", "undefined", "shadowed name", "unknown function", "cycle" or "no requirements".
+	// Later releases may add others.
+	Kind string `json:"kind"`
+	// Attribute is where it is written.
+	Attribute string `json:"attribute"`
+	Message   string `json:"message"`
+}
+
+func explanationOf(c explain.Case, a explain.Account) Explanation {
+	return Explanation{
+		Matches: len(a.Matching), Total: len(c.Others), Examined: a.Examined, OnceDrained: len(a.OnceDrained),
+		Causes: obstaclesOf(a.Causes), Findings: findingsOf(a.Findings),
+		Suggestions: convert(a.Suggestions, func(s explain.Suggestion) Suggestion { return Suggestion(s) }),
+		Funnel:      convert(a.Funnel, func(s explain.Stage) Stage { return Stage(s) }),
+	}
+}
+
+func obstaclesOf(causes []explain.Cause) []Obstacle {
+	return convert(causes, func(c explain.Cause) Obstacle { return Obstacle(c) })
+}
+
+func findingsOf(findings []explain.Finding) []Finding {
+	return convert(findings, func(f explain.Finding) Finding { return Finding(f) })
+}
+
+func (e *Explanation) say(format string, args ...any) {
+	e.Verdict = strings.TrimSpace(e.Verdict + " " + fmt.Sprintf(format, args...))
+}
+
+// sayCount opens the verdict.
+func (e *Explanation) sayCount(name string, opposite Kind) {
+	switch name = explain.Label(name); {
+	case e.Total == 0:
+		e.say("%s has no %ss to match.", name, opposite)
+	case e.Total == 1 && e.Matches == 0:
+		e.say("%s does not match the only %s.", name, opposite)
+	case e.Matches == 0:
+		e.say("%s matches none of the %d %ss.", name, e.Total, opposite)
+	default:
+		e.say("%s matches %d of %s.", name, e.Matches, explain.Counted(e.Total, opposite.String()))
+	}
+	if e.Examined < e.Total {
+		e.say("There was time to examine only %d of them.", e.Examined)
+	}
+}
+
+func (e *Explanation) sayCause() {
+	if len(e.Causes) > 0 {
+		e.say("%s", e.Causes[0].Summary)
+	}
+}
