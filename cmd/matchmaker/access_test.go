@@ -234,6 +234,11 @@ func TestWhatHTTPServesBesideTheAPI(t *testing.T) {
 		{"POST", "http://" + open.HTTP + "/v1/advertise", largest, nil, 200, `"name":"n"`},
 		{"GET", "http://" + open.HTTP + "/v1/query?kind=KIND_RESOURCE&constraint=N>1", "", nil, 200, `"int":"9223372036854775807"`},
 		{"POST", "http://" + open.HTTP + "/v1/advertise", `{"kind": "KIND_RESOURCE", "tll": "5s"}`, nil, 400, "tll"},
+		{"POST", "http://" + open.HTTP + "/v1/advertise", `{"kind": 1`, nil, 400, "BAD_FIELD"},
+		{"POST", "http://" + open.HTTP + "/v1/advertise?ttl=5s", largest, nil, 400, "BAD_FIELD"},
+		{"GET", "http://" + open.HTTP + "/v1/claims?filter.request=job", "", nil, 400, "filter.request"},
+		{"GET", "http://" + open.HTTP + "/v1/watch?claim_only=true", "", nil, 400, "BAD_FIELD"},
+		{"GET", "http://" + open.HTTP + "/v1/query?kind=KIND_RESOURCE&pageSize=1&filter.resources=n", "", nil, 200, `"name":"n"`},
 		{"POST", "http://" + open.HTTP + "/v1/advertise", largest, map[string]string{"Origin": "https://page.example"}, 403, "CROSS_ORIGIN"},
 		{"GET", "http://" + open.HTTP + "/v1/status", "", map[string]string{"Host": "page.example"}, 403, "CROSS_ORIGIN"},
 	} {

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -16,7 +17,6 @@ import (
 	healthpb "google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/test/bufconn"
-	"google.golang.org/protobuf/encoding/protojson"
 
 	gateway "github.com/symmatch/symmatch/internal/server/gateway"
 	"github.com/symmatch/symmatch/internal/wire"
@@ -56,8 +56,8 @@ func (s *Server) newFront() (*front, error) {
 	// No header of the caller's becomes metadata unless it is named below.
 	noHeaders := runtime.WithIncomingHeaderMatcher(func(string) (string, bool) { return "", false })
 	api := runtime.NewServeMux(
-		// A misspelt field is an error, and not a write without its TTL.
 		runtime.WithMarshalerOption(runtime.MIMEWildcard, jsonCodec),
+		runtime.WithErrorHandler(writeHTTPError),
 		noHeaders,
 		runtime.WithMetadata(func(_ context.Context, r *http.Request) metadata.MD {
 			return metadata.MD{callerHeader: {callerOf(r.Context()).Name}, wire.AtLeastHeader: r.Header.Values(wire.AtLeastHeader)}
@@ -81,8 +81,6 @@ func (s *Server) newFront() (*front, error) {
 	return f, nil
 }
 
-var jsonCodec = &runtime.JSONPb{MarshalOptions: protojson.MarshalOptions{UseProtoNames: true, EmitDefaultValues: true}}
-
 // admitHTTP finds who is calling. Every identity is at least a reader.
 func (s *Server) admitHTTP(api *runtime.ServeMux, next http.Handler) http.Handler {
 	// A web page cannot speak gRPC, but it can make a browser send HTTP to this
@@ -98,6 +96,8 @@ func (s *Server) admitHTTP(api *runtime.ServeMux, next http.Handler) http.Handle
 		}
 		if err != nil {
 			s.log.Warn("refused an HTTP request", "path", r.URL.Path, "peer", r.RemoteAddr, "error", err)
+		}
+		if err := cmp.Or(err, checkNoQuery(r)); err != nil {
 			runtime.HTTPError(r.Context(), api, jsonCodec, w, r, err)
 			return
 		}
