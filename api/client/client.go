@@ -142,8 +142,12 @@ type pause time.Duration
 func (p *pause) sleep(ctx context.Context) bool {
 	d := min(max(2*time.Duration(*p), firstPause), longestPause)
 	*p = pause(d)
+	return sleep(ctx, d/2+mathrand.N(d/2))
+}
+
+func sleep(ctx context.Context, d time.Duration) bool {
 	select {
-	case <-time.After(d/2 + mathrand.N(d/2)):
+	case <-time.After(d):
 		return true
 	case <-ctx.Done():
 		return false

@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
+	"github.com/symmatch/symmatch/internal/wire"
 )
 
 // Follow is a Watch that outlives its connections. It joins the parts of each
@@ -22,15 +23,17 @@ func (c *Client) Follow(ctx context.Context, req *pb.WatchRequest) iter.Seq2[*pb
 		resume := &pb.WatchRequest{}
 		proto.Merge(resume, req)
 		var wait pause
-		for {
+		for served := false; ; {
 			err := c.watchOnce(ctx, resume, func(whole *pb.WatchResponse) bool {
-				resume.After, wait = whole.Revision, 0
+				resume.After, wait, served = whole.Revision, 0, true
 				return yield(whole, nil)
 			})
 			if err == nil {
 				return
 			}
-			if transient(err) && wait.sleep(ctx) {
+			// The server may still count the watch that was lost.
+			crowded := served && Reason(err) == wire.ReasonTooManyWatches
+			if (transient(err) || crowded) && wait.sleep(ctx) {
 				continue
 			}
 			if ctx.Err() != nil {

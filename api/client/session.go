@@ -6,11 +6,13 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"time"
 
 	"google.golang.org/grpc/codes"
 
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
 	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/wire"
 )
 
 // The causes with which a claim's context is cancelled. See [context.Cause].
@@ -223,8 +225,12 @@ func (s *Session) reviveExpired() bool {
 	return all
 }
 
-// maxWatchedNames is where a session stops listing its ads, and watches every claim.
-const maxWatchedNames = 64
+const (
+	// maxWatchedNames is where a session stops listing its ads, and watches every claim.
+	maxWatchedNames = 64
+	// crowdedPause is how long it does without a watch when the server takes no more.
+	crowdedPause = 5 * time.Second
+)
 
 func (s *Session) keepWatching() {
 	req := &pb.WatchRequest{ClaimsOnly: true}
@@ -253,7 +259,8 @@ func (s *Session) filter() *pb.Filter {
 	}
 }
 
-// watch returns when the filter needs another name, and leaves in req where to resume.
+// watch returns when it must start again, as when the filter needs another name, and
+// leaves in req where to resume.
 func (s *Session) watch(req *pb.WatchRequest) {
 	ctx, cancel := context.WithCancel(s.ctx)
 	defer cancel()
@@ -268,7 +275,9 @@ func (s *Session) watch(req *pb.WatchRequest) {
 	}
 	for resp, err := range s.client.Follow(ctx, req) {
 		if err != nil {
-			if ctx.Err() == nil {
+			if Reason(err) == wire.ReasonTooManyWatches { // renewals bring the claims meanwhile
+				sleep(ctx, crowdedPause)
+			} else if ctx.Err() == nil {
 				s.stop(err)
 			}
 			return

@@ -67,6 +67,7 @@ func newDirectory(c *Config) (*directory, error) {
 	add := func(id *Identity) {
 		id.MaxAds = cmp.Or(id.MaxAds, c.Limits.MaxAds)
 		id.MaxRequestBytes = cmp.Or(id.MaxRequestBytes, c.Limits.MaxRequestBytes, wire.MaxMessageBytes)
+		id.MaxWatches = cmp.Or(id.MaxWatches, c.Limits.MaxWatches, defaultMaxWatches)
 		d.byName[id.Name] = id
 	}
 	if len(c.Identities) == 0 {

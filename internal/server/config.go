@@ -65,7 +65,10 @@ type TLSConfig struct {
 type Limits struct {
 	MaxAds          int `yaml:"max_ads"`
 	MaxRequestBytes int `yaml:"max_request_bytes"`
+	MaxWatches      int `yaml:"max_watches"`
 }
+
+const defaultMaxWatches = 10_000
 
 // DefaultConfig returns the config of a server that is given no file.
 func DefaultConfig() Config {
@@ -186,6 +189,8 @@ func (l Limits) validate() error {
 	switch {
 	case l.MaxAds < 0:
 		return errors.New("max_ads is negative")
+	case l.MaxWatches < 0:
+		return errors.New("max_watches is negative")
 	case l.MaxRequestBytes < 0 || l.MaxRequestBytes > wire.MaxMessageBytes:
 		return fmt.Errorf("max_request_bytes must be from 1 to %d", wire.MaxMessageBytes)
 	}

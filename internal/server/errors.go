@@ -32,6 +32,7 @@ var (
 	noSuchClaim     = fault{codes.NotFound, "NO_SUCH_CLAIM"}
 	noSuchIntent    = fault{codes.NotFound, "NO_SUCH_INTENT"}
 	tooManyAds      = fault{codes.ResourceExhausted, "TOO_MANY_ADS"}
+	tooManyWatches  = fault{codes.ResourceExhausted, wire.ReasonTooManyWatches}
 	requestTooLarge = fault{codes.ResourceExhausted, wire.ReasonRequestTooLarge}
 	answerTooLarge  = fault{codes.ResourceExhausted, "ANSWER_TOO_LARGE"}
 	storeFull       = fault{codes.ResourceExhausted, "STORE_FULL"}

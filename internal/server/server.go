@@ -86,7 +86,7 @@ func newServer(ctx context.Context, config Config, log *slog.Logger, open func()
 			return nil, errors.Join(err, s.grpcListener.Close())
 		}
 	}
-	s.service = &service{keeper: k, leader: s.Addr, started: time.Now(), closing: make(chan struct{})}
+	s.service = &service{keeper: k, leader: s.Addr, started: time.Now(), closing: make(chan struct{}), watches: watchCounts{of: map[*Identity]int{}}}
 	if etcd, shared := s.store.(*store.Etcd); shared {
 		s.router = s.newRouter(k, etcd)
 		s.service.leader = s.router.leaderAddress

@@ -27,6 +27,7 @@ type service struct {
 	leader  func() string // its address
 	started time.Time
 	closing chan struct{} // closed when streams should end
+	watches watchCounts
 }
 
 type writeRequest interface {

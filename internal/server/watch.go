@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"google.golang.org/grpc/status"
@@ -27,10 +28,38 @@ type watch struct {
 	told   store.Revision // the last that it was sent
 }
 
+// watchCounts counts each identity's open watches.
+type watchCounts struct {
+	mu sync.Mutex
+	of map[*Identity]int
+}
+
+// open reports false if the identity may have no more.
+func (w *watchCounts) open(id *Identity) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.of[id] >= id.MaxWatches {
+		return false
+	}
+	w.of[id]++
+	return true
+}
+
+func (w *watchCounts) close(id *Identity) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.of[id]--
+}
+
 func (s *service) Watch(req *pb.WatchRequest, stream pb.MatchmakerService_WatchServer) error {
 	if err := checkFormat(req.Format); err != nil {
 		return err
 	}
+	caller := callerOf(stream.Context())
+	if !s.watches.open(caller) {
+		return tooManyWatches.errorf("you have %d watches open on this server, and may have no more (limit max_watches)", caller.MaxWatches)
+	}
+	defer s.watches.close(caller)
 	// A quiet watch would leave its caller to wonder whether it was taken.
 	if err := stream.SendHeader(nil); err != nil {
 		return err
@@ -83,16 +112,15 @@ func (s *service) sendSnapshot(ctx context.Context, w *watch) error {
 	snapshot := &store.Record{}
 	err := s.keeper.read(ctx, func(t *turn) error {
 		snapshot.Revision = t.revision
-		for _, kind := range []matchmaker.Kind{matchmaker.Resource, matchmaker.Request} {
-			if w.req.ClaimsOnly {
-				break
+		if !w.req.ClaimsOnly {
+			for _, kind := range []matchmaker.Kind{matchmaker.Resource, matchmaker.Request} {
+				for e := range w.filter.entries(t.state, kind, "") {
+					snapshot.Changes = append(snapshot.Changes, t.describe(matchmaker.Advertised{Entry: e}))
+				}
 			}
-			for e := range w.filter.entries(t.state, kind, "") {
-				snapshot.Changes = append(snapshot.Changes, t.describe(matchmaker.Advertised{Entry: e}))
+			for in := range t.pool.Intents("") {
+				snapshot.Changes = append(snapshot.Changes, t.toldChange(nil, in.Name))
 			}
-		}
-		for in := range t.pool.Intents("") {
-			snapshot.Changes = append(snapshot.Changes, t.toldChange(nil, in.Name))
 		}
 		for c := range w.filter.claims(t.state, 0) {
 			snapshot.Changes = append(snapshot.Changes, t.describe(matchmaker.Granted{Claim: c}))

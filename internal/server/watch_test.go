@@ -143,3 +143,19 @@ func TestAWatchOfNamesMissesNothing(t *testing.T) {
 		t.Errorf("only %d events", len(want))
 	}
 }
+
+func TestOpenWatchesAreCapped(t *testing.T) {
+	config := st.Config(t)
+	config.Limits.MaxWatches = 2
+	s := st.Start(t, config)
+	watch := func(ctx context.Context) error { return errorOf(st.Must(s.Watch(ctx, &pb.WatchRequest{}))(t).Recv()) }
+	first, end := context.WithCancel(t.Context())
+	same(t, "errors", []error{watch(first), watch(t.Context())}, nil, nil)
+	refused(t, watch(t.Context()), "TOO_MANY_WATCHES")
+	for _, err := range s.Follow(t.Context(), &pb.WatchRequest{}) {
+		refused(t, err, "TOO_MANY_WATCHES")
+		break
+	}
+	end()
+	st.Eventually(t, "there is room for another", func() bool { return watch(t.Context()) == nil })
+}
