@@ -47,6 +47,12 @@ func (c card) String() string {
 	return string(text)
 }
 
+// succeeds reports whether another card is that of a process that had this address before.
+func (c card) succeeds(text string) bool {
+	var other card
+	return json.Unmarshal([]byte(text), &other) == nil && other.Address == c.Address && other.Secret != c.Secret
+}
+
 const (
 	secretHeader   = "symmatch-replica-secret"
 	onBehalfHeader = "symmatch-on-behalf-bin"
@@ -93,6 +99,7 @@ type leader struct {
 func (r *router) run(ctx context.Context) {
 	var tracking sync.WaitGroup
 	tracking.Go(func() { r.track(ctx) })
+	tracking.Go(func() { _ = r.replica.etcd.Evict(ctx, r.self.succeeds) }) // or else the lease runs out
 	r.replica.run(ctx, r.self.String())
 	tracking.Wait()
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/symmatch/symmatch/internal/localetcd"
 	"github.com/symmatch/symmatch/internal/server"
 	st "github.com/symmatch/symmatch/internal/servertest"
+	"github.com/symmatch/symmatch/internal/store"
 	"github.com/symmatch/symmatch/internal/wire"
 )
 
@@ -146,6 +147,25 @@ func TestALeaderThatIsCutOffRenewsNothing(t *testing.T) {
 	if state := st.Must(old.Status(client.AtLeast(t.Context(), at), &pb.StatusRequest{}))(t); state.Claims != 1 {
 		t.Errorf("as a follower it has %v", state)
 	}
+}
+
+// The stand-in for the process that died keeps its lease alive, so waiting would not do.
+func TestARestartedReplicaDoesNotWaitForItsOldLease(t *testing.T) {
+	config, ctx := onEtcd(t), t.Context()
+	startLeader(t, config).Stop()
+	address := st.Must(localetcd.FreeAddress())(t)
+	before := st.Must(store.OpenEtcd(ctx, store.EtcdOptions{Endpoints: config.Etcd.Endpoints, Pool: "default", CompactedWithin: time.Hour, Log: st.Logger(t)}))(t)
+	defer before.Close()
+	term := st.Must(before.Campaign(ctx, fmt.Sprintf(`{"address": %q, "secret": "old"}`, address)))(t)
+
+	other := st.Start(t, config)
+	st.Eventually(t, "another replica follows it", func() bool { return other.State().Leader == address })
+	if err := term.Confirm(ctx); err != nil {
+		t.Fatalf("a replica at another address ended the term: %v", err)
+	}
+	other.Stop()
+	config.Listen = address
+	st.Start(t, config).Put(st.Ads(st.Resource, st.Plain("node", "")))
 }
 
 func TestAClientLeavesAServerThatHangs(t *testing.T) {

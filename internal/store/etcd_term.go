@@ -113,6 +113,32 @@ func (e *Etcd) Campaign(ctx context.Context, card string) (_ *Term, err error) {
 	return t, err
 }
 
+// Evict ends the candidacies, and any term, of those whose cards are picked. That is
+// always safe, as it is no different from their leases running out.
+func (e *Etcd) Evict(ctx context.Context, pick func(card string) bool) error {
+	found, err := e.read(ctx, clientv3.OpGet(e.root+electionKeys, clientv3.WithPrefix()))
+	if err != nil {
+		return err
+	}
+	for _, kv := range found[0].Kvs {
+		if pick(string(kv.Value)) {
+			err = errors.Join(err, e.revoke(ctx, clientv3.LeaseID(kv.Lease)))
+		}
+	}
+	return err
+}
+
+func (e *Etcd) revoke(ctx context.Context, lease clientv3.LeaseID) error {
+	_, err := persist(ctx, readAttempts, func(ctx context.Context) error {
+		_, err := e.client.Revoke(ctx, lease)
+		return err
+	})
+	if errors.Is(err, rpctypes.ErrLeaseNotFound) {
+		return nil
+	}
+	return err
+}
+
 // settle revokes the lease of a term that is over. After that, no write of the term
 // that is still on its way can succeed.
 func (e *Etcd) settle(ctx context.Context) error {
@@ -120,11 +146,7 @@ func (e *Etcd) settle(ctx context.Context) error {
 	if t == nil || t.ctx.Err() == nil || t.revoked.Load() {
 		return nil
 	}
-	_, err := persist(ctx, readAttempts, func(ctx context.Context) error {
-		_, err := e.client.Revoke(ctx, t.lease)
-		return err
-	})
-	if err != nil && !errors.Is(err, rpctypes.ErrLeaseNotFound) {
+	if err := e.revoke(ctx, t.lease); err != nil {
 		return err
 	}
 	t.revoked.Store(true)
