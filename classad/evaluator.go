@@ -42,7 +42,7 @@ func (ev *evaluator) abandon(err error) {
 func (ev *evaluator) spend(steps int) bool {
 	ev.Steps += steps
 	if ev.Steps > MaxSteps {
-		ev.abandon(ErrSteps)
+		ev.abandon(errSteps)
 	}
 	return ev.Abandoned == nil
 }
@@ -67,7 +67,7 @@ func (ev *evaluator) descend(e *Expr, in *scope) Value {
 	ev.Height += height
 	ev.Deepest = max(ev.Deepest, ev.Depth)
 	if ev.Depth > MaxReferenceDepth+1 || ev.Height > maxStackedHeight {
-		ev.abandon(ErrReferenceDepth)
+		ev.abandon(errReferenceDepth)
 	}
 	v := ev.eval(e, in)
 	ev.Depth--

@@ -27,7 +27,7 @@ func (ev *evaluator) expand(v Value, levels int) Value {
 			return Error()
 		}
 		v := ev.descend(e, in)
-		if errors.Is(ev.Abandoned, ErrReferenceDepth) {
+		if errors.Is(ev.Abandoned, errReferenceDepth) {
 			ev.Abandoned = nil
 			return Error()
 		}

@@ -163,7 +163,7 @@ func (m *missingNames) follow(def *Expr, home *scope) {
 	height := int(def.bulk().height)
 	m.depth++
 	if m.ev.Height += height; m.depth > MaxReferenceDepth || m.ev.Height > maxStackedHeight {
-		m.ev.abandon(ErrReferenceDepth)
+		m.ev.abandon(errReferenceDepth)
 	}
 	m.walk(def, home)
 	m.depth--

@@ -29,12 +29,16 @@ func (e *LimitError) Error() string {
 	return fmt.Sprintf("more than %d %s (limit %s)", e.Max, e.unit, e.Name)
 }
 
-// The errors for each limit, to be tested with [errors.Is].
+// The errors for each limit on text, to be tested with [errors.Is].
 var (
-	ErrAdBytes        error = &LimitError{"MaxAdBytes", MaxAdBytes, "bytes in one ad"}
-	ErrAttributes     error = &LimitError{"MaxAttributes", MaxAttributes, "attributes in one ad"}
-	ErrNesting        error = &LimitError{"MaxNesting", MaxNesting, "levels of nesting"}
-	ErrChainTerms     error = &LimitError{"MaxChainTerms", MaxChainTerms, "terms in one chain of operators"}
-	ErrReferenceDepth error = &LimitError{"MaxReferenceDepth", MaxReferenceDepth, "references deep, or a cycle"}
-	ErrSteps          error = &LimitError{"MaxSteps", MaxSteps, "steps in one evaluation"}
+	ErrAdBytes    error = &LimitError{"MaxAdBytes", MaxAdBytes, "bytes in one ad"}
+	ErrAttributes error = &LimitError{"MaxAttributes", MaxAttributes, "attributes in one ad"}
+	ErrNesting    error = &LimitError{"MaxNesting", MaxNesting, "levels of nesting"}
+	ErrChainTerms error = &LimitError{"MaxChainTerms", MaxChainTerms, "terms in one chain of operators"}
+)
+
+// These abandon an evaluation, whose value is then error.
+var (
+	errReferenceDepth error = &LimitError{"MaxReferenceDepth", MaxReferenceDepth, "references deep, or a cycle"}
+	errSteps          error = &LimitError{"MaxSteps", MaxSteps, "steps in one evaluation"}
 )

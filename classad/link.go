@@ -18,5 +18,8 @@ func init() {
 		Closed:     Value.closed,
 		Inside:     Value.inside,
 		ExprOf:     func(s *scope) *Expr { return &Expr{value: recordValue(s)} },
+
+		ErrSteps:          errSteps,
+		ErrReferenceDepth: errReferenceDepth,
 	}
 }

@@ -114,7 +114,7 @@ func (ev *evaluator) selectFrom(from Value, name Name, in *scope) Value {
 func (ev *evaluator) selectFromEach(l *list, name Name, in *scope) Value {
 	// A list may contain itself, so each level counts as a reference.
 	if ev.Depth++; ev.Depth > MaxReferenceDepth {
-		ev.abandon(ErrReferenceDepth)
+		ev.abandon(errReferenceDepth)
 	}
 	defer func() { ev.Depth-- }()
 	ev.Deepest = max(ev.Deepest, ev.Depth)

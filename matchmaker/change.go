@@ -118,7 +118,7 @@ type Numbered struct {
 	Place uint64
 }
 
-// IntentApplied adds an intent, or replaces it. Its claims stay until it is mended.
+// IntentApplied adds an intent, or replaces it. Its claims stay until it is repaired.
 type IntentApplied struct {
 	Intent Intent
 	Place  uint64

@@ -16,6 +16,7 @@ import (
 // An Order says which waiting request is served next.
 type Order uint8
 
+// The orders.
 const (
 	// OrderFair serves the submitter with the least (usage + 1) x priority, and each
 	// submitter's requests in HTCondor's job order.

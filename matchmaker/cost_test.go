@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/eval"
 	mm "github.com/symmatch/symmatch/matchmaker"
 )
 
@@ -89,8 +90,8 @@ func TestDryRunReportsCostlyAds(t *testing.T) {
 	p.resource("costly", "Size = 1; "+costly["fan-out"]+"; Requirements = Costly")
 	p.resource("modest", "Size = 1")
 	equal(t, p.Match(p.now, simple("q", "Size = 1"), 1).Count, 1)
-	equal(t, p.Costly(), []mm.SetAside{{ID: mm.ID{Kind: mm.Resource, Name: "costly"}, Reason: "Costly takes " + classad.ErrSteps.Error()}})
-	equal(t, p.Match(p.now, simple("q", costly["fan-out"]+"; Rank = Costly"), 1), mm.Matches{SetAside: "Rank takes " + classad.ErrSteps.Error()})
+	equal(t, p.Costly(), []mm.SetAside{{ID: mm.ID{Kind: mm.Resource, Name: "costly"}, Reason: "Costly takes " + eval.ErrSteps.Error()}})
+	equal(t, p.Match(p.now, simple("q", costly["fan-out"]+"; Rank = Costly"), 1), mm.Matches{SetAside: "Rank takes " + eval.ErrSteps.Error()})
 }
 
 func TestLongChainOfReferences(t *testing.T) {

@@ -170,7 +170,7 @@ func (c IntentRepaired) apply(p *Pool) {
 			p.agenda.add(in, toRepair)
 		}
 	}
-	// A snapshot does not say whether its resources have changed since it was mended.
+	// A snapshot does not say whether its resources have changed since it was repaired.
 	if in.State != IntentPending {
 		p.agenda.add(in, toCheck)
 	}
@@ -228,7 +228,7 @@ func (p *Pool) IntentCount(state IntentState) int { return p.agenda.states[state
 
 // Review returns the bindings that an intent has, even if it is not satisfied, and
 // why it lacks the rest as things stand. The Outcome is that of a search from those
-// bindings: if it is [OutcomeSatisfied], the next negotiation mends whatever is amiss.
+// bindings: if it is [OutcomeSatisfied], the next negotiation repairs whatever is amiss.
 func (p *Pool) Review(now time.Time, name string) (Resolution, error) {
 	in := p.intents.get(name)
 	if in == nil {

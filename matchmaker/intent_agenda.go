@@ -81,7 +81,7 @@ func (a *agenda) concern(resource string, in *intent, on bool) {
 	a.concerned[resource][in] = true
 }
 
-// track starts or stops keeping track of what an intent's footing depends on.
+// track starts or stops keeping track of what an intent's status depends on.
 func (p *Pool) track(in *intent, on bool) {
 	a := &p.agenda
 	for _, s := range in.Seats {
@@ -166,7 +166,7 @@ func (p *Pool) tendIntents(now time.Time, steps int) bool {
 			return false
 		}
 		in, _ := a.due.Min()
-		spent += p.mend(now, in)
+		spent += p.repair(now, in)
 		p.setAsideBlamed()
 	}
 	a.yielding = false

@@ -142,19 +142,19 @@ func (m *intentModel) settle() {
 	m.followed = len(m.log)
 	m.testPool.settle()
 	for i := m.followed; i < len(m.log); i++ {
-		mended, ok := m.log[i].(mm.IntentRepaired)
+		repaired, ok := m.log[i].(mm.IntentRepaired)
 		if !ok {
 			continue
 		}
-		pl := m.plans[mended.Intent]
-		held, open := m.view(m.shadow, mended.Intent)
-		_, before, _ := m.shadow.Intent(mended.Intent)
+		pl := m.plans[repaired.Intent]
+		held, open := m.view(m.shadow, repaired.Intent)
+		_, before, _ := m.shadow.Intent(repaired.Intent)
 		m.must(nil, m.shadow.Apply(m.log[m.followed : i+1]...))
 		m.followed = i + 1
-		if slices.ContainsFunc(mended.Status.Shuns, func(s mm.Shun) bool { _, up := m.hosts[s.Resource]; return up && s.Until.After(m.now) }) {
+		if slices.ContainsFunc(repaired.Status.Shuns, func(s mm.Shun) bool { _, up := m.hosts[s.Resource]; return up && s.Until.After(m.now) }) {
 			continue
 		}
-		after, _ := m.view(m.shadow, mended.Intent)
+		after, _ := m.view(m.shadow, repaired.Intent)
 		for _, n := range slices.Concat(pl.mandatory, pl.alternatives, pl.optional) {
 			if m.hosts[held[n.name]].level < n.level {
 				delete(held, n.name)
@@ -166,11 +166,11 @@ func (m *intentModel) settle() {
 				alternative = s.Member
 			}
 		}
-		if mended.Status.State == mm.IntentSatisfied {
+		if repaired.Status.State == mm.IntentSatisfied {
 			want = pl.fewestMoves(m.hosts, open, held, alternative)
 		}
 		if got := moved(held, after); got != want {
-			m.t.Fatalf("%s %+v went from %v to %v: %d moves, and brute force needs %d", mended.Intent, pl, held, after, got, want)
+			m.t.Fatalf("%s %+v went from %v to %v: %d moves, and brute force needs %d", repaired.Intent, pl, held, after, got, want)
 		}
 	}
 }
@@ -189,9 +189,9 @@ func (m *intentModel) checkStates() {
 		at, open := m.view(m.Pool, name)
 		possible, sound := false, false
 		pl.solutions(m.hosts, open, func(solution map[string]string) { possible, sound = true, sound || maps.Equal(solution, at) })
-		_, footing, _ := m.Intent(name)
-		if satisfied := footing.State == mm.IntentSatisfied; satisfied != possible || satisfied && !sound {
-			m.t.Fatalf("%s %+v is %v at %v; brute force says possible: %v, sound: %v", name, pl, footing.State, at, possible, sound)
+		_, status, _ := m.Intent(name)
+		if satisfied := status.State == mm.IntentSatisfied; satisfied != possible || satisfied && !sound {
+			m.t.Fatalf("%s %+v is %v at %v; brute force says possible: %v, sound: %v", name, pl, status.State, at, possible, sound)
 		}
 	}
 }

@@ -45,14 +45,14 @@ type Move struct {
 	Claim            ClaimID // the new one
 }
 
-// mendSteps is about what it costs to mend one member, beside the search.
-const mendSteps = 20
+// repairSteps is about what it costs to repair one member, beside the search.
+const repairSteps = 20
 
-// mend takes an intent off the agenda, does what can be done for it, and returns the steps that took.
+// repair takes an intent off the agenda, does what can be done for it, and returns the steps that took.
 //
 // Negotiation ends because only a command, a timer or a preemption makes an intent
 // urgent, and one that is not urgent is changed only to satisfy it or to add to its seats.
-func (p *Pool) mend(now time.Time, in *intent) int {
+func (p *Pool) repair(now time.Time, in *intent) int {
 	defer p.agenda.remove(in)
 	incidents := p.incidentsOf(in)
 	next := IntentStatus{State: in.State, Since: in.Since, Shuns: p.shunsAfterLosses(now, in)}
@@ -62,7 +62,7 @@ func (p *Pool) mend(now time.Time, in *intent) int {
 	search := p.searchFor(now, in, next.Shuns)
 	search.terse = true
 	r := p.resolveAtTick(now, in.Gang, search)
-	steps := r.Steps + mendSteps*len(in.Gang.tree.Members)
+	steps := r.Steps + repairSteps*len(in.Gang.tree.Members)
 	for _, reaction := range repair.Reactions {
 		steps += p.obey(now, in, reaction, &search, &r)
 	}
@@ -93,11 +93,11 @@ func (p *Pool) mend(now time.Time, in *intent) int {
 	if p.shunLeft(now, &next, repair); next.State != in.State {
 		next.Since = now
 	}
-	mended := IntentRepaired{Intent: in.Name, Status: next}
+	repaired := IntentRepaired{Intent: in.Name, Status: next}
 	if next.State != in.State || !in.AppliedAt.IsZero() || len(repair.Moves)+len(repair.Reactions) > 0 || !sameSeats(in.Seats, next.Seats) {
-		mended.Repair = repair
+		repaired.Repair = repair
 	}
-	p.do(mended)
+	p.do(repaired)
 	repair.Resolution = r
 	repair.Resolution.Bindings = p.bindingsOf(in)
 	return steps

@@ -38,9 +38,9 @@ func (p *testPool) lose(resource string) {
 func (p *testPool) wantShop(want string) {
 	p.t.Helper()
 	p.settle()
-	_, footing, _ := p.Intent("shop")
-	got := []string{footing.State.String()}
-	for _, s := range footing.Seats {
+	_, status, _ := p.Intent("shop")
+	got := []string{status.State.String()}
+	for _, s := range status.Seats {
 		if c, ok := p.Claim(s.Claim); ok {
 			got = append(got, s.Member+":"+c.Resource)
 		}

@@ -122,7 +122,7 @@ func (p *Pool) reasonOf(now time.Time, r *request) Reason {
 		return Reason{Kind: ReasonNotIdle, Detail: "its JobStatus is " + own(r.Ad, attrJobStatus).String()}
 	}
 	if r.intent != nil {
-		return Reason{ReasonInGang, r.intent.Name, "it has lost its claim, and the next negotiation mends " + r.intent.Name}
+		return Reason{ReasonInGang, r.intent.Name, "it has lost its claim, and the next negotiation repairs " + r.intent.Name}
 	}
 	if g := cmp.Or(r.heads, p.gangOf(r)); g != nil {
 		return p.gangReason(now, g, r)

@@ -14,6 +14,12 @@ type state = link.State[classad.Ad, classad.Expr, classad.Name, classad.Value]
 
 var language = link.Language.(link.Entries[classad.Ad, classad.Expr, classad.Name, classad.Value])
 
+// The limits that abandon an evaluation. Each is a [*classad.LimitError].
+var (
+	ErrSteps          = language.ErrSteps
+	ErrReferenceDepth = language.ErrReferenceDepth
+)
+
 // An Evaluator evaluates expressions in a [Scope]. Each of its methods that
 // returns a Value is one evaluation, under the limits on steps and depth.
 //

@@ -65,10 +65,10 @@ func TestErrNamesTheLimit(t *testing.T) {
 		fanOut += fmt.Sprintf("; a%d = a%d + a%[2]d", i+1, i)
 	}
 	for text, want := range map[string]error{
-		`[x = isError(x)].x`:    classad.ErrReferenceDepth,
-		"[" + fanOut + "].a30":  classad.ErrSteps,
+		`[x = isError(x)].x`:    eval.ErrReferenceDepth,
+		"[" + fanOut + "].a30":  eval.ErrSteps,
 		`regexp("(", "a") ?: 1`: nil,
-		`isError(regexp("^(?=a)(a+)+$", "` + strings.Repeat("a", 60) + `!"))`: classad.ErrSteps,
+		`isError(regexp("^(?=a)(a+)+$", "` + strings.Repeat("a", 60) + `!"))`: eval.ErrSteps,
 	} {
 		var ev eval.Evaluator
 		if v := ev.Eval(classad.MustParseExpr(text), &eval.Scope{}); !v.IsError() || !errors.Is(ev.Err(), want) {

@@ -157,7 +157,7 @@ func (c *Context) Matches() bool {
 
 // RanOut reports whether the last evaluation was abandoned for its cost.
 func (c *Context) RanOut() bool {
-	return c.Evaluator.Err() != nil && errors.Is(c.Evaluator.Err(), classad.ErrSteps)
+	return c.Evaluator.Err() != nil && errors.Is(c.Evaluator.Err(), eval.ErrSteps)
 }
 
 // RankOf returns a value as a rank: true is 1, and what is not a number is 0.

@@ -1,5 +1,3 @@
-// Package answer holds the outcome for a gang in the names that its author
-// knows, whether it was written in ClassAds or in TOSCA, and prints it.
 package answer
 
 import (
@@ -11,13 +9,16 @@ import (
 
 // A Report is the answer for a gang.
 type Report struct {
-	Name     string    `json:"name,omitempty"`
-	Resolved bool      `json:"resolved"`
+	Name string `json:"name,omitempty"`
+	// Resolved says that every mandatory member is bound.
+	Resolved bool `json:"resolved"`
+	// Outcome is the text of a [matchmaker.Outcome].
 	Outcome  string    `json:"outcome"`
 	Bindings []Binding `json:"bindings"`
 	// Unbound says why each optional part was left out.
 	Unbound []*Shortfall `json:"unbound,omitempty"`
-	Reason  *Shortfall   `json:"reason,omitempty"`
+	// Reason says why it is not resolved.
+	Reason *Shortfall `json:"reason,omitempty"`
 	// Nodes are those of the template that are in use, bound to anything or not.
 	Nodes []Node `json:"-"`
 }
@@ -46,7 +47,8 @@ type Binding struct {
 	Target      string     `json:"target"`
 	Kind        TargetKind `json:"kind"`
 	Capability  string     `json:"capability,omitempty"`
-	Member      string     `json:"member"`
+	// Member is the member of the gang that stands for it.
+	Member string `json:"member"`
 	Place
 }
 
@@ -56,6 +58,7 @@ type Place struct {
 	Line int    `json:"line,omitempty"`
 }
 
+// String returns file:line, or "" if there is no file.
 func (p Place) String() string {
 	if p.File == "" {
 		return ""
@@ -70,13 +73,14 @@ type Shortfall struct {
 	Requirement string `json:"requirement,omitempty"`
 	Clause      string `json:"clause,omitempty"`
 	Place
+	// Causes say why each alternative fails, where there are several.
 	Causes []*Shortfall `json:"causes,omitempty"`
 }
 
-// Lines returns the reason, and its causes indented below it.
-func (r *Shortfall) Lines() []string {
-	lines := []string{strings.TrimPrefix(fmt.Sprintf("%v: %s", r.Place, r.Message), ": ")}
-	for _, cause := range r.Causes {
+// Lines returns the message, and its causes indented below it.
+func (s *Shortfall) Lines() []string {
+	lines := []string{strings.TrimPrefix(fmt.Sprintf("%v: %s", s.Place, s.Message), ": ")}
+	for _, cause := range s.Causes {
 		for _, line := range cause.Lines() {
 			lines = append(lines, "  "+line)
 		}
@@ -84,7 +88,7 @@ func (r *Shortfall) Lines() []string {
 	return lines
 }
 
-// New returns a report with no bindings yet, whose reasons are put into words by explain.
+// New returns a report with no bindings yet, whose shortfalls are put into words by explain.
 func New(name string, r matchmaker.Resolution, explain func(*matchmaker.Failure) *Shortfall) *Report {
 	out := &Report{Name: name, Resolved: r.Outcome == matchmaker.OutcomeSatisfied, Outcome: r.Outcome.String(), Bindings: []Binding{}}
 	for _, f := range r.Skipped {
@@ -107,14 +111,14 @@ func New(name string, r matchmaker.Resolution, explain func(*matchmaker.Failure)
 func OfGang(g *matchmaker.Gang, r matchmaker.Resolution, places map[string]Place) *Report {
 	var explain func(f *matchmaker.Failure) *Shortfall
 	explain = func(f *matchmaker.Failure) *Shortfall {
-		reason := &Shortfall{Message: f.String(), Node: f.Member, Place: places[f.Member]}
+		shortfall := &Shortfall{Message: f.String(), Node: f.Member, Place: places[f.Member]}
 		if f.Clause != nil {
-			reason.Clause = f.Clause.String()
+			shortfall.Clause = f.Clause.String()
 		}
 		for _, cause := range f.Causes {
-			reason.Causes = append(reason.Causes, explain(cause))
+			shortfall.Causes = append(shortfall.Causes, explain(cause))
 		}
-		return reason
+		return shortfall
 	}
 	out := New(g.Name(), r, explain)
 	for _, b := range r.Bindings {

@@ -48,6 +48,8 @@ type Entries[Ad, Expr, Name, Value any] struct {
 	Closed     func(Value) bool
 	Inside     func(Value) *Scope[Ad]
 	ExprOf     func(*Scope[Ad]) *Expr
+
+	ErrSteps, ErrReferenceDepth error
 }
 
 // Language holds classad's [Entries], from when that package is initialized.

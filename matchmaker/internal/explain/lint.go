@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/eval"
 	"github.com/symmatch/symmatch/internal/pairing"
 )
 
@@ -103,7 +104,7 @@ func (p *probe) cycle(name classad.Name, def leaf) *mistake {
 	if _, constant := def.expr.Constant(); constant || name.IsZero() {
 		return nil
 	}
-	if p.eval(def.in, def.expr); !errors.Is(p.pair.Evaluator.Err(), classad.ErrReferenceDepth) {
+	if p.eval(def.in, def.expr); !errors.Is(p.pair.Evaluator.Err(), eval.ErrReferenceDepth) {
 		return nil
 	}
 	return newMistake(kindCycle, name, nil, "%s leads to a cycle of references, and so is error", label(name))

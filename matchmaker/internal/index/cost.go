@@ -84,7 +84,7 @@ func (x *Index) account(in *eval.Scope, e *classad.Expr) {
 
 func reasonFor(ranOut bool, where string) string {
 	if ranOut {
-		return fmt.Sprintf("%s takes %v", where, classad.ErrSteps)
+		return fmt.Sprintf("%s takes %v", where, eval.ErrSteps)
 	}
 	return fmt.Sprintf("%s takes more than %d extra steps at one time of the clock (limit MaxTab)", where, MaxTab)
 }
