@@ -23,17 +23,17 @@ import (
 const ttl = time.Second
 
 // intercepted returns a client whose unary calls go through a function.
-func intercepted(t *testing.T, s *st.Running, f func(ctx context.Context, call func() error) error) st.Client {
-	return st.Dial(t, s.Addr(), client.Options{Dial: []grpc.DialOption{grpc.WithChainUnaryInterceptor(
+func intercepted(b *st.Bubble, f func(ctx context.Context, call func() error) error) st.Client {
+	return b.Dial(client.Options{Dial: []grpc.DialOption{grpc.WithChainUnaryInterceptor(
 		func(ctx context.Context, method string, req, reply any, conn *grpc.ClientConn, invoke grpc.UnaryInvoker, opts ...grpc.CallOption) error {
 			return f(ctx, func() error { return invoke(ctx, method, req, reply, conn, opts...) })
 		})}})
 }
 
 // cuttable returns a client whose calls hang while the flag is set.
-func cuttable(t *testing.T, s *st.Running) (st.Client, *atomic.Bool) {
+func cuttable(b *st.Bubble) (st.Client, *atomic.Bool) {
 	cut := &atomic.Bool{}
-	return intercepted(t, s, func(ctx context.Context, call func() error) error {
+	return intercepted(b, func(ctx context.Context, call func() error) error {
 		if cut.Load() {
 			<-ctx.Done()
 		}
@@ -81,82 +81,112 @@ func keep(t *testing.T, c st.Client, kind pb.Kind, names ...string) (s *client.S
 }
 
 func TestAWorkerThatIsCutOffStopsAndLaterComesBack(t *testing.T) {
-	t.Parallel()
-	s := st.Start(t, st.Config(t))
-	c, cut := cuttable(t, s)
-	_, jobs, _ := keep(t, c, st.Resource, "worker")
-	s.Put(st.Ads(st.Request, st.Plain("job", "")))
-	first := receive(t, jobs)
-	time.Sleep(2 * ttl)
-	if first.ctx.Err() != nil || s.ClaimOf("job").Id != first.claim.Id {
-		t.Fatal("the claim did not outlive the TTL")
-	}
+	st.InBubble(t, func(t *testing.T, b *st.Bubble) {
+		s := b.Start(st.Config(t), nil)
+		c, cut := cuttable(b)
+		_, jobs, _ := keep(t, c, st.Resource, "worker")
+		s.Put(st.Ads(st.Request, st.Plain("job", "")))
+		first := receive(t, jobs)
+		time.Sleep(2 * ttl)
+		if first.ctx.Err() != nil || s.ClaimOf("job").Id != first.claim.Id {
+			t.Fatal("the claim did not outlive the TTL")
+		}
 
-	cut.Store(true)
-	first.endsWith(t, client.ErrCutOff)
-	st.Eventually(t, "the worker has expired", func() bool { return s.State().Resources == 0 })
-	cut.Store(false)
-	second := receive(t, jobs)
-	st.Must(s.ReleaseClaim(t.Context(), &pb.ReleaseClaimRequest{Id: second.claim.Id}))(t)
-	second.endsWith(t, client.ErrClaimEnded)
+		cut.Store(true)
+		first.endsWith(t, client.ErrCutOff)
+		st.Eventually(t, "the worker has expired", func() bool { return s.State().Resources == 0 })
+		cut.Store(false)
+		second := receive(t, jobs)
+		st.Must(s.ReleaseClaim(t.Context(), &pb.ReleaseClaimRequest{Id: second.claim.Id}))(t)
+		second.endsWith(t, client.ErrClaimEnded)
+	})
 }
 
 func TestTheLeaseCountsFromWhenARenewalWasSent(t *testing.T) {
-	t.Parallel()
-	s := st.Start(t, st.Config(t))
-	s.Put(st.Ads(st.Request, st.Plain("job", "")))
-	// Each renewal reaches the server, but its answer takes a whole TTL.
-	var calls atomic.Int32
-	c := intercepted(t, s, func(_ context.Context, call func() error) error {
-		if calls.Add(1) > 1 {
-			defer time.Sleep(ttl)
+	st.InBubble(t, func(t *testing.T, b *st.Bubble) {
+		s := b.Start(st.Config(t), nil)
+		s.Put(st.Ads(st.Request, st.Plain("job", "")))
+		// Each renewal reaches the server, but its answer takes a whole TTL.
+		var calls atomic.Int32
+		c := intercepted(b, func(_ context.Context, call func() error) error {
+			if calls.Add(1) > 1 {
+				defer time.Sleep(ttl)
+			}
+			return call()
+		})
+		_, jobs, _ := keep(t, c, st.Resource, "worker")
+		st.Eventually(t, "a renewal has been answered", func() bool { return calls.Load() > 2 })
+		if len(jobs) > 0 {
+			t.Error("work started on an answer that was a TTL old")
 		}
-		return call()
 	})
-	_, jobs, _ := keep(t, c, st.Resource, "worker")
-	st.Eventually(t, "a renewal has been answered", func() bool { return calls.Load() > 2 })
-	if len(jobs) > 0 {
-		t.Error("work started on an answer that was a TTL old")
-	}
 }
 
 func TestOnlyWhatExpiredIsAdvertisedAgain(t *testing.T) {
-	t.Parallel()
-	s, ctx := st.Start(t, st.Config(t)), t.Context()
-	s.Put(st.Ads(st.Resource, st.Plain("node", "Shared = true")))
-	c, cut := cuttable(t, s)
-	session, _, left := keep(t, c, st.Request, "done", "expired", "given up", "withdrawn")
-	cut.Store(true)
-	st.Must(s.ReleaseClaim(ctx, &pb.ReleaseClaimRequest{Id: s.ClaimOf("done").Id}))(t)
-	st.Must(s.Withdraw(ctx, &pb.WithdrawRequest{Ids: st.IDs(st.Request, "withdrawn")}))(t)
-	st.Eventually(t, "all have left", func() bool { return s.State().Requests == 0 })
-	cut.Store(false)
-	if err := session.Withdraw(ctx, "given up"); err != nil {
-		t.Fatal(err)
-	}
+	st.InBubble(t, func(t *testing.T, b *st.Bubble) {
+		s, ctx := b.Start(st.Config(t), nil), t.Context()
+		s.Put(st.Ads(st.Resource, st.Plain("node", "Shared = true")))
+		c, cut := cuttable(b)
+		session, _, left := keep(t, c, st.Request, "done", "expired", "given up", "withdrawn")
+		cut.Store(true)
+		st.Must(s.ReleaseClaim(ctx, &pb.ReleaseClaimRequest{Id: s.ClaimOf("done").Id}))(t)
+		st.Must(s.Withdraw(ctx, &pb.WithdrawRequest{Ids: st.IDs(st.Request, "withdrawn")}))(t)
+		st.Eventually(t, "all have left", func() bool { return s.State().Requests == 0 })
+		cut.Store(false)
+		if err := session.Withdraw(ctx, "given up"); err != nil {
+			t.Fatal(err)
+		}
 
-	got := slices.Sorted(slices.Values([]string{receive(t, left), receive(t, left)}))
-	s.ClaimOf("expired")
-	got = append(got, s.Names(st.Request)...)
-	if want := []string{"done CAUSE_DONE", "withdrawn CAUSE_WITHDRAWN", "expired"}; !slices.Equal(got, want) {
-		t.Errorf("got %q, want %q", got, want)
-	}
+		got := slices.Sorted(slices.Values([]string{receive(t, left), receive(t, left)}))
+		s.ClaimOf("expired")
+		got = append(got, s.Names(st.Request)...)
+		if want := []string{"done CAUSE_DONE", "withdrawn CAUSE_WITHDRAWN", "expired"}; !slices.Equal(got, want) {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	})
 }
 
 func TestAClaimThatOutlivesAnOutageIsHandedOverAgain(t *testing.T) {
-	t.Parallel()
-	config := st.Config(t)
-	s := st.Start(t, config)
-	_, jobs, _ := keep(t, s.Client, st.Resource, "worker")
-	s.Put(st.Ads(st.Request, st.Plain("job", "")))
-	first := receive(t, jobs)
-	s.Stop()
-	first.endsWith(t, client.ErrCutOff)
-	config.Listen = s.Addr()
-	st.Start(t, config)
-	if second := receive(t, jobs); second.claim.Id != first.claim.Id {
-		t.Errorf("got claim %d, want %d", second.claim.Id, first.claim.Id)
-	}
+	st.InBubble(t, func(t *testing.T, b *st.Bubble) {
+		config := st.Config(t)
+		s := b.Start(config, nil)
+		_, jobs, _ := keep(t, s.Client, st.Resource, "worker")
+		s.Put(st.Ads(st.Request, st.Plain("job", "")))
+		first := receive(t, jobs)
+		s.Stop()
+		first.endsWith(t, client.ErrCutOff)
+		b.Start(config, nil)
+		if second := receive(t, jobs); second.claim.Id != first.claim.Id {
+			t.Errorf("got claim %d, want %d", second.claim.Id, first.claim.Id)
+		}
+	})
+}
+
+func TestASessionThatIsRefusedAWatchGoesOnAndAsksAgain(t *testing.T) {
+	st.InBubble(t, func(t *testing.T, b *st.Bubble) {
+		config := st.Config(t)
+		config.Limits.MaxWatches = 1
+		s := b.Start(config, nil)
+		crowding, makeRoom := context.WithCancel(t.Context())
+		st.Must(st.Must(s.Watch(crowding, &pb.WatchRequest{}))(t).Recv())(t)
+		jobs := make(chan string)
+		session := s.NewSession(t.Context(), client.Terms{Kind: st.Resource, TTL: time.Hour}, client.Hooks{
+			Claim: func(_ context.Context, claim *pb.Claim) { jobs <- claim.Request },
+		})
+		st.Must(session.Advertise(t.Context(), classad.MustParse(st.Plain("worker", "Shared = true"))))(t)
+		delay := func(job string) time.Duration {
+			time.Sleep(time.Minute + time.Second)
+			start := time.Now()
+			s.Put(st.Ads(st.Request, st.Plain(job, "")))
+			receive(t, jobs)
+			return time.Since(start)
+		}
+		crowded := delay("first")
+		makeRoom()
+		if watching := delay("second"); crowded == 0 || watching != 0 {
+			t.Errorf("a claim took %v without room for a watch, and %v with it", crowded, watching)
+		}
+	})
 }
 
 func TestClaimsArriveThroughTheWatchAsAdsAreAdded(t *testing.T) {
@@ -176,24 +206,26 @@ func TestClaimsArriveThroughTheWatchAsAdsAreAdded(t *testing.T) {
 }
 
 func TestALostAnswerIsRetriedAsTheSameWrite(t *testing.T) {
-	s := st.Start(t, st.Config(t))
-	s.Put(st.Ads(st.Resource, st.Plain("node", "")))
-	lost := false
-	c := intercepted(t, s, func(ctx context.Context, call func() error) error {
-		if err := call(); lost || err != nil {
-			return err
+	st.InBubble(t, func(t *testing.T, b *st.Bubble) {
+		s := b.Start(st.Config(t), nil)
+		s.Put(st.Ads(st.Resource, st.Plain("node", "")))
+		lost := false
+		c := intercepted(b, func(ctx context.Context, call func() error) error {
+			if err := call(); lost || err != nil {
+				return err
+			}
+			lost = true
+			st.Must(s.ReleaseClaim(ctx, &pb.ReleaseClaimRequest{Id: s.ClaimOf("job").Id}))(t)
+			return status.Error(codes.Unavailable, "the answer was lost")
+		})
+		req := st.Ads(st.Request, st.Plain("job", ""))
+		if c.Put(req); s.State().Requests != 0 {
+			t.Error("the retry brought the request back")
 		}
-		lost = true
-		st.Must(s.ReleaseClaim(ctx, &pb.ReleaseClaimRequest{Id: s.ClaimOf("job").Id}))(t)
-		return status.Error(codes.Unavailable, "the answer was lost")
+		if c.Put(req); s.State().Requests != 1 {
+			t.Error("a second call with the same message was taken for a retry")
+		}
 	})
-	req := st.Ads(st.Request, st.Plain("job", ""))
-	if c.Put(req); s.State().Requests != 0 {
-		t.Error("the retry brought the request back")
-	}
-	if c.Put(req); s.State().Requests != 1 {
-		t.Error("a second call with the same message was taken for a retry")
-	}
 }
 
 func TestBatchesShrinkToWhatTheServerTakes(t *testing.T) {

@@ -284,7 +284,7 @@ func (k *keeper) advance(t *turn, asOf time.Time) {
 			k.tickStarted = t.now
 		}
 	}
-	for l := t.leases.first(); l != nil && l.deadline.Before(asOf) && !t.sliceOver(); l = t.leases.first() {
+	for l := t.leases.first(); l != nil && !l.deadline.After(asOf) && !t.sliceOver(); l = t.leases.first() {
 		if err := t.do(t.pool.Expire(t.now, l.id)); err != nil {
 			panic(fmt.Errorf("a lease has no ad: %w", err))
 		}

@@ -51,11 +51,18 @@ type Server struct {
 
 // New checks a config, opens the store that it names, and loads the pool.
 func New(ctx context.Context, config Config, log *slog.Logger) (*Server, error) {
-	return newServer(ctx, config, log, func() (store.Store, error) { return config.openStore(ctx, log) })
+	return NewWith(ctx, config, log, StandIns{})
 }
 
-func newServer(ctx context.Context, config Config, log *slog.Logger, open func() (store.Store, error)) (_ *Server, err error) {
-	s := &Server{config: config, log: log, health: health.NewServer()}
+// StandIns take the place of what a config names, for tests. Either may be nil.
+type StandIns struct {
+	Store    store.Store
+	Listener net.Listener // for gRPC
+}
+
+// NewWith is [New] with stand-ins, which the server closes as it would its own.
+func NewWith(ctx context.Context, config Config, log *slog.Logger, given StandIns) (_ *Server, err error) {
+	s := &Server{config: config, log: log, health: health.NewServer(), store: given.Store, grpcListener: given.Listener}
 	if err := config.validate(); err != nil {
 		return nil, err
 	}
@@ -65,8 +72,12 @@ func newServer(ctx context.Context, config Config, log *slog.Logger, open func()
 	if s.directory, err = newDirectory(&config); err != nil {
 		return nil, err
 	}
-	if s.store, err = open(); err != nil {
-		return nil, err
+	if s.store == nil {
+		opened, err := config.openStore(ctx, log)
+		if err != nil {
+			return nil, err
+		}
+		s.store = opened
 	}
 	defer func() {
 		if err != nil {
@@ -78,8 +89,10 @@ func newServer(ctx context.Context, config Config, log *slog.Logger, open func()
 	if err != nil {
 		return nil, err
 	}
-	if s.grpcListener, err = net.Listen("tcp", config.Listen); err != nil {
-		return nil, err
+	if s.grpcListener == nil {
+		if s.grpcListener, err = net.Listen("tcp", config.Listen); err != nil {
+			return nil, err
+		}
 	}
 	if config.HTTP != "" {
 		if s.httpListener, err = net.Listen("tcp", config.HTTP); err != nil {

@@ -45,22 +45,23 @@ type Running struct {
 // Start runs a server in this process.
 func Start(t testing.TB, config server.Config) *Running {
 	t.Helper()
-	return Serve(t, Must(server.New(t.Context(), config, Logger(t)))(t))
+	s := Must(server.New(t.Context(), config, Logger(t)))(t)
+	stop := serve(t, s)
+	return &Running{s, Dial(t, s.Addr(), client.Options{}), stop}
 }
 
-// Serve runs a server that is ready to.
-func Serve(t testing.TB, s *server.Server) *Running {
+func serve(t testing.TB, s *server.Server) (stop func()) {
 	ctx, cancel := context.WithCancel(t.Context())
 	done := make(chan error)
 	go func() { done <- s.Serve(ctx) }()
-	stop := sync.OnceFunc(func() {
+	stop = sync.OnceFunc(func() {
 		cancel()
 		if err := <-done; err != nil {
 			t.Error(err)
 		}
 	})
 	t.Cleanup(stop)
-	return &Running{s, Dial(t, s.Addr(), client.Options{}), stop}
+	return stop
 }
 
 // Must returns a function that gives the value, or fails the test with the error.
