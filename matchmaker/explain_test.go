@@ -91,6 +91,10 @@ func sitePool(t *testing.T, attrs string) *testPool {
 }
 
 func TestExplainDiagnosesAndSuggests(t *testing.T) {
+	const (
+		oneGPU = `Requirements = countMatches(my.RequireGPUs, other.AvailableGPUs) >= 1`
+		gpus   = `AvailableGPUs = {[Id = "g0"; Capability = 9.0; Ecc = false]}`
+	)
 	for _, c := range []struct{ request, resources, cause, suggestion string }{
 		{`Requirements = other.OpSys == 'LINUX'`, "", "unquoted string", "write `other.OpSys == \"LINUX\"`: 2"},
 		{`Want = 'north'; Requirements = other.Site == Want`, "", "unquoted string", `set Want = "north": 1`},
@@ -107,6 +111,19 @@ func TestExplainDiagnosesAndSuggests(t *testing.T) {
 		{`Requirements = 9 > other.Cpus > 3`, "", "type", "write `9 > other.Cpus && other.Cpus > 3`: 1"},
 		{`Requirements = other.Site != undefined`, "", "undefined", "write `other.Site =!= undefined`: 2"},
 		{`Requirements = other.Down != true`, `Down = Cpus > 2 ? true : undefined`, "undefined", "write `isUndefined(other.Down) || other.Down != true`: 1"},
+		{`Requirements = other.Site == "east" || "north"`, "", "type", "write `other.Site == \"east\" || other.Site == \"north\"`: 1"},
+		{`Requirements = member(other.Cpus, {"2", "3"})`, "", "type", "write `member(string(other.Cpus), {\"2\", \"3\"})`: 1"},
+		{`Requirements = other.Mem > 5000`, "", "unknown name", "write `other.Memory > 5000`: 1"},
+		{`Requirements = other.NumCpus > 2`, "", "unknown name", "write `other.Cpus > 2`: 1"},
+		{`Requirements = other.Memroy > 10 && other.Memroy < 5000`, "", "unknown name", "write `other.Memory` for each `other.Memroy`: 1"},
+		{`Site = "east"; Requirements = Site == "north" || Site == "south"`, "", "shadowed name", "write `TARGET.Site` for each `Site`: 2"},
+		{`Memory = 1; Requirements = Memory >= 2048 * other.Cpus`, "", "shadowed name", "write `TARGET.Memory >= 2048 * other.Cpus`: 1"},
+		{`Requirements = 1 / other.Idle > 0 || other.HasDocker`, "Idle = 0", "clause", "write `other.HasDocker || 1 / other.Idle > 0`: 1"},
+		{`Hours = 9; Requirements = true`, "Requirements = A =!= false; A = B == true; B = C; C = D; D = other.Hours <= 8", "clause", "set Hours = 8 (from 9): 2"},
+		{`Hours = 9; Requirements = true`, "Requirements = Policy.Ok; Policy = [Most = 8; Ok = other.Hours <= Most]", "clause", "set Hours = 8 (from 9): 2"},
+		{`RequireGPUs = Capability >= 8 && Ecc;` + oneGPU, gpus, "clause", "drop `Ecc`: 2"},
+		{`RequireGPUs = other.Capability >= 8;` + oneGPU, gpus, "wrong ad", "write `Capability >= 8`: 2"},
+		{`RequireGPUs = "Capability >= 8";` + oneGPU, gpus, "type", "set RequireGPUs = Capability >= 8: 2"},
 		{`Requirements = other.Cpus =?= 2.0`, "", "type", "write `other.Cpus =?= 2`: 1"},
 		{`Requirements = other.HasDocker == "true"`, "", "type", "write `other.HasDocker == true`: 1"},
 		{`Requirements = "other.Cpus > 2"`, "", "type", "write `other.Cpus > 2`: 1"},

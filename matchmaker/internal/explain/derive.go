@@ -9,7 +9,7 @@ import (
 )
 
 // maxDerivations bounds the definitions that are followed from one leaf.
-const maxDerivations = 4
+const maxDerivations = 8
 
 // A derivation is a computed attribute that a leaf reads, as Cost <= Budget does Cost = Cpus * Hours.
 type derivation struct {

@@ -31,6 +31,8 @@ type edit struct {
 	old, to *classad.Expr
 	summary string
 	cost    float64
+	// slip, if set, is a reference that meant replaces in the rest of the definition too.
+	slip, meant *classad.Expr
 }
 
 func assign(attribute classad.Name, to *classad.Expr, cost float64) *edit {
@@ -45,7 +47,42 @@ func (p *probe) rename(slip, meant classad.Name) *edit {
 // rewrite replaces a part of a leaf of the subject's.
 func rewrite(l leaf, part, with *classad.Expr, cost float64) *edit {
 	to := replace(l.expr, part, with)
-	return &edit{l.home, l.expr, to, "write " + quote(to), cost}
+	return &edit{attribute: l.home, old: l.expr, to: to, summary: "write " + quote(to), cost: cost}
+}
+
+// respell replaces a reference in a leaf, and wherever else its attribute has it, unless that tells the two spellings apart.
+func (p *probe) respell(l leaf, ref, to *classad.Expr) *edit {
+	e := rewrite(l, ref, to, costMistake)
+	slips, both := 0, false
+	p.walk(p.Subject.Lookup(l.home), func(part *classad.Expr) bool {
+		if both = both || part.Equal(to); part.Equal(ref) {
+			slips++
+		}
+		return !isReference(part)
+	})
+	if slips > 1 && (!both || !ref.Name().Is(to.Name())) {
+		e.slip, e.meant, e.summary = ref, to, fmt.Sprintf("write %s for each %s", quote(to), quote(ref))
+	}
+	return e
+}
+
+// swap puts first the side of an || that a leaf's error keeps from deciding.
+func swap(l leaf) *edit {
+	return rewrite(l.at(l.spoils), l.spoils, l.spoils.WithOperands(l.spoils.Operands()[1], l.spoils.Operands()[0]), costReorder)
+}
+
+// giveUp returns the least edit that does without a leaf of the subject's.
+func (p *probe) giveUp(l leaf) *edit {
+	var e *edit
+	if l.spoils != nil {
+		e = swap(l)
+	} else if l.device != "" {
+		e = &edit{attribute: l.home, old: l.expr, cost: costRemove, summary: "drop " + quote(l.expr)}
+	}
+	if e == nil || e.apply(p.Subject).Lookup(l.home) == p.Subject.Lookup(l.home) {
+		return drop(l.clause)
+	}
+	return e
 }
 
 func drop(c *clause) *edit {
@@ -57,7 +94,22 @@ func (e *edit) apply(ad *classad.Ad) *classad.Ad {
 	if e.old != nil {
 		def = cmp.Or(replace(ad.Lookup(e.attribute), e.old, e.to), classad.Literal(classad.Bool(true)))
 	}
+	if e.slip != nil {
+		def = replaceAll(def, e.slip, e.meant)
+	}
 	return ad.With(classad.Attribute{Name: e.attribute, Expr: def})
+}
+
+// replaceAll returns e with every reference that is written like ref replaced.
+func replaceAll(e, ref, to *classad.Expr) *classad.Expr {
+	if isReference(e) && e.Equal(ref) {
+		return to
+	}
+	operands := slices.Clone(e.Operands())
+	for i, operand := range operands {
+		operands[i] = replaceAll(operand, ref, to)
+	}
+	return e.WithOperands(operands...)
 }
 
 // replace returns e with old replaced. If to is nil, old goes from the chain of && that it is in.

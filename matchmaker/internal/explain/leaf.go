@@ -95,12 +95,39 @@ func (d *descent) ways(l leaf) []way {
 		if inner, ok := d.enter(l); ok {
 			return d.ways(inner)
 		}
-	case isComparison(op) && l.want:
+		// The other ad may keep its policy in a record.
+		if def, in := d.resolve(l.in, l.expr); def != nil && def.Op() != classad.OpLiteral && in.Parent == d.theirs() {
+			l.in, l.home = in, classad.Name{}
+			return d.ways(l.at(def))
+		}
+	case isComparison(op):
+		if inner, ok := d.comparedWithTruth(l); ok {
+			return d.ways(inner)
+		}
 		if ways := d.devices(l); ways != nil {
 			return ways
 		}
 	}
 	return []way{{l}}
+}
+
+// comparedWithTruth returns the condition in a leaf such as START =?= true, if there is more to it than a name and its value.
+func (p *probe) comparedWithTruth(l leaf) (leaf, bool) {
+	op, inner := l.expr.Op(), l.at(l.expr.Operands()[0])
+	v, _ := l.expr.Operands()[1].Constant()
+	truth, ok := v.AsBool()
+	if !ok || !isEquality(op) {
+		return l, false
+	}
+	if isReference(inner.expr) {
+		// The subject's test of the other ad stays whole, since it is the test that can be mended.
+		if def, computed := p.enter(inner); !computed || !l.home.IsZero() && def.home.IsZero() {
+			return l, false
+		}
+	}
+	inner.want = truth == (l.want == (op == classad.OpEqual || op == classad.OpIs))
+	got := p.eval(l.in, inner.expr)
+	return inner, got.Kind() == classad.KindBool || got.IsUndefined() || got.IsError()
 }
 
 // enter follows a reference to an expression of one of the two ads.
@@ -167,12 +194,15 @@ func isCount(e *classad.Expr) bool {
 // devices returns a way for each record that a countMatches in a comparison passed over.
 func (d *descent) devices(l leaf) []way {
 	i := slices.IndexFunc(l.expr.Operands(), func(e *classad.Expr) bool { return isCount(e.Unwrap()) })
-	if i < 0 {
+	if i < 0 || !l.want {
 		return nil
 	}
 	args := l.expr.Operands()[i].Unwrap().Operands()
 	test := l.at(args[0])
 	if isReference(args[0]) {
+		if def, _ := d.resolve(l.in, args[0]); def != nil && def.Op() == classad.OpLiteral && !d.holds(test) {
+			return []way{{test}}
+		}
 		test, _ = d.enter(test)
 	}
 	var ways []way

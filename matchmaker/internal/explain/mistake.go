@@ -69,6 +69,9 @@ func (p *probe) missingRequirements(own bool) []mistake {
 
 // nameMistake checks the names, the calls and the form of a leaf.
 func (p *probe) nameMistake(l leaf) *mistake {
+	if l.expr == absent {
+		return nil
+	}
 	if l.home.IsZero() {
 		if lacks := p.lacked(l); !lacks.IsZero() {
 			slip := p.nearest(lacks, p.Subject)
@@ -114,8 +117,11 @@ func (p *probe) unknownName(l leaf, ref *classad.Expr, asked *eval.Scope) *mista
 	if !pooled {
 		own, other = "ad", "other ad"
 	}
-	change := func(to *classad.Expr) *edit { return rewrite(l, ref, to, costMistake) }
+	change := func(to *classad.Expr) *edit { return p.respell(l, ref, to) }
 	switch {
+	case !bare && l.device != "" && l.in.Ad.Lookup(name) != nil:
+		to := classad.Reference(name.String())
+		return newMistake(kindWrongAd, l.home, change(to), "%s is not the device's %s; write %s", quote(ref), label(name), quote(to))
 	case !bare && asked != p.own() && asked != p.theirs():
 		return p.unknownField(l, ref, asked)
 	case asked == p.own() && p.othersDefine(name) && !p.optional(l.expr, ref):
@@ -150,7 +156,11 @@ func (p *probe) unknownName(l leaf, ref *classad.Expr, asked *eval.Scope) *mista
 	case !bare:
 		lack = fmt.Sprintf("No %s defines %s", other, label(name))
 	}
-	if meant := p.nearest(name, known...); !meant.IsZero() && !meant.Is(l.home) && (pooled || wellKnown.Lookup(name) == nil) {
+	meant := p.nearest(name, known...)
+	if meant.IsZero() && pooled && asked != p.own() && wellKnown.Lookup(name) == nil && !p.optional(l.expr, ref) {
+		meant = p.namesake(name, p.othersNames())
+	}
+	if !meant.IsZero() && !meant.Is(l.home) && (pooled || wellKnown.Lookup(name) == nil) {
 		to := classad.Reference(meant.String())
 		if !bare {
 			to = classad.Select(ref.Operands()[0], meant.String())
@@ -232,10 +242,10 @@ func (p *probe) unquotedValue(attribute classad.Name, def *classad.Expr) *mistak
 	return p.unquoted(attribute, name, func(to *classad.Expr) *edit { return assign(attribute, to, costMistake) })
 }
 
-// shadowed checks a name that the subject answers itself, in a test that then never looks at the other ad.
+// shadowed checks a name that the subject answers itself, where the other ad was meant to.
 func (p *probe) shadowed(l leaf, ref *classad.Expr) *mistake {
 	name := ref.Name()
-	if ref.Op() != classad.OpReference || l.clause == nil || l.in != p.own() || !p.othersDefine(name) || p.reads(p.Side.Opposite(), l.in, l.expr) {
+	if ref.Op() != classad.OpReference || l.clause == nil || l.in != p.own() || !p.othersDefine(name) {
 		return nil
 	}
 	// A resource's policy commonly tests the resource itself, and a running job leaves its Request<R> in the slot.
@@ -243,7 +253,12 @@ func (p *probe) shadowed(l leaf, ref *classad.Expr) *mistake {
 		return nil
 	}
 	to := classad.Reference("TARGET", name.String())
-	return newMistake(kindShadowed, l.home, rewrite(l, ref, to, costMistake), "Both ads define %s, and unqualified it is the request's own (%s); write %s",
+	// In a test that does look, it is suspect only where the other's attribute usually stands, and would pass.
+	if p.reads(p.Side.Opposite(), l.in, l.expr) && (!isComparison(l.expr.Op()) || l.expr.Operands()[0] != ref ||
+		isReference(l.expr.Operands()[1].Unwrap()) || p.holds(l) || !p.holds(l.at(replace(l.expr, ref, to)))) {
+		return nil
+	}
+	return newMistake(kindShadowed, l.home, p.respell(l, ref, to), "Both ads define %s, and unqualified it is the request's own (%s); write %s",
 		label(name), showValue(p.eval(l.in, ref)), quote(to))
 }
 

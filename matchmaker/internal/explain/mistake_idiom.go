@@ -26,6 +26,22 @@ func idiomMistake(l leaf) *mistake {
 	return nil
 }
 
+// bareAlternative checks for other.Site == "a" || "b", where the leaf is "b".
+func (p *probe) bareAlternative(l leaf) (m *mistake) {
+	if l.home.IsZero() || l.expr.Op() != classad.OpLiteral {
+		return nil
+	}
+	p.walk(p.Subject.Lookup(l.home), func(e *classad.Expr) bool {
+		if e.Op() == classad.OpOr && e.Operands()[1] == l.expr && e.Operands()[0].Op() == classad.OpEqual {
+			first := e.Operands()[0]
+			to := e.WithOperands(first, first.WithOperands(first.Operands()[0], l.expr))
+			m = reworded(kindType, l.at(e), to, "Each side of || needs a comparison of its own")
+		}
+		return m == nil
+	})
+	return m
+}
+
 // A rewording is another way to write a leaf, which its author may have meant.
 type rewording struct {
 	to        *classad.Expr
@@ -35,7 +51,7 @@ type rewording struct {
 // rewordings each return one for the leaves and values that they know, and else the zero one.
 var rewordings = []func(p *probe, l leaf) rewording{
 	(*probe).stringAsCondition, (*probe).listAsValue, (*probe).wrongListFunction, (*probe).missingIsNotUnequal,
-	(*probe).wholeDivision, (*probe).versionsAsText, (*probe).functionMindsCase,
+	(*probe).wholeDivision, (*probe).versionsAsText, (*probe).functionMindsCase, (*probe).numberAsText,
 }
 
 // rewordingMistake finds a leaf that fails as it is written, and holds in the present pair as it was likely meant.
@@ -158,6 +174,20 @@ func (p *probe) functionMindsCase(l leaf) rewording {
 		return rewording{classad.Call("regexp", args[0], args[1], classad.Literal(classad.String("i"))), kindCase, "regexp minds case"}
 	case "stringlistmember":
 		return rewording{classad.Call("stringListIMember", args...), kindCase, "stringListMember minds case"}
+	}
+	return rewording{}
+}
+
+// numberAsText is for member(other.Major, {"8", "9"}), where that is a number.
+func (p *probe) numberAsText(l leaf) rewording {
+	args := l.expr.Operands()
+	if l.expr.Op() != classad.OpCall {
+		return rewording{}
+	}
+	for _, arg := range args[:min(len(args), maxTerms)] {
+		if isReference(arg) && p.eval(l.in, arg).Kind() == classad.KindInt {
+			return rewording{replace(l.expr, arg, classad.Call("string", arg)), kindType, quote(arg) + " is a number, where a string is needed"}
+		}
 	}
 	return rewording{}
 }

@@ -74,6 +74,9 @@ func (p *probe) quotedCondition(l leaf) *mistake {
 	if change == nil {
 		return nil
 	}
+	if m := p.bareAlternative(l); m != nil {
+		return m
+	}
 	holder := l.home
 	if isReference(l.expr) {
 		holder = l.expr.Name()

@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -146,6 +147,39 @@ func (p *probe) nearest(name classad.Name, ads ...*classad.Ad) (best classad.Nam
 		}
 	}
 	return best
+}
+
+var nameWord = regexp.MustCompile(`[A-Z]+[a-z]*|[a-z]+|[0-9]+`)
+
+// wordsOf splits a name into the words that tell it from others: NumCpus has "cpus".
+func wordsOf(name classad.Name) []string {
+	var words []string
+	for _, word := range nameWord.FindAllString(clip(name.String(), maxValue), -1) {
+		if word = strings.ToLower(word); word != "num" && word != "has" {
+			words = append(words, word)
+		}
+	}
+	return words
+}
+
+// namesake returns a name in the ads that has the same words as another, in full or cut short, or the zero Name.
+func (p *probe) namesake(name classad.Name, ads ...*classad.Ad) classad.Name {
+	const shortest = 3
+	words := wordsOf(name)
+	for _, ad := range ads {
+		for candidate := range ad.All() {
+			if p.budget -= 10 * overhead; p.spent() || len(words) == 0 {
+				return classad.Name{}
+			}
+			if !candidate.Is(name) && digitsOf(name) == digitsOf(candidate) && slices.EqualFunc(words, wordsOf(candidate), func(a, b string) bool {
+				n := min(len(a), len(b))
+				return a == b || n >= shortest && a[:n] == b[:n]
+			}) {
+				return candidate
+			}
+		}
+	}
+	return classad.Name{}
 }
 
 func isFunction(name string, arguments int) bool {

@@ -66,9 +66,8 @@ func (s *survey) suggest(mistakes []mistake) []Suggestion {
 		if m.fix != nil {
 			corrected = corrected.with(m.fix)
 		}
-		if or := m.spoiled.spoils; or != nil && !m.spoiled.home.IsZero() {
-			to := or.WithOperands(or.Operands()[1], or.Operands()[0])
-			reordered = reordered.with(&edit{m.spoiled.home, or, to, "write " + quote(to), costReorder})
+		if m.spoiled.spoils != nil && !m.spoiled.home.IsZero() {
+			reordered = reordered.with(swap(m.spoiled))
 		}
 	}
 	if len(corrected.edits) > 0 {
@@ -253,7 +252,7 @@ func (s *survey) turnAll(d draft, row int, w way) (draft, bool) {
 		}
 		e := s.turn(l)
 		if own && (e == nil || e.cost >= costRemove) {
-			e = drop(l.clause)
+			e = s.giveUp(l)
 		}
 		if e == nil {
 			return d, false
