@@ -149,7 +149,7 @@ func (m *intentModel) settle() {
 		pl := m.plans[repaired.Intent]
 		held, open := m.view(m.shadow, repaired.Intent)
 		_, before, _ := m.shadow.Intent(repaired.Intent)
-		m.must(nil, m.shadow.Apply(m.log[m.followed : i+1]...))
+		m.must(nil, m.shadow.Apply(m.log[m.followed:i+1]...))
 		m.followed = i + 1
 		if slices.ContainsFunc(repaired.Status.Shuns, func(s mm.Shun) bool { _, up := m.hosts[s.Resource]; return up && s.Until.After(m.now) }) {
 			continue

@@ -13,6 +13,7 @@ import (
 
 	"github.com/symmatch/symmatch/classad"
 	mm "github.com/symmatch/symmatch/matchmaker"
+	"github.com/symmatch/symmatch/scope"
 )
 
 var epoch = time.Unix(1783286400, 0)
@@ -314,14 +315,26 @@ func TestBadCommands(t *testing.T) {
 	equal(t, len(p.log), 1)
 }
 
-// The index must not give one request's draw to another that differs only in its ProcId.
-func TestRequestsWithoutANameDrawApart(t *testing.T) {
-	p := newPool(t, mm.Config{})
-	p.resource("slot", "")
-	ranks := map[float64]bool{}
-	for proc := range 20 {
-		ad := classad.MustParse(fmt.Sprintf("[ClusterId = 1; ProcId = %d; Requirements = true; Rank = random()]", proc))
-		ranks[p.Match(p.now, ad, 1).Best[0].RequestRank] = true
+// The index must not give one ad's draw to another that differs only in what no expression reads.
+func TestAdsWithoutANameDrawApart(t *testing.T) {
+	for _, attrs := range []string{"ClusterId = 1; ProcId = %d", "Serial = %d"} {
+		p := newPool(t, mm.Config{})
+		ad := func(i int) *classad.Ad {
+			return classad.MustParse(fmt.Sprintf("["+attrs+"; Requirements = true; Rank = random()]", i))
+		}
+		ranks := map[float64]bool{}
+		for round := range 2 { // the second replaces each resource
+			for i := range 20 {
+				p.must(p.Advertise(p.now, mm.Advert{ID: mm.ID{Kind: mm.Resource, Name: fmt.Sprint("#", i)}, Ad: ad(20*round + i)}))
+			}
+			for i := range 20 {
+				for _, c := range p.Match(p.now, ad(i), 20).Best {
+					pair := scope.Pair{Left: ad(i), Right: p.Remaining(c.Resource)}
+					equal(t, []float64{c.RequestRank, c.ResourceRank}, []float64{pair.LeftRank(), pair.RightRank()})
+					ranks[c.RequestRank] = true
+				}
+			}
+		}
+		equal(t, len(ranks), 2*20*20)
 	}
-	equal(t, len(ranks), 20)
 }

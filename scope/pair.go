@@ -13,10 +13,11 @@ type Side uint8
 
 // In a match the request is on the left and the resource on the right.
 const (
-	Left  = Side(pairing.Left)
-	Right = Side(pairing.Right)
+	Left Side = iota
+	Right
 )
 
+// String returns LEFT or RIGHT, as an expression names the ad.
 func (s Side) String() string {
 	if s == Left {
 		return "LEFT"
@@ -25,8 +26,10 @@ func (s Side) String() string {
 }
 
 // A Pair is two ads and the time at which they are evaluated. Its methods may
-// be called from many goroutines, and random() depends only on how the ads' names
-// are written: Name, or else GlobalJobId, or else ClusterId and ProcId.
+// be called from many goroutines.
+//
+// random() is seeded by the two ads' names: Name, or else GlobalJobId, or else ClusterId
+// and ProcId. For an ad that has none as a literal, all its attributes stand in.
 type Pair struct {
 	// If Right is nil, Left is evaluated alone, and other is undefined.
 	Left, Right *classad.Ad

@@ -42,6 +42,8 @@ func TestRandomDependsOnTheNames(t *testing.T) {
 		{`[Name = ""; GlobalJobId = "a"]`, `[Name = ""; GlobalJobId = "a"; Cpus = 1]`, `[Name = ""; GlobalJobId = "b"]`},
 		{`[ClusterId = 1; ProcId = 11]`, `[ClusterId = 1; ProcId = 11; Cpus = 1]`, `[ClusterId = 1; ProcId = 12]`},
 		{`[ClusterId = 1; ProcId = 11]`, `[ProcId = 11; ClusterId = 1]`, `[ClusterId = 11; ProcId = 1]`},
+		{`[A = 1; B = 2]`, `[b = 2; a = 1]`, `[A = 2; B = 1]`},
+		{`[Name = strcat("slot", Id); Id = 1]`, `[Id = 1; Name = strcat("slot", Id)]`, `[Name = strcat("slot", Id); Id = 2]`},
 	} {
 		if first := draw(c.ad, "[]"); !first.Equal(draw(c.same, "[]")) || first.Equal(draw(c.other, "[]")) {
 			t.Errorf("on the left, %s must draw as %s does, and not as %s", c.ad, c.same, c.other)

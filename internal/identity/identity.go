@@ -2,8 +2,9 @@
 package identity
 
 import (
+	"crypto/sha256"
+	"encoding/binary"
 	"fmt"
-	"hash/fnv"
 
 	"github.com/symmatch/symmatch/classad"
 	"github.com/symmatch/symmatch/internal/eval"
@@ -17,32 +18,49 @@ var (
 // Of returns the ad's Name, or else its GlobalJobId, or else ClusterId.ProcId.
 // It reports false if the ad has none of them.
 func Of(ad *classad.Ad) (string, bool) {
+	return nameBy(func(attr classad.Name) classad.Value { return value(ad, attr) })
+}
+
+func nameBy(valueOf func(classad.Name) classad.Value) (string, bool) {
 	for _, name := range names {
-		if s, _ := value(ad, name).AsString(); s != "" {
+		if s, _ := valueOf(name).AsString(); s != "" {
 			return s, true
 		}
 	}
-	cluster, hasCluster := value(ad, clusterID).AsInt()
-	proc, hasProc := value(ad, procID).AsInt()
+	cluster, hasCluster := valueOf(clusterID).AsInt()
+	proc, hasProc := valueOf(procID).AsInt()
 	if !hasCluster || !hasProc {
 		return "", false
 	}
 	return fmt.Sprintf("%d.%d", cluster, proc), true
 }
 
-// Hash tells ads apart by the attributes that name them, as def gives them. It goes
-// by how they are written, since evaluating them could cost any amount.
-func Hash(def func(classad.Name) *classad.Expr) uint64 {
-	h := fnv.New64a()
-	for _, name := range [...]classad.Name{names[0], names[1], clusterID, procID} {
-		e := def(name)
-		_, _ = h.Write(append([]byte(e.String()), 0)) // a hash takes all it is given
-		v, _ := e.Constant()
-		if s, _ := v.AsString(); s != "" {
-			break
-		}
+// HashName hashes an ad's name, as def gives its attributes. It reports false unless
+// the name is written as a literal, since evaluating one could cost any amount.
+func HashName(def func(classad.Name) *classad.Expr) (uint64, bool) {
+	name, ok := nameBy(func(attr classad.Name) classad.Value {
+		v, _ := def(attr).Constant()
+		return v
+	})
+	return hash([]byte(name)), ok
+}
+
+// HashAll hashes all of an ad's attributes, in any order. Unlike [classad.Expr.Hash]
+// it is the same in every process.
+func HashAll(ad *classad.Ad) (sum uint64) {
+	var text []byte
+	for name, def := range ad.All() {
+		text = append(append(text[:0], name.Key().String()...), '=')
+		text = def.Append(text, classad.StyleExact)
+		sum += hash(text)
 	}
-	return h.Sum64()
+	return sum
+}
+
+// hash must mix well, or sums such as those of [A = 1; B = 2] and [A = 2; B = 1] would collide.
+func hash(text []byte) uint64 {
+	sum := sha256.Sum256(text)
+	return binary.LittleEndian.Uint64(sum[:])
 }
 
 // value holds the clock and random() still, so that an ad always has the same name.

@@ -67,6 +67,11 @@ type Context struct {
 	parents [2]eval.Scope
 	ads     [2]eval.Scope
 	random  *rand.Rand // of the present evaluation, once it has drawn
+
+	nameless [2]struct { // the last such ad on each side that seeded a draw
+		ad   *classad.Ad
+		hash uint64
+	}
 }
 
 // New returns a context with two empty ads.
@@ -168,14 +173,27 @@ func RankOf(v classad.Value) float64 {
 	return 0
 }
 
-// draw gives each evaluation the same sequence, which depends on the two names alone.
+// draw gives each evaluation the same sequence, which depends on the two ads alone.
 func (c *Context) draw() float64 {
 	c.DrewRandom = true
 	if c.random == nil {
-		seed := func(side Side) uint64 {
-			return identity.Hash(func(name classad.Name) *classad.Expr { return c.Def(side, name) })
-		}
-		c.random = rand.New(rand.NewPCG(seed(Left), seed(Right)))
+		c.random = rand.New(rand.NewPCG(c.seed(Left), c.seed(Right)))
 	}
 	return c.random.Float64()
+}
+
+// seed goes by an ad's name, or by all that it holds if it has none.
+func (c *Context) seed(side Side) uint64 {
+	if hash, ok := identity.HashName(func(name classad.Name) *classad.Expr { return c.Def(side, name) }); ok {
+		return hash
+	}
+	if c.Evaluator.Read != nil {
+		c.Evaluator.Read(&c.ads[side], classad.Name{})
+	}
+	// A request meets many resources in a row, and hashing it is not counted in steps.
+	last := &c.nameless[side]
+	if ad := c.Ad(side); last.ad != ad {
+		last.ad, last.hash = ad, identity.HashAll(ad)
+	}
+	return last.hash
 }
