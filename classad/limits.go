@@ -29,16 +29,18 @@ func (e *LimitError) Error() string {
 	return fmt.Sprintf("more than %d %s (limit %s)", e.Max, e.unit, e.Name)
 }
 
+func limitError(name string, limit int, unit string) error { return &LimitError{name, limit, unit} }
+
 // The errors for each limit on text, to be tested with [errors.Is].
 var (
-	ErrAdBytes    error = &LimitError{"MaxAdBytes", MaxAdBytes, "bytes in one ad"}
-	ErrAttributes error = &LimitError{"MaxAttributes", MaxAttributes, "attributes in one ad"}
-	ErrNesting    error = &LimitError{"MaxNesting", MaxNesting, "levels of nesting"}
-	ErrChainTerms error = &LimitError{"MaxChainTerms", MaxChainTerms, "terms in one chain of operators"}
+	ErrAdBytes    = limitError("MaxAdBytes", MaxAdBytes, "bytes in one ad")
+	ErrAttributes = limitError("MaxAttributes", MaxAttributes, "attributes in one ad")
+	ErrNesting    = limitError("MaxNesting", MaxNesting, "levels of nesting")
+	ErrChainTerms = limitError("MaxChainTerms", MaxChainTerms, "terms in one chain of operators")
 )
 
 // These abandon an evaluation, whose value is then error.
 var (
-	errReferenceDepth error = &LimitError{"MaxReferenceDepth", MaxReferenceDepth, "references deep, or a cycle"}
-	errSteps          error = &LimitError{"MaxSteps", MaxSteps, "steps in one evaluation"}
+	errReferenceDepth = limitError("MaxReferenceDepth", MaxReferenceDepth, "references deep, or a cycle")
+	errSteps          = limitError("MaxSteps", MaxSteps, "steps in one evaluation")
 )

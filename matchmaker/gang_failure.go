@@ -13,32 +13,32 @@ import (
 // A FailureKind is one of the reasons for which a member of a gang cannot be bound.
 type FailureKind uint8
 
-// The kinds of failure, with the fields of a [Failure] that each sets.
+// The kinds of failure, with the fields of a [Failure] that each sets. Later releases may add others.
 const (
 	// FailureNoMatch: Count resources pass the member's earlier clauses, and none its
 	// Clause, which reads the Others. With no resources at all there is no Clause.
-	FailureNoMatch = FailureKind(gang.NoMatch)
+	FailureNoMatch FailureKind = iota + 1
 	// FailureRejected: Count resources suit it but turn it away, as Resource does by its Clause.
-	FailureRejected = FailureKind(gang.Rejected)
+	FailureRejected
 	// FailureUnavailable: Count resources match, such as Resource, but they are claimed, held or cordoned.
-	FailureUnavailable = FailureKind(gang.Unavailable)
+	FailureUnavailable
 	// FailureAvoided: Resource would do, but the search was told to avoid it. Detail may say why.
-	FailureAvoided = FailureKind(gang.Avoided)
+	FailureAvoided
 	// FailureNotDistinct: what matches has the same Attribute as the resources of Others,
 	// against its Clause or a Distinct.
-	FailureNotDistinct = FailureKind(gang.NotDistinct)
+	FailureNotDistinct
 	// FailureNoRoom: on Resource it Needed more of Attribute than is Left once the Others
 	// have theirs. With no Attribute, they have all of it.
-	FailureNoRoom = FailureKind(gang.NoRoom)
+	FailureNoRoom
 	// FailureForbidden: a ceiling, a quota or a limit is reached, as Detail says.
-	FailureForbidden = FailureKind(gang.Forbidden)
+	FailureForbidden
 	// FailureTooFew: it and the Others Needed more of Attribute than is Left on all the
 	// Count resources that suit them. With no Attribute, they needed more places.
-	FailureTooFew = FailureKind(gang.TooFew)
+	FailureTooFew
 	// FailureTooFewValues: it and the Others Needed more different values of Attribute than are Left.
-	FailureTooFewValues = FailureKind(gang.TooFewValues)
+	FailureTooFewValues
 	// FailureNoAlternative: each branch of a OneOf fails, for one of the Causes.
-	FailureNoAlternative = FailureKind(gang.NoAlternative)
+	FailureNoAlternative
 )
 
 func (k FailureKind) String() string {
@@ -62,11 +62,24 @@ type Failure struct {
 	Causes       []*Failure
 }
 
+var failureKinds = [...]FailureKind{
+	gang.NoMatch:       FailureNoMatch,
+	gang.Rejected:      FailureRejected,
+	gang.Unavailable:   FailureUnavailable,
+	gang.Avoided:       FailureAvoided,
+	gang.NotDistinct:   FailureNotDistinct,
+	gang.NoRoom:        FailureNoRoom,
+	gang.Forbidden:     FailureForbidden,
+	gang.TooFew:        FailureTooFew,
+	gang.TooFewValues:  FailureTooFewValues,
+	gang.NoAlternative: FailureNoAlternative,
+}
+
 func failureOf(f *gang.Failure) *Failure {
 	if f == nil {
 		return nil
 	}
-	return &Failure{FailureKind(f.Kind), f.Member, f.Others, f.Clause, f.Count, f.Resource, f.Attribute,
+	return &Failure{failureKinds[f.Kind], f.Member, f.Others, f.Clause, f.Count, f.Resource, f.Attribute,
 		f.Needed, f.Left, f.Detail, convert(f.Causes, failureOf)}
 }
 
