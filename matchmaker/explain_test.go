@@ -226,7 +226,7 @@ func TestAFewOddResourcesDoNotHideAMissingAttribute(t *testing.T) {
 	p.many(mm.Resource, "b", 10, `Requirements = TARGET.ProjectName != ""`)
 	p.resource("closed", "Requirements = false")
 	e := p.explain(mm.Question{Ad: simple("job", "")})
-	want := mm.Stage{Side: "resource", Path: []string{"START"}, Clause: "!isUndefined(TARGET.ProjectName)", Variants: 1, False: 10, Undefined: 10, Left: 1}
+	want := mm.Stage{Side: mm.Resource, Path: []string{"START"}, Clause: "!isUndefined(TARGET.ProjectName)", Variants: 1, False: 10, Undefined: 10, Left: 1}
 	if diff := cmp.Diff(want, e.Funnel[0]); diff != "" || !strings.Contains(e.Verdict, "lacks ProjectName, which 20 of the resources require") {
 		t.Error(e.Verdict, diff)
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/pairing"
 	"github.com/symmatch/symmatch/matchmaker/internal/explain"
 )
 
@@ -44,13 +45,14 @@ type Explanation struct {
 // An Obstacle is a set of clauses that no pair passes, though some pair passes any smaller part of it.
 type Obstacle struct {
 	// Kind is "clause", "conflict", "missing", "scattered", or the Kind of the [Finding] that is behind it.
-	Kind    string   `json:"kind"`
-	Summary string   `json:"summary"`
-	Clauses []string `json:"clauses"`
+	// Later releases may add others.
+	Kind    string
+	Summary string
+	Clauses []string
 	// Attributes are those that the deciding comparisons read.
-	Attributes []string `json:"attributes"`
+	Attributes []string
 	// Details give their values, a line each.
-	Details []string `json:"details"`
+	Details []string
 }
 
 // A Suggestion is a change to a request.
@@ -65,19 +67,19 @@ type Suggestion struct {
 // A Stage is one step of the funnel: a clause of the ad that is explained, or like
 // clauses of the ads opposite it.
 type Stage struct {
-	// Side is "request" or "resource": whose Requirements has the clause.
-	Side string `json:"side"`
+	// Side is whose Requirements has the clause.
+	Side Kind
 	// Path is the attributes that lead from Requirements to the clause.
-	Path []string `json:"path,omitempty"`
+	Path []string
 	// Clause is the commonest wording, and Variants the number of others.
-	Clause   string `json:"clause"`
-	Variants int    `json:"variants,omitempty"`
+	Clause   string
+	Variants int
 	// False, Undefined and Error count the pairs that it turns away, by its value.
-	False     int `json:"false"`
-	Undefined int `json:"undefined"`
-	Error     int `json:"error"`
+	False     int
+	Undefined int
+	Error     int
 	// Left counts the pairs that pass this stage and all before it.
-	Left int `json:"left"`
+	Left int
 }
 
 // A Finding is a likely mistake in an ad.
@@ -85,10 +87,10 @@ type Finding struct {
 	// Kind is "unknown name", "wrong ad", "unquoted string", "doubled quotes", "type",
 	// "case", "undefined", "shadowed name", "unknown function", "cycle" or "no requirements".
 	// Later releases may add others.
-	Kind string `json:"kind"`
+	Kind string
 	// Attribute is where it is written.
-	Attribute string `json:"attribute"`
-	Message   string `json:"message"`
+	Attribute string
+	Message   string
 }
 
 func explanationOf(c explain.Case, a explain.Account) Explanation {
@@ -96,8 +98,13 @@ func explanationOf(c explain.Case, a explain.Account) Explanation {
 		Matches: len(a.Matching), Total: len(c.Others), Examined: a.Examined, OnceDrained: len(a.OnceDrained),
 		Causes: obstaclesOf(a.Causes), Findings: findingsOf(a.Findings),
 		Suggestions: convert(a.Suggestions, func(s explain.Suggestion) Suggestion { return Suggestion(s) }),
-		Funnel:      convert(a.Funnel, func(s explain.Stage) Stage { return Stage(s) }),
+		Funnel:      convert(a.Funnel, stageOf),
 	}
+}
+
+func stageOf(s explain.Stage) Stage {
+	side := [...]Kind{pairing.Left: Request, pairing.Right: Resource}[s.Side]
+	return Stage{side, s.Path, s.Clause, s.Variants, s.False, s.Undefined, s.Error, s.Left}
 }
 
 func obstaclesOf(causes []explain.Cause) []Obstacle {

@@ -3,7 +3,6 @@ package matchmaker
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -13,7 +12,7 @@ import (
 // A ReasonKind is one of the reasons for which a request waits.
 type ReasonKind uint8
 
-// The reasons.
+// The reasons. Later releases may add others.
 const (
 	ReasonPending    ReasonKind = iota + 1 // it can be granted, at the next negotiation
 	ReasonNoMatch                          // no resource matches, with its claims or without
@@ -30,29 +29,9 @@ const (
 	ReasonInGang                           // it is a gang's ad, or a member that its gang or intent has no claim for
 )
 
-var reasonNames = []string{
-	"pending", "no match", "too large", "busy", "ceiling", "quota", "limit",
-	"backing off", "draining", "preempting", "set aside", "not idle", "gang",
-}
-
-func (k ReasonKind) String() string { return nameIn(k, reasonNames...) }
-
-// MarshalText returns the kind's name, which is empty for the zero kind.
-func (k ReasonKind) MarshalText() ([]byte, error) {
-	if k == 0 {
-		return nil, nil
-	}
-	return []byte(k.String()), nil
-}
-
-// UnmarshalText is the inverse of [ReasonKind.MarshalText]. An unknown name leaves k as it is.
-func (k *ReasonKind) UnmarshalText(text []byte) error {
-	i := slices.Index(reasonNames, string(text))
-	if i < 0 && len(text) > 0 {
-		return fmt.Errorf("%w reason %q", ErrInvalid, text)
-	}
-	*k = ReasonKind(i + 1)
-	return nil
+func (k ReasonKind) String() string {
+	return nameIn(k, "pending", "no match", "too large", "busy", "ceiling", "quota", "limit",
+		"backing off", "draining", "preempting", "set aside", "not idle", "gang")
 }
 
 // A Reason says why a request waits. The zero Reason is that of one that does not.

@@ -1,24 +1,20 @@
 package cli
 
-import (
-	"github.com/symmatch/symmatch/matchmaker"
-)
-
 // A listedInquiry is an inquiry as JSON has it.
 type listedInquiry struct {
-	Request     string                `json:"request,omitempty"`
-	Resource    string                `json:"resource,omitempty"`
-	Verdict     string                `json:"verdict"`
-	Matches     int                   `json:"matches"`
-	Total       int                   `json:"total"`
-	Examined    int                   `json:"examined"`
-	OnceDrained int                   `json:"once_drained,omitempty"`
-	Reason      string                `json:"reason,omitempty"`
-	Detail      string                `json:"detail,omitempty"`
-	Causes      []matchmaker.Obstacle `json:"causes"`
-	Suggestions []listedSuggestion    `json:"suggestions"`
-	Findings    []matchmaker.Finding  `json:"findings"`
-	Funnel      []matchmaker.Stage    `json:"funnel"`
+	Request     string             `json:"request,omitempty"`
+	Resource    string             `json:"resource,omitempty"`
+	Verdict     string             `json:"verdict"`
+	Matches     int                `json:"matches"`
+	Total       int                `json:"total"`
+	Examined    int                `json:"examined"`
+	OnceDrained int                `json:"once_drained,omitempty"`
+	Reason      string             `json:"reason,omitempty"`
+	Detail      string             `json:"detail,omitempty"`
+	Causes      []listedObstacle   `json:"causes"`
+	Suggestions []listedSuggestion `json:"suggestions"`
+	Findings    []listedFinding    `json:"findings"`
+	Funnel      []listedStage      `json:"funnel"`
 }
 
 type listedSuggestion struct {
@@ -27,12 +23,45 @@ type listedSuggestion struct {
 	Matches int               `json:"matches"`
 }
 
+type listedObstacle struct {
+	Kind       string   `json:"kind"`
+	Summary    string   `json:"summary"`
+	Clauses    []string `json:"clauses"`
+	Attributes []string `json:"attributes"`
+	Details    []string `json:"details"`
+}
+
+type listedFinding struct {
+	Kind      string `json:"kind"`
+	Attribute string `json:"attribute"`
+	Message   string `json:"message"`
+}
+
+type listedStage struct {
+	Side      string   `json:"side"`
+	Path      []string `json:"path,omitempty"`
+	Clause    string   `json:"clause"`
+	Variants  int      `json:"variants,omitempty"`
+	False     int      `json:"false"`
+	Undefined int      `json:"undefined"`
+	Error     int      `json:"error"`
+	Left      int      `json:"left"`
+}
+
 func (a inquiry) listed() listedInquiry {
 	l := listedInquiry{
 		Request: a.Request, Resource: a.Resource, Verdict: shown(a.Verdict),
 		Matches: a.Matches, Total: a.Total, Examined: a.Examined, OnceDrained: a.OnceDrained,
-		Causes: append([]matchmaker.Obstacle{}, a.Causes...), Suggestions: []listedSuggestion{},
-		Findings: append([]matchmaker.Finding{}, a.Findings...), Funnel: append([]matchmaker.Stage{}, a.Funnel...),
+		Causes: []listedObstacle{}, Suggestions: []listedSuggestion{}, Findings: []listedFinding{}, Funnel: []listedStage{},
+	}
+	for _, c := range a.Causes {
+		l.Causes = append(l.Causes, listedObstacle(c))
+	}
+	for _, f := range a.Findings {
+		l.Findings = append(l.Findings, listedFinding(f))
+	}
+	for _, s := range a.Funnel {
+		l.Funnel = append(l.Funnel, listedStage{s.Side.String(), s.Path, s.Clause, s.Variants, s.False, s.Undefined, s.Error, s.Left})
 	}
 	if a.Waits.Kind != 0 {
 		l.Reason, l.Detail = a.Waits.Kind.String(), shown(a.Waits.Detail)

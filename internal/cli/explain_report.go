@@ -125,7 +125,7 @@ func (r page) funnel(a inquiry) {
 	}
 	r.line("")
 	for _, side := range []string{own, opposite} {
-		stages := slices.DeleteFunc(slices.Clone(a.Funnel), func(s matchmaker.Stage) bool { return s.Side != side })
+		stages := slices.DeleteFunc(slices.Clone(a.Funnel), func(s matchmaker.Stage) bool { return s.Side.String() != side })
 		switch {
 		case side == own:
 			row("The "+own+"'s Requirements", "", "pass", "left", "")

@@ -55,9 +55,11 @@ func (r *remote) explain(flags *poolFlags, q matchmaker.Question) (inquiries []i
 func explanationOf(from *pb.Explanation) (matchmaker.Explanation, error) {
 	e := matchmaker.Explanation{
 		Verdict: from.GetVerdict(), Matches: int(from.GetMatches()), Total: int(from.GetTotal()), Examined: int(from.GetExamined()),
-		OnceDrained: int(from.GetOnceDrained()), Waits: matchmaker.Reason{Subject: from.GetReason().GetSubject(), Detail: from.GetReason().GetDetail()},
+		OnceDrained: int(from.GetOnceDrained()),
 	}
-	_ = e.Waits.Kind.UnmarshalText([]byte(from.GetReason().GetKind())) // the verdict tells a reason that only a later server knows
+	if r := from.GetReason(); r != nil {
+		e.Waits = matchmaker.Reason{Kind: matchmaker.ReasonKind(r.Kind), Subject: r.Subject, Detail: r.Detail}
+	}
 	for _, c := range from.GetCauses() {
 		e.Causes = append(e.Causes, matchmaker.Obstacle{
 			Kind: c.Kind, Summary: c.Summary,
@@ -77,7 +79,7 @@ func explanationOf(from *pb.Explanation) (matchmaker.Explanation, error) {
 	}
 	for _, s := range from.GetFunnel() {
 		e.Funnel = append(e.Funnel, matchmaker.Stage{
-			Side: wire.Word(s.Side), Path: s.Path, Clause: s.Clause, Variants: int(s.Variants),
+			Side: matchmaker.Kind(s.Side), Path: s.Path, Clause: s.Clause, Variants: int(s.Variants),
 			False: int(s.FalseCount), Undefined: int(s.UndefinedCount), Error: int(s.ErrorCount), Left: int(s.Left),
 		})
 	}

@@ -21,7 +21,7 @@ type fault struct {
 	File   string `json:"file"`
 	Line   int    `json:"line"`
 	Column int    `json:"column"`
-	matchmaker.Finding
+	listedFinding
 }
 
 func lintCommand() *cobra.Command {
@@ -81,7 +81,7 @@ func (p *localPool) lint(ad loadedAd) []fault {
 	var faults []fault
 	for _, f := range p.Lint(p.now, kind, ad.Ad) {
 		at := ad.PositionOf(classad.NewName(f.Attribute))
-		faults = append(faults, fault{at.File, at.Line, at.Column, f})
+		faults = append(faults, fault{at.File, at.Line, at.Column, listedFinding(f)})
 	}
 	slices.SortStableFunc(faults, func(a, b fault) int { return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column)) })
 	return faults

@@ -11,6 +11,7 @@ import (
 
 	"github.com/symmatch/symmatch/api/client"
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
+	"github.com/symmatch/symmatch/internal/wire"
 )
 
 // negotiate runs a cycle in the server's pool.
@@ -55,7 +56,7 @@ func fetchOutcomes(ctx context.Context, c *client.Client, want wanted) ([]outcom
 }
 
 func outcomeOf(from *pb.Outcome) outcome {
-	o := outcome{Request: from.Request, Reason: from.Reason.GetKind(), Detail: from.Reason.GetDetail()}
+	o := outcome{Request: from.Request, Reason: wire.Word(from.Reason.GetKind()), Detail: from.Reason.GetDetail()}
 	if from.Claim != nil {
 		o.Resource, o.holdings = &from.Claim.Resource, listClaim(from.Claim).holdings
 	}

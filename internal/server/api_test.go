@@ -52,7 +52,7 @@ func negotiate(t *testing.T, s *st.Running) (outcomes []string) {
 			return outcomes
 		}
 		for _, o := range st.Must(part, err)(t).Outcomes {
-			outcomes = append(outcomes, o.Request+": "+cmp.Or(o.Claim.GetResource(), o.Reason.GetKind()))
+			outcomes = append(outcomes, o.Request+": "+cmp.Or(o.Claim.GetResource(), wire.Word(o.Reason.GetKind())))
 		}
 	}
 }

@@ -66,7 +66,7 @@ func explanationMessage(e matchmaker.Explanation) *pb.Explanation {
 	}
 	for _, s := range e.Funnel {
 		out.Funnel = append(out.Funnel, &pb.Stage{
-			Side: wire.Enum[pb.Kind](s.Side), Path: validTexts(s.Path), Clause: validText(s.Clause), Variants: int32(s.Variants),
+			Side: pb.Kind(s.Side), Path: validTexts(s.Path), Clause: validText(s.Clause), Variants: int32(s.Variants),
 			FalseCount: int32(s.False), UndefinedCount: int32(s.Undefined), ErrorCount: int32(s.Error), Left: int32(s.Left),
 		})
 	}

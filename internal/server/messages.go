@@ -13,7 +13,7 @@ import (
 	"github.com/symmatch/symmatch/matchmaker"
 )
 
-// Kinds, causes, states and occasions have the same numbers in the API as in package matchmaker.
+// Kinds, causes, reasons, states and occasions have the same numbers in the API as in package matchmaker.
 
 func revisionMessage(r store.Revision) *pb.Revision {
 	return &pb.Revision{Epoch: r.Epoch, Counter: r.Counter}
@@ -62,7 +62,7 @@ func reasonMessage(r matchmaker.Reason) *pb.Reason {
 	if r.Kind == 0 {
 		return nil
 	}
-	return &pb.Reason{Kind: r.Kind.String(), Subject: brief(r.Subject), Detail: brief(r.Detail)}
+	return &pb.Reason{Kind: pb.Reason_Kind(r.Kind), Subject: brief(r.Subject), Detail: brief(r.Detail)}
 }
 
 // eventMessage takes a change that has [subjects].

@@ -29,6 +29,7 @@ func agree[Library interface {
 func TestTheLibraryAndTheAPIAgreeOnNumbersAndWords(t *testing.T) {
 	agree[matchmaker.Kind](t, pb.Kind_KIND_REQUEST)
 	agree[matchmaker.Cause](t, pb.Cause_CAUSE_MOVED)
+	agree[matchmaker.ReasonKind](t, pb.Reason_KIND_GANG)
 	agree[matchmaker.IntentState](t, pb.IntentState_INTENT_STATE_DEGRADED)
 	agree[matchmaker.Occasion](t, pb.Repair_OCCASION_FREED)
 	agree[matchmaker.Outcome](t, pb.Report_OUTCOME_OUT_OF_BUDGET)

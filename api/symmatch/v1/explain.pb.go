@@ -21,6 +21,103 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// The reasons. More may be added.
+type Reason_Kind int32
+
+const (
+	// Not given.
+	Reason_KIND_UNSPECIFIED Reason_Kind = 0
+	// It can be granted, at the next negotiation.
+	Reason_KIND_PENDING Reason_Kind = 1
+	// No resource matches, with its claims or without.
+	Reason_KIND_NO_MATCH Reason_Kind = 2
+	// Some match, but it would not fit in any even if that were empty.
+	Reason_KIND_TOO_LARGE Reason_Kind = 3
+	// All that match are claimed, full, held or cordoned.
+	Reason_KIND_BUSY Reason_Kind = 4
+	// Its submitter may have no more.
+	Reason_KIND_CEILING Reason_Kind = 5
+	// Its group, or one above, may have no more.
+	Reason_KIND_QUOTA Reason_Kind = 6
+	// A concurrency limit is reached.
+	Reason_KIND_LIMIT Reason_Kind = 7
+	// On all that are free, its last claim or hold came to nothing.
+	Reason_KIND_BACKING_OFF Reason_Kind = 8
+	// It holds a resource while that empties.
+	Reason_KIND_DRAINING Reason_Kind = 9
+	// It holds a resource whose claims must give way.
+	Reason_KIND_PREEMPTING Reason_Kind = 10
+	// It is too costly to evaluate.
+	Reason_KIND_SET_ASIDE Reason_Kind = 11
+	// Its JobStatus is not 1.
+	Reason_KIND_NOT_IDLE Reason_Kind = 12
+	// It is a gang's ad, or a member that its gang or intent has no claim for.
+	Reason_KIND_GANG Reason_Kind = 13
+)
+
+// Enum value maps for Reason_Kind.
+var (
+	Reason_Kind_name = map[int32]string{
+		0:  "KIND_UNSPECIFIED",
+		1:  "KIND_PENDING",
+		2:  "KIND_NO_MATCH",
+		3:  "KIND_TOO_LARGE",
+		4:  "KIND_BUSY",
+		5:  "KIND_CEILING",
+		6:  "KIND_QUOTA",
+		7:  "KIND_LIMIT",
+		8:  "KIND_BACKING_OFF",
+		9:  "KIND_DRAINING",
+		10: "KIND_PREEMPTING",
+		11: "KIND_SET_ASIDE",
+		12: "KIND_NOT_IDLE",
+		13: "KIND_GANG",
+	}
+	Reason_Kind_value = map[string]int32{
+		"KIND_UNSPECIFIED": 0,
+		"KIND_PENDING":     1,
+		"KIND_NO_MATCH":    2,
+		"KIND_TOO_LARGE":   3,
+		"KIND_BUSY":        4,
+		"KIND_CEILING":     5,
+		"KIND_QUOTA":       6,
+		"KIND_LIMIT":       7,
+		"KIND_BACKING_OFF": 8,
+		"KIND_DRAINING":    9,
+		"KIND_PREEMPTING":  10,
+		"KIND_SET_ASIDE":   11,
+		"KIND_NOT_IDLE":    12,
+		"KIND_GANG":        13,
+	}
+)
+
+func (x Reason_Kind) Enum() *Reason_Kind {
+	p := new(Reason_Kind)
+	*p = x
+	return p
+}
+
+func (x Reason_Kind) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Reason_Kind) Descriptor() protoreflect.EnumDescriptor {
+	return file_symmatch_v1_explain_proto_enumTypes[0].Descriptor()
+}
+
+func (Reason_Kind) Type() protoreflect.EnumType {
+	return &file_symmatch_v1_explain_proto_enumTypes[0]
+}
+
+func (x Reason_Kind) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Reason_Kind.Descriptor instead.
+func (Reason_Kind) EnumDescriptor() ([]byte, []int) {
+	return file_symmatch_v1_explain_proto_rawDescGZIP(), []int{1, 0}
+}
+
 // An Explanation says why an ad matches nothing, or else why it has no claim.
 // Its texts are for people, and their wording may change.
 type Explanation struct {
@@ -154,8 +251,8 @@ func (x *Explanation) GetReason() *Reason {
 // A Reason says why a request waits.
 type Reason struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// A short fixed phrase, such as "no match" or "busy". More may be added.
-	Kind string `protobuf:"bytes,1,opt,name=kind,proto3" json:"kind,omitempty"`
+	// Which reason it is.
+	Kind Reason_Kind `protobuf:"varint,1,opt,name=kind,proto3,enum=symmatch.v1.Reason_Kind" json:"kind,omitempty"`
 	// The account, group, limit or resource that it is about, if any.
 	Subject string `protobuf:"bytes,2,opt,name=subject,proto3" json:"subject,omitempty"`
 	// More about it, for people.
@@ -194,11 +291,11 @@ func (*Reason) Descriptor() ([]byte, []int) {
 	return file_symmatch_v1_explain_proto_rawDescGZIP(), []int{1}
 }
 
-func (x *Reason) GetKind() string {
+func (x *Reason) GetKind() Reason_Kind {
 	if x != nil {
 		return x.Kind
 	}
-	return ""
+	return Reason_KIND_UNSPECIFIED
 }
 
 func (x *Reason) GetSubject() string {
@@ -550,11 +647,29 @@ const file_symmatch_v1_explain_proto_rawDesc = "" +
 	"\bfindings\x18\b \x03(\v2\x14.symmatch.v1.FindingR\bfindings\x12!\n" +
 	"\fonce_drained\x18\t \x01(\x05R\vonceDrained\x12+\n" +
 	"\x06reason\x18\n" +
-	" \x01(\v2\x13.symmatch.v1.ReasonR\x06reason\"N\n" +
-	"\x06Reason\x12\x12\n" +
-	"\x04kind\x18\x01 \x01(\tR\x04kind\x12\x18\n" +
+	" \x01(\v2\x13.symmatch.v1.ReasonR\x06reason\"\xf5\x02\n" +
+	"\x06Reason\x12,\n" +
+	"\x04kind\x18\x01 \x01(\x0e2\x18.symmatch.v1.Reason.KindR\x04kind\x12\x18\n" +
 	"\asubject\x18\x02 \x01(\tR\asubject\x12\x16\n" +
-	"\x06detail\x18\x03 \x01(\tR\x06detail\"\x8c\x01\n" +
+	"\x06detail\x18\x03 \x01(\tR\x06detail\"\x8a\x02\n" +
+	"\x04Kind\x12\x14\n" +
+	"\x10KIND_UNSPECIFIED\x10\x00\x12\x10\n" +
+	"\fKIND_PENDING\x10\x01\x12\x11\n" +
+	"\rKIND_NO_MATCH\x10\x02\x12\x12\n" +
+	"\x0eKIND_TOO_LARGE\x10\x03\x12\r\n" +
+	"\tKIND_BUSY\x10\x04\x12\x10\n" +
+	"\fKIND_CEILING\x10\x05\x12\x0e\n" +
+	"\n" +
+	"KIND_QUOTA\x10\x06\x12\x0e\n" +
+	"\n" +
+	"KIND_LIMIT\x10\a\x12\x14\n" +
+	"\x10KIND_BACKING_OFF\x10\b\x12\x11\n" +
+	"\rKIND_DRAINING\x10\t\x12\x13\n" +
+	"\x0fKIND_PREEMPTING\x10\n" +
+	"\x12\x12\n" +
+	"\x0eKIND_SET_ASIDE\x10\v\x12\x11\n" +
+	"\rKIND_NOT_IDLE\x10\f\x12\r\n" +
+	"\tKIND_GANG\x10\r\"\x8c\x01\n" +
 	"\bObstacle\x12\x12\n" +
 	"\x04kind\x18\x01 \x01(\tR\x04kind\x12\x18\n" +
 	"\asummary\x18\x02 \x01(\tR\asummary\x12\x18\n" +
@@ -596,30 +711,33 @@ func file_symmatch_v1_explain_proto_rawDescGZIP() []byte {
 	return file_symmatch_v1_explain_proto_rawDescData
 }
 
+var file_symmatch_v1_explain_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
 var file_symmatch_v1_explain_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_symmatch_v1_explain_proto_goTypes = []any{
-	(*Explanation)(nil), // 0: symmatch.v1.Explanation
-	(*Reason)(nil),      // 1: symmatch.v1.Reason
-	(*Obstacle)(nil),    // 2: symmatch.v1.Obstacle
-	(*Suggestion)(nil),  // 3: symmatch.v1.Suggestion
-	(*Stage)(nil),       // 4: symmatch.v1.Stage
-	(*Finding)(nil),     // 5: symmatch.v1.Finding
-	(*Ad)(nil),          // 6: symmatch.v1.Ad
-	(Kind)(0),           // 7: symmatch.v1.Kind
+	(Reason_Kind)(0),    // 0: symmatch.v1.Reason.Kind
+	(*Explanation)(nil), // 1: symmatch.v1.Explanation
+	(*Reason)(nil),      // 2: symmatch.v1.Reason
+	(*Obstacle)(nil),    // 3: symmatch.v1.Obstacle
+	(*Suggestion)(nil),  // 4: symmatch.v1.Suggestion
+	(*Stage)(nil),       // 5: symmatch.v1.Stage
+	(*Finding)(nil),     // 6: symmatch.v1.Finding
+	(*Ad)(nil),          // 7: symmatch.v1.Ad
+	(Kind)(0),           // 8: symmatch.v1.Kind
 }
 var file_symmatch_v1_explain_proto_depIdxs = []int32{
-	2, // 0: symmatch.v1.Explanation.causes:type_name -> symmatch.v1.Obstacle
-	3, // 1: symmatch.v1.Explanation.suggestions:type_name -> symmatch.v1.Suggestion
-	4, // 2: symmatch.v1.Explanation.funnel:type_name -> symmatch.v1.Stage
-	5, // 3: symmatch.v1.Explanation.findings:type_name -> symmatch.v1.Finding
-	1, // 4: symmatch.v1.Explanation.reason:type_name -> symmatch.v1.Reason
-	6, // 5: symmatch.v1.Suggestion.set:type_name -> symmatch.v1.Ad
-	7, // 6: symmatch.v1.Stage.side:type_name -> symmatch.v1.Kind
-	7, // [7:7] is the sub-list for method output_type
-	7, // [7:7] is the sub-list for method input_type
-	7, // [7:7] is the sub-list for extension type_name
-	7, // [7:7] is the sub-list for extension extendee
-	0, // [0:7] is the sub-list for field type_name
+	3, // 0: symmatch.v1.Explanation.causes:type_name -> symmatch.v1.Obstacle
+	4, // 1: symmatch.v1.Explanation.suggestions:type_name -> symmatch.v1.Suggestion
+	5, // 2: symmatch.v1.Explanation.funnel:type_name -> symmatch.v1.Stage
+	6, // 3: symmatch.v1.Explanation.findings:type_name -> symmatch.v1.Finding
+	2, // 4: symmatch.v1.Explanation.reason:type_name -> symmatch.v1.Reason
+	0, // 5: symmatch.v1.Reason.kind:type_name -> symmatch.v1.Reason.Kind
+	7, // 6: symmatch.v1.Suggestion.set:type_name -> symmatch.v1.Ad
+	8, // 7: symmatch.v1.Stage.side:type_name -> symmatch.v1.Kind
+	8, // [8:8] is the sub-list for method output_type
+	8, // [8:8] is the sub-list for method input_type
+	8, // [8:8] is the sub-list for extension type_name
+	8, // [8:8] is the sub-list for extension extendee
+	0, // [0:8] is the sub-list for field type_name
 }
 
 func init() { file_symmatch_v1_explain_proto_init() }
@@ -633,13 +751,14 @@ func file_symmatch_v1_explain_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_symmatch_v1_explain_proto_rawDesc), len(file_symmatch_v1_explain_proto_rawDesc)),
-			NumEnums:      0,
+			NumEnums:      1,
 			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
 		GoTypes:           file_symmatch_v1_explain_proto_goTypes,
 		DependencyIndexes: file_symmatch_v1_explain_proto_depIdxs,
+		EnumInfos:         file_symmatch_v1_explain_proto_enumTypes,
 		MessageInfos:      file_symmatch_v1_explain_proto_msgTypes,
 	}.Build()
 	File_symmatch_v1_explain_proto = out.File

@@ -53,7 +53,7 @@ type Account struct {
 type (
 	// A Stage is one step of the funnel.
 	Stage struct {
-		Side                                    string
+		Side                                    pairing.Side
 		Path                                    []string
 		Clause                                  string
 		Variants, False, Undefined, Error, Left int

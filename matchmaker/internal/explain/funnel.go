@@ -20,7 +20,7 @@ func (s *survey) funnel() []Stage {
 		}
 		f := g.commonest()
 		stage := Stage{
-			Side: nouns[f.side], Clause: show(f.expr, maxClause), Variants: len(g.forms) - 1,
+			Side: f.side, Clause: show(f.expr, maxClause), Variants: len(g.forms) - 1,
 			False: g.counts[isFalse], Undefined: g.counts[isUndefined], Error: g.counts[isError], Left: left,
 		}
 		for _, name := range f.path {
