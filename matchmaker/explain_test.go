@@ -319,7 +319,7 @@ func TestLint(t *testing.T) {
 				kinds = append(kinds, f.Kind)
 			}
 			if strings.Join(kinds, ", ") != want[i] {
-				t.Errorf("[%s] with %d resources: %v, want %q", attrs, p.Len(mm.Resource), findings, want[i])
+				t.Errorf("[%s] with %d resources: %v, want %q", attrs, p.EntryCount(mm.Resource), findings, want[i])
 			}
 		}
 	}

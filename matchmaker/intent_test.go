@@ -83,7 +83,7 @@ func TestRepairReplacesThenMovesThenSwaps(t *testing.T) {
 	p.wantShop("satisfied web:d pg:a")
 	p.lose("a")
 	p.wantShop("satisfied web:d lite:e")
-	equal(t, p.Len(mm.Request), 2)
+	equal(t, p.EntryCount(mm.Request), 2)
 	p.checkRecovery(mm.Config{})
 }
 
@@ -136,7 +136,7 @@ func TestApplyingAgainKeepsWhatHolds(t *testing.T) {
 	p.checkRecovery(mm.Config{})
 
 	p.must(p.DeleteIntent(p.now, "shop"))
-	equal(t, []int{p.ClaimCount(), p.Len(mm.Request), p.IntentCount(mm.IntentDegraded)}, []int{0, 0, 0})
+	equal(t, []int{p.ClaimCount(), p.EntryCount(mm.Request), p.IntentCount(mm.IntentDegraded)}, []int{0, 0, 0})
 }
 
 func TestMembersBelongToTheirIntent(t *testing.T) {
@@ -262,7 +262,7 @@ func TestGangAdIsGrantedWholeOrNotAtAll(t *testing.T) {
 		p.release("web")
 		p.wantGranted("")
 		p.release("mysql")
-		equal(t, p.Len(mm.Request), 0)
+		equal(t, p.EntryCount(mm.Request), 0)
 	}
 }
 
@@ -279,7 +279,7 @@ func TestGangAdObeysLimitsAndOwners(t *testing.T) {
 	p.wantGranted("m000:r001 m001:r002")
 	p.must(p.Withdraw(p.now, mm.ID{Kind: mm.Request, Name: "pair"}))
 	equal(t, slices.Collect(p.Claims(0))[0].Request, "single")
-	equal(t, p.Len(mm.Request), 2)
+	equal(t, p.EntryCount(mm.Request), 2)
 }
 
 func TestASnapshotRemembersThatAProviderHasChanged(t *testing.T) {

@@ -101,8 +101,8 @@ func (p *Pool) entry(id ID) *Entry {
 
 func notFound(what fmt.Stringer) error { return fmt.Errorf("%v: %w", what, ErrNotFound) }
 
-// Get returns an ad as it was advertised.
-func (p *Pool) Get(id ID) (Entry, bool) {
+// Entry returns an ad as it was advertised.
+func (p *Pool) Entry(id ID) (Entry, bool) {
 	if e := p.entry(id); e != nil {
 		return *e, true
 	}
@@ -117,8 +117,8 @@ func (p *Pool) Remaining(resource string) *classad.Ad {
 	return nil
 }
 
-// Len returns how many ads of a kind the pool has.
-func (p *Pool) Len(kind Kind) int {
+// EntryCount returns how many ads of a kind the pool has.
+func (p *Pool) EntryCount(kind Kind) int {
 	if kind == Resource {
 		return p.resources.len()
 	}

@@ -64,7 +64,7 @@ within the budget.`,
 			return err
 		}
 		for _, ad := range providers {
-			if _, taken := p.Get(matchmaker.ID{Kind: matchmaker.Resource, Name: matchmaker.NameOf(ad)}); taken {
+			if _, taken := p.Entry(matchmaker.ID{Kind: matchmaker.Resource, Name: matchmaker.NameOf(ad)}); taken {
 				return fmt.Errorf("a provider and a resource are both named %q", matchmaker.NameOf(ad))
 			}
 			if _, err := p.Advertise(p.now, matchmaker.Advert{ID: matchmaker.ID{Kind: matchmaker.Resource}, Ad: ad}); err != nil {

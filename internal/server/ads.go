@@ -150,7 +150,7 @@ func (s *service) Patch(ctx context.Context, req *pb.PatchRequest) (*pb.PatchRes
 		if err := t.checkOwner(caller, id); err != nil {
 			return err
 		}
-		entry, _ := t.pool.Get(id)
+		entry, _ := t.pool.Entry(id)
 		if stamp := caller.stamp(id.Kind, entry.Ad.With(attrs...)); stamp != nil && caller.Name == entry.Owner {
 			attrs = append(slices.DeleteFunc(attrs, func(a classad.Attribute) bool { return a.Name.Is(attrOwner) }), stamp...)
 		}

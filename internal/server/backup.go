@@ -69,7 +69,7 @@ func Restore(ctx context.Context, config Config, backup io.Reader) (summary stri
 		return "", err
 	}
 	return fmt.Sprintf("resources: %d, requests: %d, claims: %d, revision: %v",
-		s.pool.Len(matchmaker.Resource), s.pool.Len(matchmaker.Request), s.pool.ClaimCount(), s.revision), nil
+		s.pool.EntryCount(matchmaker.Resource), s.pool.EntryCount(matchmaker.Request), s.pool.ClaimCount(), s.revision), nil
 }
 
 // takeEmpty gets the right to write to a store, and fails if that has a pool.

@@ -29,10 +29,10 @@ func (s *service) Explain(ctx context.Context, req *pb.ExplainRequest) (*pb.Expl
 	var e matchmaker.Explanation
 	err = s.keeper.read(ctx, func(t *turn) (err error) {
 		resource := matchmaker.ID{Kind: matchmaker.Resource, Name: q.Resource}
-		if _, ok := t.pool.Get(resource); !ok && q.Resource != "" {
+		if _, ok := t.pool.Entry(resource); !ok && q.Resource != "" {
 			return errNoSuchAd(resource)
 		}
-		if _, ok := t.pool.Get(requestID(q.Request)); !ok && q.Request != "" && q.Ad == nil {
+		if _, ok := t.pool.Entry(requestID(q.Request)); !ok && q.Request != "" && q.Ad == nil {
 			return errNoSuchAd(requestID(q.Request))
 		}
 		resp.Revision = revisionMessage(t.revision)

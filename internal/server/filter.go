@@ -56,7 +56,7 @@ func (f filter) entries(s *state, kind matchmaker.Kind, after string) iter.Seq[m
 	if f.onlyNames() {
 		var found []matchmaker.Entry
 		for id := range f.ids {
-			if e, ok := s.pool.Get(id); ok && id.Kind == kind && id.Name > after {
+			if e, ok := s.pool.Entry(id); ok && id.Kind == kind && id.Name > after {
 				found = append(found, e)
 			}
 		}

@@ -79,7 +79,7 @@ func (s *state) shelve(id matchmaker.ID) {
 	if id.Kind != matchmaker.Resource {
 		return
 	}
-	entry, _ := s.pool.Get(id)
+	entry, _ := s.pool.Entry(id)
 	before := s.library
 	if s.library = before.with(id.Name, entry.Ad); s.library == before {
 		return

@@ -120,8 +120,8 @@ func (k *keeper) load(ctx context.Context) error {
 	k.state, k.unsettled = s, true
 	k.feed.reset(s.revision)
 	k.metrics.describe(s.pool)
-	k.log.Info("loaded the pool", "revision", s.revision.String(), "resources", s.pool.Len(matchmaker.Resource),
-		"requests", s.pool.Len(matchmaker.Request), "claims", s.pool.ClaimCount(), "took", time.Since(start))
+	k.log.Info("loaded the pool", "revision", s.revision.String(), "resources", s.pool.EntryCount(matchmaker.Resource),
+		"requests", s.pool.EntryCount(matchmaker.Request), "claims", s.pool.ClaimCount(), "took", time.Since(start))
 	return nil
 }
 

@@ -48,7 +48,7 @@ func (s *service) Match(ctx context.Context, req *pb.MatchRequest) (*pb.MatchRes
 		for first := done; done < len(ads) && (done == first || !t.sliceOver()); done++ {
 			result, ad := resp.Results[done], ads[done]
 			if done >= len(req.Ads) {
-				entry, ok := t.pool.Get(requestID(result.Request))
+				entry, ok := t.pool.Entry(requestID(result.Request))
 				if ad = entry.Ad; !ok {
 					result.Failure = failure(errNoSuchAd(requestID(result.Request)))
 				}

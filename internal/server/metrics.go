@@ -54,7 +54,7 @@ func newMetrics(storeBytes func() int64) *metrics {
 
 func (m *metrics) describe(pool *matchmaker.Pool) {
 	for _, kind := range []matchmaker.Kind{matchmaker.Resource, matchmaker.Request} {
-		m.ads.WithLabelValues(kind.String()).Set(float64(pool.Len(kind)))
+		m.ads.WithLabelValues(kind.String()).Set(float64(pool.EntryCount(kind)))
 	}
 	m.intents.describe(pool)
 	m.claims.Set(float64(pool.ClaimCount()))

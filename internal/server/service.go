@@ -127,7 +127,7 @@ func (s *service) Status(ctx context.Context, _ *pb.StatusRequest) (*pb.StatusRe
 	}
 	err := s.keeper.read(ctx, func(t *turn) error {
 		resp.Revision, resp.StoreError = revisionMessage(t.revision), status.Convert(cmp.Or(s.keeper.failure, s.keeper.store.Room())).Message()
-		resp.Resources, resp.Requests = int32(t.pool.Len(matchmaker.Resource)), int32(t.pool.Len(matchmaker.Request))
+		resp.Resources, resp.Requests = int32(t.pool.EntryCount(matchmaker.Resource)), int32(t.pool.EntryCount(matchmaker.Request))
 		resp.Claims = int32(t.pool.ClaimCount())
 		return nil
 	})
