@@ -67,6 +67,14 @@ func (e *element) get(keys ...string) *element {
 	return nil
 }
 
+// entry returns what a map has under a key or a list at an index, or nil.
+func (e *element) entry(key string) *element {
+	if i, err := strconv.Atoi(key); err == nil && e.isList() && 0 <= i && i < len(e.items) {
+		return e.items[i]
+	}
+	return e.get(key)
+}
+
 func (e *element) isNull() bool { return e == nil || e.tag == "!!null" }
 
 func (e *element) isScalar() bool { return !e.isNull() && e.kind == yaml.ScalarNode }

@@ -103,11 +103,24 @@ func TestFunctions(t *testing.T) {
 			"$equal: [$join: [<l>, +], a+B+c]", "$equal: [$token: [<s>, '.,', 1], x]", "$equal: [$quotient: [<n>, 8], 0.5]",
 			"$equal: [$sum: [0.1, 0.2], 0.3]", "$equal: [$product: [<n>, <f>], $difference: [9, 1]]", "$equal: [$remainder: [<n>, 3], 1]",
 			"$equal: [$round: [3.5], $floor: [3.9]]", "$equal: [$ceil: [3.1], <n>]", "$valid_values: [<n>, $union: [[1], [4]]]",
-			"$equal: [$intersection: [[1, 2, 3], [3, 2]], [2, 3]]", "$less_than: [3, <n>]", "$greater_than: [<n>, <f>]", "$less_than: [<hz>, 3 GHz]"},
+			"$equal: [$intersection: [[1, 2, 3], [3, 2]], [2, 3]]", "$less_than: [3, <n>]", "$greater_than: [<n>, <f>]", "$less_than: [<hz>, 3 GHz]",
+			`$equal: [$intersection: [<l>, [B, b, 'c", "a', c, B]], [B, c]]`, "$equal: [$length: [$intersection: [[z], <l>]], 0]"},
 		false: {"$equal: [<none>, <none>]", "$has_prefix: [<s>, llo]", "$has_suffix: [<S>, .r]", "$contains: [<l>, [a, c]]", "$has_entry: [<l>, b]",
 			"$has_entry: [<vs>, 1.1]", "$has_key: [<m>, y]", "$has_all_entries: [[a, c], <l>]", "$has_any_entry: [[b], <l>]",
-			"$valid_values: [<n>, $intersection: [[4], [5]]]", "$xor: [<b>, <b>]", "$has_prefix: [<none>, '']"},
+			"$valid_values: [<n>, $intersection: [[4], [5]]]", "$xor: [<b>, <b>]", "$has_prefix: [<none>, '']",
+			"$equal: [$length: [$intersection: [<absent>, [a]]], 0]"},
 	})
+}
+
+func TestAnUntypedEntryOfAnInputTakesThePropertysType(t *testing.T) {
+	const head = v13 + "node_types:\n  Base: {}" + boxType + "topology_template:\n"
+	got := outcome(head+`  inputs: {want: {type: map, default: {hz: [2 GHz, 3 GHz], v: 9.10}}}
+  node_templates: {x: {type: Box, directives: [select], node_filter: {properties: [
+    hz: {in_range: [get_input: [want, hz, 0], get_input: [want, hz, 1]]}, v: {less_than: {get_input: [want, v]}}]}}}`,
+		head+"  node_templates: {box: {type: Box}}")
+	if got != "x.=box" {
+		t.Errorf("got %s, want box", got)
+	}
 }
 
 func TestHostileStringsStayStrings(t *testing.T) {

@@ -1,7 +1,6 @@
 package tosca
 
 import (
-	"cmp"
 	"fmt"
 	"math/big"
 	"regexp"
@@ -79,8 +78,8 @@ func init() {
 		"concat":       {1, unbounded, (*env).concat},
 		"join":         {1, 2, (*env).join},
 		"token":        {3, 3, (*env).token},
-		"union":        setFunction(false),
-		"intersection": setFunction(true),
+		"union":        {1, unbounded, (*env).union},
+		"intersection": {1, unbounded, (*env).intersection},
 
 		"sum":        arithmetic(classad.OpAdd, 1, unbounded, (*big.Rat).Add),
 		"difference": arithmetic(classad.OpSubtract, 2, 2, (*big.Rat).Sub),
@@ -199,12 +198,17 @@ func (v *env) ownValue(at *element, keys []*element) operand {
 // descend follows keys and indexes into a value.
 func (v *env) descend(o operand, keys []*element) operand {
 	for _, key := range keys {
-		o = o.natural()
 		index := v.known(key, nil)
 		text, isText := index.AsString()
 		if !isText {
 			text = index.String()
 		}
+		// An entry with no declared type stays a literal, to take the type of what it is compared with.
+		if entry := o.literal.entry(text); entry != nil && o.schema.inside(text).form() == formUnknown {
+			o = o.env.operand(entry)
+			continue
+		}
+		o = o.natural()
 		if form := o.schema.form(); isText || form == formMap || form == formComplex {
 			index = classad.String(entryAttr(text))
 		}
@@ -244,47 +248,4 @@ func (v *env) token(_ *element, args []*element) operand {
 		expr:   classad.Conditional(search(pattern, subject), classad.Call("regexps", pattern, subject, str(`\1`)), undefined),
 		schema: stringSchema,
 	}
-}
-
-// lists reads arguments that must be lists whose items are known before matching.
-func (v *env) lists(at *element, args []*element) [][]*classad.Expr {
-	lists := make([][]*classad.Expr, len(args))
-	for i, arg := range args {
-		value, _ := constant(v.operand(arg).natural().expr)
-		items, ok := value.AsList()
-		if !ok {
-			arg.failUnknown("%s needs lists that are known before matching; to test a provider's list, use $has_any_entry or $has_all_entries",
-				at.fields[0].key)
-		}
-		for _, item := range items {
-			lists[i] = append(lists[i], classad.Literal(item))
-		}
-	}
-	return lists
-}
-
-func listOf(items []*classad.Expr, s *schema) operand {
-	return operand{expr: classad.ListExpr(items...), schema: s}
-}
-
-func setFunction(inAll bool) function {
-	return function{1, unbounded, func(v *env, at *element, args []*element) operand {
-		lists := v.lists(at, args)
-		seenIn := map[string]int{} // how many of the lists, from the first on, hold an item
-		var items []*classad.Expr
-		for i, list := range lists {
-			for _, item := range list {
-				n, seen := seenIn[item.String()]
-				if !seen {
-					items = append(items, item)
-				}
-				if n == i {
-					n++
-				}
-				seenIn[item.String()] = n
-			}
-		}
-		items = slices.DeleteFunc(items, func(item *classad.Expr) bool { return inAll && seenIn[item.String()] < len(lists) })
-		return listOf(items, cmp.Or(v.operand(args[0]).schema, listSchema))
-	}}
 }
