@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -188,6 +189,19 @@ func TestExplainDiagnosesTheResourcesOwnMistakes(t *testing.T) {
 		e := sitePool(t, "Requirements = "+requirements).explain(mm.Question{Ad: classad.MustParse(`[Site = "east"; Trusted = true; Requirements = true]`)})
 		if got := gist(e); len(got) != 1 || got[0] != want {
 			t.Errorf("%s: got %q, want %q", requirements, got, want)
+		}
+	}
+}
+
+func TestExplainNamesTheConditionOfABranch(t *testing.T) {
+	for _, c := range []struct{ request, resources, want string }{
+		{`Hours = 9`, `Requirements = ifThenElse(Cpus > 0, other.Hours <= 4, true)`, "`other.Hours <= 4` applies only where `Cpus > 0` is true."},
+		{`Small = false; Requirements = Small ? true : other.Cpus > 99`, "", "`other.Cpus > 99` applies only where `Small` is false."},
+		{`Hours = 9`, `Requirements = Cpus > 0 ? other.Hours <= 4 : other.Hours <= 8`, ""},
+	} {
+		details := sitePool(t, c.resources).explain(mm.Question{Ad: simple("job", c.request)}).Causes[0].Details
+		if got := slices.DeleteFunc(details, func(line string) bool { return !strings.Contains(line, "applies") }); strings.Join(got, "") != c.want {
+			t.Errorf("[%s] and [%s]: got %q, want %q", c.request, c.resources, got, c.want)
 		}
 	}
 }

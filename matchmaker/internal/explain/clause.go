@@ -48,6 +48,8 @@ type cutter struct {
 	visit func(clause)
 	path  []classad.Name
 	cuts  int
+	// fork is the nearest conditional whose branch is being cut.
+	fork *classad.Expr
 }
 
 func (c *cutter) run() {
@@ -80,8 +82,12 @@ func (c *cutter) cut(e *classad.Expr) {
 		}
 		if c.branching {
 			if branch := c.branch(c.pair.Scope(c.side), e); branch != nil && branch.Unwrap().Op() != classad.OpLiteral {
-				c.cuts++
+				outer := c.fork
+				if c.cuts++; isConditional(e) {
+					c.fork = e
+				}
 				c.cut(branch)
+				c.fork = outer
 				return
 			}
 		}

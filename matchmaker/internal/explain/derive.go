@@ -82,9 +82,12 @@ func (p *probe) sourcesOf(l leaf) []source {
 	return sources
 }
 
-// origins has a line for each computed attribute that went into the evidence.
+// origins has a line for the proviso, and for each computed attribute that went into the evidence.
 func (e *evidence) origins() []string {
 	var lines []string
+	if e.proviso != "" {
+		lines = append(lines, e.proviso)
+	}
 	for _, seen := range e.sightings {
 		for _, s := range seen.sources {
 			line := fmt.Sprintf("%s is %s", label(s.name), quote(s.expr))

@@ -21,6 +21,8 @@ type leaf struct {
 	device string
 	// spoils, if set, is an || that the leaf's error keeps from being true.
 	spoils *classad.Expr
+	// fork, if set, is the nearest conditional in whose branch it stands.
+	fork *leaf
 	// clause is the one that it was reached from.
 	clause *clause
 }
@@ -86,7 +88,9 @@ func (d *descent) ways(l leaf) []way {
 		if branch.Unwrap().Op() == classad.OpLiteral {
 			return d.ways(l.at(operands[0]).wanting(!d.eval(l.in, operands[0]).IsTrue()))
 		}
-		return d.ways(l.at(branch))
+		inner := l.at(branch)
+		inner.fork = new(l)
+		return d.ways(inner)
 	case op == classad.OpElvis:
 		if branch := d.branch(l.in, l.expr); branch.Op() != classad.OpLiteral {
 			return d.ways(l.at(branch))

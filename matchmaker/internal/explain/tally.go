@@ -104,6 +104,8 @@ type sighting struct {
 type evidence struct {
 	sightings []*sighting
 	pairs     int
+	// proviso says under which condition the first pair's clause applies, if that matters.
+	proviso string
 }
 
 const (
@@ -124,6 +126,9 @@ func (e *evidence) gather(p *probe, c clause) {
 				s.add(p, l)
 			}
 		}
+	}
+	if e.pairs == 1 && len(e.sightings) > 0 {
+		e.proviso = p.proviso(e.sightings[0].first)
 	}
 }
 
