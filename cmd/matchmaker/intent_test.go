@@ -12,6 +12,7 @@ import (
 
 	"google.golang.org/protobuf/encoding/protojson"
 
+	"github.com/symmatch/symmatch/api/client"
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
 	st "github.com/symmatch/symmatch/internal/servertest"
 )
@@ -165,4 +166,31 @@ func checkWhole(t *testing.T, c st.Client, zone int) (repaired int) {
 		}
 	}
 	return repaired
+}
+
+func TestAnIntentsNameSelectsItsMembers(t *testing.T) {
+	c, ctx := st.Start(t, st.Config(t)), t.Context()
+	c.Put(st.Ads(st.Resource, st.Plain("node", "Shared = true")))
+	c.Put(st.Ads(st.Request, st.Plain("job", "")))
+	for _, name := range []string{"shop", "blog"} {
+		st.Must(c.ApplyIntent(ctx, intending(name, st.Plain("db", ""), st.Plain("web", ""))))(t)
+		c.ClaimOf(name + "/web")
+	}
+	for intent, want := range map[string][]string{"shop": {"shop/db", "shop/web"}, "absent": nil} {
+		filter := &pb.Filter{Intents: []string{intent}}
+		var claims, requests []string
+		for claim, err := range c.ListAllClaims(ctx, &pb.ListClaimsRequest{Filter: filter, PageSize: 1}) {
+			claims = append(claims, st.Must(claim, err)(t).Request)
+		}
+		for entry, err := range c.QueryAll(ctx, &pb.QueryRequest{Kind: st.Request, Filter: filter}) {
+			requests = append(requests, st.Must(entry, err)(t).Id.Name)
+		}
+		if slices.Sort(claims); !slices.Equal(claims, want) || !slices.Equal(requests, want) {
+			t.Errorf("%s selects the claims of %q and the requests %q", intent, claims, requests)
+		}
+	}
+	watch := st.Must(c.Watch(ctx, &pb.WatchRequest{ClaimsOnly: true, Filter: &pb.Filter{Intents: []string{"shop"}}}))(t)
+	if _, err := watch.Recv(); client.Reason(err) != "BAD_FIELD" {
+		t.Errorf("a watch that can have no events gives %v", err)
+	}
 }

@@ -62,7 +62,7 @@ func convertAll[From, To any](items []From, f func(From) To) []To {
 
 func reportOf(in *pb.Report) *answer.Report {
 	out := &answer.Report{
-		Name: in.GetName(), Resolved: in.GetResolved(), Outcome: wire.Word(in.GetOutcome()), Bindings: []answer.Binding{},
+		Name: in.GetName(), Resolved: in.GetOutcome() == pb.Report_OUTCOME_SATISFIED, Outcome: wire.Word(in.GetOutcome()), Bindings: []answer.Binding{},
 		Reason: shortfallOf(in.GetReason()), Unbound: convertAll(in.GetUnbound(), shortfallOf),
 		Nodes: convertAll(in.GetNodes(), func(n *pb.Node) answer.Node { return answer.Node{Name: n.Name, Type: n.Type, Inside: n.Inside} }),
 	}

@@ -26,7 +26,7 @@ func (s *service) ListClaims(ctx context.Context, req *pb.ListClaimsRequest) (*p
 	err = s.keeper.read(ctx, func(t *turn) error {
 		resp.Revision = revisionMessage(t.revision)
 		size := 0
-		for c := range selected.claims(t.state, matchmaker.ClaimID(after)) {
+		for c := range selected.withMembers(t.state).claims(t.state, matchmaker.ClaimID(after)) {
 			if len(resp.Claims) == pageSize || size >= wire.PageBytes {
 				resp.NextPageToken = strconv.FormatUint(resp.Claims[len(resp.Claims)-1].Id, 36)
 				break

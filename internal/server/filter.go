@@ -35,6 +35,19 @@ func newFilter(in *pb.Filter) filter {
 	return f
 }
 
+// withMembers returns a filter that also names the requests of the intents that f names.
+func (f filter) withMembers(s *state) filter {
+	ids := maps.Clone(f.ids)
+	for id := range f.ids {
+		if intent, _, ok := s.pool.Intent(id.Name); ok && id.Kind == kindIntent {
+			for _, member := range intent.Gang.Members() {
+				ids[requestID(id.Name+"/"+member)] = true
+			}
+		}
+	}
+	return filter{ids, f.owners}
+}
+
 func (f filter) has(id matchmaker.ID, owner string) bool {
 	return len(f.ids)+len(f.owners) == 0 || f.ids[id] || f.owners[owner]
 }

@@ -168,7 +168,7 @@ func (b *blueprint) report(r matchmaker.Resolution) *answer.Report {
 }
 
 func reportMessage(r *answer.Report) *pb.Report {
-	out := &pb.Report{Name: validText(r.Name), Resolved: r.Resolved, Outcome: wire.Enum[pb.Report_Outcome](r.Outcome), Reason: shortfallMessage(r.Reason)}
+	out := &pb.Report{Name: validText(r.Name), Outcome: wire.Enum[pb.Report_Outcome](r.Outcome), Reason: shortfallMessage(r.Reason)}
 	for _, b := range r.Bindings {
 		out.Bindings = append(out.Bindings, &pb.Binding{
 			Node: validText(b.Node), Requirement: validText(b.Requirement), Target: validText(b.Target), Kind: wire.Enum[pb.Binding_Kind](string(b.Kind)),

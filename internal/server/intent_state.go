@@ -192,16 +192,16 @@ func (t *turn) tellRepair(c matchmaker.IntentRepaired) {
 	t.tell(pb.IntentEvent_KIND_REPAIRED, intent)
 }
 
-// intentReport differs from a gang's in that it has bindings even if it is not resolved.
+// intentReport differs from a gang's in that it has bindings even if it is not satisfied.
 func (s *state) intentReport(name string, satisfied bool, r matchmaker.Resolution) *pb.Report {
 	b := s.blueprintOf(name)
 	report := b.report(matchmaker.Resolution{Outcome: matchmaker.OutcomeSatisfied, Bindings: r.Bindings, Skipped: r.Skipped})
-	if r.Outcome != matchmaker.OutcomeSatisfied {
+	if r.Outcome != matchmaker.OutcomeSatisfied && !satisfied {
 		r.Bindings = nil
 		failed := b.report(r)
 		report.Outcome, report.Reason = failed.Outcome, failed.Reason
 	}
-	report.Name, report.Resolved = name, satisfied
+	report.Name = name
 	out := reportMessage(report)
 	if r.Outcome == matchmaker.OutcomeSatisfied && !satisfied {
 		out.Outcome, out.Reason = pb.Report_OUTCOME_WAITING, &pb.Shortfall{Message: "there is room for it at the next negotiation"}

@@ -72,7 +72,7 @@ func (s *service) Query(ctx context.Context, req *pb.QueryRequest) (*pb.QueryRes
 	var entries []matchmaker.Entry // one more than is looked at, to tell that there are more
 	err = s.keeper.read(ctx, func(t *turn) error {
 		resp.Revision = revisionMessage(t.revision)
-		for e := range selected.entries(t.state, q.kind, q.after) {
+		for e := range selected.withMembers(t.state).entries(t.state, q.kind, q.after) {
 			if entries = append(entries, e); len(entries) > most {
 				break
 			}

@@ -55,6 +55,9 @@ func (s *service) Watch(req *pb.WatchRequest, stream pb.MatchmakerService_WatchS
 	if err := checkFormat(req.Format); err != nil {
 		return err
 	}
+	if req.ClaimsOnly && len(req.Filter.GetIntents()) > 0 {
+		return badField.inField("filter.intents", "claims_only leaves out every event about an intent")
+	}
 	caller := callerOf(stream.Context())
 	if !s.watches.open(caller) {
 		return tooManyWatches.errorf("you have %d watches open on this server, and may have no more (limit max_watches)", caller.MaxWatches)

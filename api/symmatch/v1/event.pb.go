@@ -604,7 +604,8 @@ type Filter struct {
 	Requests []string `protobuf:"bytes,2,rep,name=requests,proto3" json:"requests,omitempty"`
 	// Identities, for the ads and intents that they own.
 	Owners []string `protobuf:"bytes,3,rep,name=owners,proto3" json:"owners,omitempty"`
-	// Names of intents, for their own events and not those of their claims.
+	// Names of intents. Query and ListClaims list their members' requests and claims.
+	// Watch sends only the intents' own events, whose moves name those claims.
 	Intents       []string `protobuf:"bytes,4,rep,name=intents,proto3" json:"intents,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -27,7 +27,7 @@ type Report_Outcome int32
 const (
 	// Not given.
 	Report_OUTCOME_UNSPECIFIED Report_Outcome = 0
-	// Every mandatory member can be bound.
+	// Every mandatory member is bound.
 	Report_OUTCOME_SATISFIED Report_Outcome = 1
 	// There is no way to bind them.
 	Report_OUTCOME_IMPOSSIBLE Report_Outcome = 2
@@ -328,18 +328,16 @@ type Report struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The gang's name.
 	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	// Whether every mandatory member is bound.
-	Resolved bool `protobuf:"varint,2,opt,name=resolved,proto3" json:"resolved,omitempty"`
-	// How the search ended.
-	Outcome Report_Outcome `protobuf:"varint,3,opt,name=outcome,proto3,enum=symmatch.v1.Report_Outcome" json:"outcome,omitempty"`
+	// Whether the gang is satisfied.
+	Outcome Report_Outcome `protobuf:"varint,2,opt,name=outcome,proto3,enum=symmatch.v1.Report_Outcome" json:"outcome,omitempty"`
 	// What is bound. An intent that is degraded has some.
-	Bindings []*Binding `protobuf:"bytes,4,rep,name=bindings,proto3" json:"bindings,omitempty"`
+	Bindings []*Binding `protobuf:"bytes,3,rep,name=bindings,proto3" json:"bindings,omitempty"`
 	// Why each optional part is left out.
-	Unbound []*Shortfall `protobuf:"bytes,5,rep,name=unbound,proto3" json:"unbound,omitempty"`
-	// Why it is not resolved.
-	Reason *Shortfall `protobuf:"bytes,6,opt,name=reason,proto3" json:"reason,omitempty"`
+	Unbound []*Shortfall `protobuf:"bytes,4,rep,name=unbound,proto3" json:"unbound,omitempty"`
+	// Why it is not satisfied. Unset if it is.
+	Reason *Shortfall `protobuf:"bytes,5,opt,name=reason,proto3" json:"reason,omitempty"`
 	// The nodes that are in use, for drawing.
-	Nodes         []*Node `protobuf:"bytes,7,rep,name=nodes,proto3" json:"nodes,omitempty"`
+	Nodes         []*Node `protobuf:"bytes,6,rep,name=nodes,proto3" json:"nodes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -379,13 +377,6 @@ func (x *Report) GetName() string {
 		return x.Name
 	}
 	return ""
-}
-
-func (x *Report) GetResolved() bool {
-	if x != nil {
-		return x.Resolved
-	}
-	return false
 }
 
 func (x *Report) GetOutcome() Report_Outcome {
@@ -700,15 +691,14 @@ const file_symmatch_v1_gang_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\fR\x05value:\x028\x01\"/\n" +
 	"\x05Place\x12\x12\n" +
 	"\x04file\x18\x01 \x01(\tR\x04file\x12\x12\n" +
-	"\x04line\x18\x02 \x01(\x05R\x04line\"\xb0\x03\n" +
+	"\x04line\x18\x02 \x01(\x05R\x04line\"\x94\x03\n" +
 	"\x06Report\x12\x12\n" +
-	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1a\n" +
-	"\bresolved\x18\x02 \x01(\bR\bresolved\x125\n" +
-	"\aoutcome\x18\x03 \x01(\x0e2\x1b.symmatch.v1.Report.OutcomeR\aoutcome\x120\n" +
-	"\bbindings\x18\x04 \x03(\v2\x14.symmatch.v1.BindingR\bbindings\x120\n" +
-	"\aunbound\x18\x05 \x03(\v2\x16.symmatch.v1.ShortfallR\aunbound\x12.\n" +
-	"\x06reason\x18\x06 \x01(\v2\x16.symmatch.v1.ShortfallR\x06reason\x12'\n" +
-	"\x05nodes\x18\a \x03(\v2\x11.symmatch.v1.NodeR\x05nodes\"\x81\x01\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x125\n" +
+	"\aoutcome\x18\x02 \x01(\x0e2\x1b.symmatch.v1.Report.OutcomeR\aoutcome\x120\n" +
+	"\bbindings\x18\x03 \x03(\v2\x14.symmatch.v1.BindingR\bbindings\x120\n" +
+	"\aunbound\x18\x04 \x03(\v2\x16.symmatch.v1.ShortfallR\aunbound\x12.\n" +
+	"\x06reason\x18\x05 \x01(\v2\x16.symmatch.v1.ShortfallR\x06reason\x12'\n" +
+	"\x05nodes\x18\x06 \x03(\v2\x11.symmatch.v1.NodeR\x05nodes\"\x81\x01\n" +
 	"\aOutcome\x12\x17\n" +
 	"\x13OUTCOME_UNSPECIFIED\x10\x00\x12\x15\n" +
 	"\x11OUTCOME_SATISFIED\x10\x01\x12\x16\n" +

@@ -2946,7 +2946,7 @@ type WatchRequest struct {
 	After *Revision `protobuf:"bytes,1,opt,name=after,proto3" json:"after,omitempty"`
 	// Only events about the ads, claims and intents that this selects are sent.
 	Filter *Filter `protobuf:"bytes,2,opt,name=filter,proto3" json:"filter,omitempty"`
-	// Leaves out all events but those about claims.
+	// Leaves out all events but those about claims. The filter may then name no intents.
 	ClaimsOnly bool `protobuf:"varint,3,opt,name=claims_only,json=claimsOnly,proto3" json:"claims_only,omitempty"`
 	// How to write the ads in events. By default, they are left out.
 	Format        AdFormat `protobuf:"varint,4,opt,name=format,proto3,enum=symmatch.v1.AdFormat" json:"format,omitempty"`
