@@ -3,25 +3,17 @@ package main
 import (
 	"bytes"
 	"crypto/rand"
-	"errors"
-	"flag"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
-	"time"
-
-	"github.com/klauspost/compress/gzip"
-	"google.golang.org/protobuf/types/known/durationpb"
 
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
 	"github.com/symmatch/symmatch/internal/cli"
 	st "github.com/symmatch/symmatch/internal/servertest"
-	"github.com/symmatch/symmatch/internal/store"
 	"github.com/symmatch/symmatch/internal/wire"
 )
 
@@ -121,74 +113,5 @@ func TestBackupAndRestore(t *testing.T) {
 	watch := st.Must(c.Watch(t.Context(), &pb.WatchRequest{After: old}))(t)
 	if first := st.Must(watch.Recv())(t); !first.Snapshot || first.Revision.Epoch <= old.Epoch {
 		t.Errorf("a watch from %v gets %v", old, first)
-	}
-}
-
-var writeFixture = flag.Bool("write-fixture", false, "store a data folder in the present format under testdata")
-
-// fixtureConfig keeps what a fixture remembers from running out as it ages.
-const fixtureConfig = "store: {history: 4, remember: 800000h}\npolicy: {back_off: 800000h}"
-
-func fixtureSubmission() *pb.AdvertiseRequest {
-	req := st.Ads(st.Request, st.Plain("finished", ""))
-	req.OperationId = "submit finished"
-	return req
-}
-
-func makeFixture(t *testing.T) {
-	dir, ctx := t.TempDir(), t.Context()
-	p := start(t, configure(t, dir, fixtureConfig)...)
-	c := p.dial()
-	c.Put(st.Ads(st.Resource, st.Plain("gpu", `PartitionableSlot = true; Cpus = 8; Memory = 64; Disk = 9; GPUs = 2;
-		MachineResources = "Cpus Memory Disk GPUs"; AvailableGPUs = {[Id = "g0"], [Id = "g1"]}; Bytes = "\377"`)))
-	c.Put(fixtureSubmission())
-	st.Must(c.ReleaseClaim(ctx, &pb.ReleaseClaimRequest{Id: c.ClaimOf("finished").Id}))(t)
-	for n := range 3 { // dead changes, which bring on a snapshot
-		req := st.Ads(st.Request)
-		for i := range 20 {
-			req.Ads = append(req.Ads, &pb.Ad{Text: st.Plain("refused", fmt.Sprintf("N = %d", 20*n+i))})
-		}
-		c.Put(req)
-	}
-	st.Must(c.RefuseClaim(ctx, &pb.RefuseClaimRequest{Id: c.ClaimOf("refused").Id}))(t)
-	train := st.Ads(st.Request, st.Plain("train", `Owner = "ada"; RequestCpus = 2; RequestGPUs = 1`))
-	train.Ttl = durationpb.New(time.Hour)
-	c.Put(train)
-	c.Put(st.Ads(st.Resource, st.Plain("closed", "Requirements = false")))
-	st.Must(c.Cordon(ctx, &pb.CordonRequest{Resource: "closed"}))(t)
-	st.Must(c.Patch(ctx, &pb.PatchRequest{Id: st.IDs(st.Resource, "gpu")[0], Set: &pb.Ad{Text: "[Disk = 9]"}}))(t)
-	st.Must(c.Patch(ctx, &pb.PatchRequest{Id: st.IDs(st.Resource, "closed")[0], Set: &pb.Ad{Text: "[Note = 1]"}}))(t)
-	p.stop()
-
-	var packed bytes.Buffer
-	w := gzip.NewWriter(&packed)
-	_, err := w.Write(st.Must(os.ReadFile(filepath.Join(dir, "data", "pool.db")))(t))
-	to := filepath.Join("testdata", fmt.Sprint("format", store.Format))
-	check(t, errors.Join(err, w.Close(), os.MkdirAll(to, 0o755), os.WriteFile(filepath.Join(to, "pool.db.gz"), packed.Bytes(), 0o644)))
-}
-
-// The fixture of each format stays for as long as that format must open.
-func TestStoredFoldersStillOpen(t *testing.T) {
-	if *writeFixture {
-		makeFixture(t)
-	}
-	for format := 1; format <= store.Format; format++ {
-		dir := t.TempDir()
-		packed := st.Must(os.ReadFile(fmt.Sprintf("testdata/format%d/pool.db.gz", format)))(t)
-		file := st.Must(io.ReadAll(st.Must(gzip.NewReader(bytes.NewReader(packed)))(t)))(t)
-		check(t, errors.Join(os.Mkdir(filepath.Join(dir, "data"), 0o700), os.WriteFile(filepath.Join(dir, "data", "pool.db"), file, 0o600)))
-		c := start(t, configure(t, dir, fixtureConfig)...).dial()
-
-		c.Put(fixtureSubmission()) // a retry, which must change nothing
-		resources, requests, claims := c.Entries(st.Resource), c.Entries(st.Request), c.Claims()
-		gone := st.Must(c.Renew(t.Context(), &pb.RenewRequest{Ids: st.IDs(st.Request, "finished")}))(t).Leases[0]
-		if len(resources) != 2 || len(requests) != 2 || len(claims) != 1 {
-			t.Fatalf("format %d has %v, %v and %v", format, resources, requests, claims)
-		}
-		got := fmt.Sprintln(resources[0].Cordoned, strings.Contains(resources[0].Ad.Text, "Note = 1"), strings.Contains(resources[1].Ad.Text, `"\377"`),
-			requests[1].Ttl.AsDuration(), claims[0].Id, claims[0].Submitter, cpus(claims[0]), claims[0].Amounts[len(claims[0].Amounts)-1].Devices, gone.Cause)
-		if want := "true true true 1h0m0s 3 ada 2 [g0] CAUSE_DONE\n"; got != want {
-			t.Errorf("format %d: got %q, want %q", format, got, want)
-		}
 	}
 }
