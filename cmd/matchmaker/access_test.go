@@ -237,6 +237,8 @@ func TestWhatHTTPServesBesideTheAPI(t *testing.T) {
 		{"POST", "http://" + open.HTTP + "/v1/advertise", `{"kind": 1`, nil, 400, "BAD_FIELD"},
 		{"POST", "http://" + open.HTTP + "/v1/advertise?ttl=5s", largest, nil, 400, "BAD_FIELD"},
 		{"GET", "http://" + open.HTTP + "/v1/claims?filter.request=job", "", nil, 400, "filter.request"},
+		{"POST", "http://" + open.HTTP + "/v1/claim/release", `{"id": 1}`, nil, 404, "NO_SUCH_ROUTE"},
+		{"GET", "http://" + open.HTTP + "/v1/advertise", "", nil, 404, "POST"},
 		{"GET", "http://" + open.HTTP + "/v1/watch?claim_only=true", "", nil, 400, "BAD_FIELD"},
 		{"GET", "http://" + open.HTTP + "/v1/query?kind=KIND_RESOURCE&pageSize=1&filter.resources=n", "", nil, 200, `"name":"n"`},
 		{"POST", "http://" + open.HTTP + "/v1/advertise", largest, map[string]string{"Origin": "https://page.example"}, 403, "CROSS_ORIGIN"},

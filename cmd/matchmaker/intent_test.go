@@ -49,6 +49,7 @@ func TestIntentsAreOwnedChargedAndCapped(t *testing.T) {
 			{"reader", "GetIntent", `{"name": "other"}`, "NO_SUCH_INTENT"},
 			{"ada", "ApplyIntent", `{"name": "t", "gang": {"template": {"main": "absent.yaml"}}}`, "BAD_TEMPLATE"},
 			{"ada", "Advertise", advertising(st.Resource, "t", `ToscaMain = "absent.yaml"`), "BAD_TEMPLATE"},
+			{"bob", "Patch", `{"id": {"kind": "KIND_RESOURCE", "name": "node"}, "set": {"text": "ToscaMain = 1"}}`, "BAD_TEMPLATE"},
 			{"capped", "ApplyIntent", apply("one", "Requirements = false"), "OK"},
 			{"capped", "ApplyIntent", apply("two", ""), "TOO_MANY_ADS"},
 			{"capped", "Advertise", advertising(st.Request, "job", ""), "TOO_MANY_ADS"},

@@ -77,16 +77,24 @@ func (id *Identity) prepare(advert *matchmaker.Advert, in *pb.Ad) error {
 		return badAd.errorf("%v", err)
 	}
 	advert.Name = name
-	if advert.Kind == matchmaker.Resource && tosca.IsTemplateAd(ad) {
-		if _, err := tosca.LoadAd(ad); err != nil {
-			return badTemplate.errorf("%v", err)
-		}
+	if err := checkTemplate(advert.Kind, ad); err != nil {
+		return err
 	}
 	if advert.Ad, err = id.vet(advert.Kind, ad); err != nil {
 		return err
 	}
 	if stamp := id.stamp(advert.Kind, advert.Ad); stamp != nil {
 		advert.Ad = advert.Ad.With(stamp...)
+	}
+	return nil
+}
+
+// checkTemplate fails if an ad is meant as a substituting template, and is none.
+func checkTemplate(kind matchmaker.Kind, ad *classad.Ad) error {
+	if kind == matchmaker.Resource && tosca.IsTemplateAd(ad) {
+		if _, err := tosca.LoadAd(ad); err != nil {
+			return badTemplate.errorf("%v", err)
+		}
 	}
 	return nil
 }
@@ -151,7 +159,11 @@ func (s *service) Patch(ctx context.Context, req *pb.PatchRequest) (*pb.PatchRes
 			return err
 		}
 		entry, _ := t.pool.Entry(id)
-		if stamp := caller.stamp(id.Kind, entry.Ad.With(attrs...)); stamp != nil && caller.Name == entry.Owner {
+		patched := entry.Ad.With(attrs...)
+		if err := checkTemplate(id.Kind, patched); err != nil {
+			return err
+		}
+		if stamp := caller.stamp(id.Kind, patched); stamp != nil && caller.Name == entry.Owner {
 			attrs = append(slices.DeleteFunc(attrs, func(a classad.Attribute) bool { return a.Name.Is(attrOwner) }), stamp...)
 		}
 		t.leases.renew(id)

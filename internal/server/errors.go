@@ -31,6 +31,7 @@ var (
 	noSuchAd        = fault{codes.NotFound, "NO_SUCH_AD"}
 	noSuchClaim     = fault{codes.NotFound, "NO_SUCH_CLAIM"}
 	noSuchIntent    = fault{codes.NotFound, "NO_SUCH_INTENT"}
+	noSuchRoute     = fault{codes.NotFound, "NO_SUCH_ROUTE"}
 	tooManyAds      = fault{codes.ResourceExhausted, "TOO_MANY_ADS"}
 	tooManyWatches  = fault{codes.ResourceExhausted, wire.ReasonTooManyWatches}
 	requestTooLarge = fault{codes.ResourceExhausted, wire.ReasonRequestTooLarge}

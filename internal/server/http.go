@@ -58,6 +58,7 @@ func (s *Server) newFront() (*front, error) {
 	api := runtime.NewServeMux(
 		runtime.WithMarshalerOption(runtime.MIMEWildcard, jsonCodec),
 		runtime.WithErrorHandler(writeHTTPError),
+		runtime.WithRoutingErrorHandler(writeRoutingError),
 		noHeaders,
 		runtime.WithMetadata(func(_ context.Context, r *http.Request) metadata.MD {
 			return metadata.MD{callerHeader: {callerOf(r.Context()).Name}, wire.AtLeastHeader: r.Header.Values(wire.AtLeastHeader)}

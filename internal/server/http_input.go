@@ -62,3 +62,12 @@ func writeHTTPError(ctx context.Context, mux *runtime.ServeMux, codec runtime.Ma
 	}
 	runtime.DefaultHTTPErrorHandler(ctx, mux, codec, w, r, err)
 }
+
+// writeRoutingError keeps a misspelt path from being taken for an ad or a claim that has gone.
+func writeRoutingError(ctx context.Context, mux *runtime.ServeMux, codec runtime.Marshaler, w http.ResponseWriter, r *http.Request, httpStatus int) {
+	err := noSuchRoute.errorf("no call has the path %.100q", r.URL.Path)
+	if httpStatus == http.StatusMethodNotAllowed {
+		err = noSuchRoute.errorf("%.100q takes no %.20s: POST the request as JSON", r.URL.Path, r.Method)
+	}
+	runtime.DefaultHTTPErrorHandler(ctx, mux, codec, w, r, err)
+}

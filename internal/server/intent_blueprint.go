@@ -41,7 +41,7 @@ func (l *library) with(name string, ad *classad.Ad) *library {
 	return next
 }
 
-// templates leaves out any that a patch has spoilt. Advertise refuses those.
+// templates leaves out any that another version stored, and that this one refuses.
 func (l *library) templates() []*tosca.Template {
 	var all []*tosca.Template
 	for _, s := range l.byName {
