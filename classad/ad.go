@@ -9,8 +9,8 @@ import (
 // given. A nil or zero Ad reads as empty.
 type Ad struct {
 	layout *layout
-	defs   []*Expr
-	// edits replace a few of defs, so that changing an attribute of a large ad
+	own    []*Expr // by the layout's owned
+	// edits replace a few definitions, so that changing an attribute of a large ad
 	// does not copy the rest.
 	edits []edit
 	bulk  bulk
@@ -44,13 +44,10 @@ func New(attrs ...Attribute) *Ad {
 		attrs = slices.DeleteFunc(slices.Clone(attrs), incomplete)
 	}
 	l := layoutFor(attrs)
-	ad := &Ad{layout: l, defs: make([]*Expr, len(l.names)), bulk: bulk{bytes: l.bytes}}
-	for i, a := range attrs {
-		if len(attrs) != len(ad.defs) {
-			i = l.position(a.Name)
-		}
-		ad.defs[i] = a.Expr
-		ad.bulk.include(a.Expr.bulk())
+	ad := &Ad{layout: l, own: make([]*Expr, len(l.owned)), bulk: l.bulk}
+	for i, position := range l.owned {
+		ad.own[i] = attrs[position].Expr
+		ad.bulk.include(ad.own[i].bulk())
 	}
 	return ad
 }
@@ -103,10 +100,10 @@ func (ad *Ad) edited(attrs []Attribute) *Ad {
 
 // Len returns the number of attributes.
 func (ad *Ad) Len() int {
-	if ad == nil {
+	if ad == nil || ad.layout == nil {
 		return 0
 	}
-	return len(ad.defs)
+	return len(ad.layout.names)
 }
 
 // Lookup returns the definition of an attribute, or nil.
@@ -176,5 +173,8 @@ func (ad *Ad) at(position int) *Expr {
 			return e.def
 		}
 	}
-	return ad.defs[position]
+	if l := ad.layout; l.owns(position) {
+		return ad.own[l.ownAt[position]-1]
+	}
+	return ad.layout.model[position]
 }

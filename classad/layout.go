@@ -1,73 +1,109 @@
 package classad
 
 import (
-	"math/bits"
-	"slices"
+	"sync/atomic"
+	"weak"
 
 	"github.com/symmatch/symmatch/classad/internal/cache"
 )
 
-// A layout is the names of an ad in order, and a hash table over them. The ads
-// of a pool mostly have the same names, and then share one.
+// A layout is what ads share. The ads of a pool mostly have the same names, and
+// for nine in ten of them the same definitions. So the first ad with some names is
+// their model, and later ones hold only the attributes in which any has differed.
 type layout struct {
-	names []Name
-	slots []int32 // open addressing: a position in names plus one, or 0 if empty
-	bytes uint32  // the bulk of the names
+	nameTable
+	model []*Expr
+	// owned lists the positions for which each ad has its own definition. ownAt has,
+	// by position, the index in owned plus one, or 0. It is nil if owned is empty.
+	owned, ownAt []uint16
+	// bulk is that of the names, and of the definitions that are not owned.
+	bulk bulk
+	// lineage is where the next ad with these names finds its layout.
+	lineage *lineage
 }
 
-var (
-	layouts = cache.New[layout](9)
-)
+// A lineage holds the latest layout of one model. Each owns more than the one before.
+type lineage struct{ latest atomic.Pointer[layout] }
 
-// maxInternedNames bounds what one entry of the table of layouts keeps alive.
-const maxInternedNames = 2048
+// lineages refers to them weakly, so that a model goes with the last of its ads.
+var lineages = cache.New[weak.Pointer[lineage]](9)
 
-// layoutFor returns the layout of these attributes. It is shorter than they are
-// if a name is repeated.
+// maxSharedNames is the most attributes that an ad may have and be a model.
+const maxSharedNames = 1<<16 - 1
+
+// layoutFor returns a layout whose model agrees with the attributes wherever it is not owned.
 func layoutFor(attrs []Attribute) *layout {
-	var hash uint64
-	for _, a := range attrs {
-		hash = bits.RotateLeft64(hash, 5) ^ a.Name.s.hash
-	}
-	same := func(l *layout) bool {
-		return slices.EqualFunc(l.names, attrs, func(n Name, a Attribute) bool {
-			return n.s == a.Name.s || n.s.text == a.Name.s.text
-		})
-	}
-	if l := layouts.Find(hash, same); l != nil {
-		return l
-	}
-	l := newLayout(attrs)
-	if len(l.names) == len(attrs) && len(attrs) <= maxInternedNames && l.bytes <= MaxAdBytes/4 {
-		layouts.Add(hash, l)
+	var l *layout
+	hash := hashOfNames(attrs)
+	known := lineages.Find(hash, func(p *weak.Pointer[lineage]) bool {
+		if found := p.Value(); found != nil {
+			l = found.latest.Load()
+			return l.lists(attrs)
+		}
+		return false
+	})
+	switch {
+	case known == nil:
+		if l = newLayout(attrs); len(l.names) == len(attrs) && len(attrs) <= maxSharedNames {
+			l.lineage = &lineage{}
+			l.lineage.latest.Store(l)
+			lineages.Add(hash, new(weak.Make(l.lineage)))
+		}
+	case !l.serves(attrs):
+		l = l.widened(attrs)
+		l.lineage.latest.Store(l)
 	}
 	return l
 }
 
 func newLayout(attrs []Attribute) *layout {
-	l := &layout{
-		names: make([]Name, 0, len(attrs)),
-		slots: make([]int32, 1<<bits.Len(uint(len(attrs)*3/2))),
-	}
-	for _, a := range attrs {
-		if slot := l.slot(a.Name); *slot == 0 {
-			l.names = append(l.names, a.Name)
-			*slot = int32(len(l.names))
-			l.bytes = saturate(uint64(l.bytes) + uint64(bulkOfName(a.Name).bytes))
+	l := &layout{nameTable: newNameTable(attrs)}
+	l.model = make([]*Expr, len(l.names))
+	for i, a := range attrs {
+		if len(attrs) != len(l.names) {
+			i = l.position(a.Name)
 		}
+		l.model[i] = a.Expr
 	}
+	l.measure()
 	return l
 }
 
-// slot returns the slot that holds a name, or else the empty one that would.
-func (l *layout) slot(name Name) *int32 {
-	mask := uint64(len(l.slots) - 1)
-	for i := name.s.hash; ; i++ {
-		if slot := &l.slots[i&mask]; *slot == 0 || l.names[*slot-1].s.key == name.s.key {
-			return slot
+func (l *layout) measure() {
+	l.bulk = bulk{}
+	for i, name := range l.names {
+		if l.bulk.bytes = saturate(uint64(l.bulk.bytes) + uint64(bulkOfName(name).bytes)); !l.owns(i) {
+			l.bulk.include(l.model[i].bulk())
 		}
 	}
 }
 
-// position returns where a name is, or -1.
-func (l *layout) position(name Name) int { return int(*l.slot(name)) - 1 }
+func (l *layout) owns(position int) bool { return l.ownAt != nil && l.ownAt[position] != 0 }
+
+func (l *layout) serves(attrs []Attribute) bool {
+	for i, def := range l.model {
+		if def != attrs[i].Expr && !l.owns(i) && !sameLiteral(def, attrs[i].Expr) {
+			return false
+		}
+	}
+	return true
+}
+
+// widened returns a layout that also owns where the attributes differ from the model.
+func (l *layout) widened(attrs []Attribute) *layout {
+	wider := *l
+	wider.owned, wider.ownAt = nil, make([]uint16, len(attrs))
+	for i, def := range l.model {
+		if l.owns(i) || def != attrs[i].Expr && !sameLiteral(def, attrs[i].Expr) {
+			wider.owned = append(wider.owned, uint16(i))
+			wider.ownAt[i] = uint16(len(wider.owned))
+		}
+	}
+	wider.measure()
+	return &wider
+}
+
+func sameLiteral(a, b *Expr) bool {
+	return a.node == nil && b.node == nil &&
+		(a.value == b.value || a.value.kind == KindString && b.value.kind == KindString && a.value.str() == b.value.str())
+}
