@@ -61,8 +61,8 @@ func TestCostlyResourceIsSetAside(t *testing.T) {
 	for name, attrs := range costly {
 		t.Run(name, func(t *testing.T) {
 			p := newPool(t, mm.Config{})
-			p.resource("costly", attrs+"; Requirements = Costly")
-			p.many(mm.Resource, "r", 200, "Good = true")
+			p.resource("costly", attrs+"; Requirements = Costly; Good = true")
+			p.many(mm.Resource, "r", 200, "Good = true; Rank = 1")
 			for i := range 200 {
 				p.request(fmt.Sprint("q", i), fmt.Sprintf("Size = %d; Rank = other.Good", i+1))
 			}

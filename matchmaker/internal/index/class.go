@@ -41,6 +41,8 @@ type class struct {
 	id      Class
 	mode    mode
 	matches bitmap // nil until it is worked out
+	// partial says that matches has only some. The ranking is right as far as it goes.
+	partial bool
 	tests   []test // nil until its matches first need repair
 	ranking
 	tab    tab
@@ -102,23 +104,20 @@ func (x *Index) current(r *Request, mode mode) *class {
 }
 
 func (x *Index) refresh(m *memo) {
-	c, s, universe := m.class, &x.scratch, x.live
-	if c.mode == freeRows {
-		universe = x.free
-	}
+	c, s := m.class, &x.scratch
 	changes, ok := x.missed(m)
 	if c.matches == nil {
 		c.matches, ok = x.newBitmap(), false
 		x.memos.bytes[classLevel] += x.capacity()/8 + 200
 	}
 	if !ok {
-		copy(c.matches, universe)
 		c.reset()
-		s.tests = x.appendTests(s.tests[:0])
-		x.filter(s.tests, &survivors{bitmap: c.matches})
+		if c.partial = c.mode == freeRows; !c.partial {
+			x.findMatches(c, false)
+		}
 		return
 	}
-	if len(changes) == 0 {
+	if len(changes) == 0 || c.partial && !c.bounded {
 		return
 	}
 	if s.marks == nil {
@@ -141,11 +140,35 @@ func (x *Index) refresh(m *memo) {
 		c.matches.remove(row)
 	}
 	s.changed = changed
-	matched := x.matching(c, slices.DeleteFunc(changed, func(row Row) bool { return !universe.has(row) }))
+	universe := x.universe(c.mode)
+	changed = slices.DeleteFunc(changed, func(row Row) bool { return !universe.has(row) })
+	if c.partial && len(changed) > mostAdmitted {
+		c.reset()
+		return
+	}
+	matched := x.matching(c, changed)
 	for _, row := range matched {
 		c.matches.add(row)
 	}
 	x.admit(&c.ranking, matched)
+}
+
+func (x *Index) universe(mode mode) bitmap {
+	if mode == freeRows {
+		return x.free
+	}
+	return x.live
+}
+
+// findMatches works out a class's matches afresh. If the best will do, it tries the front first.
+func (x *Index) findMatches(c *class, bestWillDo bool) {
+	s, alive := &x.scratch, &survivors{bitmap: c.matches}
+	copy(c.matches, x.universe(c.mode))
+	c.partial = bestWillDo && x.keepFront(alive)
+	s.tests = x.appendTests(s.tests[:0])
+	if x.filter(s.tests, alive); c.partial && c.matches.count() == 0 {
+		x.findMatches(c, false)
+	}
 }
 
 // matching keeps the rows that match the request in hand.

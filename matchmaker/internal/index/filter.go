@@ -10,13 +10,17 @@ import (
 // verdicts are those of one conjunct, for the rows that have needed one.
 type verdicts struct {
 	known, failed bitmap
+	front         *front // if they are those of a rank
+}
+
+func (v *verdicts) clear() {
+	clear(v.known)
+	clear(v.failed)
 }
 
 // A test is a conjunct, and what is remembered of it for the request in hand.
 type test struct {
-	// One of these is set, for a conjunct of the request or of the resources.
-	expr   *classad.Expr
-	family *family
+	source
 	// leaf is as far as the request has been followed down the tree of memos.
 	leaf *node
 	memo *memo
@@ -78,10 +82,10 @@ func (x *Index) appendTests(tests []test) []test {
 	tests = slices.Grow(tests, len(s.conjuncts)+len(x.plan.families))
 	for _, conjunct := range s.conjuncts {
 		tree, _ := x.memos.conjuncts.find(conjunct, nil)
-		tests = append(tests, test{expr: conjunct, leaf: tree})
+		tests = append(tests, test{source: source{side: pairing.Left, expr: conjunct}, leaf: tree})
 	}
 	for _, f := range x.plan.families {
-		tests = append(tests, test{family: f, leaf: f.memos})
+		tests = append(tests, test{source: source{side: pairing.Right, family: f}, leaf: f.memos})
 	}
 	return tests
 }
@@ -115,8 +119,7 @@ func (x *Index) catchUp(m *memo) {
 		m.verdicts = &verdicts{known: both[:len(x.live)], failed: both[len(x.live):]}
 		x.memos.bytes[verdictLevel] += 8 * len(both)
 	case !ok:
-		clear(m.verdicts.known)
-		clear(m.verdicts.failed)
+		m.verdicts.clear()
 	default:
 		for _, c := range changes {
 			if c.topics&m.topics != 0 {
@@ -131,9 +134,8 @@ func (x *Index) catchUp(m *memo) {
 func (x *Index) apply(t *test, alive *survivors) {
 	s, v := &x.scratch, t.memo.verdicts
 	var members, known bitmap
-	src := source{side: pairing.Left, expr: t.expr, family: t.family}
 	if t.family != nil {
-		members, src.side = t.family.members, pairing.Right
+		members = t.family.members
 	}
 	if v != nil {
 		known = v.known
@@ -143,12 +145,11 @@ func (x *Index) apply(t *test, alive *survivors) {
 	}
 	x.startRecording(t.memo, verdictLevel)
 	doubts := len(s.doubtful)
-	x.evaluate(src, s.rows, func(rows []Row, out *vector, r result) {
-		out.truths(everyPosition[:len(rows)], r)
-		for i := 0; x.batch.doubts && i < len(rows); i++ {
-			if x.batch.doubted[i] {
-				s.doubtful, out.ints[i] = append(s.doubtful, rows[i]), 1
-			}
+	x.evaluate(t.source, s.rows, func(rows []Row, out *vector, r result) {
+		if v != nil && v.front != nil {
+			v.front.admits(everyPosition[:len(rows)], out, r)
+		} else {
+			x.judge(rows, out, r)
 		}
 		// The rows are in order, so they are entered a word at a time.
 		for i := 0; i < len(rows); {
@@ -168,6 +169,16 @@ func (x *Index) apply(t *test, alive *survivors) {
 	for _, row := range s.doubtful[doubts:] {
 		if v != nil {
 			v.known.remove(row)
+		}
+	}
+}
+
+// judge moves a conjunct's result into the vector's ints. Doubtful rows pass for now.
+func (x *Index) judge(rows []Row, out *vector, r result) {
+	out.truths(everyPosition[:len(rows)], r)
+	for i := 0; x.batch.doubts && i < len(rows); i++ {
+		if x.batch.doubted[i] {
+			x.scratch.doubtful, out.ints[i] = append(x.scratch.doubtful, rows[i]), 1
 		}
 	}
 }

@@ -82,6 +82,7 @@ const (
 
 type memos struct {
 	conjuncts branches // the trees of the requests' own conjuncts
+	fronts    branches // and of their ranks
 	classes   [modes]*node
 	byID      map[Class]*memo
 	lastID    Class
@@ -92,7 +93,7 @@ type memos struct {
 const nodeBytes = int(unsafe.Sizeof(node{})) + 48
 
 func (x *Index) forgetVerdicts() {
-	x.memos.conjuncts, x.memos.bytes[verdictLevel] = branches{}, 0
+	x.memos.conjuncts, x.memos.fronts, x.memos.bytes[verdictLevel] = branches{}, branches{}, 0
 	for _, m := range x.memos.byID {
 		m.class.tests = nil
 	}

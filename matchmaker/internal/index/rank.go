@@ -111,9 +111,12 @@ func (x *Index) refill(c *class) {
 		size = 1
 	}
 	x.memos.bytes[classLevel] += max(size-c.size, 0) * int(unsafe.Sizeof(Candidate{}))
+	if c.partial {
+		x.findMatches(c, len(c.best) == 0)
+	}
 	s := &x.scratch
 	s.rows = c.matches.appendRows(s.rows[:0], nil, nil)
-	c.size, c.complete = size, len(s.rows) <= size
+	c.size, c.complete = size, len(s.rows) <= size && !c.partial
 	c.best = x.appendCandidates(c.best[:0], x.shortlist(s.rows, size))
 	slices.SortFunc(c.best, worstFirst)
 	if c.bounded = len(c.best) > 0; c.bounded {
@@ -156,17 +159,11 @@ func (x *Index) shortlist(tied []Row, n int) []Row {
 		if !varies {
 			continue
 		}
-		s.costs = s.costs[:0]
-		x.evaluate(src, tied, func(rows []Row, out *vector, r result) {
-			out.ranks(everyPosition[:len(rows)], r)
-			for _, rank := range out.reals[:len(rows)] {
-				s.costs = append(s.costs, -rank)
-			}
-		})
+		costs := x.costs(src, tied)
 		if x.halted() {
 			return nil
 		}
-		s.chosen, tied = cut(s.chosen, tied, s.costs, nthLeast(s.costs, n-len(s.chosen), &s.least))
+		s.chosen, tied = cut(s.chosen, tied, costs, nthLeast(costs, n-len(s.chosen), &s.least))
 	}
 	if len(s.chosen)+len(tied) > n {
 		s.names = s.names[:0]
@@ -177,6 +174,19 @@ func (x *Index) shortlist(tied []Row, n int) []Row {
 	}
 	s.chosen = append(s.chosen, tied...)
 	return s.chosen
+}
+
+// costs evaluates a key for the rows, negated so that less is better.
+func (x *Index) costs(key source, rows []Row) []float64 {
+	s := &x.scratch.ranking
+	s.costs = s.costs[:0]
+	x.evaluate(key, rows, func(rows []Row, out *vector, r result) {
+		out.ranks(everyPosition[:len(rows)], r)
+		for _, rank := range out.reals[:len(rows)] {
+			s.costs = append(s.costs, -rank)
+		}
+	})
+	return s.costs
 }
 
 // cut chooses the rows whose cost is below the last place's, and keeps those that equal it.

@@ -1,0 +1,73 @@
+package index
+
+import "slices"
+
+// A request needs only the best of its free matches, and most have one among the
+// few resources that their rank likes best. Those are the rank's front. It is kept
+// like a conjunct's verdicts, so all requests that rank alike share it, and it
+// follows changes to the pool.
+type front struct {
+	// worst is the highest cost in it. Any would give the right answers.
+	worst float64
+	// size is how many free rows it had when it was drawn.
+	size int
+}
+
+const (
+	frontShare  = 16 // a front is drawn to hold one in so many of the free rows
+	frontSample = 128
+	frontDrift  = 4 // and drawn again when it has grown or shrunk by this factor
+)
+
+// keepFront narrows the free rows to those that rank above all the rest for the
+// request in hand. It reports false if it has left them as they were.
+func (x *Index) keepFront(free *survivors) bool {
+	rank, varies := x.keySource(PreRank)
+	if !varies {
+		rank, varies = x.keySource(RequestRank)
+	}
+	if !varies {
+		return false
+	}
+	tree, _ := x.memos.fronts.find(rank.expr, nil)
+	t := test{source: rank, leaf: tree}
+	if x.recall(&t, free); t.memo.verdicts == nil {
+		return false
+	}
+	v := t.memo.verdicts
+	if v.front != nil {
+		x.apply(&t, free)
+		if size := free.count(); size > v.front.size/frontDrift && size < v.front.size*frontDrift {
+			return true
+		}
+	}
+	copy(free.bitmap, x.free)
+	v.clear()
+	v.front = &front{worst: x.sampleCost(rank, free.bitmap)}
+	x.apply(&t, free)
+	v.front.size = free.count()
+	return true
+}
+
+// sampleCost returns a cost that about a front's share of the rows keep within.
+func (x *Index) sampleCost(rank source, of bitmap) float64 {
+	s := &x.scratch
+	s.rows = of.appendRows(s.rows[:0], nil, nil)
+	sample := s.rows[:0]
+	for run := range slices.Chunk(s.rows, 1+len(s.rows)/frontSample) {
+		sample = append(sample, run[0])
+	}
+	costs := x.costs(rank, sample)
+	if len(costs) == 0 {
+		return 0
+	}
+	return nthLeast(costs, 1+len(costs)/frontShare, &s.ranking.least)
+}
+
+// admits moves a rank into the vector's ints: 1 where it is in the front, and otherwise 0.
+func (f *front) admits(sel selection, out *vector, r result) {
+	out.ranks(sel, r)
+	for _, i := range sel {
+		out.ints[i] = bit(-out.reals[i] <= f.worst)
+	}
+}
