@@ -24,14 +24,15 @@ type node struct {
 	record   *Ad       // OpRecord
 }
 
-// newNode allocates an expression and its node together.
+// newNode allocates an expression, its node and up to two operands together.
 func newNode(op Op, name Name, operands ...*Expr) *Expr {
-	both := &struct {
+	all := &struct {
 		Expr
 		node
-	}{node: node{op: op, name: name, operands: operands, binds: opSyntax[op].binds}}
-	n := &both.node
-	both.Expr.node = n
+		few [2]*Expr
+	}{node: node{op: op, name: name, binds: opSyntax[op].binds}}
+	n := &all.node
+	all.Expr.node, n.operands = n, append(all.few[:0], operands...)
 	n.hash = mix(uint64(op), 0)
 	n.bulk = bulkOfName(name)
 	if !name.IsZero() {
@@ -41,7 +42,7 @@ func newNode(op Op, name Name, operands ...*Expr) *Expr {
 		n.hash = mix(n.hash, operand.Hash())
 		n.bulk.include(operand.bulk())
 	}
-	return &both.Expr
+	return &all.Expr
 }
 
 // Literal returns the expression that is just v. A string stays a string
@@ -81,7 +82,7 @@ func Subscript(from, index *Expr) *Expr { return newNode(OpSubscript, Name{}, fr
 
 // Call returns a call of a function. An unknown function evaluates to error.
 func Call(function string, args ...*Expr) *Expr {
-	return newCall(NewName(function), slices.Clone(args))
+	return newCall(NewName(function), args)
 }
 
 func newCall(name Name, args []*Expr) *Expr {
@@ -120,7 +121,7 @@ func asLiteral(call *Expr) *Expr {
 
 // ListExpr returns {items...}.
 func ListExpr(items ...*Expr) *Expr {
-	e := newNode(OpList, Name{}, slices.Clone(items)...)
+	e := newNode(OpList, Name{}, items...)
 	if !slices.ContainsFunc(items, func(item *Expr) bool { _, ok := item.Constant(); return !ok }) {
 		e.node.constant = true
 		e.value = listValue(&list{items: e.node.operands, closed: true})
@@ -194,13 +195,13 @@ func (e *Expr) WithOperands(operands ...*Expr) *Expr {
 	case slices.Equal(operands, e.Operands()):
 		return e
 	case op == OpCall:
-		return newCall(e.node.name, slices.Clone(operands))
+		return newCall(e.node.name, operands)
 	case op == OpList:
 		return ListExpr(operands...)
 	case op.IsBinary():
 		return Binary(op, operands[0], operands[1])
 	default:
-		return newNode(op, e.node.name, slices.Clone(operands)...)
+		return newNode(op, e.node.name, operands...)
 	}
 }
 

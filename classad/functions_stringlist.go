@@ -15,10 +15,10 @@ func init() {
 		"stringListAvg":          stringListSummary(averageOf, Real(0)),
 		"stringListMin":          stringListSummary(extremeOf(OpLess), Undefined()),
 		"stringListMax":          stringListSummary(extremeOf(OpGreater), Undefined()),
-		"stringListMember":       stringListTest(hasItem(func(a, b string) bool { return a == b })),
+		"stringListMember":       stringListTest(hasExactItem),
 		"stringListIMember":      stringListTest(hasItem(equalFolded)),
-		"stringListSubsetMatch":  stringListTest(isSubset(func(s string) string { return s })),
-		"stringListISubsetMatch": stringListTest(isSubset(lower)),
+		"stringListSubsetMatch":  stringListTest(isSubset(hasExactItem, func(s string) string { return s })),
+		"stringListISubsetMatch": stringListTest(isSubset(hasItem(equalFolded), lower)),
 		"stringListsIntersect":   strict(2, 3, onStrings(stringListsIntersect)),
 	})
 }
@@ -111,10 +111,24 @@ func hasItem(same func(a, b string) bool) listTest {
 	}
 }
 
-func isSubset(fold func(string) string) listTest {
+var hasEqualItem = hasItem(func(a, b string) bool { return a == b })
+
+func hasExactItem(ev *evaluator, wanted, list, separators string) bool {
+	return strings.Contains(list, wanted) && hasEqualItem(ev, wanted, list, separators)
+}
+
+// isSubset seeks the first few items one by one, and sorts the list only if there are more.
+func isSubset(isMember listTest, fold func(string) string) listTest {
+	const few = 4
 	return func(ev *evaluator, subset, list, separators string) bool {
 		set := charsOf(separators)
-		has := make([]string, 0, 16)
+		for range few {
+			var item string
+			if item, subset = ev.cutItem(subset, &set); item == "" || !isMember(ev, item, list, separators) {
+				return item == ""
+			}
+		}
+		var has []string
 		for item, rest := ev.cutItem(list, &set); item != ""; item, rest = ev.cutItem(rest, &set) {
 			has = append(has, fold(item))
 		}

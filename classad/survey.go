@@ -19,11 +19,11 @@ const numberBlank, stringBlank = "\x00n", "\x00s"
 
 // A bracket is the state of one level of nesting.
 type bracket struct {
-	terms     int // operators in the chain so far
-	suffixes  int // postfix operators after the present operand
-	prefixes  int // prefix operators before the present operand
-	questions int // "?" that wait for their ":"
-	assigns   int // attributes, if this is a record
+	terms     int32 // operators in the chain so far
+	suffixes  int32 // postfix operators after the present operand
+	prefixes  int32 // prefix operators before the present operand
+	questions int32 // "?" that wait for their ":"
+	assigns   int32 // attributes, if this is a record
 }
 
 type surveyor struct {
@@ -31,7 +31,7 @@ type surveyor struct {
 	dialect      dialect
 	text         string
 	open         []bracket
-	nesting      int
+	nesting      int32
 	afterOperand bool
 }
 
@@ -45,7 +45,7 @@ func survey(text string, d dialect) (outline, *SyntaxError) {
 	}
 	s := surveyor{
 		outline: outline{skeleton: make([]byte, 0, len(text)), regular: true},
-		dialect: d, text: text, open: make([]bracket, 1, 16),
+		dialect: d, text: text, open: make([]bracket, 1, 4),
 	}
 	for i := 0; i < len(text); {
 		before := len(s.open)
@@ -130,7 +130,7 @@ func (s *surveyor) literal(start, end int, blank string) int {
 		s.regular = false
 		// It may be several tokens, such as 1.5.a.b, and each could be a term.
 		if blank == numberBlank {
-			s.open[len(s.open)-1].terms += (end - start) / 2
+			s.open[len(s.open)-1].terms += int32(end-start) / 2
 		}
 	}
 	s.literals = append(s.literals, e)

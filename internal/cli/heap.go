@@ -1,24 +1,40 @@
 package cli
 
 import (
+	"math"
 	"os"
+	"runtime"
 	"runtime/debug"
+	"sync/atomic"
 )
 
-// TuneHeap has the garbage collector run sooner than is Go's habit, unless the
-// user has said otherwise. Matching leaves it the second core.
+// gcPercent has the garbage collector run sooner than is Go's habit, as a pool's
+// ads are most of the heap and all of them stay.
+const gcPercent = 40
+
+var heapIsOurs atomic.Bool
+
+// TuneHeap lets the commands steer the garbage collector, unless the user does.
 func TuneHeap() {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(40)
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetGCPercent(gcPercent)
+		heapIsOurs.Store(true)
 	}
 }
 
-// reserveHeap spares the garbage collector from marking the same ads again each
-// time the heap grows. Loading a file fills about half of its size with ads that
-// stay, so until then there is little to collect. The collector counts the
-// returned bytes as live while the caller holds them, but nothing touches them,
-// so they take no memory.
-func reserveHeap(fileSize int64) []byte {
-	const most = 256 << 20
-	return make([]byte, min(max(fileSize/2, 0), most))
+// expectFile spares the collector from marking the same ads again each time the heap
+// grows. A large file fills about half its size with ads that stay, so the next
+// collection is put off until the heap is somewhat past that.
+func expectFile(size int64) {
+	const least, most = 32 << 20, 512 << 20
+	room := min(size/4*3, most)
+	if room < least || !heapIsOurs.CompareAndSwap(true, false) {
+		return
+	}
+	debug.SetGCPercent(-1)
+	debug.SetMemoryLimit(room)
+	runtime.AddCleanup(new(*byte), func(percent int) {
+		debug.SetMemoryLimit(math.MaxInt64)
+		debug.SetGCPercent(percent)
+	}, gcPercent)
 }

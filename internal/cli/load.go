@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -48,12 +49,17 @@ func newLoader(cmd *cobra.Command) *loader {
 // load returns every ad of the files, in order. Ads with the same name are all
 // there, and get a warning.
 func (l *loader) load(files []string) ([]loadedAd, error) {
-	var ads []loadedAd
+	const chunkAds = 256
+	// One slice that grew by append would leave four times its size as garbage.
+	chunks := [][]loadedAd{nil}
 	err := l.each(files, func(ad loadedAd) error {
-		ads = append(ads, ad)
+		if len(chunks[len(chunks)-1]) == chunkAds {
+			chunks = append(chunks, make([]loadedAd, 0, chunkAds))
+		}
+		chunks[len(chunks)-1] = append(chunks[len(chunks)-1], ad)
 		return nil
 	})
-	return ads, err
+	return slices.Concat(chunks...), err
 }
 
 // each is load for a caller that need not hold all the ads at once.
@@ -133,7 +139,6 @@ type openFile struct {
 	io.Reader
 	progress *progress
 	file     *os.File // nil for standard input
-	reserve  []byte
 }
 
 func (f *openFile) Close() error {
@@ -162,7 +167,7 @@ func (l *loader) open(file string) (io.ReadCloser, string, error) {
 		}
 		source = f.file
 	}
-	f.reserve = reserveHeap(size)
+	expectFile(size)
 	f.progress = newProgress(l.cmd.ErrOrStderr(), file, size)
 	buffered := bufio.NewReader(io.TeeReader(source, f.progress))
 	f.Reader = buffered

@@ -47,6 +47,7 @@ func (f *poolFlags) refuseOnServer(flags ...string) error {
 // A localPool is a pool made from files.
 type localPool struct {
 	*matchmaker.Pool
+	config              matchmaker.Config
 	cmd                 *cobra.Command
 	now                 time.Time
 	resources, requests []loadedAd
@@ -56,6 +57,15 @@ type localPool struct {
 
 // open reads the files, and advertises the resources. If order is not empty, it overrides the config's.
 func (f *poolFlags) open(order string) (*localPool, error) {
+	p, err := f.read(order)
+	if err != nil {
+		return nil, err
+	}
+	return p, p.fill()
+}
+
+// read is open, up to [localPool.fill].
+func (f *poolFlags) read(order string) (*localPool, error) {
 	var config matchmaker.Config
 	var err error
 	if f.config != "" {
@@ -70,7 +80,7 @@ func (f *poolFlags) open(order string) (*localPool, error) {
 	if order != "" {
 		config.Order = policy.Orders[order]
 	}
-	p := &localPool{cmd: f.cmd, now: f.now.Time}
+	p := &localPool{config: config, cmd: f.cmd, now: f.now.Time}
 	if p.resources, err = f.files.load(*f.resources); err != nil {
 		return nil, err
 	}
@@ -78,10 +88,15 @@ func (f *poolFlags) open(order string) (*localPool, error) {
 		return nil, err
 	}
 	p.loaded = time.Now()
-	if p.Pool, err = matchmaker.New(config); err != nil {
-		return nil, err
+	return p, nil
+}
+
+// fill makes the pool, with the resources in it.
+func (p *localPool) fill() (err error) {
+	if p.Pool, err = matchmaker.New(p.config); err != nil {
+		return err
 	}
-	return p, p.advertise(matchmaker.Resource, p.resources)
+	return p.advertise(matchmaker.Resource, p.resources)
 }
 
 // A pool holds one ad of a name, and a file may hold more. So that none is lost,

@@ -5,7 +5,6 @@ import (
 	"io"
 	"math"
 	"strconv"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -75,25 +74,6 @@ requests are tried against the server's pool.`,
 		return printMatches(cmd.OutOrStdout(), *output, results)
 	}
 	return cmd
-}
-
-func matchOnFiles(flags *poolFlags, top int) ([]matchResult, time.Time, error) {
-	p, err := flags.open("")
-	if err != nil {
-		return nil, time.Time{}, err
-	}
-	results := make([]matchResult, len(p.requests))
-	for i, request := range p.requests {
-		m := p.Match(p.now, request.Ad, top)
-		results[i] = matchResult{Request: request.Name, Matches: m.Count, SetAside: m.SetAside, Candidates: make([]candidate, len(m.Best))}
-		for j, c := range m.Best {
-			results[i].Candidates[j] = candidate{shown(c.Resource), rank(c.PreRank), rank(c.RequestRank), rank(c.ResourceRank), rank(c.PostRank), c.Free}
-		}
-	}
-	for _, costly := range p.Costly() {
-		warnSetAside(flags.cmd, costly.ID, costly.Reason)
-	}
-	return results, p.loaded, nil
 }
 
 func printMatches(w io.Writer, output string, results []matchResult) error {

@@ -7,7 +7,11 @@ import (
 	"github.com/symmatch/symmatch/internal/pairing"
 )
 
-const maxCallOperands = 16
+const (
+	maxCallOperands = 16
+	// callsOnTrial is how many calls are remembered for each that was worth it.
+	callsOnTrial = 16
+)
 
 // calls is what a batch needs to call functions.
 type calls struct {
@@ -48,16 +52,18 @@ func (b *batch) call(e *classad.Expr, side pairing.Side, sel selection, out *vec
 	k.number++
 	c := b.index.bind(b.rows[sel[0]])
 	var unshared recentCall
+	hits := 0
 	for done, i := range sel {
 		for _, n := range varying {
 			k.args[n] = columns[n].values[i]
 		}
 		slot := &unshared
-		if len(varying) == 1 {
+		if len(varying) == 1 && done < callsOnTrial*(1+hits) {
 			arg := k.args[varying[0]]
 			slot = &k.recent[maphash.Comparable(callSeed, arg)%uint64(len(k.recent))]
 			if slot.number == k.number && slot.arg == arg {
 				out.values[i] = slot.value
+				hits++
 				continue
 			}
 			slot.number, slot.arg = k.number, arg

@@ -83,7 +83,13 @@ type draft struct {
 
 type draftEntry struct {
 	conjunct *classad.Expr
-	rows     []Row
+	of       *cohort
+}
+
+// A cohort is the rows that have one policy.
+type cohort struct {
+	*policy
+	rows []Row
 }
 
 func (x *Index) replan() {
@@ -100,7 +106,7 @@ func (x *Index) replan() {
 			continue
 		}
 		for _, entry := range d.entries {
-			for _, row := range entry.rows {
+			for _, row := range entry.of.rows {
 				loose[row] = append(loose[row], entry.conjunct)
 			}
 		}
@@ -112,36 +118,39 @@ func (x *Index) replan() {
 
 // drafts gives every row its policy, and groups all their conjuncts by shape.
 func (x *Index) drafts() []*draft {
-	var policies []*policy
-	rowsOf := map[*policy][]Row{}
+	var cohorts []*cohort
 	for row, ad := range x.ads {
 		if ad == nil {
 			continue
 		}
 		p := x.plan.policyOf(ad)
 		x.resources[row].policy = p
-		if rowsOf[p] == nil {
-			policies = append(policies, p)
+		// A policy that is handed out again is among the latest made.
+		i := len(cohorts) - 1
+		for i >= 0 && i >= len(cohorts)-len(x.plan.policies) && cohorts[i].policy != p {
+			i--
 		}
-		rowsOf[p] = append(rowsOf[p], Row(row))
+		if i < 0 || cohorts[i].policy != p {
+			i, cohorts = len(cohorts), append(cohorts, &cohort{policy: p})
+		}
+		cohorts[i].rows = append(cohorts[i].rows, Row(row))
 	}
 	var drafts []*draft
 	byShape := map[uint64][]*draft{}
-	for _, p := range policies {
-		rows := rowsOf[p]
-		for _, conjunct := range p.conjuncts {
+	for _, c := range cohorts {
+		for _, conjunct := range c.conjuncts {
 			hash := shapeHash(conjunct)
 			alike := byShape[hash]
 			i := slices.IndexFunc(alike, func(d *draft) bool {
 				last := d.entries[len(d.entries)-1]
-				return last.rows[0] != rows[0] && sameShape(last.conjunct, conjunct)
+				return last.of != c && sameShape(last.conjunct, conjunct)
 			})
 			if i < 0 {
 				i, alike = len(alike), append(alike, &draft{hash: hash})
 				drafts, byShape[hash] = append(drafts, alike[i]), alike
 			}
-			alike[i].entries = append(alike[i].entries, draftEntry{conjunct, rows})
-			alike[i].rows += len(rows)
+			alike[i].entries = append(alike[i].entries, draftEntry{conjunct, c})
+			alike[i].rows += len(c.rows)
 		}
 	}
 	return drafts
@@ -162,7 +171,7 @@ func (x *Index) familyFrom(d *draft) *family {
 		f.variantOf = make([]int32, x.capacity())
 	}
 	for _, entry := range d.entries {
-		f.enrol(entry.conjunct, entry.rows...)
+		f.enrol(entry.conjunct, entry.of.rows...)
 	}
 	return f
 }
