@@ -6,8 +6,9 @@ ANTLR ?= antlr4
 
 .PHONY: build etcd test test-race lint generate generate-parser generate-api
 
+# Without gRPC's debug pages, which are never served, the linker can drop a fifth of each program.
 build:
-	CGO_ENABLED=0 go build -o bin/ ./cmd/...
+	CGO_ENABLED=0 go build -tags grpcnotrace -o bin/ ./cmd/...
 
 # Tests run a real etcd. Its first build would count against their time-out.
 etcd:

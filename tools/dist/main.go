@@ -78,7 +78,7 @@ func pack(target string) (name string, archive []byte, err error) {
 // fill makes an archive's folder, and returns the version that Go stamped on the programs.
 func fill(top string, env []string) (version string, err error) {
 	bin := filepath.Join(top, "bin")
-	if _, err := goTool(env, "build", "-buildvcs=auto", "-trimpath", "-ldflags=-s -w", "-o", bin+"/", "./cmd/..."); err != nil {
+	if _, err := goTool(env, "build", "-buildvcs=auto", "-trimpath", "-tags=grpcnotrace", "-ldflags=-s -w", "-o", bin+"/", "./cmd/..."); err != nil {
 		return "", err
 	}
 	for _, path := range shipped {
