@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -30,6 +31,53 @@ func TestWithAgreesWithAMap(t *testing.T) {
 			}
 			if want, err := classad.Marshal(model); err != nil || !ad.Equal(want) || before.String() != text {
 				t.Fatalf("got %v, want %v, %v; the original went from %s to %v", ad, want, err, text, before)
+			}
+		}
+	})
+}
+
+// Ads with the same names share what they can, which must not show either.
+func TestAdsWithTheSameNamesKeepTheirOwnDefinitions(t *testing.T) {
+	defs := rapid.SampledFrom([]string{"0", "0.0", "-0.0", "false", `""`, `"a"`, `"A"`, "x", "X", "{}", "undefined", `real("NaN")`})
+	rapid.Check(t, func(t *rapid.T) {
+		names := rapid.SliceOfNDistinct(rapid.StringMatching(`[a-eA-E]`), 1, 5, strings.ToLower).Draw(t, "names")
+		ads := map[*classad.Ad][]classad.Attribute{}
+		for range 12 {
+			var attrs []classad.Attribute
+			for _, name := range names {
+				attrs = append(attrs, classad.Def(name, classad.MustParseExpr(defs.Draw(t, name))))
+			}
+			ads[classad.New(attrs...)] = attrs
+			ads[classad.New(append(slices.Clone(attrs), attrs[0])...)] = attrs
+		}
+		for ad, attrs := range ads {
+			var got []classad.Attribute
+			for name := range ad.All() {
+				got = append(got, classad.Attribute{Name: name, Expr: ad.Lookup(name)})
+			}
+			if fmt.Sprint(got) != fmt.Sprint(attrs) {
+				t.Fatalf("got %v, want %v", got, attrs)
+			}
+		}
+	})
+}
+
+func TestStringListTestsAgreeWithSets(t *testing.T) {
+	items := rapid.SliceOfN(rapid.StringMatching(`[abA]{1,2}`), 0, 20)
+	rapid.Check(t, func(t *rapid.T) {
+		some, all := items.Draw(t, "some"), items.Draw(t, "all")
+		if rapid.Bool().Draw(t, "mostly within") {
+			some = slices.Concat(all, some[:min(len(some), 1)])
+		}
+		ad := classad.New(classad.Attr("some", classad.String(strings.Join(some, ", "))), classad.Attr("all", classad.String(strings.Join(all, " "))))
+		for function, same := range map[string]func(a, b string) bool{
+			"stringListSubsetMatch": func(a, b string) bool { return a == b }, "stringListISubsetMatch": strings.EqualFold,
+		} {
+			lacks := func(item string) bool {
+				return !slices.ContainsFunc(all, func(other string) bool { return same(item, other) })
+			}
+			if got := ad.Eval(classad.MustParseExpr(function + "(some, all)")); got != classad.Bool(!slices.ContainsFunc(some, lacks)) {
+				t.Fatalf("%s is %v in %v", function, got, ad)
 			}
 		}
 	})

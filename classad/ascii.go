@@ -44,7 +44,18 @@ func compareFolded(a, b string) int {
 	return cmp.Compare(len(a), len(b))
 }
 
-func equalFolded(a, b string) bool { return len(a) == len(b) && compareFolded(a, b) == 0 }
+// equalFolded starts at the end, where names of one length tend to differ.
+func equalFolded(a, b string) bool {
+	if len(a) != len(b) {
+		return false
+	}
+	for i := len(a) - 1; i >= 0; i-- {
+		if a[i] != b[i] && lowerByte(a[i]) != lowerByte(b[i]) {
+			return false
+		}
+	}
+	return true
+}
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 

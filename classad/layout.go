@@ -26,7 +26,7 @@ type layout struct {
 type lineage struct{ latest atomic.Pointer[layout] }
 
 // lineages refers to them weakly, so that a model goes with the last of its ads.
-var lineages = cache.New[weak.Pointer[lineage]](9)
+var lineages = cache.New[weak.Pointer[lineage]](12)
 
 // maxSharedNames is the most attributes that an ad may have and be a model.
 const maxSharedNames = 1<<16 - 1
