@@ -37,7 +37,9 @@ type node struct {
 // branches maps definitions, nil among them, to nodes. Most have a single one.
 type branches struct {
 	first branch
-	rest  map[uint64][]branch
+	// latest was last found, under the very expression that was sought.
+	latest branch
+	rest   map[uint64][]branch
 }
 
 type branch struct {
@@ -46,7 +48,15 @@ type branch struct {
 }
 
 // find returns the node for a definition, and reports whether it is new.
-func (b *branches) find(def *classad.Expr, parent *node) (*node, bool) {
+func (b *branches) find(def *classad.Expr, parent *node) (to *node, added bool) {
+	if b.latest.def != def || b.latest.to == nil {
+		b.latest.def = def
+		b.latest.to, added = b.search(def, parent)
+	}
+	return b.latest.to, added
+}
+
+func (b *branches) search(def *classad.Expr, parent *node) (*node, bool) {
 	if b.first.to == nil {
 		b.first = branch{def, &node{parent: parent}}
 		return b.first.to, true

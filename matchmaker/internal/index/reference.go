@@ -121,17 +121,12 @@ func (b *batch) ofResource(a *attribute, sel selection, out *vector, missing oth
 	if c.valued == len(b.index.resources)-len(b.index.spare) {
 		return c.values.gather(&b.rows, sel, out)
 	}
-	var valued, expressed, lacking selection = b.selections.push()[:0], b.selections.push()[:0], b.selections.push()[:0]
+	var expressed selection
+	buffer, rest := b.selections.push(), b.selections.push()
+	valued, lacking := b.partition(sel, b.selections.push(), rest, func(row Row) bool { return c.hasValue.has(row) })
 	defer b.selections.pop(3)
-	for _, i := range sel {
-		switch row := b.rows[i]; {
-		case c.hasValue.has(row):
-			valued = append(valued, i)
-		case c.exprs != nil && c.exprs[row] != nil:
-			expressed = append(expressed, i)
-		default:
-			lacking = append(lacking, i)
-		}
+	if c.exprs != nil {
+		expressed, lacking = b.partition(lacking, buffer, rest, func(row Row) bool { return c.exprs[row] != nil })
 	}
 	switch len(sel) {
 	case len(valued):
@@ -149,30 +144,33 @@ func (b *batch) ofResource(a *attribute, sel selection, out *vector, missing oth
 	return result{}
 }
 
+// partition divides the positions by whether their rows pass a test. It takes no
+// branch, which would be mispredicted, and is small enough to be inlined with the test.
+func (b *batch) partition(sel selection, pass, fail *[batchSize]uint8, test func(Row) bool) (_, _ selection) {
+	n := 0
+	for done, i := range sel {
+		pass[uint8(n)], fail[uint8(done-n)] = i, i
+		n += int(bit(test(b.rows[i])))
+	}
+	return pass[:n], fail[:len(sel)-n]
+}
+
 // maxGroups is how many different expressions of one attribute a batch takes together.
 const maxGroups = 12
 
 // byExpression evaluates the rows whose attribute is an expression, those with
 // the same one at once.
 func (b *batch) byExpression(c *column, sel selection, out *vector) result {
-	buffer, rest := b.selections.push(), b.selections.push()[:len(sel)]
-	copy(rest, sel)
+	pass, fail := b.selections.push(), b.selections.push()
 	defer b.selections.pop(2)
-	for groups := 0; len(rest) > 0; groups++ {
+	for groups, rest := 0, sel; len(rest) > 0; groups++ {
 		def := c.exprs[b.rows[rest[0]]]
 		if groups >= maxGroups {
 			b.oneByOne(def, pairing.Right, rest[:1], out)
 			rest = rest[1:]
 			continue
 		}
-		group, others := buffer[:0], rest[:0]
-		for _, i := range rest {
-			if c.exprs[b.rows[i]] == def {
-				group = append(group, i)
-			} else {
-				others = append(others, i)
-			}
-		}
+		group, others := b.partition(rest, pass, fail, func(row Row) bool { return c.exprs[row] == def })
 		r := b.follow(def, pairing.Right, group, out)
 		if len(group) == len(sel) {
 			return r
