@@ -84,11 +84,17 @@ func (e endpoints) Set(text string) error {
 
 // loadUnderFlags reads the config file, and then sets again the flags that were given.
 func loadUnderFlags(config *server.Config, file string, flags *pflag.FlagSet) (err error) {
+	given := map[string]string{}
+	flags.Visit(func(f *pflag.Flag) { given[f.Name] = f.Value.String() })
+	// A shell variable that is not set must not start a server on some other pool.
+	for _, name := range []string{"config", "data", "pool"} {
+		if value, ok := given[name]; ok && value == "" {
+			return fmt.Errorf("--%s is empty", name)
+		}
+	}
 	if file == "" {
 		return nil
 	}
-	given := map[string]string{}
-	flags.Visit(func(f *pflag.Flag) { given[f.Name] = f.Value.String() })
 	if *config, err = server.LoadConfig(file); err != nil {
 		return err
 	}

@@ -30,6 +30,9 @@ func TestItRefusesToStart(t *testing.T) {
 	check(t, os.WriteFile(filepath.Join(dir, "pool.db"), bytes.Repeat([]byte("junk"), 9000), 0o600))
 	expectRefusal(t, "pool.db: the data is damaged", "--data", dir, "--listen", "127.0.0.1:0")
 	expectRefusal(t, "pass --insecure", "--data", dir, "--listen", ":0")
+	for _, name := range []string{"--config", "--data", "--pool"} {
+		expectRefusal(t, name+" is empty", "--data", dir, "--listen", "127.0.0.1:0", name, "")
+	}
 	expectRefusal(t, `--order is "random"`, "--data", dir, "--order", "random")
 	expectRefusal(t, `symmatch.yaml:4: unknown key "manuel"`, configure(t, dir, "manuel: true")...)
 }
