@@ -4,7 +4,7 @@ tool = go tool -modfile=$(CURDIR)/tools/$(1)/go.mod $(1)
 # ANTLR 4.13.2, which needs Java. conda-forge has it as "antlr".
 ANTLR ?= antlr4
 
-.PHONY: build etcd test test-race lint generate generate-parser generate-api
+.PHONY: build etcd test test-race lint lint-go lint-proto lint-api baseline generate generate-parser generate-api
 
 # Without gRPC's debug pages, which are never served, the linker can drop a fifth of each program.
 build:
@@ -20,8 +20,39 @@ test: etcd
 test-race: etcd
 	CGO_ENABLED=1 go test -race -short ./...
 
-lint:
+lint: lint-go lint-proto lint-api
+
+lint-go:
 	$(call tool,golangci-lint) run ./...
+
+# The release whose API must keep working.
+BASELINE = v1
+baseline = tools/baseline/$(BASELINE)
+
+lint-proto:
+	$(call tool,buf) lint
+	$(call tool,buf) breaking --against $(baseline)/proto.binpb
+
+# apidiff succeeds whatever it finds, so any output is the failure.
+lint-api:
+	@files=$$(cd $(baseline) && find . -name '*.export') && test -n "$$files" || exit; \
+	for file in $$files; do \
+		package=$${file%.export}; \
+		broken=$$($(call tool,apidiff) -incompatible $(baseline)/$$file $$(go list -m)$${package#.}) || exit; \
+		test -z "$$broken" || { printf '%s breaks the API of %s:\n%s\n' $$package $(BASELINE) "$$broken"; failed=1; }; \
+	done; test -z "$$failed"
+
+public = $$(go list -f '{{if ne .Name "main"}}{{.ImportPath}}{{end}}' ./... | grep -v -E '/internal(/|$$)')
+
+# Records today's API as the baseline. -trimpath keeps the checkout's place out of the files.
+baseline:
+	go build -trimpath $(public)
+	rm -rf $(baseline) && mkdir -p $(baseline)
+	$(call tool,buf) build --exclude-source-info -o $(baseline)/proto.binpb
+	apidiff=$$(go tool -n -modfile=tools/apidiff/go.mod apidiff) && module=$$(go list -m) && \
+	for package in $(public); do \
+		file=$(baseline)$${package#$$module}.export; \
+		mkdir -p $$(dirname $$file) && GOFLAGS=-trimpath $$apidiff -w $$file $$package || exit; done
 
 generate: generate-parser generate-api
 
