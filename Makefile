@@ -87,14 +87,18 @@ fuzz:
 differential:
 	go run ./bench/differential
 
-.PHONY: bench
+.PHONY: bench bench-scale
 
 # The comparison with HTCondor's library. See bench/README.md.
 BENCH ?= --chart docs/performance.svg
 bench: build
 	bench/compare $(BENCH)
 
-.PHONY: crash soak bench-server
+# Ten times the resources, and ten times the requests.
+bench-scale: build
+	bench/scale grid market tangled fleet
+
+.PHONY: crash soak bench-server bench-large
 
 server-test = go test ./cmd/matchmaker -v -timeout 0 -binary $(CURDIR)/bin/matchmaker
 
@@ -111,6 +115,14 @@ bench-server: build
 	test -f $(WORKLOAD)/requests.ads || bench/workload grid $(WORKLOAD)
 	$(server-test) -run '^$$' -workload $(abspath $(WORKLOAD)) -bench RequestToClaim -benchtime 30s
 	$(server-test) -run '^$$' -workload $(abspath $(WORKLOAD)) -bench AdvertiseAndRestart -benchtime 3x
+
+# A pool the size of the largest, on files and through the server. Needs 5 GB of disk and 8 GB of memory.
+LARGE ?= .cache/bench/large-grid
+bench-large: build
+	test -f $(LARGE)/requests.ads || bench/workload grid $(LARGE) --resources 200000 --requests 400000 --classes 2000
+	for command in match negotiate 'negotiate --order input'; do env time -f "$$command: %e s, %M kB" bin/negotiator $$command \
+		--now 1783286400 --resources $(LARGE)/resources.ads --requests $(LARGE)/requests.ads --stats -o tsv > /dev/null || exit; done
+	$(server-test) -run '^$$' -workload $(abspath $(LARGE)) -bench WholePool -benchtime 1x
 
 .PHONY: soak-gangs
 
