@@ -71,11 +71,11 @@ The exit status is 1 if anything that was asked about has no match.`,
 	return cmd
 }
 
-// questionsFor returns q for each of the requests that it is about.
+// questionsFor returns q for each of the requests that it is about. A gang ad stands back for its members.
 func questionsFor(q matchmaker.Question, requests []loadedAd) ([]inquiry, error) {
 	var inquiries []inquiry
 	for _, r := range requests {
-		if name := shown(r.Name); q.Request == "" || q.Request == name {
+		if name := shown(r.Name); q.Request == name || q.Request == "" && (len(requests) == 1 || !matchmaker.IsGangAd(r.Ad)) {
 			a := inquiry{Question: matchmaker.Question{Request: name, Ad: r.Ad, Resource: q.Resource}}
 			if r.format == adfile.Long {
 				a.style = classad.StyleLong
@@ -89,7 +89,7 @@ func questionsFor(q matchmaker.Question, requests []loadedAd) ([]inquiry, error)
 	case q.Request != "":
 		return nil, fmt.Errorf("--requests has no request named %q", q.Request)
 	default:
-		return nil, errors.New("--requests has no ads")
+		return nil, errors.New("--requests has no requests")
 	}
 }
 

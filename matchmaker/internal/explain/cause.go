@@ -126,7 +126,14 @@ func (s *survey) blocker(g *group) (Cause, []mistake) {
 		}
 		c.Details = append(c.Details, fmt.Sprintf("The clause is in the %s's %s.", nouns[f.side], strings.Join(path, " > ")))
 	}
+	var awaits string
+	if g.own {
+		awaits = s.awaitsGang(f.expr)
+	}
 	switch {
+	case awaits != "":
+		c.Kind, c.Summary, s.inGang = kindUndefined, awaits, true
+		return c, nil
 	case f.expr == absent:
 		c.Kind, c.Summary = kindNoRequirements, fmt.Sprintf("The %s has no Requirements, and so accepts nothing.", nouns[f.side])
 		mistakes = s.missingRequirements(g.own)

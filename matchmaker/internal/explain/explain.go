@@ -93,7 +93,7 @@ func Explain(c Case) Account {
 			a.Findings = append(a.Findings, m.Finding)
 		}
 	}
-	if len(a.Causes) > 0 && c.Count != nil {
+	if len(a.Causes) > 0 && c.Count != nil && !s.inGang {
 		p.allow(3)
 		a.Suggestions = s.suggest(blamed)
 	}

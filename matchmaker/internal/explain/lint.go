@@ -15,6 +15,9 @@ const maxMistakes = 100
 
 // Lint returns the likely mistakes in the subject. There need be no others.
 func Lint(c Case) []Finding {
+	if c.isGangAd() {
+		return nil
+	}
 	p := newProbe(c)
 	var names []classad.Name
 	for name := range c.Subject.All() {

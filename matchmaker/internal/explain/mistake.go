@@ -119,6 +119,8 @@ func (p *probe) unknownName(l leaf, ref *classad.Expr, asked *eval.Scope) *mista
 	}
 	change := func(to *classad.Expr) *edit { return p.respell(l, ref, to) }
 	switch {
+	case asked != p.theirs() && p.setBySearch(name):
+		return nil
 	case !bare && l.device != "" && l.in.Ad.Lookup(name) != nil:
 		to := classad.Reference(name.String())
 		return newMistake(kindWrongAd, l.home, change(to), "%s is not the device's %s; write %s", quote(ref), label(name), quote(to))
@@ -157,6 +159,9 @@ func (p *probe) unknownName(l leaf, ref *classad.Expr, asked *eval.Scope) *mista
 		lack = fmt.Sprintf("No %s defines %s", other, label(name))
 	}
 	meant := p.nearest(name, known...)
+	if !pooled && (asked == p.theirs() || p.Subject.Lookup(meant) == nil) && anotherWord(name, meant) {
+		meant = classad.Name{}
+	}
 	if meant.IsZero() && pooled && asked != p.own() && wellKnown.Lookup(name) == nil && !p.optional(l.expr, ref) {
 		meant = p.namesake(name, p.othersNames())
 	}

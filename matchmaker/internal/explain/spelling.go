@@ -30,6 +30,14 @@ func misspelling(a, b string) (int, bool) {
 	}
 }
 
+// anotherWord reports whether two short names differ in one letter, as Rack and Rank do.
+// Without a pool to show that one is in use and the other not, that is no sign of a slip.
+func anotherWord(a, b classad.Name) bool {
+	const short = 5
+	x, y := a.Key().String(), b.Key().String()
+	return len(x) == len(y) && len(x) <= short && levenshtein.ComputeDistance(x, y) == 1
+}
+
 // digitsOf tells Slot1_State from Slot2_State, which are no slips for each other.
 func digitsOf(name classad.Name) string {
 	return strings.Map(func(r rune) rune {

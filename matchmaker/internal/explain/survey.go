@@ -39,6 +39,8 @@ type survey struct {
 	ends     []int32
 	examined int
 	matching []int
+	// inGang says that a cause is the lack of a gang, which no change to the subject should mend.
+	inGang bool
 }
 
 func (s *survey) failuresOf(row int) []*form { return s.failures[s.ends[row]:s.ends[row+1]] }
