@@ -218,7 +218,7 @@ func (v *env) descend(o operand, keys []*element) operand {
 }
 
 func (v *env) concat(at *element, args []*element) operand {
-	if first := v.operand(args[0]).natural(); first.schema.form() == formList {
+	if first := v.operand(args[0]).natural(); first.schema.form() == formList || slices.ContainsFunc(args, (*element).isList) {
 		return listOf(slices.Concat(v.lists(at, args)...), first.schema)
 	}
 	parts := make([]*classad.Expr, len(args))

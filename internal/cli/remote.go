@@ -68,6 +68,8 @@ func (r *remote) use(f func(*client.Client) error) error {
 	case s.Code() == codes.Unavailable && wire.Reason(err) == "":
 		return fmt.Errorf("cannot reach a server at %s: %s\nStart one with 'matchmaker', or give its address with --server",
 			address, transportNoise.ReplaceAllString(s.Message(), "$1"))
+	case s.Code() == codes.Unauthenticated && options.Token == "":
+		return fmt.Errorf("%s\nGive a token with --token-file or $SYMMATCH_TOKEN, or a certificate with --tls-cert and --tls-key", s.Message())
 	default:
 		return errors.New(s.Message())
 	}
