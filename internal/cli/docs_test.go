@@ -37,8 +37,18 @@ func TestDocs(t *testing.T) {
 	}
 }
 
+func TestReadmeListsEveryPage(t *testing.T) {
+	t.Chdir("../..")
+	_, table, _ := strings.Cut(string(servertest.Must(os.ReadFile("README.md"))(t)), "## Docs")
+	for _, page := range servertest.Must(filepath.Glob("docs/*.md"))(t) {
+		if !strings.Contains(table, "("+filepath.ToSlash(page)+")") {
+			t.Errorf("the table of docs lacks %s", page)
+		}
+	}
+}
+
 func readConsole(block string) (script string, output *regexp.Regexp) {
-	built := strings.NewReplacer("make build && ", "", "bin/negotiator", "negotiator")
+	built := strings.NewReplacer("bin/negotiator", "negotiator")
 	pattern, continued := `\A`, false
 	for line := range strings.Lines(block) {
 		command, isCommand := strings.CutPrefix(line, "$ ")
