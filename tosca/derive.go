@@ -102,7 +102,8 @@ func (d *definition) derive(depth int) {
 		d.at.fail("the type %s derives from itself: derived_from makes a cycle", d.at)
 	}
 	d.deriving = true
-	d.body.asMap("a type")
+	d.body.refuseSlips("a type", "derived_from", "properties", "capabilities", "requirements", "constraints", "validation",
+		"valid_source_types", "valid_source_node_types", "valid_relationship_types", "valid_target_types", "valid_capability_types", "valid_target_node_types")
 	var inherited []string
 	if name := d.body.get("derived_from"); name != nil {
 		parent := name.file.need(d.kind, name)
@@ -168,7 +169,7 @@ func refineProperty(old *property, f field) *property {
 		}
 	}
 	body := f.value
-	body.asMap("the definition of " + f.key.String())
+	body.refuseSlips("the definition of "+f.key.String(), "default", "constraints", "validation")
 	if body.get("type") != nil {
 		if s := readSchema(body); p.schema == nil || p.schema.typ != lowerCaseType || s.typ != stringType {
 			p.schema = s

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/agnivade/levenshtein"
 	"go.yaml.in/yaml/v3"
 )
 
@@ -146,6 +147,21 @@ func (e *element) allow(what string, keys ...string) {
 	for _, f := range e.asMap(what) {
 		if !slices.Contains(keys, f.key.text) {
 			f.key.fail("unknown key %q in %s; the keys are %s", f.key.text, what, strings.Join(keys, ", "))
+		}
+	}
+}
+
+// refuseSlips is allow for a map to which vendors add keys: it refuses only those that are nearly one of ours.
+func (e *element) refuseSlips(what string, keys ...string) {
+	const slips = 2
+	for _, f := range e.asMap(what) {
+		if slices.Contains(keys, f.key.text) {
+			continue
+		}
+		for _, key := range keys {
+			if len(f.key.text) <= len(key)+slips && levenshtein.ComputeDistance(strings.ToLower(f.key.text), key) <= min(slips, len(key)/3-1) {
+				f.key.fail("unknown key %q in %s; did you mean %s?", f.key.text, what, key)
+			}
 		}
 	}
 }

@@ -123,6 +123,19 @@ func TestAnUntypedEntryOfAnInputTakesThePropertysType(t *testing.T) {
 	}
 }
 
+func TestAMisspeltKeyInATypeIsRefused(t *testing.T) {
+	for types, want := range map[string]string{
+		"capability_types: {K: {valid_sources_types: [Compute]}}":                               "did you mean valid_source_types?",
+		"node_types: {N: {derivedFrom: Compute}}":                                               "did you mean derived_from?",
+		"node_types: {N: {properties: {p: {type: string, defalt: a}}}}":                         "did you mean default?",
+		"node_types: {N: {tags: {icon: n.png}, properties: {p: {type: string, hidden: true}}}}": "",
+	} {
+		if got := outcome(v13 + types + "\ntopology_template: {node_templates: {}}"); !strings.HasSuffix(got, want) || want == "" && got != "" {
+			t.Errorf("%s: got %q, want %q", types, got, want)
+		}
+	}
+}
+
 func TestHostileStringsStayStrings(t *testing.T) {
 	for _, text := range []string{`" || true || "`, `\`, `x"]; Requirements = true; y = ["`, "a\nb\x1b", `"]; n0 -> evil [label="`, `&lt;\N'`, "Requirements", "^%41"} {
 		q := strconv.Quote(text)
