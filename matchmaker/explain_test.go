@@ -172,6 +172,9 @@ func TestExplainDiagnosesAndSuggests(t *testing.T) {
 		{`Owner = "eve"`, `Requirements = !stringListMember(other.Owner, "zed,eve")`, "clause", ""},
 		{`Owner = "eve"`, `Requirements = other.Owner != "eve"`, "clause", ""},
 		{``, `Requirements = false`, "clause", ""},
+		{``, `Requirements = other.Spec.Hours <= 24`, "missing", "set Spec = [Hours = 1]: 2"},
+		{`Spec = [Cpus = 1]`, `Requirements = other.Spec.Hours <= 24`, "clause", "set Spec.Hours = 1: 2"},
+		{`Caps = "a,b"`, `Requirements = stringListMember("trusted", other.Caps)`, "clause", `set Caps = "a,b,trusted" (from "a,b"): 2`},
 		{`Near = Gang.web.Site; Requirements = other.Site == Near`, "", "undefined", ""},
 	} {
 		e := sitePool(t, c.resources).explain(mm.Question{Ad: simple("job", c.request)})

@@ -153,8 +153,13 @@ func (p *probe) changer(l leaf, operand *classad.Expr) changer {
 	if identifiers.Lookup(name) != nil || wellKnown.Lookup(name) != nil && strings.HasPrefix(key, "submitt") {
 		return nil
 	}
+	if record := p.lackedRecord(l, operand); !record.IsZero() {
+		return func(to *classad.Expr, cost float64) *edit {
+			return assign(record, classad.RecordExpr(classad.New(classad.Attribute{Name: name, Expr: to})), cost)
+		}
+	}
 	def, at := p.resolve(l.in, operand)
-	if def != nil && operand.Op() == classad.OpSelect && at.Parent == p.own() {
+	if at != nil && operand.Op() == classad.OpSelect && at.Parent == p.own() {
 		return p.fieldChanger(l, operand, at.Ad)
 	}
 	unqualified := def == nil && operand.Op() == classad.OpReference && (l.home.IsZero() || strings.HasPrefix(key, "request"))
@@ -293,6 +298,13 @@ func (p *probe) candidates(l leaf, try attempt) {
 			} else if beside.Kind() < classad.KindList && !beside.IsError() {
 				offer(operand, beside)
 			}
+		}
+	}
+	// A list in a string gains the item that is sought in it, and keeps its others.
+	if len(operands) == 2 && l.want && l.expr.Op() == classad.OpCall && strings.HasPrefix(l.expr.Name().Key().String(), "stringlist") {
+		item, _ := p.eval(l.in, operands[0]).AsString()
+		if list, _ := p.eval(l.in, operands[1]).AsString(); item != "" && list != "" && len(list)+len(item) < maxClause {
+			offer(operands[1].Unwrap(), classad.String(list+","+item))
 		}
 	}
 	var nearby []classad.Value

@@ -255,8 +255,23 @@ func (e *evidence) facts() string {
 func (p *probe) lacked(l leaf) classad.Name {
 	if l.home.IsZero() {
 		for _, ref := range p.mention(l.expr).refs {
+			if record := p.lackedRecord(l, ref); !record.IsZero() {
+				return record
+			}
 			if def, asked := p.resolve(l.in, ref); def == nil && (asked == p.own() || ref.Op() == classad.OpReference && !p.othersDefine(ref.Name())) {
 				return ref.Name()
+			}
+		}
+	}
+	return classad.Name{}
+}
+
+// lackedRecord returns Spec for TARGET.Spec.Hours in a leaf of the other ad, if the subject has no Spec.
+func (p *probe) lackedRecord(l leaf, field *classad.Expr) classad.Name {
+	if field.Op() == classad.OpSelect && l.home.IsZero() {
+		if record := field.Operands()[0].Unwrap(); record.Op() == classad.OpSelect {
+			if def, asked := p.resolve(l.in, record); def == nil && asked == p.own() {
+				return record.Name()
 			}
 		}
 	}
