@@ -5,17 +5,6 @@ import (
 	"slices"
 )
 
-// Input that is past one of these limits is refused with the limit's name.
-const (
-	MaxBytes      = 64 << 20  // a template with all its imports
-	MaxFiles      = 1000      // a template with all its imports
-	MaxNesting    = 100       // levels of YAML, of derivation, of substitution, and of values that read values
-	MaxAliasNodes = 2_000_000 // YAML nodes that aliases add to one file
-	MaxValueBytes = 1 << 20   // one value that functions compute
-	MaxProviders  = 1_000_000 // nodes in one inventory
-	MaxMembers    = 10_000    // nodes, and requests, in one topology with all its substitutions
-)
-
 // A Position is a place in a file. Lines and columns count from 1.
 type Position struct {
 	File   string `json:"file"`
@@ -49,12 +38,6 @@ func (p Position) fail(format string, args ...any) { panic(p.errorf(format, args
 func (p Position) failUnknown(format string, args ...any) {
 	err := p.errorf(format, args...)
 	err.unknown = true
-	panic(err)
-}
-
-func (p Position) failLimit(name string, limit int, what string) {
-	err := p.errorf("more than %d %s (limit %s)", limit, what, name)
-	err.fatal = true
 	panic(err)
 }
 
