@@ -43,7 +43,9 @@ type class struct {
 	matches bitmap // nil until it is worked out
 	// partial says that matches has only some. The ranking is right as far as it goes.
 	partial bool
-	tests   []test // nil until its matches first need repair
+	// lean counts the refills in a row for which the front had too few matches.
+	lean  int
+	tests []test // nil until its matches first need repair
 	ranking
 	tab    tab
 	costly string
@@ -112,7 +114,9 @@ func (x *Index) refresh(m *memo) {
 	}
 	if !ok {
 		c.reset()
-		if c.partial = c.mode == freeRows; !c.partial {
+		// Offers are left to [Index.refill], which may need only the front.
+		c.partial, c.lean = c.mode == freeRows, 0
+		if !c.partial {
 			x.findMatches(c, false)
 		}
 		return

@@ -47,8 +47,10 @@ func (x *Index) TakeBlames() []Blame {
 	return blames
 }
 
-// halted reports whether the request in hand has been given up for its cost.
-func (x *Index) halted() bool { return x.recording.memos[classLevel].class.costly != "" }
+// halted reports whether the request or the front in hand has been given up for its cost.
+func (x *Index) halted() bool {
+	return x.recording.memos[classLevel].class.costly != "" || x.fronts.abandoned()
+}
 
 // account is told of every run of the scalar evaluator, and charges the
 // extraordinary ones to the ad that defines the costly expression.
@@ -56,6 +58,10 @@ func (x *Index) account(in *eval.Scope, e *classad.Expr) {
 	steps, _ := x.context.Evaluator.Cost()
 	x.Work += 4 + steps
 	if steps <= ordinarySteps {
+		return
+	}
+	if x.fronts.inHand != nil {
+		x.fronts.abandon(steps, x.context.Now)
 		return
 	}
 	request, resource, ranOut := x.context.Ad(pairing.Left), x.context.Ad(pairing.Right), x.context.RanOut()

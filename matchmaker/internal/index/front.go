@@ -11,7 +11,24 @@ type front struct {
 	worst float64
 	// size is how many free rows it had when it was drawn.
 	size int
+	// costly says that the rank took extraordinary steps for some row, and so has no front.
+	costly bool
 }
+
+// A front takes the ranks of rows that may not match, for which no ad is to blame.
+// So their extraordinary steps go on the index's own tab. Once that is over the
+// limit, it does without fronts until the clock moves.
+type frontWork struct {
+	inHand *front
+	tab    tab
+}
+
+func (w *frontWork) abandon(steps int, now int64) {
+	w.inHand.costly = true
+	w.tab.charge(steps, now)
+}
+
+func (w *frontWork) abandoned() bool { return w.inHand != nil && w.inHand.costly }
 
 const (
 	frontShare  = 16 // a front is drawn to hold one in so many of the free rows
@@ -26,7 +43,7 @@ func (x *Index) keepFront(free *survivors) bool {
 	if !varies {
 		rank, varies = x.keySource(RequestRank)
 	}
-	if !varies {
+	if !varies || x.fronts.tab.charge(0, x.context.Now) {
 		return false
 	}
 	tree, _ := x.memos.fronts.find(rank.expr, nil)
@@ -35,18 +52,35 @@ func (x *Index) keepFront(free *survivors) bool {
 		return false
 	}
 	v := t.memo.verdicts
-	if v.front != nil {
-		x.apply(&t, free)
-		if size := free.count(); size > v.front.size/frontDrift && size < v.front.size*frontDrift {
-			return true
+	if v.front == nil {
+		v.front = &front{}
+	}
+	if !v.front.costly {
+		x.applyFront(&t, free)
+	}
+	if v.front.costly {
+		copy(free.bitmap, x.free)
+	}
+	return !v.front.costly
+}
+
+// applyFront is [Index.apply] for a rank, whose front it draws if need be.
+func (x *Index) applyFront(t *test, free *survivors) {
+	v, f := t.memo.verdicts, t.memo.verdicts.front
+	x.fronts.inHand = f
+	defer func() { x.fronts.inHand = nil }()
+	if f.size > 0 {
+		x.apply(t, free)
+		if size := free.count(); f.costly || size > f.size/frontDrift && size < f.size*frontDrift {
+			return
 		}
 	}
 	copy(free.bitmap, x.free)
 	v.clear()
-	v.front = &front{worst: x.sampleCost(rank, free.bitmap)}
-	x.apply(&t, free)
-	v.front.size = free.count()
-	return true
+	if f.worst = x.sampleCost(t.source, free.bitmap); !f.costly {
+		x.apply(t, free)
+		f.size = free.count()
+	}
 }
 
 // sampleCost returns a cost that about a front's share of the rows keep within.

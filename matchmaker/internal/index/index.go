@@ -31,6 +31,7 @@ type Index struct {
 	columns attributes
 	plan    plan
 	memos   memos
+	fronts  frontWork
 	batch   batch
 	scratch scratch
 	costly  []Blame

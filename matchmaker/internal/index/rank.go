@@ -112,10 +112,14 @@ func (x *Index) refill(c *class) {
 	}
 	x.memos.bytes[classLevel] += max(size-c.size, 0) * int(unsafe.Sizeof(Candidate{}))
 	if c.partial {
-		x.findMatches(c, len(c.best) == 0)
+		// So many searches of the front have cost as much as one of all the rows.
+		x.findMatches(c, len(c.best) == 0 && c.lean < frontShare)
 	}
 	s := &x.scratch
 	s.rows = c.matches.appendRows(s.rows[:0], nil, nil)
+	if c.lean++; !c.bounded || len(s.rows) >= size {
+		c.lean = 0
+	}
 	c.size, c.complete = size, len(s.rows) <= size && !c.partial
 	c.best = x.appendCandidates(c.best[:0], x.shortlist(s.rows, size))
 	slices.SortFunc(c.best, worstFirst)
