@@ -1,6 +1,7 @@
 package classad
 
 import (
+	"slices"
 	"sync/atomic"
 	"weak"
 
@@ -12,7 +13,7 @@ import (
 // their model, and later ones hold only the attributes in which any has differed.
 type layout struct {
 	nameTable
-	model []*Expr
+	model []*Expr // may be nil where it is owned
 	// owned lists the positions for which each ad has its own definition. ownAt has,
 	// by position, the index in owned plus one, or 0. It is nil if owned is empty.
 	owned, ownAt []uint16
@@ -72,7 +73,8 @@ func newLayout(attrs []Attribute) *layout {
 func (l *layout) measure() {
 	l.bulk = bulk{}
 	for i, name := range l.names {
-		if l.bulk.bytes = saturate(uint64(l.bulk.bytes) + uint64(bulkOfName(name).bytes)); !l.owns(i) {
+		l.bulk.bytes = saturate(uint64(l.bulk.bytes) + uint64(bulkOfName(name).bytes))
+		if !l.owns(i) {
 			l.bulk.include(l.model[i].bulk())
 		}
 	}
@@ -100,7 +102,26 @@ func (l *layout) widened(attrs []Attribute) *layout {
 		}
 	}
 	wider.measure()
+	wider.shed()
 	return &wider
+}
+
+// shed lets go of the model's definitions that are owned, once they outweigh a copy
+// of the model. Otherwise small ads could keep a large one alive.
+func (l *layout) shed() {
+	const bytesPerName = 64
+	var unused bulk
+	for _, position := range l.owned {
+		if def := l.model[position]; def != nil {
+			unused.include(def.bulk())
+		}
+	}
+	if int(unused.bytes) > bytesPerName*len(l.model) {
+		l.model = slices.Clone(l.model)
+		for _, position := range l.owned {
+			l.model[position] = nil
+		}
+	}
 }
 
 func sameLiteral(a, b *Expr) bool {
