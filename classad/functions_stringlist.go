@@ -117,12 +117,13 @@ func hasExactItem(ev *evaluator, wanted, list, separators string) bool {
 	return strings.Contains(list, wanted) && hasEqualItem(ev, wanted, list, separators)
 }
 
-// isSubset seeks the first few items one by one, and sorts the list only if there are more.
+// isSubset seeks the first few items one by one in a short list, which may spare sorting it.
+// A long one is read just once, as each reading counts towards [MaxSteps].
 func isSubset(isMember listTest, fold func(string) string) listTest {
-	const few = 4
+	const few, shortBytes = 4, 512
 	return func(ev *evaluator, subset, list, separators string) bool {
 		set := charsOf(separators)
-		for range few {
+		for n := 0; n < few && len(list) <= shortBytes; n++ {
 			var item string
 			if item, subset = ev.cutItem(subset, &set); item == "" || !isMember(ev, item, list, separators) {
 				return item == ""
