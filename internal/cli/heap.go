@@ -12,13 +12,14 @@ import (
 // ads are most of the heap and all of them stay.
 const gcPercent = 40
 
-var heapIsOurs atomic.Bool
+// mayPutOff is set by [TuneHeap], and spent on the first large file.
+var mayPutOff atomic.Bool
 
 // TuneHeap lets the commands steer the garbage collector, unless the user does.
 func TuneHeap() {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetGCPercent(gcPercent)
-		heapIsOurs.Store(true)
+		mayPutOff.Store(true)
 	}
 }
 
@@ -28,11 +29,12 @@ func TuneHeap() {
 func expectFile(size int64) {
 	const least, most = 32 << 20, 512 << 20
 	room := min(size/4*3, most)
-	if room < least || !heapIsOurs.CompareAndSwap(true, false) {
+	if room < least || !mayPutOff.CompareAndSwap(true, false) {
 		return
 	}
 	debug.SetGCPercent(-1)
 	debug.SetMemoryLimit(room)
+	// Nothing refers to this object, so the cleanup runs after that collection.
 	runtime.AddCleanup(new(*byte), func(percent int) {
 		debug.SetMemoryLimit(math.MaxInt64)
 		debug.SetGCPercent(percent)
