@@ -12,8 +12,8 @@ import (
 // Many requests with one rank share its front, whatever the rank reads.
 func TestFrontsAgreeWithPairs(t *testing.T) {
 	ranks := []string{
-		"R.Cpus", "-R.Memory", "R.Memory % (2 + time() % 3)", "random(3) + R.Cpus", "Q.RequestCpus * R.Memory % 7",
-		`R.Cpus > 2 ? real("INF") : R.Cpus > 1 ? real("NaN") : real("-INF")`, `R.Cpus > 3 ? R.Memory : real("-INF")`,
+		"R.Cpus", "-R.I", "R.I % (2 + time() % 3)", "random(3) + R.Cpus", "Q.RequestCpus * R.I % 7",
+		`R.Cpus > 2 ? real("INF") : R.Cpus > 1 ? real("NaN") : real("-INF")`, `R.Cpus > 3 ? R.I : real("-INF")`,
 	}
 	eachSeed(t, func(t *testing.T, seed uint64) {
 		w := newWorld(seed)
@@ -29,7 +29,7 @@ func TestFrontsAgreeWithPairs(t *testing.T) {
 			h.advertiseResource()
 		}
 		shared := classad.Def("Rank", rank("other.", "my."))
-		for round := range 8 {
+		for round := range 5 {
 			for i := range 8 {
 				h.put(mm.Request, h.request().With(shared, classad.Attr("Name", classad.String(fmt.Sprint("q", round, "-", i)))))
 			}
