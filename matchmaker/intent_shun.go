@@ -16,7 +16,7 @@ const (
 
 // shunsAfterLosses returns an intent's shuns, with those that its latest losses call for.
 func (p *Pool) shunsAfterLosses(now time.Time, in *intent) []Shun {
-	shuns := slices.DeleteFunc(slices.Clone(in.Shuns), func(s Shun) bool { return now.Sub(s.Until) > shunMemory*p.config.BackOff })
+	shuns := slices.DeleteFunc(slices.Clone(in.Shuns), func(s Shun) bool { return now.Sub(s.Until)/shunMemory > p.config.BackOff })
 	counted := map[string]bool{}
 	for _, s := range in.Seats {
 		if s.Lost == CauseRefused {
