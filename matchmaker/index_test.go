@@ -59,6 +59,35 @@ func TestIndexAgreesWithPairs(t *testing.T) {
 	})
 }
 
+// Each resource reads names of its own in the requests, which few of them define.
+func TestIndexAgreesWithPairsOnManyNames(t *testing.T) {
+	eachSeed(t, func(t *testing.T, seed uint64) {
+		const names = 200
+		config := mm.Config{Order: mm.OrderInput}
+		h := &history{world: newWorld(seed), testPool: newPool(t, config), config: config}
+		resource := func(i int) {
+			h.resource(fmt.Sprint("r", i), fmt.Sprintf("Size = %d; Requirements = other.Ban%d =!= true; Rank = other.Tip%[2]d", h.IntN(9), h.IntN(names)))
+		}
+		for i := range 100 {
+			resource(i)
+		}
+		for i := range 150 {
+			text := fmt.Sprintf("Requirements = other.Size >= %d; Rank = %s", 4*h.IntN(3), h.pick("0", "other.Size"))
+			for range h.IntN(2) * h.IntN(20) {
+				text += fmt.Sprintf("; %s%d = true", h.pick("Ban", "Tip"), h.IntN(names))
+			}
+			request := simple(fmt.Sprint("q", h.IntN(40)), text)
+			h.checkMatch(request)
+			if h.put(mm.Request, request); h.chance(0.2) {
+				resource(i)
+			}
+			if h.chance(0.1) {
+				h.checkNegotiate()
+			}
+		}
+	})
+}
+
 func (h *history) advertiseResource() {
 	h.put(mm.Resource, h.ad(fmt.Sprint("r", h.IntN(h.resources*3/2)), resourceAttrs))
 }

@@ -17,7 +17,7 @@ const (
 	stepSearch = 2_000
 )
 
-// Step negotiates for a bounded time, and reports whether there is more to do.
+// Step negotiates for a bounded amount of work, and reports whether there is more to do.
 // Once there is not, no waiting request can be granted anything. Intents go first.
 func (p *Pool) Step(now time.Time) (changes []Change, more bool) {
 	p.begin(now)

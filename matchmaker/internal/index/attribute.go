@@ -17,6 +17,9 @@ type attribute struct {
 	column   *column // nil until a batch reads it from the resources
 	// noted holds, for each level, the last recording that has it from the request.
 	noted [levels]uint64
+	// bundle, unless nil, is asked of requests in its place.
+	bundle   *attribute
+	isBundle bool
 	// The fields of a record, as in other.Hardware.Cpu, have columns too.
 	within *attribute
 	fields []*attribute
@@ -74,8 +77,9 @@ type attributes struct {
 	// readWhole says that some resource has been read other than by name.
 	readWhole bool
 	// twins lets equal expressions be one pointer, so that a batch takes them together.
-	twins [256]*classad.Expr
-	bytes int
+	twins   [256]*classad.Expr
+	bytes   int
+	bundles bundles
 }
 
 func (t *attributes) named(name classad.Name) *attribute {

@@ -30,6 +30,7 @@ type Index struct {
 	log     changeLog
 	columns attributes
 	plan    plan
+	names   nameOrder
 	memos   memos
 	fronts  frontWork
 	batch   batch
@@ -72,6 +73,7 @@ func (x *Index) Add(name string, ledger *capacity.Ledger) Row {
 	}
 	x.resources[row], x.ads[row] = resource{name: name, ledger: ledger}, ledger.Ad()
 	x.live.add(row)
+	x.names = nameOrder{}
 	x.columns.setRow(row, ledger.Ad())
 	x.file(row)
 	x.log.append(row, wholeRow, x.capacity())

@@ -120,10 +120,14 @@ func (x *Index) forgetClasses() {
 
 // definition returns the request's side of a question. The zero name asks for all of it.
 func (x *Index) definition(a *attribute) *classad.Expr {
-	if a.name.IsZero() {
+	switch {
+	case a.isBundle:
+		return x.bundleDefinition(a)
+	case a.name.IsZero():
 		return classad.RecordExpr(x.request.ad)
+	default:
+		return x.request.ad.Lookup(a.name)
 	}
-	return x.request.ad.Lookup(a.name)
 }
 
 // lookup returns the memo that serves the request in hand, which may be blank.
@@ -154,7 +158,8 @@ func (x *Index) missed(m *memo) ([]change, bool) {
 type recording struct {
 	memos  [levels]*memo
 	number [levels]uint64
-	row    Row // the resource in the context
+	depth  [levels]int // of each memo's leaf
+	row    Row         // the resource in the context
 	// varies is set by a read of something that is not the same for every row.
 	varies bool
 	// probing says that varies is wanted exactly, which may cost a column.
@@ -165,10 +170,11 @@ type recording struct {
 
 func (x *Index) startRecording(m *memo, l level) {
 	r := &x.recording
-	r.memos[l] = m
+	r.memos[l], r.depth[l] = m, 0
 	r.number[l]++
 	for n := m.leaf.parent; n != nil; n = n.parent {
 		n.asks.noted[l] = r.number[l]
+		r.depth[l]++
 	}
 }
 
@@ -204,11 +210,13 @@ func (x *Index) noteResource(a *attribute) {
 
 func (x *Index) noteRequest(a *attribute) {
 	r := &x.recording
+	a = x.questionFor(a)
 	for l, m := range r.memos {
 		if m == nil || a.noted[l] == r.number[l] {
 			continue
 		}
 		a.noted[l] = r.number[l]
+		r.depth[l]++
 		question := m.leaf
 		question.asks, question.memo = a, nil
 		m.leaf, _ = question.answers.find(x.definition(a), question)
@@ -237,5 +245,5 @@ func (x *Index) ReadsClock() bool { return x.recording.everReadClock }
 // attribute of the requests.
 func (x *Index) ReadsRequest(name classad.Name) bool {
 	a := x.columns.byKey[name.Key()]
-	return a != nil && a.noted[classLevel] != 0
+	return a != nil && (a.noted[classLevel] != 0 || a.bundle != nil)
 }

@@ -170,11 +170,7 @@ func (x *Index) shortlist(tied []Row, n int) []Row {
 		s.chosen, tied = cut(s.chosen, tied, costs, nthLeast(costs, n-len(s.chosen), &s.least))
 	}
 	if len(s.chosen)+len(tied) > n {
-		s.names = s.names[:0]
-		for _, row := range tied {
-			s.names = append(s.names, x.resources[row].name)
-		}
-		s.chosen, tied = cut(s.chosen, tied, s.names, nthLeast(s.names, n-len(s.chosen), &s.first))
+		s.chosen, tied = x.cutByName(s.chosen, tied, n-len(s.chosen))
 	}
 	s.chosen = append(s.chosen, tied...)
 	return s.chosen
