@@ -27,13 +27,12 @@ func TuneHeap() {
 // grows. A large file fills about half its size with ads that stay, so the next
 // collection is put off until the heap is somewhat past that.
 func expectFile(size int64) {
-	const least, most = 32 << 20, 512 << 20
-	room := min(size/4*3, most)
-	if room < least || !mayPutOff.CompareAndSwap(true, false) {
+	const large, slack, most = 64 << 20, 64 << 20, 4 << 30
+	if size < large || !mayPutOff.CompareAndSwap(true, false) {
 		return
 	}
 	debug.SetGCPercent(-1)
-	debug.SetMemoryLimit(room)
+	debug.SetMemoryLimit(min(size/2+slack, most))
 	// Nothing refers to this object, so the cleanup runs after that collection.
 	runtime.AddCleanup(new(*byte), func(percent int) {
 		debug.SetMemoryLimit(math.MaxInt64)

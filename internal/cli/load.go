@@ -49,8 +49,13 @@ func newLoader(cmd *cobra.Command) *loader {
 // load returns every ad of the files, in order. Ads with the same name are all
 // there, and get a warning.
 func (l *loader) load(files []string) ([]loadedAd, error) {
-	const chunkAds = 256
+	for _, file := range files {
+		if info, err := os.Stat(file); err == nil {
+			expectFile(info.Size())
+		}
+	}
 	// One slice that grew by append would leave four times its size as garbage.
+	const chunkAds = 256
 	chunks := [][]loadedAd{nil}
 	err := l.each(files, func(ad loadedAd) error {
 		if len(chunks[len(chunks)-1]) == chunkAds {
@@ -167,7 +172,6 @@ func (l *loader) open(file string) (io.ReadCloser, string, error) {
 		}
 		source = f.file
 	}
-	expectFile(size)
 	f.progress = newProgress(l.cmd.ErrOrStderr(), file, size)
 	buffered := bufio.NewReader(io.TeeReader(source, f.progress))
 	f.Reader = buffered

@@ -44,8 +44,10 @@ type class struct {
 	// partial says that matches has only some. The ranking is right as far as it goes.
 	partial bool
 	// lean counts the refills in a row for which the front had too few matches.
-	lean  int
-	tests []test // nil until its matches first need repair
+	lean    int
+	tests   []test // nil until its matches first need repair
+	count   int    // of matches, if counted
+	counted bool
 	ranking
 	tab    tab
 	costly string
@@ -112,7 +114,11 @@ func (x *Index) refresh(m *memo) {
 		c.matches, ok = x.newBitmap(), false
 		x.memos.bytes[classLevel] += x.capacity()/8 + 200
 	}
-	if !ok {
+	if !ok || len(changes) > 0 {
+		c.counted = false
+	}
+	// The front is searched again in less time than a long stretch of the log is read.
+	if !ok || c.partial && len(changes) > mostAdmitted+len(x.live) {
 		c.reset()
 		// Offers are left to [Index.refill], which may need only the front.
 		c.partial, c.lean = c.mode == freeRows, 0
@@ -200,10 +206,14 @@ func (x *Index) matching(c *class, rows []Row) []Row {
 
 // Count returns how many resources match a request, free or not.
 func (x *Index) Count(r *Request) int {
-	if c := x.current(r, allRows); c != nil {
-		return c.matches.count()
+	c := x.current(r, allRows)
+	if c == nil {
+		return 0
 	}
-	return 0
+	if !c.counted {
+		c.count, c.counted = c.matches.count(), true
+	}
+	return c.count
 }
 
 // Matches yields the resources that match a request, free or not, best first.
