@@ -59,6 +59,10 @@ func (p *Pool) explainRequest(now time.Time, r *request) Explanation {
 		e.say("It has a claim on %s.", explain.Label(r.claim.Resource))
 	case e.Matches > 0 || r.holds != nil || readsStanding(e.Causes):
 		p.sayWait(now, &e, r)
+	case r.intent != nil || r.heads != nil || p.gangOf(r) != nil:
+		// Alone, it fails any clause that reads the other members.
+		p.sayWait(now, &e, r)
+		e.sayCause()
 	default:
 		e.sayCause()
 	}

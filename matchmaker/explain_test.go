@@ -308,6 +308,17 @@ func TestExplainWhatMatchesAndWaits(t *testing.T) {
 	}
 }
 
+func TestExplainGivesAMemberItsGangsReason(t *testing.T) {
+	p := newPool(t, mm.Config{})
+	p.resource("only", `Rack = "a"`)
+	p.request("pair", `AllOf = {"web", "db"}`)
+	p.request("web", "")
+	p.request("db", "Requirements = other.Rack != Gang.web.Rack")
+	e := p.explain(mm.Question{Request: "db"})
+	equal(t, e.Waits, p.why("db"))
+	equal(t, e.Waits.Kind, mm.ReasonInGang)
+}
+
 func TestLint(t *testing.T) {
 	empty, pooled := newPool(t, mm.Config{}), sitePool(t, "")
 	// Each has the kinds that are found without a pool, and with one.

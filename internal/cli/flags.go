@@ -142,11 +142,12 @@ func onlyFlags(cmd *cobra.Command, args []string) error {
 	return usageError(cmd, fmt.Errorf("unexpected %q; each file needs its own --resources or --requests", args[0]))
 }
 
-// addFilterFlags adds --resource, --request and --owner, which may all repeat.
+// addFilterFlags adds --resource, --request, --owner and --intent, which may all repeat.
 func addFilterFlags(cmd *cobra.Command) *pb.Filter {
 	f := &pb.Filter{}
 	cmd.Flags().StringArrayVar(&f.Resources, "resource", nil, "only about the resource with this `name`")
 	cmd.Flags().StringArrayVar(&f.Requests, "request", nil, "only about the request with this `name`")
 	cmd.Flags().StringArrayVar(&f.Owners, "owner", nil, "only about the ads of this `identity`")
+	cmd.Flags().StringArrayVar(&f.Intents, "intent", nil, "only about the intent with this `name`")
 	return f
 }

@@ -54,8 +54,11 @@ requests are tried against the server's pool.`,
 	flags, server, output, stats := addPoolFlags(cmd), addServerFlags(cmd), addOutputFlag(cmd), addStatsFlag(cmd)
 	top := cmd.Flags().Int("top", 1, "list this many of the best resources in the table and in JSON")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if len(*flags.requests) == 0 || *top < 1 {
-			return usageError(cmd, errors.New("give --requests, and a --top of 1 or more"))
+		if len(*flags.requests) == 0 {
+			return usageError(cmd, errors.New("give --requests"))
+		}
+		if *top < 1 {
+			return usageError(cmd, errors.New("--top must be 1 or more"))
 		}
 		match := matchOnFiles
 		if !flags.onFiles() {

@@ -43,7 +43,6 @@ columns of tsv are revision, event, kind, name or claim id, request, resource an
 	}
 	req := &pb.WatchRequest{Filter: addFilterFlags(cmd)}
 	cmd.Flags().BoolVar(&req.ClaimsOnly, "claims", false, "only events about claims")
-	cmd.Flags().StringArrayVar(&req.Filter.Intents, "intent", nil, "only about the intent with this `name`")
 	after := cmd.Flags().String("after", "", "start after this `revision`, not with the whole pool")
 	limit := cmd.Flags().Int("limit", 0, "stop after this many events (default: never)")
 	server, output := addServerFlags(cmd), addOutputFlag(cmd)
