@@ -108,7 +108,8 @@ func (s *search) diagnose(m *Member, q query, w way, l *capacity.Ledger, availab
 	if !available || !l.Open() {
 		return Failure{Kind: Unavailable}, passed + 2
 	}
-	return Failure{Kind: Unavailable}, passed + 3
+	// Nothing is wrong with it, now that the search has taken back its claims.
+	return Failure{Kind: NoRoom, Detail: "other members had taken the room"}, passed + 3
 }
 
 func firstFalse(c *pairing.Context, side pairing.Side) *classad.Expr {
