@@ -1,11 +1,9 @@
 package store
 
 import (
-	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -56,12 +54,17 @@ func openBolt(path string) (db *bbolt.DB, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return bbolt.Open(path, 0o600, &bbolt.Options{
+	db, err = bbolt.Open(path, 0o600, &bbolt.Options{
 		Timeout: lockWait,
 		// Otherwise every commit writes the list of all free pages.
 		NoFreelistSync: true,
 		FreelistType:   bbolt.FreelistMapType,
 	})
+	if err == nil {
+		// Otherwise the file doubles, or grows by 16 MB, and its size says little of what it holds.
+		db.AllocSize = 256 << 10
+	}
+	return db, err
 }
 
 // createBolt makes the file under another name first. So a file that lacks its
@@ -106,8 +109,7 @@ func syncDir(dir string) error {
 	return errors.Join(f.Sync(), f.Close())
 }
 
-// checkBolt visits every page in this goroutine, where a fault can be caught.
-// Opening the file for writing visits them in another.
+// checkBolt comes before opening the file for writing, which would not survive a damaged page.
 func checkBolt(path string, size int64) error {
 	if size == 0 {
 		return damaged("the file is empty")
@@ -123,6 +125,9 @@ func checkBolt(path string, size int64) error {
 		if size < tx.Size() {
 			return damaged("the file is cut short, at %d of %d bytes", size, tx.Size())
 		}
+		if err := checkPages(tx); err != nil {
+			return err
+		}
 		meta := tx.Bucket(metaBucket)
 		if meta == nil || len(meta.Get(formatKey)) != 8 {
 			return damaged("the file has no format version")
@@ -133,24 +138,7 @@ func checkBolt(path string, size int64) error {
 		if tx.Bucket(commitsBucket) == nil || tx.Bucket(snapshotsBucket) == nil {
 			return damaged("the file lacks a bucket")
 		}
-		if _, err := readIndex(tx); err != nil {
-			return err
-		}
-		return tx.ForEach(func(_ []byte, b *bbolt.Bucket) error { return touch(b) })
-	})
-}
-
-func touch(b *bbolt.Bucket) error {
-	var previous []byte
-	return b.ForEach(func(key, value []byte) error {
-		if found, _ := b.Cursor().Seek(key); !bytes.Equal(found, key) || bytes.Compare(previous, key) >= 0 {
-			return damaged("its keys are out of order")
-		}
-		previous = key
-		if value == nil {
-			return touch(b.Bucket(key))
-		}
-		crc32.ChecksumIEEE(value)
-		return nil
+		_, err := readIndex(tx)
+		return err
 	})
 }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"iter"
@@ -206,6 +207,27 @@ func TestDamageIsRefusedOrHarmless(t *testing.T) {
 	}
 	if refused < 100 {
 		t.Errorf("only %d files were refused, so the damage missed", refused)
+	}
+}
+
+// Left to itself, bbolt would use up all memory on these.
+func TestDamagedLinksAreRefused(t *testing.T) {
+	sound, err := os.ReadFile(filledBolt(t, 400))
+	check(t, err)
+	for name, spoil := range map[string]func(page []byte){
+		"a branch that leads to itself": func(page []byte) { copy(page[24:32], page[:8]) },
+		"a page of endless length":      func(page []byte) { binary.NativeEndian.PutUint32(page[12:], 1<<31) },
+	} {
+		file, dir := bytes.Clone(sound), t.TempDir()
+		for page := range slices.Chunk(file, os.Getpagesize()) {
+			if binary.NativeEndian.Uint16(page[8:]) == branchPage {
+				spoil(page)
+			}
+		}
+		check(t, os.WriteFile(filepath.Join(dir, boltFile), file, 0o600))
+		if _, err := countCommits(t, dir); !errors.Is(err, ErrDamaged) {
+			t.Errorf("%s: got %v, want ErrDamaged", name, err)
+		}
 	}
 }
 
