@@ -19,7 +19,11 @@ const comparisonsPerSort = 16 // for each row
 func (x *Index) cutByName(chosen, tied []Row, n int) (_, _ []Row) {
 	o, s := &x.names, &x.scratch.ranking
 	if o.places == nil && o.compared > comparisonsPerSort*len(x.resources) {
-		rows := x.live.appendRows(nil, nil, nil)
+		// Not only the live rows: a tied one may just have been withheld.
+		rows := make([]Row, len(x.resources))
+		for i := range rows {
+			rows[i] = Row(i)
+		}
 		slices.SortFunc(rows, func(a, b Row) int { return strings.Compare(x.Name(a), x.Name(b)) })
 		o.places = make([]float64, len(x.resources))
 		for place, row := range rows {

@@ -1,0 +1,3 @@
+package index
+
+const ComparisonsPerSort = comparisonsPerSort
