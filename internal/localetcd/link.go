@@ -1,9 +1,10 @@
 package localetcd
 
 import (
-	"io"
+	"bytes"
 	"net"
 	"sync"
+	"time"
 )
 
 // A Link is a path to an address that can be cut. What is sent meanwhile arrives once
@@ -12,6 +13,10 @@ type Link struct {
 	net.Listener
 	up, down sync.RWMutex
 }
+
+// spacing keeps held requests apart. Sent all at once, a stale write would be
+// followed so closely by its cancellation that it would seldom take effect.
+const spacing = 30 * time.Millisecond
 
 // NewLink listens on loopback, and passes each connection on to an address.
 func NewLink(to string) (*Link, error) {
@@ -27,8 +32,8 @@ func NewLink(to string) (*Link, error) {
 				_ = near.Close()
 				continue
 			}
-			go carry(far, near, &l.up)
-			go carry(near, far, &l.down)
+			go carry(far, near, &l.up, spacing)
+			go carry(near, far, &l.down, 0)
 		}
 	}()
 	return l, nil
@@ -47,18 +52,34 @@ func (l *Link) CutAnswers() (mend func()) {
 	return sync.OnceFunc(l.down.Unlock)
 }
 
-func carry(to, from net.Conn, gate *sync.RWMutex) {
-	_, _ = io.Copy(gated{to, gate}, from) // either end may drop the connection
+type packet struct {
+	data []byte
+	held bool
+}
+
+// carry pauses after each packet that the gate has held up.
+func carry(to, from net.Conn, gate *sync.RWMutex, pause time.Duration) {
+	packets := make(chan packet, 1024)
+	go func() {
+		defer close(packets)
+		buffer := make([]byte, 32<<10)
+		for n, err := from.Read(buffer); err == nil; n, err = from.Read(buffer) {
+			open := gate.TryRLock()
+			if open {
+				gate.RUnlock()
+			}
+			packets <- packet{bytes.Clone(buffer[:n]), !open}
+		}
+	}()
+	for p := range packets {
+		gate.RLock()
+		_, err := to.Write(p.data)
+		gate.RUnlock()
+		if err != nil {
+			_ = from.Close()
+		} else if p.held {
+			time.Sleep(pause)
+		}
+	}
 	_ = to.Close()
-}
-
-type gated struct {
-	to   io.Writer
-	gate *sync.RWMutex
-}
-
-func (g gated) Write(data []byte) (int, error) {
-	g.gate.RLock()
-	defer g.gate.RUnlock()
-	return g.to.Write(data)
 }
