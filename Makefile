@@ -116,7 +116,7 @@ bench-server: build
 	$(server-test) -run '^$$' -workload $(abspath $(WORKLOAD)) -bench RequestToClaim -benchtime 30s
 	$(server-test) -run '^$$' -workload $(abspath $(WORKLOAD)) -bench AdvertiseAndRestart -benchtime 3x
 
-# A pool the size of the largest, on files and through the server. Needs 5 GB of disk and 8 GB of memory.
+# A pool the size of the largest, on files and through the server. Needs 6 GB of disk and 8 GB of memory.
 LARGE ?= .cache/bench/large-grid
 bench-large: build
 	test -f $(LARGE)/requests.ads || bench/workload grid $(LARGE) --resources 200000 --requests 400000 --classes 2000
@@ -153,9 +153,9 @@ $(peers)/packages.txt: integration/packages.txt
 cluster: build etcd
 	go run ./internal/localetcd/cluster bin/matchmaker
 
-# Such a cluster under load and 30 faults.
+# Such a cluster under load and 36 faults.
 faults: build etcd
-	$(server-test) -run TestFaults -faults 30
+	$(server-test) -run TestFaults -faults 36
 
 # The same test must fail on a server whose writes to etcd have no conditions.
 faults-unfenced: etcd
@@ -163,7 +163,7 @@ faults-unfenced: etcd
 	sed 's/If(t.fence(s)...)/If()/' internal/store/etcd_term.go > .cache/unfenced/etcd_term.go
 	echo '{"Replace": {"internal/store/etcd_term.go": ".cache/unfenced/etcd_term.go"}}' > .cache/unfenced/overlay.json
 	go build -overlay .cache/unfenced/overlay.json -o .cache/unfenced/ ./cmd/matchmaker
-	$(server-test) -binary $(CURDIR)/.cache/unfenced/matchmaker -run TestFaults -faults 30 | tee .cache/unfenced/log
+	$(server-test) -binary $(CURDIR)/.cache/unfenced/matchmaker -run TestFaults -faults 36 | tee .cache/unfenced/log
 	grep -q -e '--- FAIL: TestFaults' .cache/unfenced/log
 
 # Replicas beside the embedded store, and what ads take up in etcd.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -67,11 +68,13 @@ func (c *cluster) dial(n int) st.Client {
 // settle waits until every replica is up to date and reaches the leader, and returns
 // the leader and a follower.
 func (c *cluster) settle() (leader, follower *replica) {
+	ctx, cancel := context.WithTimeout(c.t.Context(), 2*st.Patience)
+	defer cancel()
 	at := -1
 	st.Eventually(c.t, "there is a leader", func() bool {
 		for _, r := range c.replicas {
-			st.Must(r.latest.Renew(c.t.Context(), &pb.RenewRequest{}))(c.t)
-			address := r.latest.State().Leader
+			st.Must(r.latest.Renew(ctx, &pb.RenewRequest{}))(c.t)
+			address := st.Must(r.latest.Status(ctx, &pb.StatusRequest{}))(c.t).Leader
 			at = slices.IndexFunc(c.replicas, func(r *replica) bool { return r.GRPC == address })
 		}
 		return at >= 0

@@ -17,6 +17,8 @@ import (
 	"time"
 
 	"github.com/anishathalye/porcupine"
+	clientv3 "go.etcd.io/etcd/client/v3"
+	"go.uber.org/zap"
 
 	"github.com/symmatch/symmatch/api/client"
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
@@ -114,6 +116,14 @@ var faultKinds = []struct {
 	name  string
 	cause func(tr *trial, leader *replica, round int) time.Duration
 }{
+	// Its lease runs on, so that only the fence can tell it.
+	{"leader deposed", func(tr *trial, _ *replica, _ int) time.Duration {
+		etcd := st.Must(clientv3.New(clientv3.Config{Endpoints: tr.etcd.Addresses(), Logger: zap.NewNop()}))(tr.t)
+		defer etcd.Close()
+		oldest := st.Must(etcd.Get(tr.t.Context(), "/symmatch/default/election/", clientv3.WithFirstCreate()...))(tr.t)
+		st.Must(etcd.Delete(tr.t.Context(), string(oldest.Kvs[0].Key)))(tr.t)
+		return tr.flow()
+	}},
 	{"leader cut off", func(tr *trial, leader *replica, round int) time.Duration {
 		for _, link := range leader.links {
 			if round%2 == 0 {
