@@ -9,17 +9,11 @@ import (
 	"github.com/symmatch/symmatch/matchmaker/internal/gang"
 )
 
-var (
-	nameGang    = classad.NewName("Gang")
-	nameChoice  = classad.NewName("Choice")
-	nameChoices = classad.NewName("Choices")
-)
-
 func (c Case) isGangAd() bool { return c.Side == pairing.Left && gang.IsGang(c.Subject) }
 
 // setBySearch reports whether the subject gets a name's value only when its gang is tried.
 func (c Case) setBySearch(name classad.Name) bool {
-	return c.Side == pairing.Left && c.Subject.Lookup(name) == nil && (name.Is(nameGang) || name.Is(nameChoice) && c.Subject.Lookup(nameChoices) != nil)
+	return c.Side == pairing.Left && gang.Supplies(c.Subject, name)
 }
 
 // awaitsGang returns a sentence if one of the subject's clauses means nothing outside a gang.

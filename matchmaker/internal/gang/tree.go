@@ -100,6 +100,11 @@ var (
 	attrPrefer    = classad.NewName("Prefer")
 )
 
+// Supplies reports whether a name that a member lacks gets its value from the search.
+func Supplies(member *classad.Ad, name classad.Name) bool {
+	return member.Lookup(name) == nil && (name.Is(attrGang) || name.Is(attrChoice) && member.Lookup(attrChoices) != nil)
+}
+
 // IsGang reports whether an ad describes a gang.
 func IsGang(ad *classad.Ad) bool {
 	return ad.Lookup(attrAllOf) != nil || ad.Lookup(attrOneOf) != nil ||
