@@ -58,20 +58,16 @@ func joinMatches(request string, first, second matchmaker.Matches, top int) matc
 		return r
 	}
 	r.Matches = first.Count + second.Count
-	for a, b := first.Best, second.Best; len(r.Candidates) < top && len(a)+len(b) > 0; {
-		from := &a
-		if len(a) == 0 || len(b) > 0 && better(b[0], a[0]) {
-			from = &b
-		}
-		c := (*from)[0]
-		*from = (*from)[1:]
+	best := slices.Concat(first.Best, second.Best)
+	slices.SortStableFunc(best, betterFirst)
+	for _, c := range best[:min(top, len(best))] {
 		r.Candidates = append(r.Candidates, candidate{shown(c.Resource), rank(c.PreRank), rank(c.RequestRank), rank(c.ResourceRank), rank(c.PostRank), c.Free})
 	}
 	return r
 }
 
-// better is the order of [matchmaker.Matches.Best], for resources whose names may repeat.
-func better(a, b matchmaker.Candidate) bool {
+// betterFirst is the order of [matchmaker.Matches.Best], for resources whose names may repeat.
+func betterFirst(a, b matchmaker.Candidate) int {
 	return cmp.Or(cmp.Compare(b.PreRank, a.PreRank), cmp.Compare(b.RequestRank, a.RequestRank), cmp.Compare(b.ResourceRank, a.ResourceRank),
-		cmp.Compare(b.PostRank, a.PostRank), strings.Compare(shown(a.Resource), shown(b.Resource))) < 0
+		cmp.Compare(b.PostRank, a.PostRank), strings.Compare(shown(a.Resource), shown(b.Resource)))
 }
