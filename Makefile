@@ -151,7 +151,7 @@ $(peers)/packages.txt: integration/packages.txt
 
 # Three members of etcd and three replicas on loopback, until interrupted.
 cluster: build etcd
-	go run ./internal/localetcd/cluster bin/matchmaker
+	go run ./internal/app/localetcd/cluster bin/matchmaker
 
 # Such a cluster under load and 36 faults.
 faults: build etcd
@@ -160,8 +160,8 @@ faults: build etcd
 # The same test must fail on a server whose writes to etcd have no conditions.
 faults-unfenced: etcd
 	mkdir -p .cache/unfenced
-	sed 's/If(t.fence(s)...)/If()/' internal/store/etcd_term.go > .cache/unfenced/etcd_term.go
-	echo '{"Replace": {"internal/store/etcd_term.go": ".cache/unfenced/etcd_term.go"}}' > .cache/unfenced/overlay.json
+	sed 's/If(t.fence(s)...)/If()/' internal/app/store/etcd_term.go > .cache/unfenced/etcd_term.go
+	echo '{"Replace": {"internal/app/store/etcd_term.go": ".cache/unfenced/etcd_term.go"}}' > .cache/unfenced/overlay.json
 	go build -overlay .cache/unfenced/overlay.json -o .cache/unfenced/ ./cmd/matchmaker
 	$(server-test) -binary $(CURDIR)/.cache/unfenced/matchmaker -run TestFaults -faults 36 | tee .cache/unfenced/log
 	grep -q -e '--- FAIL: TestFaults' .cache/unfenced/log

@@ -2,13 +2,16 @@ version: v2
 plugins:
   - local: [go, tool, -modfile=tools/protoc-plugins/go.mod, protoc-gen-go]
     out: .
-    opt: module=github.com/symmatch/symmatch
+    opt:
+      - module=github.com/symmatch/symmatch
+      # The file's own go_package is part of the released baseline, so its present home is given here.
+      - Msymmatch/store/v1/record.proto=github.com/symmatch/symmatch/internal/app/store/internal/storepb
   - local: [go, tool, -modfile=tools/protoc-plugins/go.mod, protoc-gen-go-grpc]
     out: .
     opt: module=github.com/symmatch/symmatch
   # The gateway goes under internal/, so that clients do not depend on it.
   - local: [go, tool, -modfile=tools/protoc-plugins/go.mod, protoc-gen-grpc-gateway]
-    out: internal/server/gateway
+    out: internal/app/server/gateway
     strategy: all
     opt:
       - module=github.com/symmatch/symmatch/api/symmatch/v1

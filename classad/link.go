@@ -1,6 +1,6 @@
 package classad
 
-import "github.com/symmatch/symmatch/internal/eval/link"
+import "github.com/symmatch/symmatch/internal/lang/eval/link"
 
 // The evaluator's types are declared in package link, so that this module's other
 // packages can use it while it stays out of the API.

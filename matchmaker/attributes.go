@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/symmatch/symmatch/classad"
-	"github.com/symmatch/symmatch/internal/identity"
+	"github.com/symmatch/symmatch/internal/lang/identity"
 	"github.com/symmatch/symmatch/matchmaker/internal/capacity"
 )
 

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/symmatch/symmatch/classad"
-	"github.com/symmatch/symmatch/internal/eval"
+	"github.com/symmatch/symmatch/internal/lang/eval"
 	mm "github.com/symmatch/symmatch/matchmaker"
 )
 

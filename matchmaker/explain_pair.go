@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/symmatch/symmatch/classad"
-	"github.com/symmatch/symmatch/internal/pairing"
+	"github.com/symmatch/symmatch/internal/lang/pairing"
 	"github.com/symmatch/symmatch/matchmaker/internal/explain"
 )
 

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/symmatch/symmatch/classad"
-	"github.com/symmatch/symmatch/internal/exprgen"
+	"github.com/symmatch/symmatch/internal/lang/exprgen"
 	mm "github.com/symmatch/symmatch/matchmaker"
 	"github.com/symmatch/symmatch/scope"
 )

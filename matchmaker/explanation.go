@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/symmatch/symmatch/classad"
-	"github.com/symmatch/symmatch/internal/pairing"
+	"github.com/symmatch/symmatch/internal/lang/pairing"
 	"github.com/symmatch/symmatch/matchmaker/internal/explain"
 )
 

@@ -13,7 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/symmatch/symmatch/classad"
-	"github.com/symmatch/symmatch/internal/pairing"
+	"github.com/symmatch/symmatch/internal/lang/pairing"
 	mm "github.com/symmatch/symmatch/matchmaker"
 	"github.com/symmatch/symmatch/matchmaker/internal/capacity"
 	"github.com/symmatch/symmatch/scope"

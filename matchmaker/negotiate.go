@@ -4,7 +4,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/symmatch/symmatch/internal/pairing"
+	"github.com/symmatch/symmatch/internal/lang/pairing"
 	"github.com/symmatch/symmatch/matchmaker/internal/capacity"
 	"github.com/symmatch/symmatch/matchmaker/internal/index"
 )

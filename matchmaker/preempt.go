@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/symmatch/symmatch/classad"
-	"github.com/symmatch/symmatch/internal/eval"
-	"github.com/symmatch/symmatch/internal/pairing"
+	"github.com/symmatch/symmatch/internal/lang/eval"
+	"github.com/symmatch/symmatch/internal/lang/pairing"
 	"github.com/symmatch/symmatch/matchmaker/internal/capacity"
 	"github.com/symmatch/symmatch/matchmaker/internal/index"
 )

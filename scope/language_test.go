@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/symmatch/symmatch/internal/langcase"
+	"github.com/symmatch/symmatch/internal/lang/langcase"
 )
 
 var caseTime = time.Unix(1783286400, 0)

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/symmatch/symmatch/classad"
-	"github.com/symmatch/symmatch/internal/pairing"
+	"github.com/symmatch/symmatch/internal/lang/pairing"
 )
 
 // A Side is one of the two ads of a [Pair].

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/symmatch/symmatch/classad"
-	"github.com/symmatch/symmatch/internal/exprgen"
+	"github.com/symmatch/symmatch/internal/lang/exprgen"
 	"github.com/symmatch/symmatch/scope"
 )
 

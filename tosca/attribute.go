@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/symmatch/symmatch/classad"
-	"github.com/symmatch/symmatch/internal/pairing"
+	"github.com/symmatch/symmatch/internal/lang/pairing"
 )
 
 // The attributes that tie the compiled ads together.

@@ -9,7 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/symmatch/symmatch/internal/yamltext"
+	"github.com/symmatch/symmatch/internal/lang/yamltext"
 )
 
 func parseYAML(f *file, text []byte) *element {

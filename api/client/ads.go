@@ -9,7 +9,7 @@ import (
 
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
 	"github.com/symmatch/symmatch/classad"
-	"github.com/symmatch/symmatch/internal/wire"
+	"github.com/symmatch/symmatch/internal/app/wire"
 )
 
 // EncodeAd returns an ad as a message.

@@ -6,7 +6,7 @@ import (
 	"google.golang.org/grpc/codes"
 
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
-	"github.com/symmatch/symmatch/internal/wire"
+	"github.com/symmatch/symmatch/internal/app/wire"
 )
 
 // Reason returns the stable name of an error's cause, such as NO_SUCH_CLAIM. It is

@@ -11,7 +11,7 @@ import (
 	"github.com/symmatch/symmatch/api/client"
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
 	"github.com/symmatch/symmatch/classad"
-	"github.com/symmatch/symmatch/internal/server"
+	"github.com/symmatch/symmatch/internal/app/server"
 )
 
 // A worker offers itself, and runs the request that it is granted.

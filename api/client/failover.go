@@ -17,7 +17,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
-	"github.com/symmatch/symmatch/internal/wire"
+	"github.com/symmatch/symmatch/internal/app/wire"
 )
 
 const (

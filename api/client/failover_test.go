@@ -12,7 +12,7 @@ import (
 
 	"github.com/symmatch/symmatch/api/client"
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
-	st "github.com/symmatch/symmatch/internal/servertest"
+	st "github.com/symmatch/symmatch/internal/app/servertest"
 )
 
 func TestCallsWithShortDeadlinesLeaveAServerThatHangs(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"google.golang.org/grpc/codes"
 
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
-	"github.com/symmatch/symmatch/internal/wire"
+	"github.com/symmatch/symmatch/internal/app/wire"
 )
 
 // idleTTL stands in for the TTL of ads that have none, which are still looked at

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/symmatch/symmatch/classad"
-	"github.com/symmatch/symmatch/internal/langcase"
+	"github.com/symmatch/symmatch/internal/lang/langcase"
 	"github.com/symmatch/symmatch/scope"
 )
 

@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/symmatch/symmatch/classad"
-	"github.com/symmatch/symmatch/internal/exprgen"
-	"github.com/symmatch/symmatch/internal/langcase"
+	"github.com/symmatch/symmatch/internal/lang/exprgen"
+	"github.com/symmatch/symmatch/internal/lang/langcase"
 )
 
 var now = time.Unix(1783286400, 0)

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/symmatch/symmatch/internal/langcase"
+	"github.com/symmatch/symmatch/internal/lang/langcase"
 )
 
 // crashed is the type of the answer when the library crashes or hangs.

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/symmatch/symmatch/classad"
-	"github.com/symmatch/symmatch/internal/exprgen"
+	"github.com/symmatch/symmatch/internal/lang/exprgen"
 )
 
 func sample(t *testing.T, name string) string {

@@ -13,8 +13,8 @@ import (
 	"github.com/symmatch/symmatch/api/client"
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
 	"github.com/symmatch/symmatch/classad"
-	"github.com/symmatch/symmatch/internal/localetcd"
-	st "github.com/symmatch/symmatch/internal/servertest"
+	"github.com/symmatch/symmatch/internal/app/localetcd"
+	st "github.com/symmatch/symmatch/internal/app/servertest"
 )
 
 // timeWrites has each client advertise a request, which is granted in the same commit, and

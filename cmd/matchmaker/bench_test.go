@@ -22,8 +22,8 @@ import (
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
 	"github.com/symmatch/symmatch/classad"
 	"github.com/symmatch/symmatch/classad/adfile"
-	st "github.com/symmatch/symmatch/internal/servertest"
-	"github.com/symmatch/symmatch/internal/store"
+	st "github.com/symmatch/symmatch/internal/app/servertest"
+	"github.com/symmatch/symmatch/internal/app/store"
 )
 
 var (

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	st "github.com/symmatch/symmatch/internal/servertest"
+	st "github.com/symmatch/symmatch/internal/app/servertest"
 )
 
 // issue returns a certificate for loopback. With no authority, it is one.

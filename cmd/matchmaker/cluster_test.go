@@ -16,8 +16,8 @@ import (
 
 	"github.com/symmatch/symmatch/api/client"
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
-	"github.com/symmatch/symmatch/internal/localetcd"
-	st "github.com/symmatch/symmatch/internal/servertest"
+	"github.com/symmatch/symmatch/internal/app/localetcd"
+	st "github.com/symmatch/symmatch/internal/app/servertest"
 )
 
 // A cluster is three members of etcd and three replicas.

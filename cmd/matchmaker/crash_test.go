@@ -15,7 +15,7 @@ import (
 
 	"github.com/symmatch/symmatch/api/client"
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
-	st "github.com/symmatch/symmatch/internal/servertest"
+	st "github.com/symmatch/symmatch/internal/app/servertest"
 )
 
 var kills = flag.Int("kills", 8, "how many times TestKill kills the server")

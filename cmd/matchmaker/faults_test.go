@@ -23,8 +23,8 @@ import (
 	"github.com/symmatch/symmatch/api/client"
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
 	"github.com/symmatch/symmatch/classad"
-	st "github.com/symmatch/symmatch/internal/servertest"
-	"github.com/symmatch/symmatch/internal/store"
+	st "github.com/symmatch/symmatch/internal/app/servertest"
+	"github.com/symmatch/symmatch/internal/app/store"
 )
 
 var faults = flag.Int("faults", 0, "how many faults TestFaults causes")

@@ -16,10 +16,10 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
-	"github.com/symmatch/symmatch/internal/cli"
-	st "github.com/symmatch/symmatch/internal/servertest"
-	"github.com/symmatch/symmatch/internal/store"
-	"github.com/symmatch/symmatch/internal/wire"
+	"github.com/symmatch/symmatch/internal/app/cli"
+	st "github.com/symmatch/symmatch/internal/app/servertest"
+	"github.com/symmatch/symmatch/internal/app/store"
+	"github.com/symmatch/symmatch/internal/app/wire"
 )
 
 var writeFixture = flag.Bool("write-fixture", false, "store data folders and a backup in the present format under testdata")

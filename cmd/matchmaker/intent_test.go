@@ -14,7 +14,7 @@ import (
 
 	"github.com/symmatch/symmatch/api/client"
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
-	st "github.com/symmatch/symmatch/internal/servertest"
+	st "github.com/symmatch/symmatch/internal/app/servertest"
 )
 
 const satisfied = pb.IntentState_INTENT_STATE_SATISFIED

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/symmatch/symmatch/internal/server"
+	"github.com/symmatch/symmatch/internal/app/server"
 )
 
 func main() {

@@ -12,9 +12,9 @@ import (
 	"testing"
 
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
-	"github.com/symmatch/symmatch/internal/cli"
-	st "github.com/symmatch/symmatch/internal/servertest"
-	"github.com/symmatch/symmatch/internal/wire"
+	"github.com/symmatch/symmatch/internal/app/cli"
+	st "github.com/symmatch/symmatch/internal/app/servertest"
+	"github.com/symmatch/symmatch/internal/app/wire"
 )
 
 func expectRefusal(t *testing.T, cause string, args ...string) {

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/symmatch/symmatch/api/client"
-	st "github.com/symmatch/symmatch/internal/servertest"
+	st "github.com/symmatch/symmatch/internal/app/servertest"
 )
 
 var binary = flag.String("binary", "", "the matchmaker to test (default: this program's own main)")

@@ -24,8 +24,8 @@ import (
 
 	"github.com/symmatch/symmatch/api/client"
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
-	st "github.com/symmatch/symmatch/internal/servertest"
-	"github.com/symmatch/symmatch/internal/wire"
+	st "github.com/symmatch/symmatch/internal/app/servertest"
+	"github.com/symmatch/symmatch/internal/app/wire"
 )
 
 var methods = pb.File_symmatch_v1_service_proto.Services().Get(0).Methods()

@@ -13,7 +13,7 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
-	st "github.com/symmatch/symmatch/internal/servertest"
+	st "github.com/symmatch/symmatch/internal/app/servertest"
 )
 
 var soak = flag.Duration("soak", 0, "how long TestChurnLevelsOff runs")

@@ -5,7 +5,7 @@ import (
 	"context"
 	"os"
 
-	"github.com/symmatch/symmatch/internal/cli"
+	"github.com/symmatch/symmatch/internal/app/cli"
 )
 
 func main() {

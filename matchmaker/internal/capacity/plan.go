@@ -5,7 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/symmatch/symmatch/classad"
-	"github.com/symmatch/symmatch/internal/eval"
+	"github.com/symmatch/symmatch/internal/lang/eval"
 )
 
 // A Kind says how a resource is divided among claims.

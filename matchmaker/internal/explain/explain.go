@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/symmatch/symmatch/classad"
-	"github.com/symmatch/symmatch/internal/pairing"
+	"github.com/symmatch/symmatch/internal/lang/pairing"
 )
 
 // An Other is an ad opposite the subject.

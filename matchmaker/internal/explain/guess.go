@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/symmatch/symmatch/classad"
-	"github.com/symmatch/symmatch/internal/eval"
+	"github.com/symmatch/symmatch/internal/lang/eval"
 )
 
 // An attempt tries a value for an operand of a leaf or of one of its derivations.

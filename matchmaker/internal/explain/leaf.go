@@ -7,7 +7,7 @@ import (
 	"strconv"
 
 	"github.com/symmatch/symmatch/classad"
-	"github.com/symmatch/symmatch/internal/eval"
+	"github.com/symmatch/symmatch/internal/lang/eval"
 )
 
 // A leaf is a comparison, or another test with no logic in it, that does not have the wanted truth.

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/symmatch/symmatch/classad"
-	"github.com/symmatch/symmatch/internal/eval"
-	"github.com/symmatch/symmatch/internal/pairing"
+	"github.com/symmatch/symmatch/internal/lang/eval"
+	"github.com/symmatch/symmatch/internal/lang/pairing"
 )
 
 // maxMistakes is the most that are reported for one ad.

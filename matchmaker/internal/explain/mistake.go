@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/symmatch/symmatch/classad"
-	"github.com/symmatch/symmatch/internal/eval"
-	"github.com/symmatch/symmatch/internal/pairing"
+	"github.com/symmatch/symmatch/internal/lang/eval"
+	"github.com/symmatch/symmatch/internal/lang/pairing"
 )
 
 // The kinds of [Finding].

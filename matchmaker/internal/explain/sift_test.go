@@ -8,7 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/symmatch/symmatch/classad"
-	"github.com/symmatch/symmatch/internal/exprgen"
+	"github.com/symmatch/symmatch/internal/lang/exprgen"
 	"github.com/symmatch/symmatch/matchmaker/internal/capacity"
 	"github.com/symmatch/symmatch/matchmaker/internal/index"
 )

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/symmatch/symmatch/classad"
-	"github.com/symmatch/symmatch/internal/eval"
+	"github.com/symmatch/symmatch/internal/lang/eval"
 )
 
 // A tally is the values that one term took.

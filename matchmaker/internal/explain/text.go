@@ -7,8 +7,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/symmatch/symmatch/classad"
-	"github.com/symmatch/symmatch/internal/eval"
-	"github.com/symmatch/symmatch/internal/pairing"
+	"github.com/symmatch/symmatch/internal/lang/eval"
+	"github.com/symmatch/symmatch/internal/lang/pairing"
 )
 
 // The most bytes that are shown of a clause, of one inside a sentence, and of a name or a value.

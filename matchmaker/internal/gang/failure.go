@@ -2,7 +2,7 @@ package gang
 
 import (
 	"github.com/symmatch/symmatch/classad"
-	"github.com/symmatch/symmatch/internal/pairing"
+	"github.com/symmatch/symmatch/internal/lang/pairing"
 	"github.com/symmatch/symmatch/matchmaker/internal/capacity"
 	"github.com/symmatch/symmatch/matchmaker/internal/index"
 )

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/symmatch/symmatch/classad"
-	"github.com/symmatch/symmatch/internal/pairing"
+	"github.com/symmatch/symmatch/internal/lang/pairing"
 )
 
 // Gang is not an attribute that the evaluator finds. Each Gang.member.attribute

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/symmatch/symmatch/classad"
-	"github.com/symmatch/symmatch/internal/pairing"
+	"github.com/symmatch/symmatch/internal/lang/pairing"
 )
 
 // A conflict says why a search failed: it would again, as long as these variables

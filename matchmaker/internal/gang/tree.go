@@ -8,7 +8,7 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"github.com/symmatch/symmatch/classad"
-	"github.com/symmatch/symmatch/internal/identity"
+	"github.com/symmatch/symmatch/internal/lang/identity"
 )
 
 // MaxMembers is the most requests that a gang may have.

@@ -6,7 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/symmatch/symmatch/classad"
-	"github.com/symmatch/symmatch/internal/pairing"
+	"github.com/symmatch/symmatch/internal/lang/pairing"
 )
 
 // An attribute is a name that something has read, on either side.

@@ -2,8 +2,8 @@ package index
 
 import (
 	"github.com/symmatch/symmatch/classad"
-	"github.com/symmatch/symmatch/internal/eval"
-	"github.com/symmatch/symmatch/internal/pairing"
+	"github.com/symmatch/symmatch/internal/lang/eval"
+	"github.com/symmatch/symmatch/internal/lang/pairing"
 )
 
 // A batch gives up on a row, which is called spilling it, well short of the

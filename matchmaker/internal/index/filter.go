@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/symmatch/symmatch/classad"
-	"github.com/symmatch/symmatch/internal/pairing"
+	"github.com/symmatch/symmatch/internal/lang/pairing"
 )
 
 // verdicts are those of one conjunct, for the rows that have needed one.

@@ -4,8 +4,8 @@ import (
 	"unsafe"
 
 	"github.com/symmatch/symmatch/classad"
-	"github.com/symmatch/symmatch/internal/eval"
-	"github.com/symmatch/symmatch/internal/pairing"
+	"github.com/symmatch/symmatch/internal/lang/eval"
+	"github.com/symmatch/symmatch/internal/lang/pairing"
 )
 
 // A memo holds what was worked out for one request, and serves every request

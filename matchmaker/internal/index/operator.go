@@ -2,7 +2,7 @@ package index
 
 import (
 	"github.com/symmatch/symmatch/classad"
-	"github.com/symmatch/symmatch/internal/pairing"
+	"github.com/symmatch/symmatch/internal/lang/pairing"
 )
 
 func (b *batch) eval(e *classad.Expr, side pairing.Side, sel selection, out *vector) result {

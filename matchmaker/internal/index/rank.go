@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unsafe"
 
-	"github.com/symmatch/symmatch/internal/pairing"
+	"github.com/symmatch/symmatch/internal/lang/pairing"
 )
 
 // The keys that order matches, most significant first.

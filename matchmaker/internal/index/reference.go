@@ -2,7 +2,7 @@ package index
 
 import (
 	"github.com/symmatch/symmatch/classad"
-	"github.com/symmatch/symmatch/internal/pairing"
+	"github.com/symmatch/symmatch/internal/lang/pairing"
 )
 
 // How a batch finds names. It knows the usual ways, and leaves any name that the

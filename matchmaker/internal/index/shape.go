@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/symmatch/symmatch/classad"
-	"github.com/symmatch/symmatch/internal/eval"
+	"github.com/symmatch/symmatch/internal/lang/eval"
 )
 
 // An expression's shape is all of it but the constants that a batch would reach

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/symmatch/symmatch/classad"
-	"github.com/symmatch/symmatch/internal/pairing"
+	"github.com/symmatch/symmatch/internal/lang/pairing"
 )
 
 // What is past these bounds is left in one piece. They also end a cycle.

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/symmatch/symmatch/classad"
-	"github.com/symmatch/symmatch/internal/pairing"
+	"github.com/symmatch/symmatch/internal/lang/pairing"
 )
 
 // Conjuncts that no family has are mostly logic over a few kinds of comparison.
