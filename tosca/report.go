@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/lang/conjunct"
 	"github.com/symmatch/symmatch/matchmaker"
 	"github.com/symmatch/symmatch/matchmaker/answer"
 )
@@ -252,11 +253,8 @@ func (m *member) wanted() string {
 }
 
 // hasConjunct takes the conjunct as text, since one that was stored has gained parentheses.
-func hasConjunct(e *classad.Expr, conjunct string) bool {
-	if e = e.Unwrap(); e.Op() == classad.OpAnd {
-		return hasConjunct(e.Operands()[0], conjunct) || hasConjunct(e.Operands()[1], conjunct)
-	}
-	return e.String() == conjunct
+func hasConjunct(e *classad.Expr, text string) bool {
+	return slices.ContainsFunc(conjunct.All(e, nil), func(c *classad.Expr) bool { return c.String() == text })
 }
 
 // refusal puts one of a provider's conditions into words: see [compiler.typeAttrs].

@@ -4,14 +4,9 @@ import (
 	"slices"
 
 	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/lang/conjunct"
 	"github.com/symmatch/symmatch/internal/lang/eval"
 	"github.com/symmatch/symmatch/internal/lang/pairing"
-)
-
-// What is past these bounds is left in one piece. They also end a cycle.
-const (
-	maxCuts  = 200
-	maxDepth = 16
 )
 
 // A clause is a part of a Requirements that must be true for the whole to be.
@@ -33,27 +28,20 @@ func (c clause) attribute() classad.Name {
 // absent stands for the Requirements of an ad that has none.
 var absent = classad.Reference("MY", "Requirements")
 
-var (
-	nameMy         = classad.NewName("MY")
-	nameIfThenElse = classad.NewName("ifThenElse")
-)
+var nameIfThenElse = classad.NewName("ifThenElse")
 
-// A cutter cuts a Requirements at each &&, following references to the ad's own expressions.
+// A cutter finds the clauses of one side of the present pair.
 type cutter struct {
 	*probe
 	side pairing.Side
 	// branching has it also enter the branch that a conditional takes in this pair.
 	branching bool
 	// visit must copy the path if it keeps it.
-	visit func(clause)
-	path  []classad.Name
-	cuts  int
-	// fork is the nearest conditional whose branch is being cut.
-	fork *classad.Expr
+	visit    func(clause)
+	splitter conjunct.Splitter
 }
 
 func (c *cutter) run() {
-	c.cuts = 0
 	if def := c.pair.Ad(c.side).Lookup(pairing.Requirements); def != nil {
 		c.cut(def)
 	} else {
@@ -62,57 +50,44 @@ func (c *cutter) run() {
 }
 
 func (c *cutter) cut(e *classad.Expr) {
-	e = e.Unwrap()
-	if v, ok := e.Constant(); ok && v.IsTrue() {
-		return
-	}
-	if c.cuts < maxCuts {
-		c.budget--
-		if e.Op() == classad.OpAnd {
-			c.cuts++
-			c.cut(e.Operands()[0])
-			c.cut(e.Operands()[1])
-			return
-		}
-		if def := c.ownExpression(e); def != nil && len(c.path) < maxDepth {
-			c.path = append(c.path, e.Name())
-			c.cut(def)
-			c.path = c.path[:len(c.path)-1]
-			return
-		}
+	if c.splitter.Lookup == nil {
+		c.splitter.Lookup = c.lookup
 		if c.branching {
-			if branch := c.branch(c.pair.Scope(c.side), e); branch != nil && branch.Unwrap().Op() != classad.OpLiteral {
-				outer := c.fork
-				if c.cuts++; isConditional(e) {
-					c.fork = e
-				}
-				c.cut(branch)
-				c.fork = outer
-				return
-			}
+			c.splitter.Branch = c.takenBranch
 		}
 	}
-	c.visit(clause{e, c.side, c.path})
+	c.splitter.Visit(e, func(part *classad.Expr) {
+		c.budget -= 2 // for the clause, and for the && that joins it to the next
+		c.visit(clause{part, c.side, c.splitter.Path()})
+	})
+}
+
+func (c *cutter) lookup(name classad.Name) *classad.Expr {
+	c.budget--
+	return c.pair.Ad(c.side).Lookup(name)
+}
+
+// takenBranch returns the operand that gives e its value in this pair, unless that is just a value.
+func (c *cutter) takenBranch(e *classad.Expr) *classad.Expr {
+	if branch := c.branch(c.pair.Scope(c.side), e); branch != nil && branch.Unwrap().Op() != classad.OpLiteral {
+		return branch
+	}
+	return nil
+}
+
+// fork returns the nearest conditional in whose branch the clause being visited lies, or nil.
+func (c *cutter) fork() *classad.Expr {
+	for _, e := range slices.Backward(c.splitter.Forks()) {
+		if isConditional(e) {
+			return e
+		}
+	}
+	return nil
 }
 
 // mayCut reports whether an expression might be cut further in some pair.
 func mayCut(e *classad.Expr) bool {
 	return isReference(e) || isConditional(e) || e.Op() == classad.OpElvis || e.Op() == classad.OpAnd
-}
-
-// ownExpression returns what X or MY.X stands for, unless that is just a value.
-func (c *cutter) ownExpression(e *classad.Expr) *classad.Expr {
-	if !isReference(e) {
-		return nil
-	}
-	ad := c.pair.Ad(c.side)
-	if from := e.Operands(); len(from) > 0 && (from[0].Op() != classad.OpReference || !from[0].Name().Is(nameMy) || ad.Lookup(nameMy) != nil) {
-		return nil
-	}
-	if def := ad.Lookup(e.Name()); def != nil && def.Op() != classad.OpLiteral {
-		return def
-	}
-	return nil
 }
 
 func isConditional(e *classad.Expr) bool {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/lang/conjunct"
 )
 
 // An edit's cost says how far it strays from what the user meant. That of a new
@@ -294,7 +295,7 @@ func (p *probe) candidates(l leaf, try attempt) {
 				if p.eval(l.in, operand).IsUndefined() && !isEquality(op) {
 					offer(operand, classad.Int(1))
 				}
-				p.solve(l, operand, bound, maxDepth, try)
+				p.solve(l, operand, bound, conjunct.MaxDepth, try)
 			} else if beside.Kind() < classad.KindList && !beside.IsError() {
 				offer(operand, beside)
 			}
@@ -351,7 +352,7 @@ func (p *probe) solve(l leaf, e *classad.Expr, bound float64, depth int, offer a
 		return
 	}
 	if !isArithmetic(e.Op()) {
-		if isReference(e) || depth == maxDepth {
+		if isReference(e) || depth == conjunct.MaxDepth {
 			for _, to := range around(bound, p.eval(l.in, e).Kind() == classad.KindReal) {
 				offer(l, e, to)
 			}

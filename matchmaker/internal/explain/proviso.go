@@ -9,8 +9,8 @@ func (p *probe) proviso(l leaf) string {
 		// The other ad's clauses were cut out of their conditionals already.
 		c := cutter{probe: p, side: l.clause.side, branching: true}
 		c.visit = func(part clause) {
-			if c.fork != nil && part.expr.Equal(l.clause.expr) {
-				fork = &leaf{expr: c.fork, in: p.theirs(), want: true}
+			if c.fork() != nil && part.expr.Equal(l.clause.expr) {
+				fork = &leaf{expr: c.fork(), in: p.theirs(), want: true}
 			}
 		}
 		c.run()

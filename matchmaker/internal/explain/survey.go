@@ -163,7 +163,6 @@ func (s *surveyor) adopt(refusals []refusal) bool {
 					known = s.eval(s.theirs(), c.expr).IsTrue()
 				}
 			}
-			s.cutter.cuts = 0
 			s.cutter.cut(r.conjunct)
 			s.cutter.visit = s.judge
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/lang/conjunct"
 	"github.com/symmatch/symmatch/internal/lang/pairing"
 )
 
@@ -14,7 +15,6 @@ import (
 // through to the other ad, and the index sees an ordinary comparison.
 
 var (
-	attrMy     = classad.NewName("my")
 	attrOther  = classad.NewName("other")
 	attrTarget = classad.NewName("target")
 )
@@ -38,7 +38,7 @@ func selection(e *classad.Expr) (from *classad.Expr, name string, ok bool) {
 
 // ownAttribute returns n for n and for my.n.
 func ownAttribute(e *classad.Expr) classad.Name {
-	if e.Op() == classad.OpReference || e.Op() == classad.OpSelect && refersTo(e.Operands()[0], attrMy) {
+	if e.Op() == classad.OpReference || e.Op() == classad.OpSelect && refersTo(e.Operands()[0], conjunct.My) {
 		return e.Name()
 	}
 	return classad.Name{}
@@ -71,6 +71,12 @@ func replace(e *classad.Expr, f func(reference) *classad.Expr) *classad.Expr {
 	if ref, ok := referenceIn(e); ok {
 		if replacement := f(ref); replacement != nil {
 			return replacement
+		}
+		return e
+	}
+	if text := evaluatedText(e); text != nil {
+		if replaced := replace(text, f); replaced != text {
+			return replaced
 		}
 		return e
 	}
@@ -110,31 +116,12 @@ func referencesIn(e *classad.Expr) []reference {
 	return refs
 }
 
-// split returns the conjuncts of an ad's Requirements. One that only names an
-// attribute of the ad is replaced by the conjuncts of that.
+// split returns the conjuncts of an ad's Requirements.
 func split(ad *classad.Ad) []*classad.Expr {
-	var conjuncts []*classad.Expr
-	seen := map[classad.Key]bool{}
-	var add func(e *classad.Expr)
-	add = func(e *classad.Expr) {
-		e = e.Unwrap()
-		name := ownAttribute(e)
-		switch {
-		case e.Op() == classad.OpAnd:
-			add(e.Operands()[0])
-			add(e.Operands()[1])
-		case !name.IsZero() && !seen[name.Key()] && ad.Lookup(name) != nil && ad.Lookup(name).Unwrap().Op() == classad.OpAnd:
-			seen[name.Key()] = true
-			add(ad.Lookup(name))
-		default:
-			conjuncts = append(conjuncts, e)
-		}
-	}
 	if requirements := ad.Lookup(pairing.Requirements); requirements != nil {
-		add(requirements)
-		return conjuncts
+		return conjunct.All(requirements, ad.Lookup)
 	}
-	return []*classad.Expr{classad.Literal(classad.Undefined())}
+	return []*classad.Expr{undefined}
 }
 
 func conjunction(terms []*classad.Expr) *classad.Expr {
@@ -152,6 +139,12 @@ func conjunction(terms []*classad.Expr) *classad.Expr {
 func (t *Tree) analyse(m *Member) error {
 	if m.Ad.Lookup(attrGang) != nil {
 		return errors.New("the attribute Gang is reserved")
+	}
+	m.callsEval = findIn(classad.RecordExpr(m.Ad), isEval) != nil
+	if m.callsEval {
+		if err := refuseBuiltText(m.Ad); err != nil {
+			return err
+		}
 	}
 	follows, reads := map[*Member]bool{}, map[*Member]bool{}
 	note := func(ref reference, decides bool) error {
@@ -207,6 +200,9 @@ func (t *Tree) addRule(m *Member, c *classad.Expr) bool {
 	if c.Op() != classad.OpNotEqual && c.Op() != classad.OpIsnt {
 		return false
 	}
+	if m.Ad.Lookup(attrOther) != nil || m.Ad.Lookup(attrTarget) != nil {
+		return false // the name may not mean the resource
+	}
 	for i, side := range c.Operands() {
 		ref, _ := referenceIn(side.Unwrap())
 		mine := c.Operands()[1-i].Unwrap()
@@ -234,7 +230,25 @@ type query struct {
 var (
 	undefined = classad.Literal(classad.Undefined())
 	noGang    = classad.Attribute{Name: attrGang, Expr: undefined}
+	// cyclicGang makes an error of any evaluation that reads it, which not even isError can catch.
+	cyclicGang = classad.Attribute{Name: attrGang, Expr: classad.Reference("Gang")}
 )
+
+// overrides returns what the search changes in a member's ad, given the conjuncts that it is to meet.
+// A member that reads no other stays as written, so that it matches as it would alone.
+func (m *Member) overrides(conjuncts []*classad.Expr) []classad.Attribute {
+	var attrs []classad.Attribute
+	switch {
+	case m.callsEval:
+		attrs = append(attrs, cyclicGang)
+	case len(m.follows) > 0:
+		attrs = append(attrs, noGang)
+	}
+	if len(m.reads) > 0 || m.Ad.Lookup(pairing.Requirements) == nil {
+		attrs = append(attrs, classad.Attribute{Name: pairing.Requirements, Expr: conjunction(conjuncts)})
+	}
+	return attrs
+}
 
 func (s *search) query(m *Member) query {
 	value := func(ref reference) *classad.Expr {
@@ -248,13 +262,13 @@ func (s *search) query(m *Member) query {
 		}
 	}
 	q := query{conjuncts: m.conjuncts}
-	if len(m.reads) > 0 {
+	if len(m.follows) > 0 {
 		q.conjuncts = make([]*classad.Expr, len(m.conjuncts))
 		for i, c := range m.conjuncts {
 			q.conjuncts[i] = replace(c, value)
 		}
 	}
-	attrs := []classad.Attribute{noGang, {Name: pairing.Requirements, Expr: conjunction(q.conjuncts)}}
+	attrs := m.overrides(q.conjuncts)
 	for _, name := range m.dynamic {
 		attrs = append(attrs, classad.Attribute{Name: name, Expr: replace(m.Ad.Lookup(name), value)})
 	}
@@ -265,5 +279,5 @@ func (s *search) query(m *Member) query {
 // relaxed returns a request that matches whatever the member could, wherever the others are.
 func (s *search) relaxed(m *Member) *classad.Ad {
 	conjuncts := slices.DeleteFunc(slices.Clone(m.conjuncts), func(c *classad.Expr) bool { return len(referencesIn(c)) > 0 })
-	return s.pool.Accounts.Dress(m.Ad.With(noGang, classad.Attribute{Name: pairing.Requirements, Expr: conjunction(conjuncts)}))
+	return s.pool.Accounts.Dress(m.Ad.With(m.overrides(conjuncts)...))
 }

@@ -2,6 +2,7 @@ package index
 
 import (
 	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/lang/conjunct"
 	"github.com/symmatch/symmatch/internal/lang/eval"
 	"github.com/symmatch/symmatch/internal/lang/pairing"
 )
@@ -131,7 +132,7 @@ func (b *batch) mop(s source, n int, out *vector) {
 		c.DrewRandom = false
 		out.values[i] = c.Eval(s.side, e)
 		_, depth := c.Evaluator.Cost()
-		nearLimit := depth > classad.MaxReferenceDepth-2*maxSplitDepth && c.Evaluator.Err() == nil
+		nearLimit := depth > classad.MaxReferenceDepth-2*conjunct.MaxDepth && c.Evaluator.Err() == nil
 		if nearLimit || c.DrewRandom && !c.RanOut() {
 			b.doubted[i], b.doubts = true, true
 		}
