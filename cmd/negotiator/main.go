@@ -6,9 +6,10 @@ import (
 	"os"
 
 	"github.com/symmatch/symmatch/internal/app/cli"
+	"github.com/symmatch/symmatch/internal/app/cli/input"
 )
 
 func main() {
-	cli.TuneHeap()
+	input.TuneHeap()
 	os.Exit(cli.Run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }

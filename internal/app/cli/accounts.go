@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -12,6 +11,8 @@ import (
 
 	"github.com/symmatch/symmatch/api/client"
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
+	"github.com/symmatch/symmatch/internal/app/cli/backend"
+	"github.com/symmatch/symmatch/internal/app/cli/terminal"
 )
 
 func accountsCommand() *cobra.Command {
@@ -42,7 +43,9 @@ config. Set it to 0 to go back to the config's.`,
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		edits := false
 		for flag, field := range fields {
-			if edits = edits || cmd.Flags().Changed(flag); !cmd.Flags().Changed(flag) {
+			if cmd.Flags().Changed(flag) {
+				edits = true
+			} else {
 				*field = nil
 			}
 		}
@@ -56,42 +59,23 @@ config. Set it to 0 to go back to the config's.`,
 					return err
 				}
 			}
-			s, err := fetchShares(cmd.Context(), c)
+			pool := backend.Remote{Client: c}
+			all, err := pool.Shares(cmd.Context())
 			if err != nil {
 				return err
 			}
+			s := sharesOf(all)
 			if len(args) > 0 {
 				s.Accounts = slices.DeleteFunc(s.Accounts, func(a account) bool { return a.Name != args[0] })
-				if s.Groups = s.Groups[:0]; len(s.Accounts) == 0 {
-					warn(cmd, "%s has a newcomer's standing", printable(args[0]))
+				s.Groups = s.Groups[:0]
+				if len(s.Accounts) == 0 {
+					warn(cmd, "%s has a newcomer's standing", terminal.Printable(args[0]))
 				}
 			}
 			return s.printAccounts(cmd.OutOrStdout(), *output)
 		})
 	}
 	return cmd
-}
-
-func tallyOf(t *pb.Tally) tally { return tally{t.GetUsage(), int(t.GetClaims()), int(t.GetWaiting())} }
-
-func fetchShares(ctx context.Context, c *client.Client) (*shares, error) {
-	s := &shares{Accounts: []account{}, Groups: []group{}}
-	for req := (&pb.ListAccountsRequest{}); ; {
-		page, err := c.ListAccounts(ctx, req)
-		if err != nil {
-			return nil, err
-		}
-		s.Weight, s.tally = page.Weight, tallyOf(page.Tally)
-		for _, a := range page.Accounts {
-			s.Accounts = append(s.Accounts, account{a.Name, a.Group, a.Priority, a.RealPriority, a.Factor, a.Floor, a.Ceiling, tallyOf(a.Tally)})
-		}
-		for _, g := range page.Groups {
-			s.Groups = append(s.Groups, group{g.Name, g.Quota, g.AcceptSurplus, tallyOf(g.Tally)})
-		}
-		if req.PageToken = page.NextPageToken; req.PageToken == "" {
-			return s, nil
-		}
-	}
 }
 
 func (s *shares) printAccounts(w io.Writer, output string) error {

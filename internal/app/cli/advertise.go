@@ -15,6 +15,8 @@ import (
 	"github.com/symmatch/symmatch/api/client"
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
 	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/app/cli/input"
+	"github.com/symmatch/symmatch/internal/app/cli/terminal"
 	"github.com/symmatch/symmatch/internal/app/wire"
 	"github.com/symmatch/symmatch/internal/lang/identity"
 	"github.com/symmatch/symmatch/matchmaker"
@@ -38,7 +40,7 @@ type advertisement struct {
 // A shipment is the ads of one kind.
 type shipment struct {
 	kind pb.Kind
-	ads  []loadedAd
+	ads  []input.Ad
 }
 
 func advertiseCommand() *cobra.Command {
@@ -83,7 +85,7 @@ by itself.`,
 			if len(names) == 0 && !withInventory {
 				continue
 			}
-			ads, err := files.load(names)
+			ads, err := files.Load(names)
 			if err != nil {
 				return err
 			}
@@ -101,8 +103,8 @@ by itself.`,
 }
 
 // gangAdsFirst keeps a member from reaching the server before its gang, and being granted alone.
-func gangAdsFirst(ads []loadedAd) []loadedAd {
-	var gangs, others []loadedAd
+func gangAdsFirst(ads []input.Ad) []input.Ad {
+	var gangs, others []input.Ad
 	for _, ad := range ads {
 		if matchmaker.IsGangAd(ad.Ad) {
 			gangs = append(gangs, ad)
@@ -186,7 +188,7 @@ func (a *advertisement) send(ctx context.Context, c *client.Client, s shipment, 
 		return nil
 	}
 	session := c.NewSession(ctx, terms, client.Hooks{Left: func(name string, cause pb.Cause) {
-		warn(a.cmd, "%s %s has left the pool: %s", wire.Word(s.kind), printable(name), wire.Word(cause))
+		warn(a.cmd, "%s %s has left the pool: %s", wire.Word(s.kind), terminal.Printable(name), wire.Word(cause))
 		left()
 	}})
 	a.sessions = append(a.sessions, session)
@@ -198,16 +200,16 @@ func (a *advertisement) send(ctx context.Context, c *client.Client, s shipment, 
 	return err
 }
 
-func (a *advertisement) record(kind pb.Kind, ad loadedAd, result *pb.Result) {
+func (a *advertisement) record(kind pb.Kind, ad input.Ad, result *pb.Result) {
 	const mostMessages = 20
 	if result.Failure == nil {
 		a.receipt.add("advertised", wire.Word(kind), result.Name)
 	} else if a.refused++; a.refused <= mostMessages {
 		where := fmt.Sprint(ad.Position)
 		if ad.File == "" { // it is made from an inventory
-			where = printable(ad.Name)
+			where = terminal.Printable(ad.Name)
 		}
-		warn(a.cmd, "%s: %s", where, printable(result.Failure.Message))
+		warn(a.cmd, "%s: %s", where, terminal.Printable(result.Failure.Message))
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/symmatch/symmatch/api/client"
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
+	"github.com/symmatch/symmatch/internal/app/wire/message"
 )
 
 // A listedClaim is a claim as -o json shows it.
@@ -17,7 +18,7 @@ type listedClaim struct {
 	Request   string `json:"request"`
 	Resource  string `json:"resource"`
 	Submitter string `json:"submitter"`
-	holdings
+	listedAmounts
 	Granted  time.Time `json:"granted"`
 	AcceptBy time.Time `json:"accept_by,omitzero"`
 }
@@ -25,9 +26,7 @@ type listedClaim struct {
 func listClaim(c *pb.Claim) *listedClaim {
 	out := &listedClaim{
 		ID: c.Id, Request: c.Request, Resource: c.Resource, Submitter: c.Submitter, Granted: c.Granted.AsTime(),
-	}
-	for _, a := range c.Amounts {
-		out.add(a.Name, a.Quantity, a.Devices)
+		listedAmounts: listAmounts(message.DecodeAmounts(c.Amounts)),
 	}
 	if c.AcceptBy != nil {
 		out.AcceptBy = c.AcceptBy.AsTime()
@@ -75,7 +74,7 @@ func printClaims(w io.Writer, output string, claims []*pb.Claim) error {
 			if c.AcceptBy != nil {
 				granted += " (not accepted yet)"
 			}
-			cells = append(cells, c.Submitter, granted, listClaim(c).takes())
+			cells = append(cells, c.Submitter, granted, amountsText(message.DecodeAmounts(c.Amounts)))
 		}
 		t.row(cells...)
 	}

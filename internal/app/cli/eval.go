@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/app/cli/input"
 	"github.com/symmatch/symmatch/internal/lang/langcase"
 	"github.com/symmatch/symmatch/scope"
 )
@@ -68,8 +69,8 @@ output is its answer: {"type":"integer","value":"3"}.`,
 }
 
 // loadOne returns the only ad of the files, or nil if there are no files.
-func loadOne(l *loader, flag string, files []string) (*classad.Ad, error) {
-	ads, err := l.load(files)
+func loadOne(l *input.Loader, flag string, files []string) (*classad.Ad, error) {
+	ads, err := l.Load(files)
 	switch {
 	case err != nil || len(files) == 0:
 		return nil, err

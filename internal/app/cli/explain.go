@@ -1,22 +1,24 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strconv"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/symmatch/symmatch/classad"
 	"github.com/symmatch/symmatch/classad/adfile"
+	"github.com/symmatch/symmatch/internal/app/cli/backend"
+	"github.com/symmatch/symmatch/internal/app/cli/input"
 	"github.com/symmatch/symmatch/matchmaker"
 )
 
-// An inquiry is a question with its explanation.
-type inquiry struct {
+// An explained is a question with its explanation, ready to print.
+type explained struct {
 	matchmaker.Question
 	matchmaker.Explanation
 	// style is that of the request's file, so that a suggestion can be pasted into it.
@@ -40,7 +42,7 @@ The exit status is 1 if anything that was asked about has no match.`,
   negotiator explain --resource slot1@node7`,
 		Args: takes(0, 1),
 	}
-	flags, server, output, stats := addPoolFlags(cmd), addServerFlags(cmd), addOutputFlag(cmd), addStatsFlag(cmd)
+	flags, output, stats := addPoolFlags(cmd).withRequests().withConfig(), addOutputFlag(cmd), addStatsFlag(cmd)
 	resource := cmd.Flags().String("resource", "", "`name` of one resource to ask about")
 	all := cmd.Flags().Bool("all", false, "show every clause and cause, uncut")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -48,44 +50,55 @@ The exit status is 1 if anything that was asked about has no match.`,
 		if len(args) > 0 {
 			q.Request = args[0]
 		}
-		if len(*flags.requests) == 0 && (flags.onFiles() || q == matchmaker.Question{}) {
+		if !flags.hasRequests() && (flags.onFiles() || q == matchmaker.Question{}) {
 			return usageError(cmd, errors.New("give --requests, or the name of an ad on the server"))
 		}
-		explain := explainOnFiles
-		if !flags.onFiles() {
-			explain = server.explain
-		}
-		inquiries, loaded, err := explain(flags, q)
-		if err != nil {
-			return err
-		}
-		defer stats.print(cmd, loaded)
-		if err := printInquiries(cmd.OutOrStdout(), *output, inquiries, *all); err != nil {
-			return err
-		}
-		if slices.ContainsFunc(inquiries, func(a inquiry) bool { return a.Matches == 0 }) {
-			return errNegative
-		}
-		return nil
+		// Requests in files are each asked about, except that in a pool of files
+		// --resource alone asks why none of them takes that resource.
+		aboutResource := flags.onFiles() && q.Request == "" && q.Resource != ""
+		return flags.use(func(pool backend.Pool) error {
+			requests, err := stats.load(pool)
+			if err != nil {
+				return err
+			}
+			results := []explained{{Question: q}}
+			if flags.hasRequests() && !aboutResource {
+				if results, err = questionsFor(q, requests); err != nil {
+					return err
+				}
+			}
+			if err := explainAll(cmd.Context(), pool, results); err != nil {
+				return err
+			}
+			defer stats.print(cmd)
+			if err := printExplanations(cmd.OutOrStdout(), *output, results, *all); err != nil {
+				return err
+			}
+			if slices.ContainsFunc(results, func(a explained) bool { return a.Matches == 0 }) {
+				return errNegative
+			}
+			return nil
+		})
 	}
 	return cmd
 }
 
-// questionsFor returns q for each of the requests that it is about. A gang ad stands back for its members.
-func questionsFor(q matchmaker.Question, requests []loadedAd) ([]inquiry, error) {
-	var inquiries []inquiry
+// questionsFor returns q for each of the requests that it is about. A gang's ad is
+// left out in favour of its members, unless it is named or is the only request.
+func questionsFor(q matchmaker.Question, requests []input.Ad) ([]explained, error) {
+	var results []explained
 	for _, r := range requests {
-		if name := shown(r.Name); q.Request == name || q.Request == "" && (len(requests) == 1 || !matchmaker.IsGangAd(r.Ad)) {
-			a := inquiry{Question: matchmaker.Question{Request: name, Ad: r.Ad, Resource: q.Resource}}
-			if r.format == adfile.Long {
+		if q.Request == r.Name || q.Request == "" && (len(requests) == 1 || !matchmaker.IsGangAd(r.Ad)) {
+			a := explained{Question: matchmaker.Question{Request: r.Name, Ad: r.Ad, Resource: q.Resource}}
+			if r.Format == adfile.Long {
 				a.style = classad.StyleLong
 			}
-			inquiries = append(inquiries, a)
+			results = append(results, a)
 		}
 	}
 	switch {
-	case len(inquiries) > 0:
-		return inquiries, nil
+	case len(results) > 0:
+		return results, nil
 	case q.Request != "":
 		return nil, fmt.Errorf("--requests has no request named %q", q.Request)
 	default:
@@ -93,45 +106,38 @@ func questionsFor(q matchmaker.Question, requests []loadedAd) ([]inquiry, error)
 	}
 }
 
-func explainOnFiles(flags *poolFlags, q matchmaker.Question) ([]inquiry, time.Time, error) {
-	p, err := flags.open("")
-	if err != nil {
-		return nil, time.Time{}, err
+// explainAll sets the Explanation of each result.
+func explainAll(ctx context.Context, pool backend.Pool, results []explained) error {
+	questions := make([]matchmaker.Question, len(results))
+	for i, a := range results {
+		questions[i] = a.Question
 	}
-	inquiries := []inquiry{{Question: q}}
-	if q.Request == "" && q.Resource != "" {
-		err = p.advertise(matchmaker.Request, p.requests)
-	} else {
-		inquiries, err = questionsFor(q, p.requests)
+	explanations, err := pool.Explain(ctx, questions)
+	for i, e := range explanations {
+		results[i].Explanation = e
 	}
-	for i := 0; i < len(inquiries) && err == nil; i++ {
-		inquiries[i].Explanation, err = p.Explain(p.now, inquiries[i].Question)
-	}
-	for _, costly := range p.Costly() {
-		warnSetAside(flags.cmd, costly.ID, costly.Reason)
-	}
-	return inquiries, p.loaded, err
+	return err
 }
 
-func printInquiries(w io.Writer, output string, inquiries []inquiry, all bool) error {
+func printExplanations(w io.Writer, output string, results []explained, all bool) error {
 	switch output {
 	case outputJSON:
-		listed := make([]listedInquiry, len(inquiries))
-		for i, a := range inquiries {
+		listed := make([]listedExplanation, len(results))
+		for i, a := range results {
 			listed[i] = a.listed()
 		}
 		return writeJSON(w, listed)
 	case outputTSV:
 		t := newTable(w, output)
-		for _, a := range inquiries {
+		for _, a := range results {
 			name := a.Request
 			if name == "" {
 				name = a.Resource
 			}
-			t.row(name, strconv.Itoa(a.Matches), shown(a.Verdict))
+			t.row(name, strconv.Itoa(a.Matches), a.Verdict)
 		}
 		return t.flush()
 	default:
-		return printReports(w, inquiries, all)
+		return printReports(w, results, all)
 	}
 }

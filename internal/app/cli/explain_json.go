@@ -1,7 +1,7 @@
 package cli
 
-// A listedInquiry is an inquiry as JSON has it.
-type listedInquiry struct {
+// A listedExplanation gives the keys of -o json. Nothing reads it but the encoder.
+type listedExplanation struct {
 	Request     string             `json:"request,omitempty"`
 	Resource    string             `json:"resource,omitempty"`
 	Verdict     string             `json:"verdict"`
@@ -48,9 +48,9 @@ type listedStage struct {
 	Left      int      `json:"left"`
 }
 
-func (a inquiry) listed() listedInquiry {
-	l := listedInquiry{
-		Request: a.Request, Resource: a.Resource, Verdict: shown(a.Verdict),
+func (a explained) listed() listedExplanation {
+	l := listedExplanation{
+		Request: a.Request, Resource: a.Resource, Verdict: a.Verdict,
 		Matches: a.Matches, Total: a.Total, Examined: a.Examined, OnceDrained: a.OnceDrained,
 		Causes: []listedObstacle{}, Suggestions: []listedSuggestion{}, Findings: []listedFinding{}, Funnel: []listedStage{},
 	}
@@ -64,7 +64,7 @@ func (a inquiry) listed() listedInquiry {
 		l.Funnel = append(l.Funnel, listedStage{s.Side.String(), s.Path, s.Clause, s.Variants, s.False, s.Undefined, s.Error, s.Left})
 	}
 	if a.Waits.Kind != 0 {
-		l.Reason, l.Detail = a.Waits.Kind.String(), shown(a.Waits.Detail)
+		l.Reason, l.Detail = a.Waits.Kind.String(), a.Waits.Detail
 	}
 	for _, s := range a.Suggestions {
 		set := map[string]string{}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/symmatch/symmatch/internal/app/cli/terminal"
 	"github.com/symmatch/symmatch/matchmaker"
 )
 
@@ -27,9 +28,9 @@ type page struct {
 	all bool
 }
 
-func printReports(w io.Writer, inquiries []inquiry, all bool) error {
+func printReports(w io.Writer, results []explained, all bool) error {
 	r := page{bufio.NewWriter(w), all}
-	for i, a := range inquiries {
+	for i, a := range results {
 		if i > 0 {
 			r.line("\n" + strings.Repeat("─", reportWidth) + "\n")
 		}
@@ -43,7 +44,7 @@ func (r page) line(text string) { fmt.Fprintln(r, strings.TrimRight(text, " ")) 
 // paragraph wraps a text. Lines after the first are indented as far as hang.
 func (r page) paragraph(first, hang, text string) {
 	line := first
-	for i, word := range strings.Split(printable(shown(text)), " ") {
+	for i, word := range strings.Split(terminal.Printable(text), " ") {
 		switch {
 		case i == 0:
 		case utf8.RuneCountInString(line+word) >= reportWidth:
@@ -57,7 +58,7 @@ func (r page) paragraph(first, hang, text string) {
 	r.line(line)
 }
 
-func (r page) explanation(a inquiry) {
+func (r page) explanation(a explained) {
 	// The main cause starts a line, and its details come straight after it.
 	opening, closing := a.Verdict, ""
 	if len(a.Causes) > 0 {
@@ -88,7 +89,7 @@ func (r page) explanation(a inquiry) {
 		r.paragraph("  ", "    ", fmt.Sprintf("%s: %d would match", s.Summary, s.Matches))
 		for _, attr := range s.Set {
 			if r.all {
-				r.line("      " + printable(attr.Name.Quoted()+" = "+string(attr.Expr.Append(nil, a.style))))
+				r.line("      " + terminal.Printable(attr.Name.Quoted()+" = "+string(attr.Expr.Append(nil, a.style))))
 			}
 		}
 	}
@@ -103,7 +104,7 @@ func (r page) explanation(a inquiry) {
 
 // funnel prints a table for each side. A bar is solid for the pairs that are left,
 // and shaded for the others that pass that clause.
-func (r page) funnel(a inquiry) {
+func (r page) funnel(a explained) {
 	if len(a.Funnel) == 0 || a.Examined == 0 {
 		return
 	}
@@ -182,9 +183,9 @@ func barLength(part, whole int) int { return (part*barWidth + whole - 1) / whole
 
 func stageText(s matchmaker.Stage) string {
 	if len(s.Path) == 0 {
-		return printable(s.Clause)
+		return terminal.Printable(s.Clause)
 	}
-	return printable(s.Path[len(s.Path)-1] + ": " + s.Clause)
+	return terminal.Printable(s.Path[len(s.Path)-1] + ": " + s.Clause)
 }
 
 func failures(s matchmaker.Stage) string {

@@ -12,6 +12,7 @@ import (
 
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
 	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/app/cli/input"
 	"github.com/symmatch/symmatch/internal/app/policy"
 )
 
@@ -102,7 +103,20 @@ func addOutputFlag(cmd *cobra.Command, further ...string) *string {
 
 // addFilesFlag adds a flag that names a file, and may repeat.
 func addFilesFlag(cmd *cobra.Command, name, what string) *[]string {
-	return cmd.Flags().StringArray(name, nil, "`file` of "+what+"; - is standard input")
+	files := new([]string)
+	addFilesFlagVar(cmd, files, name, what)
+	return files
+}
+
+// addFilesFlagVar is addFilesFlag for a variable that exists.
+func addFilesFlagVar(cmd *cobra.Command, files *[]string, name, what string) {
+	cmd.Flags().StringArrayVar(files, name, nil, "`file` of "+what+"; - is standard input")
+}
+
+// newLoader adds --format, and returns the reader of the command's files.
+func newLoader(cmd *cobra.Command) *input.Loader {
+	format := addChoiceFlag(cmd, "format", "", "how the files of ads are written", "auto", "long", "new", "json", "jsonl", "xml")
+	return &input.Loader{Streams: cmd, Format: format}
 }
 
 // parseArgument parses an expression from the command line. Errors give the

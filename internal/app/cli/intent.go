@@ -12,7 +12,9 @@ import (
 
 	"github.com/symmatch/symmatch/api/client"
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
+	"github.com/symmatch/symmatch/internal/app/cli/terminal"
 	"github.com/symmatch/symmatch/internal/app/wire"
+	"github.com/symmatch/symmatch/internal/app/wire/message"
 	"github.com/symmatch/symmatch/matchmaker"
 	"github.com/symmatch/symmatch/matchmaker/answer"
 )
@@ -48,16 +50,22 @@ the intent, whether or not it can be satisfied yet.`,
 	}
 	templates, server, output := addToscaFlags(cmd, newLoader(cmd)).withInputs(), addServerFlags(cmd), addOutputFlag(cmd, outputDot)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		gang, err := templates.gangMessage(args[1])
+		loaded, err := templates.gang(args[1])
 		if err != nil {
 			return err
 		}
-		return server.useForGang(func(c *client.Client) error {
+		gang, err := loaded.Message()
+		if err != nil {
+			return err
+		}
+		return server.use(func(c *client.Client) error {
 			resp, err := c.ApplyIntent(cmd.Context(), &pb.ApplyIntentRequest{Name: args[0], Gang: gang})
 			if err != nil {
 				return err
 			}
-			warnAll(cmd, resp.Warnings)
+			for _, warning := range resp.Warnings {
+				warn(cmd, "%s", terminal.Printable(warning))
+			}
 			return printIntent(cmd, c, args[0], *output)
 		})
 	}
@@ -125,7 +133,7 @@ type listedRepair struct {
 }
 
 func listIntent(in *pb.Intent) *listedIntent {
-	out := &listedIntent{Report: reportOf(in.Report), State: matchmaker.IntentState(in.State).String(), Since: in.Since.AsTime(), Owner: in.Owner}
+	out := &listedIntent{Report: message.DecodeReport(in.Report), State: matchmaker.IntentState(in.State).String(), Since: in.Since.AsTime(), Owner: in.Owner}
 	if r := in.LastRepair; r != nil {
 		out.LastRepair = &listedRepair{wire.Word(r.Occasion), wire.Word(r.Cause), r.Resource, r.Started.AsTime(), r.Took.AsDuration().Seconds(), r.Moves, r.Firings}
 	}
@@ -152,11 +160,11 @@ func (r *listedRepair) printDetails(w io.Writer) {
 		return name
 	}
 	for _, m := range r.Moves {
-		fmt.Fprintln(w, printable(fmt.Sprintf("  %s: %s -> %s", m.Member, orNone(m.From), orNone(m.To))))
+		fmt.Fprintln(w, terminal.Printable(fmt.Sprintf("  %s: %s -> %s", m.Member, orNone(m.From), orNone(m.To))))
 	}
 	for _, f := range r.Firings {
 		for _, a := range f.Actions {
-			fmt.Fprintln(w, printable(fmt.Sprintf("  trigger %s on %s: %s: %s", f.Trigger, f.Node, a.Kind, a.Value)))
+			fmt.Fprintln(w, terminal.Printable(fmt.Sprintf("  trigger %s on %s: %s: %s", f.Trigger, f.Node, a.Kind, a.Value)))
 		}
 	}
 }
@@ -173,13 +181,13 @@ func printIntent(cmd *cobra.Command, c *client.Client, name, output string) erro
 	case outputDot:
 		in.Name += ": " + in.State
 	case outputTable:
-		fmt.Fprintf(w, "%s is %s, since %s\n\n", printable(name), in.State, in.Since.Local().Format(time.DateTime))
+		fmt.Fprintf(w, "%s is %s, since %s\n\n", terminal.Printable(name), in.State, in.Since.Local().Format(time.DateTime))
 	}
 	if err := printReport(cmd, output, in.Report); err != nil {
 		return err
 	}
 	if r := in.LastRepair; r != nil && output == outputTable && r.Occasion != matchmaker.OccasionApplied.String() {
-		fmt.Fprintf(w, "\nLast repair: %s at %s, and it took %.1f ms\n", printable(r.summary()), r.Started.Local().Format(time.DateTime), 1000*r.Seconds)
+		fmt.Fprintf(w, "\nLast repair: %s at %s, and it took %.1f ms\n", terminal.Printable(r.summary()), r.Started.Local().Format(time.DateTime), 1000*r.Seconds)
 		r.printDetails(w)
 	}
 	return nil

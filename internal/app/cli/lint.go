@@ -1,23 +1,20 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"math"
-	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/symmatch/symmatch/classad"
-	"github.com/symmatch/symmatch/matchmaker"
+	"github.com/symmatch/symmatch/internal/app/cli/backend"
+	"github.com/symmatch/symmatch/internal/app/cli/terminal"
 )
 
-// A fault is a finding at its place in a file.
-type fault struct {
+// A listedMistake is a mistake as -o json shows it.
+type listedMistake struct {
 	File   string `json:"file"`
 	Line   int    `json:"line"`
 	Column int    `json:"column"`
@@ -39,33 +36,18 @@ The exit status is 1 if anything is found.`,
   negotiator lint job.ad --resources pool.ads`,
 		Args: takes(1, math.MaxInt),
 	}
-	flags := &poolFlags{
-		cmd: cmd, files: newLoader(cmd), now: addNowFlag(cmd),
-		resources: addFilesFlag(cmd, "resources", "resource ads to check requests against"),
-		requests:  addFilesFlag(cmd, "requests", "request ads to check resources against"),
-	}
-	output := addOutputFlag(cmd)
+	pool := &backend.Local{Loader: newLoader(cmd)}
+	addFilesFlagVar(cmd, &pool.ResourceFiles, "resources", "resource ads to check requests against")
+	addFilesFlagVar(cmd, &pool.RequestFiles, "requests", "request ads to check resources against")
+	now, output := addNowFlag(cmd), addOutputFlag(cmd)
 	cmd.MarkFlagsMutuallyExclusive("resources", "requests")
 	cmd.RunE = func(cmd *cobra.Command, files []string) error {
-		p, err := flags.open("")
-		if err != nil {
+		pool.Now = now.Time
+		if err := pool.OpenWithRequests(); err != nil {
 			return err
 		}
-		if err := p.advertise(matchmaker.Request, p.requests); err != nil {
-			return err
-		}
-		flags.files.locate = true
-		faults := []fault{}
-		for _, file := range files {
-			err := flags.files.each([]string{file}, func(ad loadedAd) error {
-				faults = append(faults, p.lint(ad)...)
-				return nil
-			})
-			if err != nil {
-				return errors.Join(printFaults(cmd.OutOrStdout(), *output, faults), err)
-			}
-		}
-		if err := printFaults(cmd.OutOrStdout(), *output, faults); err != nil || len(faults) == 0 {
+		mistakes, readErr := pool.Lint(cmd.Context(), files)
+		if err := errors.Join(printMistakes(cmd.OutOrStdout(), *output, mistakes), readErr); err != nil || len(mistakes) == 0 {
 			return err
 		}
 		return errNegative
@@ -73,30 +55,20 @@ The exit status is 1 if anything is found.`,
 	return cmd
 }
 
-func (p *localPool) lint(ad loadedAd) []fault {
-	kind := matchmaker.Request
-	if myType, _ := ad.Ad.Value("MyType").AsString(); len(p.requests) > 0 || len(p.resources) == 0 && strings.EqualFold(myType, "Machine") {
-		kind = matchmaker.Resource
-	}
-	var faults []fault
-	for _, f := range p.Lint(p.now, kind, ad.Ad) {
-		at := ad.PositionOf(classad.NewName(f.Attribute))
-		faults = append(faults, fault{at.File, at.Line, at.Column, listedFinding(f)})
-	}
-	slices.SortStableFunc(faults, func(a, b fault) int { return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column)) })
-	return faults
-}
-
-func printFaults(w io.Writer, output string, faults []fault) error {
+func printMistakes(w io.Writer, output string, mistakes []backend.Mistake) error {
 	if output == outputJSON {
-		return writeJSON(w, faults)
+		listed := make([]listedMistake, len(mistakes))
+		for i, m := range mistakes {
+			listed[i] = listedMistake{m.File, m.Line, m.Column, listedFinding(m.Finding)}
+		}
+		return writeJSON(w, listed)
 	}
 	t := newTable(w, outputTSV)
-	for _, f := range faults {
+	for _, m := range mistakes {
 		if output == outputTSV {
-			t.row(f.File, strconv.Itoa(f.Line), strconv.Itoa(f.Column), f.Kind, f.Message)
+			t.row(m.File, strconv.Itoa(m.Line), strconv.Itoa(m.Column), m.Kind, m.Message)
 		} else {
-			t.row(fmt.Sprintf("%s:%d:%d: %s", f.File, f.Line, f.Column, printable(f.Message)))
+			t.row(fmt.Sprintf("%s:%d:%d: %s", m.File, m.Line, m.Column, terminal.Printable(m.Message)))
 		}
 	}
 	return t.flush()

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"io"
 	"math"
@@ -8,6 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/app/cli/backend"
+	"github.com/symmatch/symmatch/internal/app/cli/input"
 	"github.com/symmatch/symmatch/matchmaker"
 )
 
@@ -51,32 +55,54 @@ requests are tried against the server's pool.`,
   negotiator match --requests jobs.ads --top 5`,
 		Args: onlyFlags,
 	}
-	flags, server, output, stats := addPoolFlags(cmd), addServerFlags(cmd), addOutputFlag(cmd), addStatsFlag(cmd)
+	flags, output, stats := addPoolFlags(cmd).withRequests().withConfig(), addOutputFlag(cmd), addStatsFlag(cmd)
 	top := cmd.Flags().Int("top", 1, "list this many of the best resources in the table and in JSON")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if len(*flags.requests) == 0 {
+		if !flags.hasRequests() {
 			return usageError(cmd, errors.New("give --requests"))
 		}
 		if *top < 1 {
 			return usageError(cmd, errors.New("--top must be 1 or more"))
 		}
-		match := matchOnFiles
-		if !flags.onFiles() {
-			match = server.match
-		}
-		results, loaded, err := match(flags, *top)
-		if err != nil {
-			return err
-		}
-		for _, r := range results {
-			if r.SetAside != "" {
-				warnSetAside(cmd, matchmaker.ID{Kind: matchmaker.Request, Name: r.Request}, r.SetAside)
+		return flags.use(func(pool backend.Pool) error {
+			requests, err := stats.load(pool)
+			if err != nil {
+				return err
 			}
-		}
-		defer stats.print(cmd, loaded)
-		return printMatches(cmd.OutOrStdout(), *output, results)
+			results, err := matchAll(cmd.Context(), pool, requests, *top)
+			if err != nil {
+				return err
+			}
+			for _, r := range results {
+				if r.SetAside != "" {
+					warnSetAside(cmd, matchmaker.ID{Kind: matchmaker.Request, Name: r.Request}, r.SetAside)
+				}
+			}
+			defer stats.print(cmd)
+			return printMatches(cmd.OutOrStdout(), *output, results)
+		})
 	}
 	return cmd
+}
+
+func matchAll(ctx context.Context, pool backend.Pool, requests []input.Ad, top int) ([]matchResult, error) {
+	ads := make([]*classad.Ad, len(requests))
+	for i, request := range requests {
+		ads[i] = request.Ad
+	}
+	matches, err := pool.Match(ctx, ads, top)
+	if err != nil {
+		return nil, err
+	}
+	results := make([]matchResult, len(matches))
+	for i, m := range matches {
+		r := matchResult{Request: requests[i].Name, Matches: m.Count, SetAside: m.SetAside, Candidates: make([]candidate, len(m.Best))}
+		for j, c := range m.Best {
+			r.Candidates[j] = candidate{c.Resource, rank(c.PreRank), rank(c.RequestRank), rank(c.ResourceRank), rank(c.PostRank), c.Free}
+		}
+		results[i] = r
+	}
+	return results, nil
 }
 
 func printMatches(w io.Writer, output string, results []matchResult) error {

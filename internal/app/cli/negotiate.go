@@ -5,34 +5,12 @@ import (
 	"errors"
 	"io"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/symmatch/symmatch/internal/app/cli/backend"
 	"github.com/symmatch/symmatch/matchmaker"
 )
-
-// An outcome says which resource a request has, or why it waits.
-type outcome struct {
-	Request  string  `json:"request"`
-	Resource *string `json:"resource"`
-	holdings
-	Reason string `json:"reason,omitempty"`
-	Detail string `json:"detail,omitempty"`
-}
-
-// A negotiation is the result of a cycle.
-type negotiation struct {
-	outcomes []outcome
-	shares   *shares // nil if they were not asked for
-	loaded   time.Time
-}
-
-// wanted says which parts of a negotiation are printed. Amounts, reasons and shares take time.
-type wanted struct {
-	order           string
-	details, shares bool
-}
 
 func negotiateCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -48,72 +26,42 @@ Resources that a dump shows as claimed, and jobs that are not idle, are passed o
   negotiator negotiate --resources pool.ads --requests jobs.ads --config quotas.yaml --summary`,
 		Args: onlyFlags,
 	}
-	flags, server, output, stats := addPoolFlags(cmd), addServerFlags(cmd), addOutputFlag(cmd), addStatsFlag(cmd)
+	flags, output, stats := addPoolFlags(cmd).withRequests().withConfig(), addOutputFlag(cmd), addStatsFlag(cmd)
+	flags.onlyOnFiles = []string{"requests", "config", "order", "now"}
 	order := addChoiceFlag(cmd, "order", "", "serve submitters by fair share, or requests as they come", "fair", "input")
 	summary := cmd.Flags().Bool("summary", false, "print only what each submitter and group got")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		want := wanted{details: *output != outputTSV && !*summary, shares: *output == outputTable || *summary}
+		if flags.onFiles() && !flags.hasRequests() {
+			return usageError(cmd, errors.New("give --requests too"))
+		}
 		if cmd.Flags().Changed("order") {
-			want.order = *order
+			flags.local.Order = *order
 		}
-		negotiate := negotiateOnFiles
-		if !flags.onFiles() {
-			negotiate = server.negotiate
-		}
-		n, err := negotiate(flags, want)
-		if err != nil {
-			return err
-		}
-		defer stats.print(cmd, n.loaded)
-		if *summary {
-			return n.shares.printSummary(cmd.OutOrStdout(), *output)
-		}
-		return n.print(cmd.OutOrStdout(), *output)
-	}
-	return cmd
-}
-
-func negotiateOnFiles(flags *poolFlags, want wanted) (negotiation, error) {
-	if len(*flags.requests) == 0 {
-		return negotiation{}, usageError(flags.cmd, errors.New("give --requests too"))
-	}
-	p, err := flags.open(want.order)
-	if err == nil {
-		err = p.advertise(matchmaker.Request, p.requests)
-	}
-	if err != nil {
-		return negotiation{}, err
-	}
-	for _, change := range p.Negotiate(p.now) {
-		if s, ok := change.(matchmaker.SetAside); ok {
-			warnSetAside(flags.cmd, s.ID, s.Reason)
-		}
-	}
-	resources, requests := p.PassedOver()
-	warnPassedOver(flags.cmd, resources, requests)
-	n := negotiation{outcomes: make([]outcome, len(p.requests)), loaded: p.loaded}
-	for i, request := range p.requests {
-		o := &n.outcomes[i]
-		o.Request = shown(request.Name)
-		if claims := p.ClaimsOf(matchmaker.ID{Kind: matchmaker.Request, Name: request.Name}); len(claims) > 0 {
-			o.Resource = new(shown(claims[0].Resource))
-			for _, a := range claims[0].Amounts {
-				if want.details {
-					o.add(a.Name, a.Quantity, a.Devices)
+		// Reasons and shares take time, so they are asked for only if they are printed.
+		withReasons, withShares := *output != outputTSV && !*summary, *output == outputTable || *summary
+		return flags.use(func(pool backend.Pool) error {
+			if _, err := stats.load(pool); err != nil {
+				return err
+			}
+			n, err := pool.Negotiate(cmd.Context(), withReasons)
+			if err != nil {
+				return err
+			}
+			warnPassedOver(cmd, n.PassedOver.Resources, n.PassedOver.Requests)
+			var shares matchmaker.Shares
+			if withShares {
+				if shares, err = pool.Shares(cmd.Context()); err != nil {
+					return err
 				}
 			}
-		} else if want.details {
-			reason, err := p.Why(p.now, request.Name)
-			if err != nil {
-				return n, err
+			defer stats.print(cmd)
+			if *summary {
+				return sharesOf(shares).printSummary(cmd.OutOrStdout(), *output)
 			}
-			o.Reason, o.Detail = reason.Kind.String(), shown(reason.Detail)
-		}
+			return printOutcomes(cmd.OutOrStdout(), *output, n.Outcomes, shares)
+		})
 	}
-	if want.shares {
-		n.shares = sharesOf(p.Shares(p.now))
-	}
-	return n, nil
+	return cmd
 }
 
 func warnPassedOver(cmd *cobra.Command, resources, requests int) {
@@ -129,20 +77,20 @@ func warnPassedOver(cmd *cobra.Command, resources, requests int) {
 	}
 }
 
-func (n negotiation) print(w io.Writer, output string) error {
+// printOutcomes prints a row for each request. A table ends with the shares.
+func printOutcomes(w io.Writer, output string, outcomes []backend.Outcome, shares matchmaker.Shares) error {
 	if output == outputJSON {
-		return writeJSON(w, n.outcomes)
+		return writeJSON(w, listOutcomes(outcomes))
 	}
 	t := newTable(w, output, "Request", "Resource", "Detail")
-	for _, o := range n.outcomes {
-		resource := *cmp.Or(o.Resource, new("-"))
+	for _, o := range outcomes {
 		switch {
 		case output == outputTSV:
-			t.row(o.Request, resource)
-		case o.Resource == nil:
-			t.row(o.Request, resource, o.Reason+": "+o.Detail)
+			t.row(o.Request, cmp.Or(o.Resource, "-"))
+		case o.Resource == "":
+			t.row(o.Request, "-", o.Reason.String())
 		default:
-			t.row(o.Request, resource, cmp.Or(o.takes(), "-"))
+			t.row(o.Request, o.Resource, cmp.Or(amountsText(o.Amounts), "-"))
 		}
 	}
 	if err := t.flush(); err != nil || output == outputTSV {
@@ -151,5 +99,28 @@ func (n negotiation) print(w io.Writer, output string) error {
 	if _, err := io.WriteString(w, "\n"); err != nil {
 		return err
 	}
-	return n.shares.printSummary(w, output)
+	return sharesOf(shares).printSummary(w, output)
+}
+
+// A listedOutcome is an outcome as -o json shows it.
+type listedOutcome struct {
+	Request  string  `json:"request"`
+	Resource *string `json:"resource"`
+	listedAmounts
+	Reason string `json:"reason,omitempty"`
+	Detail string `json:"detail,omitempty"`
+}
+
+func listOutcomes(outcomes []backend.Outcome) []listedOutcome {
+	listed := make([]listedOutcome, len(outcomes))
+	for i, o := range outcomes {
+		listed[i] = listedOutcome{Request: o.Request, listedAmounts: listAmounts(o.Amounts), Detail: o.Reason.Detail}
+		if o.Resource != "" {
+			listed[i].Resource = new(o.Resource)
+		}
+		if o.Reason.Kind != 0 {
+			listed[i].Reason = o.Reason.Kind.String()
+		}
+	}
+	return listed
 }

@@ -6,14 +6,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"strconv"
 	"strings"
 	"text/tabwriter"
-	"unicode"
-	"unicode/utf8"
 
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
 	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/app/cli/terminal"
 )
 
 // The values of -o that every command takes.
@@ -47,7 +45,7 @@ var escapeTSV = strings.NewReplacer("\t", `\t`, "\n", `\n`, "\r", `\r`)
 func (t *table) row(cells ...string) {
 	out, escape := io.Writer(t.out), escapeTSV.Replace
 	if t.columns != nil {
-		out, escape = t.columns, printable
+		out, escape = t.columns, terminal.Printable
 	}
 	for i, cell := range cells {
 		if i > 0 {
@@ -69,14 +67,6 @@ func (t *table) flush() error {
 		}
 	}
 	return t.out.Flush()
-}
-
-// printable escapes whatever in a text could move a terminal's cursor or break a column.
-func printable(text string) string {
-	if utf8.ValidString(text) && !strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsGraphic(r) }) {
-		return text
-	}
-	return strconv.QuoteToGraphic(text)
 }
 
 // cell returns a value as a table shows it: a string has no quotes.

@@ -9,9 +9,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/symmatch/symmatch/api/client"
 	"github.com/symmatch/symmatch/classad"
 	"github.com/symmatch/symmatch/classad/adfile"
+	"github.com/symmatch/symmatch/internal/app/cli/backend"
+	"github.com/symmatch/symmatch/internal/app/cli/input"
+	"github.com/symmatch/symmatch/internal/app/cli/terminal"
+	"github.com/symmatch/symmatch/matchmaker"
 	"github.com/symmatch/symmatch/scope"
 )
 
@@ -38,12 +41,12 @@ and show their definitions.`,
   negotiator query --resources pool.ads.gz -o json`,
 		Args: onlyFlags,
 	}
-	resources, requests := addFilesFlag(cmd, "resources", "resource ads"), addFilesFlag(cmd, "requests", "request ads")
-	files, server := newLoader(cmd), addServerFlags(cmd)
+	flags := addPoolFlags(cmd).withRequests()
+	flags.onFiles = func() bool { return len(flags.local.ResourceFiles) > 0 || flags.hasRequests() }
 	q := query{
 		kind:   addChoiceFlag(cmd, "kind", "", "which ads to list", "resources", "requests"),
 		output: addOutputFlag(cmd, "long", "new", "xml", "jsonl"),
-		now:    addNowFlag(cmd),
+		now:    flags.now,
 	}
 	constraint := cmd.Flags().String("constraint", "", "list only the ads in which this `expression` is true")
 	sort := cmd.Flags().String("sort", "", "order by this `expression`, least first")
@@ -53,27 +56,22 @@ and show their definitions.`,
 		if err := q.parse(cmd, *constraint, *sort); err != nil {
 			return err
 		}
-		if len(*resources) == 0 && len(*requests) == 0 {
-			return server.use(func(c *client.Client) error {
-				ads, err := q.onServer(cmd.Context(), c)
-				if err != nil {
-					return err
-				}
-				return q.print(cmd, q.arrange(ads))
-			})
+		if flags.onFiles() {
+			files := map[string][]string{"resources": flags.local.ResourceFiles, "requests": flags.local.RequestFiles}
+			if !cmd.Flags().Changed("kind") && len(files["resources"]) == 0 {
+				*q.kind = "requests"
+			}
+			if len(files[*q.kind]) == 0 {
+				return usageError(cmd, fmt.Errorf("--kind %s on files needs --%[1]s", *q.kind))
+			}
 		}
-		if !cmd.Flags().Changed("kind") && len(*resources) == 0 {
-			*q.kind = "requests"
-		}
-		source := map[string][]string{"resources": *resources, "requests": *requests}[*q.kind]
-		if len(source) == 0 {
-			return usageError(cmd, fmt.Errorf("--kind %s on files needs --%[1]s", *q.kind))
-		}
-		ads, err := q.onFiles(files, source)
-		if err != nil {
-			return err
-		}
-		return q.print(cmd, q.arrange(ads))
+		return flags.use(func(pool backend.Pool) error {
+			ads, err := pool.Query(cmd.Context(), q.selection())
+			if err != nil {
+				return err
+			}
+			return q.print(cmd, q.arrange(ads))
+		})
 	}
 	return cmd
 }
@@ -102,27 +100,32 @@ func (q *query) eval(ad *classad.Ad, e *classad.Expr) classad.Value {
 	return scope.Pair{Left: ad, Now: q.now.Time}.Eval(scope.Left, e)
 }
 
-// onFiles returns the ads that satisfy the constraint.
-func (q *query) onFiles(l *loader, files []string) ([]loadedAd, error) {
-	var ads []loadedAd
-	err := l.each(files, func(ad loadedAd) error {
-		full := q.sort == nil && q.limit > 0 && len(ads) == q.limit
-		if !full && (q.constraint == nil || q.eval(ad.Ad, q.constraint).IsTrue()) {
-			ads = append(ads, ad)
-		}
-		return nil
-	})
-	return ads, err
+// selection asks for the ads that satisfy the constraint, with as much of each as
+// is needed to sort and print it.
+func (q *query) selection() backend.Query {
+	s := backend.Query{Kind: matchmaker.Resource, Constraint: q.constraint, Now: q.now.Time}
+	if *q.kind == "requests" {
+		s.Kind = matchmaker.Request
+	}
+	if q.sort != nil {
+		return s // sorting needs every ad, and may read any attribute
+	}
+	s.Limit, s.Attributes = q.limit, q.attrs
+	s.OnlyValues = *q.output == outputTable || *q.output == outputTSV
+	if s.OnlyValues && len(q.attrs) == 0 {
+		s.Attributes = usualColumns
+	}
+	return s
 }
 
 // arrange applies --sort and --limit.
-func (q *query) arrange(ads []loadedAd) []loadedAd {
+func (q *query) arrange(ads []input.Ad) []input.Ad {
 	if q.sort != nil {
 		keys := make(map[*classad.Ad]classad.Value, len(ads))
 		for _, ad := range ads {
 			keys[ad.Ad] = q.eval(ad.Ad, q.sort)
 		}
-		slices.SortStableFunc(ads, func(a, b loadedAd) int { return compareKeys(keys[a.Ad], keys[b.Ad]) })
+		slices.SortStableFunc(ads, func(a, b input.Ad) int { return compareKeys(keys[a.Ad], keys[b.Ad]) })
 	}
 	if q.limit > 0 {
 		ads = ads[:min(q.limit, len(ads))]
@@ -149,7 +152,7 @@ func compareKeys(a, b classad.Value) int {
 	}
 }
 
-func (q *query) print(cmd *cobra.Command, ads []loadedAd) error {
+func (q *query) print(cmd *cobra.Command, ads []input.Ad) error {
 	for _, name := range q.attrs {
 		if len(ads) > 0 && !anyHas(ads, name) {
 			warn(cmd, "warning: no ad listed has an attribute %q", name)
@@ -170,14 +173,14 @@ func (q *query) print(cmd *cobra.Command, ads []loadedAd) error {
 			shown = classad.New(classad.Attr(q.attrs[0], classad.Undefined())) // or the ad would vanish
 		}
 		if err := out.Write(shown); err != nil {
-			return fmt.Errorf("%s: %w", printable(ad.Name), err)
+			return fmt.Errorf("%s: %w", terminal.Printable(ad.Name), err)
 		}
 	}
 	return out.Close()
 }
 
-func anyHas(ads []loadedAd, attribute string) bool {
-	return slices.ContainsFunc(ads, func(ad loadedAd) bool { return ad.Ad.Get(attribute) != nil })
+func anyHas(ads []input.Ad, attribute string) bool {
+	return slices.ContainsFunc(ads, func(ad input.Ad) bool { return ad.Ad.Get(attribute) != nil })
 }
 
 // project keeps the attributes of --attrs, as the ad spells them.
@@ -204,7 +207,7 @@ var usualColumns = []string{
 	"Owner", "JobStatus", "RequestCpus", "RequestMemory", "RequestGPUs",
 }
 
-func (q *query) printValues(w io.Writer, ads []loadedAd) error {
+func (q *query) printValues(w io.Writer, ads []input.Ad) error {
 	var header []string
 	columns, named := q.attrs, len(q.attrs) == 0
 	if named {

@@ -4,6 +4,8 @@ import (
 	"io"
 
 	"github.com/spf13/cobra"
+
+	"github.com/symmatch/symmatch/internal/app/cli/terminal"
 )
 
 // A receipt is what a write has done. Each deed is a verb and what it was done to.
@@ -39,7 +41,7 @@ func (r *receipt) print(w io.Writer) error {
 		case *r.output == outputTSV:
 			t.row(d.Action, d.Kind, d.Name)
 		case n == 1:
-			t.row(d.Action + " " + d.Kind + " " + printable(d.Name))
+			t.row(d.Action + " " + d.Kind + " " + terminal.Printable(d.Name))
 		default:
 			t.row(d.Action + " " + counted(n, d.Kind))
 		}

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/symmatch/symmatch/internal/app/cli/backend"
 	"github.com/symmatch/symmatch/matchmaker"
-	"github.com/symmatch/symmatch/matchmaker/answer"
 )
 
 const outputDot = "dot"
@@ -28,11 +28,9 @@ within the budget.`,
   negotiator resolve shop.yaml --inventory hosts.yaml -o dot | dot -Tsvg > shop.svg`,
 		Args: takes(1, 1),
 	}
-	flags := &poolFlags{cmd: cmd, files: newLoader(cmd), now: addNowFlag(cmd),
-		resources: addFilesFlag(cmd, "resources", "resource ads"), requests: new([]string)}
-	cmd.Flags().StringVar(&flags.config, "config", "", "`file` with the pool's policy, as the server takes it")
+	flags := addPoolFlags(cmd).withConfig()
+	flags.onFiles = func() bool { return !cmd.Flags().Changed("server") }
 	templates, output := addToscaFlags(cmd, flags.files).withInventory().withInputs(), addOutputFlag(cmd, outputDot)
-	server := addServerFlags(cmd)
 	cmd.Flags().Lookup("server").Usage = "resolve in the pool of the server at this `address`, or several with commas"
 	showAds := cmd.Flags().Bool("show-ads", false, "print the gang, its requests and the providers as ads, and resolve nothing")
 	budget := cmd.Flags().Int("budget", 0, fmt.Sprintf("the most `steps` to search for (default %d, and %d for each member)",
@@ -41,48 +39,38 @@ within the budget.`,
 		if *budget < 0 {
 			return usageError(cmd, errors.New("give a --budget of 1 or more"))
 		}
-		if cmd.Flags().Changed("server") {
-			result, err := server.resolve(flags, templates, args[0], *budget)
-			if err != nil {
-				return err
+		for _, flag := range []string{"resources", "inventory", "config", "show-ads"} {
+			if !flags.onFiles() && cmd.Flags().Changed(flag) {
+				return usageError(cmd, fmt.Errorf("--%s does not apply with --server, which resolves in the server's pool", flag))
 			}
-			return printVerdict(cmd, *output, result)
 		}
-		providers, substitutes, err := templates.inventory()
+		inventory, err := templates.inventory()
 		if err != nil {
 			return err
 		}
-		g, err := templates.gang(args[0], substitutes)
+		gang, err := templates.gang(args[0])
 		if err != nil {
 			return err
 		}
 		if *showAds {
-			return printGangAds(cmd.OutOrStdout(), g.ads, providers)
-		}
-		p, err := flags.open("")
-		if err != nil {
-			return err
-		}
-		for _, ad := range providers {
-			if _, taken := p.Entry(matchmaker.ID{Kind: matchmaker.Resource, Name: matchmaker.NameOf(ad)}); taken {
-				return fmt.Errorf("a provider and a resource are both named %q", matchmaker.NameOf(ad))
-			}
-			if _, err := p.Advertise(p.now, matchmaker.Advert{ID: matchmaker.ID{Kind: matchmaker.Resource}, Ad: ad}); err != nil {
+			compiled, err := gang.Compile(inventory.Substitutes)
+			if err != nil {
 				return err
 			}
+			flags.files.WarnOfTemplate(compiled.Warnings)
+			return printGangAds(cmd.OutOrStdout(), compiled.Ads(), inventory.Providers)
 		}
-		result := g.report(p.Resolve(p.now, g.Gang, matchmaker.Search{Budget: *budget}))
-		for _, costly := range p.Costly() {
-			warnSetAside(cmd, costly.ID, costly.Reason)
-		}
-		return printVerdict(cmd, *output, result)
+		flags.local.Inventory = inventory
+		return flags.use(func(pool backend.Pool) error {
+			report, err := pool.Resolve(cmd.Context(), gang, *budget)
+			if err != nil {
+				return err
+			}
+			if err := printReport(cmd, *output, report); err != nil || report.Resolved {
+				return err
+			}
+			return errNegative
+		})
 	}
 	return cmd
-}
-
-func printVerdict(cmd *cobra.Command, output string, r *answer.Report) error {
-	if err := printReport(cmd, output, r); err != nil || r.Resolved {
-		return err
-	}
-	return errNegative
 }

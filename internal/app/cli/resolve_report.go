@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/app/cli/terminal"
 	"github.com/symmatch/symmatch/matchmaker/answer"
 )
 
@@ -41,9 +42,6 @@ func printGangAds(w io.Writer, gang, providers []*classad.Ad) error {
 // printReport prints the bindings, or why there are none.
 func printReport(cmd *cobra.Command, output string, r *answer.Report) error {
 	w := cmd.OutOrStdout()
-	for i := range r.Bindings {
-		r.Bindings[i].Target = shown(r.Bindings[i].Target)
-	}
 	switch output {
 	case outputJSON:
 		return writeJSON(w, r)
@@ -59,12 +57,13 @@ func printReport(cmd *cobra.Command, output string, r *answer.Report) error {
 		fmt.Fprintln(notes, heading)
 		for _, reason := range reasons {
 			for _, line := range reason.Lines() {
-				fmt.Fprintln(notes, "  "+printable(shown(line)))
+				fmt.Fprintln(notes, "  "+terminal.Printable(line))
 			}
 		}
 	}
 	if r.Reason != nil {
-		if explain("Not resolved:", r.Reason); len(r.Bindings) == 0 {
+		explain("Not resolved:", r.Reason)
+		if len(r.Bindings) == 0 {
 			return nil
 		}
 		fmt.Fprintln(notes)

@@ -1,4 +1,8 @@
-// Package cli is the negotiator command. Each subcommand has a file of its own.
+// Package cli is the negotiator command. Each subcommand has a file of its own, which
+// holds its flags and prints its result, and is listed in groups.
+//
+// A subcommand that works on files and on a server is written once, over [backend.Pool]:
+// it calls addPoolFlags, and does its work inside poolFlags.use. See match.go for an example.
 package cli
 
 import (

@@ -9,7 +9,7 @@ import (
 	"github.com/symmatch/symmatch/matchmaker"
 )
 
-// shares says who has how much of a pool.
+// shares is [matchmaker.Shares] as it is printed.
 type shares struct {
 	Weight float64 `json:"weight"`
 	tally

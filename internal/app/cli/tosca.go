@@ -15,6 +15,8 @@ import (
 
 	"github.com/symmatch/symmatch/classad"
 	"github.com/symmatch/symmatch/classad/adfile"
+	"github.com/symmatch/symmatch/internal/app/cli/backend"
+	"github.com/symmatch/symmatch/internal/app/cli/input"
 	"github.com/symmatch/symmatch/matchmaker"
 	"github.com/symmatch/symmatch/tosca"
 )
@@ -22,12 +24,12 @@ import (
 // toscaFlags are the flags of a command that reads TOSCA files.
 type toscaFlags struct {
 	cmd                 *cobra.Command
-	files               *loader
+	files               *input.Loader
 	inventories, inputs *[]string
 	root                *string
 }
 
-func addToscaFlags(cmd *cobra.Command, files *loader) *toscaFlags {
+func addToscaFlags(cmd *cobra.Command, files *input.Loader) *toscaFlags {
 	root := cmd.Flags().String("root", "", "`folder` that TOSCA imports must stay in (default: that of the importing template)")
 	return &toscaFlags{cmd: cmd, files: files, root: root}
 }
@@ -44,10 +46,10 @@ func (f *toscaFlags) withInputs() *toscaFlags {
 
 func (f *toscaFlags) inputValues() (map[string]string, error) {
 	values := map[string]string{}
-	for _, input := range *f.inputs {
-		name, value, ok := strings.Cut(input, "=")
+	for _, given := range *f.inputs {
+		name, value, ok := strings.Cut(given, "=")
 		if !ok {
-			return nil, usageError(f.cmd, fmt.Errorf("write --input as name=value, not %q", input))
+			return nil, usageError(f.cmd, fmt.Errorf("write --input as name=value, not %q", given))
 		}
 		values[name] = value
 	}
@@ -57,7 +59,7 @@ func (f *toscaFlags) inputValues() (map[string]string, error) {
 // read returns a file's text, and the name to use in messages. The text is
 // cut just past the limit on templates, so that reading a larger one fails.
 func (f *toscaFlags) read(file string) ([]byte, string, error) {
-	r, name, err := f.files.open(file)
+	r, name, err := f.files.Open(file)
 	if err != nil {
 		return nil, "", err
 	}
@@ -136,61 +138,60 @@ func (textFile) Stat() (fs.FileInfo, error) { return nil, fs.ErrInvalid }
 func (textFile) Close() error               { return nil }
 
 // inventory reads the --inventory files: the ads of their providers, and the substituting templates.
-func (f *toscaFlags) inventory() (providers []*classad.Ad, substitutes []*tosca.Template, err error) {
+func (f *toscaFlags) inventory() (backend.Inventory, error) {
+	var inventory backend.Inventory
 	fileOf := map[string]string{}
 	for _, file := range *f.inventories {
 		text, name, err := f.read(file)
 		if err != nil {
-			return nil, nil, err
+			return inventory, err
 		}
 		template, err := f.template(file, name, text)
 		if err != nil && !isTosca(name, text) {
 			err = fmt.Errorf("%w\n--inventory takes TOSCA; give ads with --resources", err)
 		}
 		if err != nil {
-			return nil, nil, err
+			return inventory, err
 		}
 		if template.Substitutes() {
-			substitutes = append(substitutes, template)
+			inventory.Substitutes = append(inventory.Substitutes, template)
 			continue
 		}
 		ads, warnings, err := template.Providers()
 		if err != nil {
-			return nil, nil, err
+			return inventory, err
 		}
-		f.warn(warnings)
+		f.files.WarnOfTemplate(warnings)
 		for _, ad := range ads {
 			provider := matchmaker.NameOf(ad)
 			if first, again := fileOf[provider]; again {
-				return nil, nil, fmt.Errorf("%s and %s both have a provider named %q", first, name, provider)
+				return inventory, fmt.Errorf("%s and %s both have a provider named %q", first, name, provider)
 			}
 			fileOf[provider] = name
 		}
-		providers = append(providers, ads...)
+		inventory.Providers = append(inventory.Providers, ads...)
 	}
-	return providers, substitutes, nil
-}
-
-func (f *toscaFlags) warn(warnings []*tosca.Error) {
-	for _, w := range warnings {
-		warn(f.cmd, "%v: warning: %s", w.Position, printable(w.Message))
-	}
+	return inventory, nil
 }
 
 // inventoryAds returns the providers and the substituting templates of --inventory, as resources.
-func (f *toscaFlags) inventoryAds() ([]loadedAd, error) {
-	providers, substitutes, err := f.inventory()
+func (f *toscaFlags) inventoryAds() ([]input.Ad, error) {
+	inventory, err := f.inventory()
 	if err != nil {
 		return nil, err
 	}
-	var ads []loadedAd
+	all := inventory.Providers
+	for _, template := range inventory.Substitutes {
+		all = append(all, template.Ad())
+	}
+	var ads []input.Ad
 	named := map[string]*classad.Ad{}
-	for _, ad := range append(providers, convertAll(substitutes, (*tosca.Template).Ad)...) {
+	for _, ad := range all {
 		name := matchmaker.NameOf(ad)
 		if first := named[name]; first != nil && !first.Equal(ad) {
 			return nil, fmt.Errorf("a substituting template and another template or provider are both named %q", name)
 		} else if first == nil {
-			named[name], ads = ad, append(ads, loadedAd{Entry: adfile.Entry{Ad: ad}, Name: name})
+			named[name], ads = ad, append(ads, input.Ad{Entry: adfile.Entry{Ad: ad}, Name: name})
 		}
 	}
 	return ads, nil

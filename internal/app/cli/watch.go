@@ -14,6 +14,7 @@ import (
 
 	"github.com/symmatch/symmatch/api/client"
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
+	"github.com/symmatch/symmatch/internal/app/cli/terminal"
 	"github.com/symmatch/symmatch/internal/app/wire"
 )
 
@@ -145,15 +146,15 @@ func (l watchLine) print(w io.Writer, output string) error {
 		t.row(l.Revision, l.Event, l.Kind, l.Name, request, resource, l.Cause)
 		return t.flush()
 	}
-	when, what := "snapshot", l.Kind+" "+printable(l.Name)
+	when, what := "snapshot", l.Kind+" "+terminal.Printable(l.Name)
 	if !l.Snapshot {
 		when = l.Time.Local().Format(time.TimeOnly)
 	}
 	if l.Claim != nil {
-		what += ": " + printable(request) + " on " + printable(resource)
+		what += ": " + terminal.Printable(request) + " on " + terminal.Printable(resource)
 	}
 	if l.Cause != "" {
-		what += " (" + printable(l.Cause) + ")"
+		what += " (" + terminal.Printable(l.Cause) + ")"
 	}
 	_, err := fmt.Fprintf(w, "%s  %s  %-10s  %s\n", l.Revision, when, l.Event, what)
 	if l.Intent != nil && l.Cause != "" {

@@ -16,13 +16,14 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/symmatch/symmatch/api/client"
+	"github.com/symmatch/symmatch/internal/app/cli/terminal"
 	"github.com/symmatch/symmatch/internal/app/wire"
 )
 
 const defaultServer = "127.0.0.1:7618"
 
-// A remote is the flags that say how to reach a server.
-type remote struct {
+// serverFlags say how to reach a server.
+type serverFlags struct {
 	address, tokenFile, ca, cert, key string
 	tls, insecure                     bool
 	retryFor                          time.Duration
@@ -30,8 +31,8 @@ type remote struct {
 }
 
 // addServerFlags adds --server and the flags for credentials.
-func addServerFlags(cmd *cobra.Command) *remote {
-	r, flags := &remote{given: cmd.Flags().Changed}, pflag.NewFlagSet("server", pflag.ContinueOnError)
+func addServerFlags(cmd *cobra.Command) *serverFlags {
+	r, flags := &serverFlags{given: cmd.Flags().Changed}, pflag.NewFlagSet("server", pflag.ContinueOnError)
 	flags.StringVar(&r.address, "server", "", "the server's `address`, or several with commas (default: $SYMMATCH_SERVER, or "+defaultServer+")")
 	flags.StringVar(&r.tokenFile, "token-file", "", "`file` that holds a bearer token (default: the token in $SYMMATCH_TOKEN)")
 	flags.BoolVar(&r.tls, "tls", false, "use TLS, and trust this machine's authorities")
@@ -47,15 +48,18 @@ func addServerFlags(cmd *cobra.Command) *remote {
 // transportNoise matches what gRPC puts around the cause of a failed connection.
 var transportNoise = regexp.MustCompile(`^.*connection error: desc = "transport: (?:Error while dialing: )?(.*)"$`)
 
+// A templateError is a fault that a server found in a template. It starts with the file, line and column.
+type templateError struct{ error }
+
 // use connects, calls f, and words the server's errors for people.
-func (r *remote) use(f func(*client.Client) error) error {
+func (r *serverFlags) use(f func(*client.Client) error) error {
 	address := cmp.Or(r.address, os.Getenv("SYMMATCH_SERVER"), defaultServer)
 	options, err := r.options()
 	if err != nil {
 		return err
 	}
 	options.Latest = true
-	options.RetryFor, options.ConnectFor = r.patience(address)
+	options.RetryFor, options.ConnectFor = r.retryLimits(address)
 	c, err := client.New(address, options)
 	if err != nil {
 		return err
@@ -65,6 +69,8 @@ func (r *remote) use(f func(*client.Client) error) error {
 	switch s, ok := status.FromError(err); {
 	case err == nil || !ok:
 		return err
+	case wire.Reason(err) == wire.ReasonBadTemplate:
+		return templateError{errors.New(terminal.Printable(s.Message()))}
 	case s.Code() == codes.Unavailable && wire.Reason(err) == "":
 		return fmt.Errorf("cannot reach a server at %s: %s\nStart one with 'matchmaker', or give its address with --server",
 			address, transportNoise.ReplaceAllString(s.Message(), "$1"))
@@ -75,9 +81,9 @@ func (r *remote) use(f func(*client.Client) error) error {
 	}
 }
 
-// patience returns how long to try a server that answers, and one that does not.
-func (r *remote) patience(address string) (retryFor, connectFor time.Duration) {
-	const election = 20 * time.Second // with time to spare
+// retryLimits returns how long to try a server that answers, and one that does not.
+func (r *serverFlags) retryLimits(address string) (retryFor, connectFor time.Duration) {
+	const election = 20 * time.Second // more than replicas take to elect a leader
 	switch {
 	case r.given("retry-for"):
 		return max(r.retryFor, time.Nanosecond), 0
@@ -87,7 +93,7 @@ func (r *remote) patience(address string) (retryFor, connectFor time.Duration) {
 	return election, 2 * time.Second
 }
 
-func (r *remote) options() (options client.Options, err error) {
+func (r *serverFlags) options() (options client.Options, err error) {
 	options.Insecure = r.insecure
 	options.Token = strings.TrimSpace(os.Getenv("SYMMATCH_TOKEN"))
 	if r.tokenFile != "" {

@@ -1,4 +1,4 @@
-package cli
+package terminal
 
 import (
 	"io"
@@ -9,12 +9,11 @@ import (
 	"golang.org/x/term"
 )
 
-// patience is how long a load may take before it shows a bar.
-const patience = 300 * time.Millisecond
+// barDelay is how long a load may take before it shows a bar.
+const barDelay = 300 * time.Millisecond
 
-// A progress counts the bytes written to it, and on a terminal draws a bar once
-// that has gone on for long.
-type progress struct {
+// A Progress counts the bytes written to it. On a terminal, it draws a bar if that takes long.
+type Progress struct {
 	terminal   io.Writer // nil if there is none
 	label      string
 	done, size int64 // size is -1 if unknown
@@ -22,23 +21,24 @@ type progress struct {
 	bar        *progressbar.ProgressBar
 }
 
-func newProgress(stderr io.Writer, label string, size int64) *progress {
-	p := &progress{label: label, size: size}
+// NewProgress starts a count of size bytes, or of an unknown number if size is -1.
+func NewProgress(stderr io.Writer, label string, size int64) *Progress {
+	p := &Progress{label: label, size: size}
 	if f, ok := stderr.(*os.File); ok && term.IsTerminal(int(f.Fd())) {
 		p.terminal = f
 	}
 	return p
 }
 
-func (p *progress) Write(read []byte) (int, error) {
+func (p *Progress) Write(read []byte) (int, error) {
 	if p.done == 0 {
 		p.start = time.Now()
 	}
 	p.done += int64(len(read))
-	if p.bar == nil && p.terminal != nil && time.Since(p.start) > patience {
+	if p.bar == nil && p.terminal != nil && time.Since(p.start) > barDelay {
 		p.bar = progressbar.NewOptions64(p.size,
 			progressbar.OptionSetWriter(p.terminal),
-			progressbar.OptionSetDescription(printable(p.label)),
+			progressbar.OptionSetDescription(Printable(p.label)),
 			progressbar.OptionShowBytes(true),
 			progressbar.OptionSetWidth(24),
 			progressbar.OptionSetSpinnerChangeInterval(0),
@@ -51,7 +51,8 @@ func (p *progress) Write(read []byte) (int, error) {
 	return len(read), nil
 }
 
-func (p *progress) finish() {
+// Finish clears the bar.
+func (p *Progress) Finish() {
 	if p.bar != nil {
 		_ = p.bar.Finish() // as in Write
 	}

@@ -1,4 +1,4 @@
-package cli
+package input
 
 import (
 	"math"
@@ -8,18 +8,18 @@ import (
 	"sync/atomic"
 )
 
-// gcPercent has the garbage collector run sooner than is Go's habit, as a pool's
-// ads are most of the heap and all of them stay.
+// gcPercent makes the garbage collector run sooner than by default. A pool's ads are
+// most of the heap and are never freed, so the default would nearly double the memory.
 const gcPercent = 40
 
-// mayPutOff is set by [TuneHeap], and spent on the first large file.
-var mayPutOff atomic.Bool
+// mayDelayGC is set by [TuneHeap], and cleared by the first large file.
+var mayDelayGC atomic.Bool
 
-// TuneHeap lets the commands steer the garbage collector, unless the user does.
+// TuneHeap tunes the garbage collector for loading ads, unless GOGC or GOMEMLIMIT is set.
 func TuneHeap() {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetGCPercent(gcPercent)
-		mayPutOff.Store(true)
+		mayDelayGC.Store(true)
 	}
 }
 
@@ -28,7 +28,7 @@ func TuneHeap() {
 // collection is put off until the heap is somewhat past that.
 func expectFile(size int64) {
 	const large, slack, most = 64 << 20, 64 << 20, 4 << 30
-	if size < large || !mayPutOff.CompareAndSwap(true, false) {
+	if size < large || !mayDelayGC.CompareAndSwap(true, false) {
 		return
 	}
 	debug.SetGCPercent(-1)

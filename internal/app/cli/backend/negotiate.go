@@ -1,0 +1,99 @@
+package backend
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	pb "github.com/symmatch/symmatch/api/symmatch/v1"
+	"github.com/symmatch/symmatch/internal/app/wire/message"
+	"github.com/symmatch/symmatch/matchmaker"
+)
+
+// A Negotiation is the result of a cycle.
+type Negotiation struct {
+	// Outcomes has one for each request, in order of arrival.
+	Outcomes []Outcome
+	// PassedOver is [matchmaker.Pool.PassedOver]. A server does not report it.
+	PassedOver struct{ Resources, Requests int }
+}
+
+// An Outcome says what a request was granted, or why it waits.
+type Outcome struct {
+	Request string
+	// Resource is empty if the request waits.
+	Resource string
+	Amounts  []matchmaker.Amount
+	Reason   matchmaker.Reason
+}
+
+// Negotiate implements [Pool].
+func (l *Local) Negotiate(_ context.Context, withReasons bool) (Negotiation, error) {
+	if err := l.OpenWithRequests(); err != nil {
+		return Negotiation{}, err
+	}
+	changes := l.pool.Negotiate(l.Now)
+	for _, change := range changes {
+		if s, ok := change.(matchmaker.SetAside); ok {
+			l.reportSetAside(s)
+		}
+	}
+	n := Negotiation{Outcomes: make([]Outcome, len(l.requests))}
+	n.PassedOver.Resources, n.PassedOver.Requests = l.pool.PassedOver()
+	for i, request := range l.requests {
+		o, name := Outcome{Request: request.Name}, uniqueName(request, i)
+		if claims := l.pool.ClaimsOf(matchmaker.ID{Kind: matchmaker.Request, Name: name}); len(claims) > 0 {
+			o.Resource, o.Amounts = withoutSuffixes(claims[0].Resource), claims[0].Amounts
+		} else if withReasons {
+			reason, err := l.pool.Why(l.Now, name)
+			if err != nil {
+				return Negotiation{}, err
+			}
+			o.Reason = reasonWithoutSuffixes(reason)
+		}
+		n.Outcomes[i] = o
+	}
+	return n, nil
+}
+
+func reasonWithoutSuffixes(r matchmaker.Reason) matchmaker.Reason {
+	r.Subject, r.Detail = withoutSuffixes(r.Subject), withoutSuffixes(r.Detail)
+	return r
+}
+
+// Negotiate implements [Pool]. It starts over if the server is lost in mid-cycle.
+// The claims that were granted by then stay, and are among the outcomes.
+func (r *Remote) Negotiate(ctx context.Context, withReasons bool) (Negotiation, error) {
+	const mostAttempts = 3
+	for attempt := 1; ; attempt++ {
+		stream, err := r.Client.Negotiate(ctx, &pb.NegotiateRequest{OmitReasons: !withReasons})
+		if err != nil {
+			return Negotiation{}, err
+		}
+		outcomes, err := receiveOutcomes(stream)
+		if status.Code(err) != codes.Unavailable || attempt == mostAttempts {
+			return Negotiation{Outcomes: outcomes}, err
+		}
+	}
+}
+
+func receiveOutcomes(stream pb.MatchmakerService_NegotiateClient) ([]Outcome, error) {
+	var outcomes []Outcome
+	for {
+		part, err := stream.Recv()
+		if errors.Is(err, io.EOF) {
+			return outcomes, nil
+		} else if err != nil {
+			return nil, err
+		}
+		for _, o := range part.Outcomes {
+			outcomes = append(outcomes, Outcome{
+				Request: o.Request, Resource: o.Claim.GetResource(),
+				Amounts: message.DecodeAmounts(o.Claim.GetAmounts()), Reason: message.DecodeReason(o.Reason),
+			})
+		}
+	}
+}
