@@ -37,8 +37,8 @@ type advertisement struct {
 	kept     atomic.Int64 // the ads that have not left for good
 }
 
-// A shipment is the ads of one kind.
-type shipment struct {
+// An adList is the ads of one kind.
+type adList struct {
 	kind pb.Kind
 	ads  []input.Ad
 }
@@ -79,7 +79,7 @@ by itself.`,
 		if err != nil {
 			return err
 		}
-		var shipments []shipment
+		var lists []adList
 		for kind, names := range [][]string{pb.Kind_KIND_RESOURCE: *resources, pb.Kind_KIND_REQUEST: *requests} {
 			withInventory := pb.Kind(kind) == pb.Kind_KIND_RESOURCE && len(*templates.inventories) > 0
 			if len(names) == 0 && !withInventory {
@@ -92,12 +92,12 @@ by itself.`,
 			if withInventory {
 				ads = append(ads, inventory...)
 			}
-			shipments = append(shipments, shipment{pb.Kind(kind), gangAdsFirst(ads)})
-			if err := a.check(shipments[len(shipments)-1]); err != nil {
+			lists = append(lists, adList{pb.Kind(kind), gangAdsFirst(ads)})
+			if err := a.check(lists[len(lists)-1]); err != nil {
 				return err
 			}
 		}
-		return server.use(func(c *client.Client) error { return a.run(c, shipments) })
+		return server.use(func(c *client.Client) error { return a.run(c, lists) })
 	}
 	return cmd
 }
@@ -115,7 +115,7 @@ func gangAdsFirst(ads []input.Ad) []input.Ad {
 	return append(gangs, others...)
 }
 
-func (a *advertisement) check(s shipment) error {
+func (a *advertisement) check(s adList) error {
 	if a.sync && !a.force && len(s.ads) == 0 {
 		return fmt.Errorf("the input has no %ss, so --sync would withdraw all of yours; add --force if you mean that", wire.Word(s.kind))
 	}
@@ -130,7 +130,7 @@ func (a *advertisement) check(s shipment) error {
 
 var errAllLeft = errors.New("every ad has left the pool")
 
-func (a *advertisement) run(c *client.Client, shipments []shipment) error {
+func (a *advertisement) run(c *client.Client, lists []adList) error {
 	ctx, stop := signal.NotifyContext(a.cmd.Context(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	keeping, end := context.WithCancelCause(ctx)
@@ -140,9 +140,9 @@ func (a *advertisement) run(c *client.Client, shipments []shipment) error {
 			end(errAllLeft)
 		}
 	}
-	a.kept.Add(1) // for as long as more may be sent
+	a.kept.Add(1) // keeps the count above 0 until every ad has been sent
 	var err error
-	for _, s := range shipments {
+	for _, s := range lists {
 		if err = a.send(keeping, c, s, left); err == nil && a.sync {
 			err = a.withdrawOthers(ctx, c, s)
 		}
@@ -170,7 +170,7 @@ func (a *advertisement) run(c *client.Client, shipments []shipment) error {
 	return nil
 }
 
-func (a *advertisement) send(ctx context.Context, c *client.Client, s shipment, left func()) error {
+func (a *advertisement) send(ctx context.Context, c *client.Client, s adList, left func()) error {
 	ads := make([]*classad.Ad, len(s.ads))
 	for i, ad := range s.ads {
 		ads[i] = ad.Ad
@@ -204,7 +204,10 @@ func (a *advertisement) record(kind pb.Kind, ad input.Ad, result *pb.Result) {
 	const mostMessages = 20
 	if result.Failure == nil {
 		a.receipt.add("advertised", wire.Word(kind), result.Name)
-	} else if a.refused++; a.refused <= mostMessages {
+		return
+	}
+	a.refused++
+	if a.refused <= mostMessages {
 		where := fmt.Sprint(ad.Position)
 		if ad.File == "" { // it is made from an inventory
 			where = terminal.Printable(ad.Name)
@@ -213,7 +216,7 @@ func (a *advertisement) record(kind pb.Kind, ad input.Ad, result *pb.Result) {
 	}
 }
 
-func (s shipment) names() map[string]bool {
+func (s adList) names() map[string]bool {
 	names := make(map[string]bool, len(s.ads))
 	for _, ad := range s.ads {
 		names[ad.Name] = true
@@ -221,7 +224,7 @@ func (s shipment) names() map[string]bool {
 	return names
 }
 
-func (a *advertisement) withdrawOthers(ctx context.Context, c *client.Client, s shipment) error {
+func (a *advertisement) withdrawOthers(ctx context.Context, c *client.Client, s adList) error {
 	me, err := c.Status(ctx, &pb.StatusRequest{})
 	if err != nil {
 		return err

@@ -217,7 +217,8 @@ func (l *watchLine) describeIntent(event *pb.IntentEvent) {
 	if event.Kind == pb.IntentEvent_KIND_DELETED {
 		return
 	}
-	if l.Intent = listIntent(event.Intent); event.Kind == pb.IntentEvent_KIND_REPAIRED {
+	l.Intent = listIntent(event.Intent)
+	if event.Kind == pb.IntentEvent_KIND_REPAIRED {
 		l.Event, l.Cause = l.Intent.State, l.Intent.LastRepair.summary()
 	}
 }

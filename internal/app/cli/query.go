@@ -81,7 +81,8 @@ func (q *query) parse(cmd *cobra.Command, constraint, sort string) (err error) {
 		return errors.New("--limit cannot be negative")
 	}
 	for i, name := range q.attrs {
-		if q.attrs[i] = strings.TrimSpace(name); q.attrs[i] == "" {
+		q.attrs[i] = strings.TrimSpace(name)
+		if q.attrs[i] == "" {
 			return errors.New("--attrs has an empty name")
 		}
 	}

@@ -75,7 +75,8 @@ columns of tsv are revision, event, kind, name or claim id, request, resource an
 					if err := describeEvent(resp, event).print(cmd.OutOrStdout(), *output); err != nil {
 						return err
 					}
-					if printed++; printed == *limit {
+					printed++
+					if printed == *limit {
 						return nil
 					}
 				}

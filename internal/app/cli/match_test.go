@@ -16,7 +16,7 @@ import (
 	"github.com/symmatch/symmatch/internal/app/cli"
 )
 
-// The resources are matched in two halves, which must not show.
+// Resources of the same name must all be there, and in rank order.
 func TestMatchOnFilesAgreesWithSorting(t *testing.T) {
 	type candidate struct {
 		Resource     string  `json:"resource"`
