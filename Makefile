@@ -4,7 +4,7 @@ tool = go tool -modfile=$(CURDIR)/tools/$(1)/go.mod $(1)
 # ANTLR 4.13.2, which needs Java. conda-forge has it as "antlr".
 ANTLR ?= antlr4
 
-.PHONY: build etcd test test-race lint lint-go lint-proto lint-api baseline generate generate-parser generate-api
+.PHONY: build etcd test test-race lint lint-go lint-proto lint-api lint-surface baseline generate generate-parser generate-api
 
 # Without gRPC's debug pages, which are never served, the linker can drop a fifth of each program.
 build:
@@ -20,7 +20,7 @@ test: etcd
 test-race: etcd
 	CGO_ENABLED=1 go test -race -short ./...
 
-lint: lint-go lint-proto lint-api
+lint: lint-go lint-proto lint-api lint-surface
 
 lint-go:
 	$(call tool,golangci-lint) run ./...
@@ -42,13 +42,19 @@ lint-api:
 		test -z "$$broken" || { printf '%s breaks the API of %s:\n%s\n' $$package $(BASELINE) "$$broken"; failed=1; }; \
 	done; test -z "$$failed"
 
+surface = go run ./tools/surface -routes proto/symmatch/v1/http.yaml
+
+lint-surface: build
+	$(surface) -against $(baseline)/surface.txt bin/negotiator bin/matchmaker
+
 public = $$(go list -f '{{if ne .Name "main"}}{{.ImportPath}}{{end}}' ./... | grep -v -E '/internal(/|$$)')
 
 # Records today's API as the baseline. -trimpath keeps the checkout's place out of the files.
-baseline:
+baseline: build
 	go build -trimpath $(public)
 	rm -rf $(baseline) && mkdir -p $(baseline)
 	$(call tool,buf) build --exclude-source-info -o $(baseline)/proto.binpb
+	$(surface) bin/negotiator bin/matchmaker > $(baseline)/surface.txt
 	apidiff=$$(go tool -n -modfile=tools/apidiff/go.mod apidiff) && module=$$(go list -m) && \
 	for package in $(public); do \
 		file=$(baseline)$${package#$$module}.export; \
