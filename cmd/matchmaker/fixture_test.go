@@ -67,19 +67,27 @@ func fixture(format int, name string) string {
 
 // pack keeps the store of a server that has stopped.
 func pack(t *testing.T, dir, name string) {
+	writePacked(t, name, st.Must(os.ReadFile(filepath.Join(dir, "data", "pool.db")))(t))
+}
+
+func writePacked(t *testing.T, name string, data []byte) {
 	var packed bytes.Buffer
 	w := gzip.NewWriter(&packed)
-	_, err := w.Write(st.Must(os.ReadFile(filepath.Join(dir, "data", "pool.db")))(t))
+	_, err := w.Write(data)
 	to := fixture(store.Format, name)
 	check(t, errors.Join(err, w.Close(), os.MkdirAll(filepath.Dir(to), 0o755), os.WriteFile(to, packed.Bytes(), 0o644)))
 }
 
-// unpack returns the arguments of a server that has a copy of a stored folder.
-func unpack(t *testing.T, format int, name string) []string {
-	dir, packed := t.TempDir(), st.Must(os.ReadFile(fixture(format, name)))(t)
-	file := st.Must(io.ReadAll(st.Must(gzip.NewReader(bytes.NewReader(packed)))(t)))(t)
+func readPacked(t *testing.T, format int, name string) []byte {
+	packed := st.Must(os.ReadFile(fixture(format, name)))(t)
+	return st.Must(io.ReadAll(st.Must(gzip.NewReader(bytes.NewReader(packed)))(t)))(t)
+}
+
+// unpack returns a folder whose "data" is a copy of a stored one.
+func unpack(t *testing.T, format int, name string) string {
+	dir, file := t.TempDir(), readPacked(t, format, name)
 	check(t, errors.Join(os.Mkdir(filepath.Join(dir, "data"), 0o700), os.WriteFile(filepath.Join(dir, "data", "pool.db"), file, 0o600)))
-	return configure(t, dir, fixtureConfig)
+	return dir
 }
 
 // The fixture of each format stays for as long as that format must open.
@@ -88,7 +96,7 @@ func TestStoredFoldersStillOpen(t *testing.T) {
 		makeFixture(t)
 	}
 	for format := 1; format <= store.Format; format++ {
-		c := start(t, unpack(t, format, "pool.db.gz")...).dial()
+		c := start(t, configure(t, unpack(t, format, "pool.db.gz"), fixtureConfig)...).dial()
 
 		c.Put(fixtureSubmission()) // a retry, which must change nothing
 		resources, requests, claims := c.Entries(st.Resource), c.Entries(st.Request), c.Claims()
@@ -113,9 +121,8 @@ func makeIntentFixture(t *testing.T) {
 			t.Fatalf("negotiator %q failed", args)
 		}
 	}
-	const shop = "../../examples/tosca/three-tier/"
-	negotiator("advertise", "--inventory", shop+"inventory.yaml", "--inventory", shop+"inventory-elk.yaml", "--inventory", shop+"inventory-loki.yaml")
-	negotiator("intent", "apply", "shop", shop+"template.yaml")
+	negotiator("advertise", "--inventory", shopExample+"inventory.yaml", "--inventory", shopExample+"inventory-elk.yaml", "--inventory", shopExample+"inventory-loki.yaml")
+	negotiator("intent", "apply", "shop", shopExample+"template.yaml")
 	c := p.dial()
 	c.Put(st.Ads(st.Resource, st.Plain("a", `Does = "db"`), st.Plain("b", `Does = "web"`)))
 	st.Must(c.ApplyIntent(ctx, intending("blog", st.Plain("db", `Requirements = other.Does == "db"`), st.Plain("web", `Requirements = other.Does == "web"`))))(t)
@@ -135,7 +142,7 @@ func TestStoredIntentsAreStillRepaired(t *testing.T) {
 	for format := 1; format <= store.Format; format++ {
 		restored := configure(t, t.TempDir(), fixtureConfig)
 		st.Must(matchmaker(t, append(restored, "restore", fixture(format, "intents.backup"))...).Output())(t)
-		for from, args := range map[string][]string{"folder": unpack(t, format, "intents.db.gz"), "backup": restored} {
+		for from, args := range map[string][]string{"folder": configure(t, unpack(t, format, "intents.db.gz"), fixtureConfig), "backup": restored} {
 			t.Run(fmt.Sprint(from, format), func(t *testing.T) { repairStoredIntents(t, start(t, args...).dial()) })
 		}
 	}
