@@ -49,45 +49,52 @@ type Shares struct {
 }
 
 // Shares returns the pool's accounts. It reads every ad.
-func (p *Pool) Shares(now time.Time) Shares {
-	tallies := map[string]Tally{}
-	for name := range p.shares.Names(now) {
-		tallies[name] = Tally{}
-	}
-	for _, r := range p.requests.byName {
-		if r.claim != nil {
-			t := tallies[r.claim.Submitter]
-			t.Claims++
-			tallies[r.claim.Submitter] = t
-		} else if !r.passedOver && r.heads == nil {
-			t := tallies[r.submitter]
-			t.Waiting++
-			tallies[r.submitter] = t
-		}
-	}
+func (v *View) Shares(now time.Time) Shares {
+	books, tallies := &v.state.Books, v.tallies(now)
 	var s Shares
-	for _, r := range p.resources.byName {
-		s.Weight = share.Sum(s.Weight, p.size(r.Ad))
+	for r := range v.state.AllResources() {
+		s.Weight = share.Sum(s.Weight, v.state.Policy.Size(r.Ad))
 	}
 	groups := map[*share.Group]Tally{}
 	for _, name := range slices.Sorted(maps.Keys(tallies)) {
-		a, t := p.shares.Peek(name), tallies[name]
+		a, t := books.Account(name), tallies[name]
 		t.Usage = a.Usage
-		s.Accounts = append(s.Accounts, Account{name, a.Group.Name, Terms(a.Terms()), Terms(a.Set), p.shares.Real(a, now), p.shares.Priority(a, now), t})
+		s.Accounts = append(s.Accounts, Account{name, a.Group.Name, Terms(a.Terms()), Terms(a.Set), books.Real(a, now), books.Priority(a, now), t})
 		for g := a.Group; g != nil; g = g.Parent {
-			groups[g] = Tally{g.Usage, groups[g].Claims + t.Claims, groups[g].Waiting + t.Waiting}
+			groups[g] = Tally{books.Usage(g), groups[g].Claims + t.Claims, groups[g].Waiting + t.Waiting}
 		}
 	}
 	var list func(parent *share.Group)
 	list = func(parent *share.Group) {
 		for _, g := range parent.Children {
-			s.Groups = append(s.Groups, GroupAccount{g.Name, p.shares.Quota(g), g.AcceptSurplus, groups[g]})
+			s.Groups = append(s.Groups, GroupAccount{g.Name, books.Quota(g), g.AcceptSurplus, groups[g]})
 			list(g)
 		}
 	}
-	list(p.shares.Root())
-	s.Tally = groups[p.shares.Root()]
+	list(books.Root())
+	s.Tally = groups[books.Root()]
 	return s
+}
+
+// tallies counts the claims and the waiting requests of each account that is worth listing.
+func (v *View) tallies(now time.Time) map[string]Tally {
+	tallies := map[string]Tally{}
+	for name := range v.state.Books.Names(now) {
+		tallies[name] = Tally{}
+	}
+	for c := range v.state.Claims(0) {
+		t := tallies[c.Submitter]
+		t.Claims++
+		tallies[c.Submitter] = t
+	}
+	for r := range v.state.AllRequests() {
+		if r.Claim == 0 && !r.PassedOver && !r.IsGangAd {
+			t := tallies[r.Submitter]
+			t.Waiting++
+			tallies[r.Submitter] = t
+		}
+	}
+	return tallies
 }
 
 // An AccountEdit says what to change about an account. Nil leaves a field as it
@@ -98,8 +105,8 @@ type AccountEdit struct {
 
 // SetAccount changes an account. A lower ceiling ends no claim.
 func (p *Pool) SetAccount(now time.Time, name string, edit AccountEdit) ([]Change, error) {
-	a := p.shares.Peek(name)
-	c := AccountSet{name, Terms(a.Set), p.shares.Real(a, now), now}
+	a := p.state.Books.Account(name)
+	c := AccountSet{name, Terms(a.Set), p.state.Books.Real(a, now), now}
 	for field, value := range map[*float64]*float64{
 		&c.Terms.Factor: edit.Factor, &c.Terms.Floor: edit.Floor, &c.Terms.Ceiling: edit.Ceiling, &c.RealPriority: edit.RealPriority,
 	} {
@@ -110,14 +117,10 @@ func (p *Pool) SetAccount(now time.Time, name string, edit AccountEdit) ([]Chang
 	var k checker
 	k.require(isAccountName(name), `is not a submitter's name, which has no "@domain"`, "Name")
 	k.terms(c.Terms)
-	if k.amount(c.RealPriority, "RealPriority"); k.fault != nil {
+	k.amount(c.RealPriority, "RealPriority")
+	if k.fault != nil {
 		return nil, fmt.Errorf("%w account %q: %v", ErrInvalid, name, k.fault.Error())
 	}
 	p.do(c)
 	return p.done(), nil
-}
-
-func (c AccountSet) apply(p *Pool) {
-	p.shares.Restore(p.shares.Account(c.Name), share.Terms(c.Terms), c.RealPriority, c.At)
-	p.queue.stir()
 }

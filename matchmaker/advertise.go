@@ -7,6 +7,7 @@ import (
 
 	"github.com/symmatch/symmatch/classad"
 	"github.com/symmatch/symmatch/matchmaker/internal/capacity"
+	"github.com/symmatch/symmatch/matchmaker/internal/state"
 )
 
 // Advertise adds an ad, or replaces the one of that kind and name. That keeps its
@@ -29,13 +30,13 @@ func (p *Pool) Advertise(now time.Time, a Advert) ([]Change, error) {
 	if err := p.checkUnreserved(a.ID); err != nil {
 		return nil, err
 	}
-	e := Entry{Advert: a, Since: now, Place: p.lastPlace + 1}
-	if old := p.entry(a.ID); old != nil {
+	e := Entry{Advert: a, Since: now, Place: p.state.LastPlace + 1}
+	if old := findEntry(&p.state.State, a.ID); old != nil {
 		e.Since, e.Place, e.Cordoned = old.Since, old.Place, old.Cordoned
 		if old.Ad.Equal(a.Ad) {
 			e.Ad, e.SetAside = old.Ad, old.SetAside
 		}
-		if e == *old {
+		if e.internal() == *old {
 			return nil, nil
 		}
 	}
@@ -50,19 +51,10 @@ func validate(kind Kind, ad *classad.Ad) error {
 	return capacity.Check(ad)
 }
 
-func (c Advertised) apply(p *Pool) {
-	p.lastPlace = max(p.lastPlace, c.Entry.Place)
-	if c.Entry.Kind == Resource {
-		p.putResource(c.Entry, c.At)
-	} else {
-		p.putRequest(c.Entry)
-	}
-}
-
 // Patch sets some attributes of an ad, and removes those whose Expr is nil. It
 // may not change the ad's name.
 func (p *Pool) Patch(now time.Time, id ID, set ...classad.Attribute) ([]Change, error) {
-	old := p.entry(id)
+	old := findEntry(&p.state.State, id)
 	if old == nil {
 		return nil, notFound(id)
 	}
@@ -82,59 +74,34 @@ func (p *Pool) Patch(now time.Time, id ID, set ...classad.Attribute) ([]Change, 
 	return p.done(), nil
 }
 
-func (c Patched) apply(p *Pool) {
-	e := *p.entry(c.ID)
-	e.Ad, e.SetAside = e.Ad.With(c.Set...), ""
-	Advertised{e, c.At}.apply(p)
-}
-
 // Withdraw removes an ad and ends its claims. A gang's ad takes its members with it.
 func (p *Pool) Withdraw(now time.Time, id ID) ([]Change, error) {
 	if err := p.checkUnreserved(id); err != nil {
 		return nil, err
 	}
-	return p.remove(now, id, CauseWithdrawn)
+	return p.remove(now, id, state.CauseWithdrawn)
 }
 
 // Expire is [Pool.Withdraw] for an ad whose lease has run out.
-func (p *Pool) Expire(now time.Time, id ID) ([]Change, error) { return p.remove(now, id, CauseExpired) }
+func (p *Pool) Expire(now time.Time, id ID) ([]Change, error) {
+	return p.remove(now, id, state.CauseExpired)
+}
 
-func (p *Pool) remove(now time.Time, id ID, cause Cause) ([]Change, error) {
-	if p.entry(id) == nil {
+func (p *Pool) remove(now time.Time, id ID, cause state.Cause) ([]Change, error) {
+	switch {
+	case findEntry(&p.state.State, id) == nil:
 		return nil, notFound(id)
+	case id.Kind == Resource:
+		p.proposer().RemoveResource(now, p.state.Resource(id.Name), cause)
+	default:
+		p.proposer().RemoveRequest(now, p.state.Request(id.Name), cause)
 	}
-	if id.Kind == Request {
-		for _, r := range p.leaveWith(p.requests.get(id.Name), cause) {
-			p.takeOut(now, r.ID, cause)
-		}
-	}
-	p.takeOut(now, id, cause)
 	return p.done(), nil
-}
-
-func (p *Pool) takeOut(now time.Time, id ID, cause Cause) {
-	for _, c := range p.ClaimsOf(id) {
-		p.do(Ended{c.ID, cause, now})
-	}
-	if id.Kind == Resource {
-		p.lift(p.resources.get(id.Name))
-	} else {
-		p.lift(p.requests.get(id.Name).holds)
-	}
-	p.do(Removed{id, cause, now})
-}
-
-func (c Removed) apply(p *Pool) {
-	if c.ID.Kind == Resource {
-		p.deleteResource(p.resources.get(c.ID.Name), c.At)
-	} else {
-		p.deleteRequest(p.requests.get(c.ID.Name))
-	}
 }
 
 // Cordon closes a resource to new claims, or opens it again. It keeps those it has.
 func (p *Pool) Cordon(resource string, on bool) ([]Change, error) {
-	r := p.resources.get(resource)
+	r := p.state.Resource(resource)
 	if r == nil {
 		return nil, notFound(ID{Resource, resource})
 	}
@@ -142,17 +109,4 @@ func (p *Pool) Cordon(resource string, on bool) ([]Change, error) {
 		p.do(Cordoned{resource, on})
 	}
 	return p.done(), nil
-}
-
-func (c Cordoned) apply(p *Pool) {
-	r := p.resources.get(c.Resource)
-	r.Cordoned = c.On
-	p.reindex(r)
-	p.queue.stir()
-}
-
-func (c SetAside) apply(p *Pool) {
-	e := *p.entry(c.ID)
-	e.SetAside = c.Reason
-	Advertised{Entry: e}.apply(p)
 }

@@ -1,10 +1,11 @@
 package matchmaker
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
-	"strings"
+	"time"
+
+	"github.com/symmatch/symmatch/matchmaker/internal/share"
+	"github.com/symmatch/symmatch/matchmaker/internal/state"
 )
 
 // Apply makes changes that a pool in the same state has returned. It stops at one
@@ -15,125 +16,65 @@ func (p *Pool) Apply(changes ...Change) error {
 		if c == nil {
 			return fmt.Errorf("%w change %d: it is nil", ErrInvalid, i)
 		}
-		if err := c.check(p); err != nil {
+		if err := c.check(&p.state.State); err != nil {
 			return fmt.Errorf("%w change %d, a %T: %w", ErrInvalid, i, c, err)
 		}
-		p.apply(c)
+		c.apply(p.state)
 	}
 	return nil
 }
 
-func (p *Pool) apply(c Change) {
-	c.apply(p)
-	p.edits++
-}
+func (c Advertised) apply(w *state.Writer) { putEntry(w, c.Entry.Kind, c.Entry.internal(), c.At) }
 
-func (p *Pool) needAd(id ID) error {
-	if p.entry(id) == nil {
-		return fmt.Errorf("the pool has no %v", id)
-	}
-	return nil
-}
-
-func (p *Pool) needPair(request, resource string) error {
-	return cmp.Or(p.needAd(ID{Request, request}), p.needAd(ID{Resource, resource}))
-}
-
-func (p *Pool) needClaim(id ClaimID) error {
-	if _, ok := p.claims.Get(id); !ok {
-		return fmt.Errorf("the pool has no %v", id)
-	}
-	return nil
-}
-
-func (p *Pool) needIntent(name string) error {
-	if p.intents.get(name) == nil {
-		return fmt.Errorf("the pool has no intent %q", name)
-	}
-	return nil
-}
-
-func (AccountSet) check(*Pool) error        { return nil }
-func (Numbered) check(*Pool) error          { return nil }
-func (c Patched) check(p *Pool) error       { return p.needAd(c.ID) }
-func (c SetAside) check(p *Pool) error      { return p.needAd(c.ID) }
-func (c Cordoned) check(p *Pool) error      { return p.needAd(ID{Resource, c.Resource}) }
-func (c BackedOff) check(p *Pool) error     { return p.needPair(c.Request, c.Resource) }
-func (c Accepted) check(p *Pool) error      { return p.needClaim(c.Claim) }
-func (c Preempted) check(p *Pool) error     { return p.needClaim(c.Claim) }
-func (c IntentDeleted) check(p *Pool) error { return p.needIntent(c.Intent) }
-
-func (c Advertised) check(*Pool) error {
-	if e := &c.Entry; e.Kind != Resource && e.Kind != Request || e.Name == "" || e.Ad == nil {
-		return errors.New("it needs a kind, a name and an ad")
-	}
-	return nil
-}
-
-func (c Removed) check(p *Pool) error {
-	if err := p.needAd(c.ID); err != nil {
-		return err
-	}
-	var inUse bool
-	if c.ID.Kind == Resource {
-		r := p.resources.get(c.ID.Name)
-		inUse = len(r.claims) > 0 || r.hold.Request != ""
+func putEntry(w *state.Writer, kind Kind, e state.Entry, at time.Time) {
+	if kind == Resource {
+		w.PutResource(e, at)
 	} else {
-		r := p.requests.get(c.ID.Name)
-		inUse = r.claim != nil || r.holds != nil
+		w.PutRequest(e)
 	}
-	if inUse {
-		return fmt.Errorf("the %v still has a claim or a hold", c.ID)
-	}
-	return nil
 }
 
-func (c Held) check(p *Pool) error {
-	if c.Request == "" {
-		return p.needAd(ID{Resource, c.Resource})
-	}
-	return p.needPair(c.Request, c.Resource)
+func (c Patched) apply(w *state.Writer) {
+	e := *findEntry(&w.State, c.ID)
+	e.Ad, e.SetAside = e.Ad.With(c.Set...), ""
+	putEntry(w, c.ID.Kind, e, c.At)
 }
 
-func (g Granted) check(p *Pool) error {
-	c := &g.Claim
-	if err := p.needPair(c.Request, c.Resource); err != nil {
-		return err
-	}
-	if held := p.requests.get(c.Request).claim; held != nil {
-		return fmt.Errorf("the %v already has %v", ID{Request, c.Request}, held.ID)
-	}
-	if last, _, _ := p.claims.Max(); c.ID <= last {
-		return fmt.Errorf("%v does not come after %v", c.ID, last)
-	}
-	return nil
+func (c SetAside) apply(w *state.Writer) {
+	e := *findEntry(&w.State, c.ID)
+	e.SetAside = c.Reason
+	putEntry(w, c.ID.Kind, e, time.Time{})
 }
 
-func (e Ended) check(p *Pool) error {
-	c, ok := p.claims.Get(e.Claim)
-	if !ok {
-		return p.needClaim(e.Claim)
-	}
-	if in := p.requests.get(c.Request).intent; in != nil {
-		if _, seated := in.seatOf[strings.TrimPrefix(c.Request, in.Name+"/")]; !seated {
-			return fmt.Errorf("the intent %q has no seat for %v", in.Name, c.ID)
-		}
-	}
-	return nil
+func (c Cordoned) apply(w *state.Writer) {
+	e := w.Resource(c.Resource).Entry
+	e.Cordoned = c.On
+	w.PutResource(e, time.Time{})
 }
 
-func (c IntentApplied) check(*Pool) error {
-	if c.Intent.Name == "" || c.Intent.Gang == nil {
-		return errors.New("it needs a name and a gang")
+func (c Removed) apply(w *state.Writer) {
+	if c.ID.Kind == Resource {
+		w.RemoveResource(c.ID.Name, c.At)
+	} else {
+		w.RemoveRequest(c.ID.Name)
 	}
-	return nil
 }
 
-func (c IntentRepaired) check(p *Pool) error {
-	for _, s := range c.Status.Seats {
-		if err := p.needClaim(s.Claim); err != nil && s.Claim != 0 {
-			return err
-		}
-	}
-	return p.needIntent(c.Intent)
+func (c Granted) apply(w *state.Writer)   { w.Grant(c.Claim.internal()) }
+func (c Accepted) apply(w *state.Writer)  { w.Accept(state.ClaimID(c.Claim)) }
+func (c Preempted) apply(w *state.Writer) { w.Preempt(state.ClaimID(c.Claim), c.For, c.EndsAt) }
+func (c Ended) apply(w *state.Writer)     { w.End(state.ClaimID(c.Claim), state.Cause(c.Cause), c.At) }
+func (c Held) apply(w *state.Writer)      { w.SetHold(state.Hold(c)) }
+func (c Numbered) apply(w *state.Writer)  { w.Number(state.ClaimID(c.Claim), c.Place) }
+
+func (c BackedOff) apply(w *state.Writer) {
+	w.BackOff(c.Request, state.BackOff{Resource: c.Resource, Until: c.Until})
 }
+
+func (c AccountSet) apply(w *state.Writer) {
+	w.SetAccount(c.Name, share.Terms(c.Terms), c.RealPriority, c.At)
+}
+
+func (c IntentApplied) apply(w *state.Writer)  { w.ApplyIntent(c.Intent.internal(), c.Place, c.At) }
+func (c IntentRepaired) apply(w *state.Writer) { w.SetIntentStatus(c.Intent, c.Status.internal()) }
+func (c IntentDeleted) apply(w *state.Writer)  { w.DeleteIntent(c.Intent) }

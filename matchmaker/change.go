@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/matchmaker/internal/state"
 )
 
 // A Change is something that happened to a pool. It is an [Advertised], [Patched],
@@ -12,8 +13,8 @@ import (
 // or [IntentDeleted]. Later releases may add others.
 type Change interface {
 	// check says why apply would leave the pool unsound, if it would.
-	check(*Pool) error
-	apply(*Pool)
+	check(*state.State) error
+	apply(*state.Writer)
 }
 
 // A Cause says why an ad was removed or a claim ended.
@@ -21,12 +22,12 @@ type Cause uint8
 
 // The causes.
 const (
-	CauseDone      Cause = iota + 1 // the claim was released, and its request with it
-	CauseWithdrawn                  // the ad, or one of the claim's two, was withdrawn
-	CauseExpired                    // likewise, but its lease ran out
-	CauseRefused                    // the claim was refused, or not accepted in time
-	CausePreempted                  // the claim gave way to another request
-	CauseMoved                      // its intent moved the member, or does without it
+	CauseDone      = Cause(state.CauseDone)      // the claim was released, and its request with it
+	CauseWithdrawn = Cause(state.CauseWithdrawn) // the ad, or one of the claim's two, was withdrawn
+	CauseExpired   = Cause(state.CauseExpired)   // likewise, but its lease ran out
+	CauseRefused   = Cause(state.CauseRefused)   // the claim was refused, or not accepted in time
+	CausePreempted = Cause(state.CausePreempted) // the claim gave way to another request
+	CauseMoved     = Cause(state.CauseMoved)     // its intent moved the member, or does without it
 )
 
 func (c Cause) String() string {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/symmatch/symmatch/classad"
 	"github.com/symmatch/symmatch/matchmaker/internal/share"
+	"github.com/symmatch/symmatch/matchmaker/internal/state"
 )
 
 // An Order says which waiting request is served next.
@@ -92,8 +93,6 @@ type Preemption struct {
 	Grace time.Duration
 }
 
-func (p Preemption) enabled() bool { return p.ByRank || p.ByPriority != nil }
-
 // Drain keeps small requests from starving large ones.
 type Drain struct {
 	// After is how long a large request waits before it holds a partitionable
@@ -112,14 +111,22 @@ type ConfigError struct {
 
 func (e *ConfigError) Error() string { return strings.Join(e.Path, ".") + ": " + e.Problem }
 
-func (c Config) withDefaults() Config {
-	c.Tick = max(c.Tick, time.Second)
-	c.BackOff = cmp.Or(c.BackOff, time.Minute)
-	c.Weight = cmp.Or(c.Weight, classad.Reference("Cpus"))
-	c.HalfLife = cmp.Or(c.HalfLife, 24*time.Hour)
-	c.Factor = cmp.Or(c.Factor, 1000)
-	c.Preemption.MinAge = cmp.Or(c.Preemption.MinAge, 10*time.Minute)
-	return c
+// policy returns the Config with its defaults filled in.
+func (c Config) policy() *state.Policy {
+	p := &state.Policy{
+		InputOrder: c.Order == OrderInput, PreRank: c.PreRank, PostRank: c.PostRank,
+		Tick: max(c.Tick, time.Second), BackOff: cmp.Or(c.BackOff, time.Minute), Weight: cmp.Or(c.Weight, classad.Reference("Cpus")),
+		Shares: share.Rules{
+			HalfLife: cmp.Or(c.HalfLife, 24*time.Hour), Factor: cmp.Or(c.Factor, 1000), Accounts: map[string]share.Terms{},
+			Groups: convert(c.Groups, func(g Group) share.GroupSpec { return share.GroupSpec(g) }), Limits: c.Limits,
+		},
+		Preemption: state.Preemption(c.Preemption), Drain: state.Drain(c.Drain),
+	}
+	p.Preemption.MinAge = cmp.Or(p.Preemption.MinAge, 10*time.Minute)
+	for name, terms := range c.Accounts {
+		p.Shares.Accounts[name] = share.Terms(terms)
+	}
+	return p
 }
 
 // A checker keeps the first fault that it is shown.

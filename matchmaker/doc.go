@@ -12,8 +12,9 @@
 // and holds capacity until it ends: all of a plain resource, or the amounts asked
 // for of a partitionable or shared one.
 //
-// [Pool.Match], [Pool.Explain] and [Pool.Resolve] are dry runs, which return no
-// changes. Requests that must be granted together are a [Gang], and a gang that the
+// A [View] is the pool at one moment, for any goroutine to ask while the pool goes on.
+// [View.Match], [View.Explain] and [View.Resolve] are dry runs, which change nothing.
+// Requests that must be granted together are a [Gang], and a gang that the
 // pool repairs as resources come and go is an [Intent].
 //
 // The answers are those of evaluating each pair with package scope. They are

@@ -2,10 +2,13 @@ package matchmaker
 
 import (
 	"errors"
+	"fmt"
 	"strconv"
 	"time"
 
 	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/lang/identity"
+	"github.com/symmatch/symmatch/matchmaker/internal/state"
 )
 
 // A Kind is one of the two kinds of ad.
@@ -60,8 +63,48 @@ type Entry struct {
 	SetAside string
 }
 
+func entryOf(kind Kind, e *state.Entry) Entry {
+	return Entry{Advert{ID{kind, e.Name}, e.Ad, e.Owner, e.TTL, e.AcceptWithin}, e.Since, e.Place, e.Cordoned, e.SetAside}
+}
+
+func (e *Entry) internal() state.Entry {
+	return state.Entry{
+		Name: e.Name, Ad: e.Ad, Owner: e.Owner, TTL: e.TTL, AcceptWithin: e.AcceptWithin,
+		Since: e.Since, Place: e.Place, Cordoned: e.Cordoned, SetAside: e.SetAside,
+	}
+}
+
+// findEntry returns nil if the pool has no such ad.
+func findEntry(s *state.State, id ID) *state.Entry {
+	switch id.Kind {
+	case Resource:
+		if r := s.Resource(id.Name); r != nil {
+			return &r.Entry
+		}
+	case Request:
+		if r := s.Request(id.Name); r != nil {
+			return &r.Entry
+		}
+	}
+	return nil
+}
+
+// NameOf returns an ad's Name, or else its GlobalJobId, or else ClusterId.ProcId.
+// It is empty if the ad has none of them.
+func NameOf(ad *classad.Ad) string {
+	name, _ := identity.Of(ad)
+	return name
+}
+
+// SubmitterOf returns the account that a request is charged to: its
+// AccountingGroup, or else its User, or else its Owner, without any "@domain". If the
+// request has none of them, it is "anonymous".
+func SubmitterOf(request *classad.Ad) string { return state.SubmitterOf(request) }
+
 // The errors of commands, to be tested with [errors.Is].
 var (
 	ErrNotFound = errors.New("not found")
 	ErrInvalid  = errors.New("invalid")
 )
+
+func notFound(what fmt.Stringer) error { return fmt.Errorf("%v: %w", what, ErrNotFound) }

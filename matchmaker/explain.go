@@ -2,48 +2,69 @@ package matchmaker
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"time"
 
 	"github.com/symmatch/symmatch/classad"
 	"github.com/symmatch/symmatch/matchmaker/internal/explain"
-	"github.com/symmatch/symmatch/matchmaker/internal/index"
+	"github.com/symmatch/symmatch/matchmaker/internal/placement"
+	"github.com/symmatch/symmatch/matchmaker/internal/state"
 )
 
-// Explain answers a question, in bounded work. Like [Pool.Match] it looks at every
+// Why returns the reason that a request waits.
+func (v *View) Why(ctx context.Context, now time.Time, request string) (Reason, error) {
+	r := v.state.Request(request)
+	if r == nil {
+		return Reason{}, notFound(ID{Request, request})
+	}
+	return ask(ctx, v, now, func(p *placement.Planner) Reason { return reasonOf(p.Why(r)) })
+}
+
+// Explain answers a question, in bounded work. Like [View.Match] it looks at every
 // resource, free or not, reserves nothing, and has expressions see now itself.
-func (p *Pool) Explain(now time.Time, q Question) (Explanation, error) {
-	var only *resource
+func (v *View) Explain(ctx context.Context, now time.Time, q Question) (Explanation, error) {
+	var only *state.Resource
 	if q.Resource != "" {
-		if only = p.resources.get(q.Resource); only == nil {
+		if only = v.state.Resource(q.Resource); only == nil {
 			return Explanation{}, notFound(ID{Resource, q.Resource})
 		}
 	}
-	r := p.requests.get(q.Request)
+	var r *state.Request
 	switch {
 	case q.Ad != nil:
-		r = &request{
-			Entry:     Entry{Advert: Advert{ID: ID{Request, cmp.Or(q.Request, NameOf(q.Ad), "The request")}, Ad: q.Ad}},
-			submitter: SubmitterOf(q.Ad), passedOver: passedOver(Request, q.Ad), query: index.NewRequest(q.Ad),
+		r = state.NewRequest(state.Entry{Name: cmp.Or(q.Request, NameOf(q.Ad), "The request"), Ad: q.Ad})
+	case q.Request != "":
+		if r = v.state.Request(q.Request); r == nil {
+			return Explanation{}, notFound(ID{Request, q.Request})
 		}
-	case q.Request == "" && only != nil:
-		return p.explainResource(now, only), nil
-	case q.Request == "":
+	case only == nil:
 		return Explanation{}, fmt.Errorf("%w question: it needs a request or a resource", ErrInvalid)
-	case r == nil:
-		return Explanation{}, notFound(ID{Request, q.Request})
 	}
-	if only != nil {
-		return p.explainPair(now, r, only), nil
-	}
-	return p.explainRequest(now, r), nil
+	return ask(ctx, v, now, func(p *placement.Planner) Explanation {
+		switch {
+		case r == nil:
+			return explanationOf(explain.Resource(p, only))
+		case only != nil:
+			return explanationOf(explain.Pair(p, r, only))
+		default:
+			return explanationOf(explain.Request(p, r))
+		}
+	})
 }
 
 // Lint returns the likely mistakes in a request or a resource. It finds more if the
 // pool has ads of the other kind, but the pool may be empty.
-func (p *Pool) Lint(now time.Time, kind Kind, ad *classad.Ad) []Finding {
-	if kind == Resource {
-		return findingsOf(explain.Lint(p.resourceCase(now, ad)))
-	}
-	return findingsOf(explain.Lint(requestCase(now, ad, p.matchable())))
+func (v *View) Lint(ctx context.Context, now time.Time, kind Kind, ad *classad.Ad) ([]Finding, error) {
+	return ask(ctx, v, now, func(p *placement.Planner) []Finding {
+		if kind == Resource {
+			return findingsOf(explain.LintResource(p, ad))
+		}
+		return findingsOf(explain.LintRequest(p, ad))
+	})
+}
+
+// Mismatch says in one line why two ads do not match. It is empty if they do.
+func Mismatch(now time.Time, request, resource *classad.Ad) string {
+	return explain.Mismatch(request, resource, now.Unix())
 }

@@ -1,9 +1,6 @@
 package matchmaker
 
 import (
-	"fmt"
-	"strings"
-
 	"github.com/symmatch/symmatch/classad"
 	"github.com/symmatch/symmatch/internal/lang/pairing"
 	"github.com/symmatch/symmatch/matchmaker/internal/explain"
@@ -93,9 +90,9 @@ type Finding struct {
 	Message   string
 }
 
-func explanationOf(c explain.Case, a explain.Account) Explanation {
+func explanationOf(a explain.Answer) Explanation {
 	return Explanation{
-		Matches: len(a.Matching), Total: len(c.Others), Examined: a.Examined, OnceDrained: len(a.OnceDrained),
+		Verdict: a.Verdict, Waits: reasonOf(a.Waits), Matches: a.Matches, Total: a.Total, Examined: a.Examined, OnceDrained: len(a.OnceDrained),
 		Causes: obstaclesOf(a.Causes), Findings: findingsOf(a.Findings),
 		Suggestions: convert(a.Suggestions, func(s explain.Suggestion) Suggestion { return Suggestion(s) }),
 		Funnel:      convert(a.Funnel, stageOf),
@@ -113,31 +110,4 @@ func obstaclesOf(causes []explain.Cause) []Obstacle {
 
 func findingsOf(findings []explain.Finding) []Finding {
 	return convert(findings, func(f explain.Finding) Finding { return Finding(f) })
-}
-
-func (e *Explanation) say(format string, args ...any) {
-	e.Verdict = strings.TrimSpace(e.Verdict + " " + fmt.Sprintf(format, args...))
-}
-
-// sayCount opens the verdict.
-func (e *Explanation) sayCount(name string, opposite Kind) {
-	switch name = explain.Label(name); {
-	case e.Total == 0:
-		e.say("%s has no %ss to match.", name, opposite)
-	case e.Total == 1 && e.Matches == 0:
-		e.say("%s does not match the only %s.", name, opposite)
-	case e.Matches == 0:
-		e.say("%s matches none of the %d %ss.", name, e.Total, opposite)
-	default:
-		e.say("%s matches %d of %s.", name, e.Matches, explain.Counted(e.Total, opposite.String()))
-	}
-	if e.Examined < e.Total {
-		e.say("There was time to examine only %d of them.", e.Examined)
-	}
-}
-
-func (e *Explanation) sayCause() {
-	if len(e.Causes) > 0 {
-		e.say("%s", e.Causes[0].Summary)
-	}
 }

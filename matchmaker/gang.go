@@ -11,7 +11,6 @@ import (
 // A Gang is requests that get their claims all together or not at all. It is immutable.
 type Gang struct {
 	tree *gang.Tree
-	ads  []*classad.Ad
 }
 
 // A GangError is a fault in one of the ads given to [NewGang].
@@ -36,16 +35,16 @@ func NewGang(ads ...*classad.Ad) (*Gang, error) {
 	if fault, ok := errors.AsType[*gang.Error](err); ok {
 		return nil, (*GangError)(fault)
 	}
-	return &Gang{tree, slices.Clone(ads)}, nil
+	return &Gang{tree}, nil
 }
 
 // Ads returns those that it was made from.
-func (g *Gang) Ads() []*classad.Ad { return slices.Clone(g.ads) }
+func (g *Gang) Ads() []*classad.Ad { return slices.Clone(g.tree.Ads) }
 
 // Equal reports whether two gangs were made from ads that are equal, or print alike:
 // an ad that was built gains parentheses when it is stored as text and read back.
 func (g *Gang) Equal(other *Gang) bool {
-	return slices.EqualFunc(g.ads, other.ads, func(a, b *classad.Ad) bool { return a.Equal(b) || a.String() == b.String() })
+	return slices.EqualFunc(g.tree.Ads, other.tree.Ads, func(a, b *classad.Ad) bool { return a.Equal(b) || a.String() == b.String() })
 }
 
 // Name returns that of the gang's ad, or "".
@@ -55,3 +54,6 @@ func (g *Gang) Name() string { return g.tree.Name }
 func (g *Gang) Members() []string {
 	return convert(g.tree.Members, func(m *gang.Member) string { return m.Name })
 }
+
+// IsGangAd reports whether a request's ad arranges other requests into a gang.
+func IsGangAd(ad *classad.Ad) bool { return gang.IsGang(ad) }

@@ -1,10 +1,11 @@
 package matchmaker
 
 import (
-	"slices"
 	"time"
 
 	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/matchmaker/internal/placement"
+	"github.com/symmatch/symmatch/matchmaker/internal/schedule"
 )
 
 // An Incident is a loss, a change or a failed repair, as it bears on one member. An
@@ -30,71 +31,20 @@ type Reaction struct {
 type Supervisor func(now time.Time, intent string, bindings []Binding, incidents []Incident) []Reaction
 
 // Supervise sets the function that answers the incidents of supervised intents.
-func (p *Pool) Supervise(s Supervisor) { p.supervisor = s }
-
-func (p *Pool) incidentsOf(in *intent) []Incident {
-	var incidents []Incident
-	for _, s := range in.Seats {
-		if s.Lost != 0 {
-			incidents = append(incidents, Incident{OccasionLost, s.Member, s.Resource, s.LostAd})
-		} else if s.Changed {
-			incidents = append(incidents, Incident{OccasionChanged, s.Member, s.Resource, p.resources.get(s.Resource).Ad})
+func (p *Pool) Supervise(s Supervisor) {
+	p.supervisor = nil
+	if s != nil {
+		p.supervisor = func(now time.Time, intent string, bindings []placement.Binding, incidents []schedule.Incident) []schedule.Reaction {
+			return convert(s(now, intent, convert(bindings, bindingOf), convert(incidents, incidentOf)), Reaction.internal)
 		}
 	}
-	return incidents
 }
 
-// vacancies are the incidents of an intent that has just been degraded.
-func (p *Pool) vacancies(before, after []Seat) []Incident {
-	lost := map[string]*classad.Ad{}
-	for _, s := range before {
-		if r := p.resources.get(s.Resource); s.LostAd == nil && r != nil {
-			s.LostAd = r.Ad
-		}
-		lost[s.Member] = s.LostAd
-	}
-	var incidents []Incident
-	for _, s := range after {
-		if s.vacant() {
-			incidents = append(incidents, Incident{OccasionDegraded, s.Member, s.Resource, lost[s.Member]})
-		}
-	}
-	if incidents == nil {
-		return []Incident{{Occasion: OccasionDegraded}}
-	}
-	return incidents
+func incidentOf(i schedule.Incident) Incident {
+	return Incident{Occasion(i.Occasion), i.Member, i.Resource, i.Ad}
 }
 
-func (p *Pool) react(now time.Time, in *intent, incidents []Incident) []Reaction {
-	if !in.Supervised || p.supervisor == nil || len(incidents) == 0 {
-		return nil
-	}
-	return p.supervisor(now, in.Name, p.bindingsOf(in), incidents)
-}
-
-// obey narrows a search and its resolution to make a reaction's move, if it can be made.
-func (p *Pool) obey(now time.Time, in *intent, reaction Reaction, search *Search, best *Resolution) (steps int) {
-	for _, members := range reaction.Moves {
-		if best.Outcome != OutcomeSatisfied {
-			break
-		}
-		narrower := *search
-		narrower.Avoid, narrower.omit = map[string][]string{}, slices.Clone(search.omit)
-		for member, resources := range search.Avoid {
-			narrower.Avoid[member] = slices.Clip(resources)
-		}
-		for _, member := range members {
-			if i, ok := in.seatOf[member]; ok && in.Seats[i].Own {
-				narrower.omit = append(narrower.omit, member)
-			} else if ok {
-				narrower.Avoid[member] = append(narrower.Avoid[member], in.Seats[i].Resource)
-			}
-		}
-		r := p.resolveAtTick(now, in.Gang, narrower)
-		if steps += r.Steps; r.Outcome == OutcomeSatisfied && r.skips <= best.skips {
-			*search, *best = narrower, r
-			break
-		}
-	}
-	return steps
+func (r Reaction) internal() schedule.Reaction {
+	incident := schedule.Incident{Occasion: schedule.Occasion(r.Occasion), Member: r.Member, Resource: r.Resource, Ad: r.Ad}
+	return schedule.Reaction{Incident: incident, Rule: r.Rule, Moves: r.Moves}
 }

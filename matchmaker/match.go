@@ -1,10 +1,12 @@
 package matchmaker
 
 import (
+	"context"
 	"time"
 
 	"github.com/symmatch/symmatch/classad"
 	"github.com/symmatch/symmatch/matchmaker/internal/index"
+	"github.com/symmatch/symmatch/matchmaker/internal/placement"
 )
 
 // A Candidate is a resource that matches, with the keys that place it among the others.
@@ -27,31 +29,23 @@ type Matches struct {
 // Match returns how many resources match a request, free or not, and up to limit
 // of them. The request need not be in the pool, and nothing is reserved for it.
 // Expressions see now itself, not its tick.
-func (p *Pool) Match(now time.Time, request *classad.Ad, limit int) Matches {
-	p.left.SetClock(now.Unix())
-	q := index.NewRequest(request)
-	var m Matches
-	if limit > 0 {
-		for c := range p.left.Matches(&q) {
-			if m.Best = append(m.Best, p.candidate(&q, c)); len(m.Best) == limit {
-				break
-			}
-		}
-	}
-	if m.Count = p.left.Count(&q); q.Costly != "" {
-		return Matches{SetAside: q.Costly}
-	}
-	return m
+func (v *View) Match(ctx context.Context, now time.Time, request *classad.Ad, limit int) (Matches, error) {
+	return ask(ctx, v, now, func(p *placement.Planner) Matches { return matchesOf(p.Match(request, limit)) })
 }
 
-func (p *Pool) candidate(q *index.Request, c index.Candidate) Candidate {
-	free := p.byRow[c.Row].free() && p.left.Fits(q, c)
-	return Candidate{c.Name, c.Keys[index.PreRank], c.Keys[index.RequestRank], c.Keys[index.ResourceRank], c.Keys[index.PostRank], free}
+// MatchAll is [View.Match] for many requests, on two cores. It also returns the resources
+// that it found too costly to evaluate, and so left out. It starts from nothing that
+// earlier questions have learnt, so for a few requests Match is quicker.
+func (v *View) MatchAll(ctx context.Context, now time.Time, requests []*classad.Ad, limit int) (matches []Matches, costly []SetAside, err error) {
+	found, blames := placement.MatchAll(ctx, v.state, now, requests, limit)
+	if err := ctx.Err(); err != nil {
+		return nil, nil, err
+	}
+	return convert(found, matchesOf), convert(blames, func(b index.Blame) SetAside { return SetAside{ID{Resource, b.Name}, b.Reason} }), nil
 }
 
-// Costly returns the resources that dry runs have found too costly to evaluate.
-// They match nothing, and the next negotiation records them as set aside.
-func (p *Pool) Costly() []SetAside {
-	p.gatherBlames()
-	return convert(p.blames, func(b index.Blame) SetAside { return SetAside{ID{Resource, b.Name}, b.Reason} })
+func matchesOf(m placement.Matches) Matches {
+	return Matches{m.Count, convert(m.Best, func(c placement.Match) Candidate {
+		return Candidate{c.Name, c.Keys[index.PreRank], c.Keys[index.RequestRank], c.Keys[index.ResourceRank], c.Keys[index.PostRank], c.Free}
+	}), m.Costly}
 }

@@ -1,29 +1,30 @@
 package matchmaker
 
+import (
+	"github.com/symmatch/symmatch/matchmaker/internal/placement"
+)
+
 // A ReasonKind is one of the reasons for which a request waits.
 type ReasonKind uint8
 
 // The reasons. Later releases may add others.
 const (
-	ReasonPending    ReasonKind = iota + 1 // it can be granted, at the next negotiation
-	ReasonNoMatch                          // no resource matches, with its claims or without
-	ReasonTooLarge                         // some match, but it would not fit in any even if that were empty
-	ReasonBusy                             // all that match are claimed, full, held or cordoned
-	ReasonAtCeiling                        // its submitter may have no more
-	ReasonAtQuota                          // its group, or one above, may have no more
-	ReasonAtLimit                          // a concurrency limit is reached
-	ReasonBackingOff                       // on all that are free, its last claim or hold came to nothing
-	ReasonDraining                         // it holds a resource while that empties
-	ReasonPreempting                       // it holds a resource whose claims must give way
-	ReasonSetAside                         // it is set aside
-	ReasonNotIdle                          // its JobStatus is not 1
-	ReasonInGang                           // it is a gang's ad, or a member that its gang or intent has no claim for
+	ReasonPending    = ReasonKind(placement.Pending)    // it can be granted, at the next negotiation
+	ReasonNoMatch    = ReasonKind(placement.NoMatch)    // no resource matches, with its claims or without
+	ReasonTooLarge   = ReasonKind(placement.TooLarge)   // some match, but it would not fit in any even if that were empty
+	ReasonBusy       = ReasonKind(placement.Busy)       // all that match are claimed, full, held or cordoned
+	ReasonAtCeiling  = ReasonKind(placement.AtCeiling)  // its submitter may have no more
+	ReasonAtQuota    = ReasonKind(placement.AtQuota)    // its group, or one above, may have no more
+	ReasonAtLimit    = ReasonKind(placement.AtLimit)    // a concurrency limit is reached
+	ReasonBackingOff = ReasonKind(placement.BackingOff) // on all that are free, its last claim or hold came to nothing
+	ReasonDraining   = ReasonKind(placement.Draining)   // it holds a resource while that empties
+	ReasonPreempting = ReasonKind(placement.Preempting) // it holds a resource whose claims must give way
+	ReasonSetAside   = ReasonKind(placement.SetAside)   // it is set aside
+	ReasonNotIdle    = ReasonKind(placement.NotIdle)    // its JobStatus is not 1
+	ReasonInGang     = ReasonKind(placement.InGang)     // it is a gang's ad, or a member that its gang or intent has no claim for
 )
 
-func (k ReasonKind) String() string {
-	return nameIn(k, "pending", "no match", "too large", "busy", "ceiling", "quota", "limit",
-		"backing off", "draining", "preempting", "set aside", "not idle", "gang")
-}
+func (k ReasonKind) String() string { return nameIn(k, placement.ReasonNames...) }
 
 // A Reason says why a request waits. The zero Reason is that of one that does not.
 type Reason struct {
@@ -40,3 +41,5 @@ func (r Reason) String() string {
 	}
 	return r.Kind.String() + ": " + r.Detail
 }
+
+func reasonOf(r placement.Reason) Reason { return Reason{ReasonKind(r.Kind), r.Subject, r.Detail} }

@@ -1,14 +1,12 @@
 package matchmaker
 
 import (
-	"cmp"
+	"context"
 	"time"
 
 	"github.com/symmatch/symmatch/classad"
-	"github.com/symmatch/symmatch/matchmaker/internal/capacity"
-	"github.com/symmatch/symmatch/matchmaker/internal/gang"
-	"github.com/symmatch/symmatch/matchmaker/internal/index"
-	"github.com/symmatch/symmatch/matchmaker/internal/share"
+	"github.com/symmatch/symmatch/matchmaker/internal/placement"
+	"github.com/symmatch/symmatch/matchmaker/internal/state"
 )
 
 // A Binding is a member of a gang on a resource.
@@ -39,15 +37,12 @@ type Search struct {
 	Held []Binding
 	// Avoid lists, by member, the resources that it may not have.
 	Avoid map[string][]string
-
-	omit  []string // members that may not be bound
-	terse bool     // no failure need be explained
 }
 
 // The default budget of a search.
 const (
-	DefaultBudget   = 2_000_000
-	BudgetPerMember = 2_000
+	DefaultBudget   = placement.DefaultBudget
+	BudgetPerMember = placement.BudgetPerMember
 )
 
 // An Outcome is how a search ended.
@@ -55,9 +50,9 @@ type Outcome uint8
 
 // The outcomes.
 const (
-	OutcomeSatisfied   Outcome = iota + 1 // every mandatory member is bound
-	OutcomeImpossible                     // there is no way to bind them
-	OutcomeOutOfBudget                    // there may be one, but it was not found in time
+	OutcomeSatisfied   = Outcome(placement.Satisfied)   // every mandatory member is bound
+	OutcomeImpossible  = Outcome(placement.Impossible)  // there is no way to bind them
+	OutcomeOutOfBudget = Outcome(placement.OutOfBudget) // there may be one, but it was not found in time
 )
 
 func (o Outcome) String() string { return nameIn(o, "satisfied", "impossible", "out of budget") }
@@ -72,89 +67,25 @@ type Resolution struct {
 	// Skipped says why each optional part that is left out could not be bound.
 	Skipped []*Failure
 	Steps   int
-
-	skips   int             // optional parts left out
-	unsound map[string]bool // held members that cannot stay, wherever the others are
-	timed   bool            // the search read the clock
 }
 
 // Resolve finds a resource for each member of a gang, within what is free and what
 // the accounts and limits allow. Earlier members get their best rank first. It
 // reserves nothing, and expressions see now itself, not its tick.
-func (p *Pool) Resolve(now time.Time, g *Gang, search Search) Resolution {
-	p.left.SetClock(now.Unix())
-	accounts := &gangAccounts{Pool: p, now: now}
-	pool := gang.Pool{
-		Index: p.left, Accounts: accounts, PreRank: p.config.PreRank, PostRank: p.config.PostRank, Now: now.Unix(),
-		Rows: func(yield func(index.Row) bool) {
-			p.resources.after("")(func(r *resource) bool { return !r.indexed || yield(r.row) })
-		},
-		Available: func(row index.Row) bool {
-			r := p.byRow[row]
-			return !r.Cordoned && !r.passedOver && r.hold.Request == ""
-		},
-	}
-	options, claims := p.gangOptions(g, search)
-	result := gang.Solve(g.tree, pool, options)
-
-	r := Resolution{Outcome: OutcomeImpossible, Failure: failureOf(result.Failure), Skipped: convert(result.Skipped, failureOf), Steps: result.Steps}
-	r.skips, r.unsound, r.timed = result.Skips, result.Unsound, result.Timed || p.left.ReadsClock() && (!result.Satisfied || result.Skips > 0)
-	if result.Satisfied {
-		r.Outcome = OutcomeSatisfied
-	} else if result.OutOfBudget {
-		r.Outcome = OutcomeOutOfBudget
-	}
-	r.Bindings = convert(result.Placements, func(at *gang.Placement) Binding {
-		b := Binding{Member: at.Member.Name, Resource: at.Resource, Own: at.Own, Choice: at.Choice, Request: at.Request, Ad: at.Ad()}
-		if at.Kept {
-			b.Claim = *claims[b.Member]
-			return b
-		}
-		b.Claim = Claim{
-			Request: g.requestName(b.Member), Resource: at.Resource,
-			Whole: at.Share.Whole, Amounts: convert(at.Share.Amounts, func(a capacity.Amount) Amount { return Amount(a) }),
-			Submitter: at.Cost.Submitter, Weight: at.Cost.Weight, Rank: at.Rank,
-			Charges: convert(at.Cost.Charges, func(c share.Charge) Charge { return Charge(c) }),
-		}
-		return b
-	})
-	return r
+func (v *View) Resolve(ctx context.Context, now time.Time, g *Gang, search Search) (Resolution, error) {
+	return ask(ctx, v, now, func(p *placement.Planner) Resolution { return resolutionOf(p.Resolve(g.tree, search.internal())) })
 }
 
-func (g *Gang) requestName(member string) string {
-	if g.Name() == "" {
-		return member
-	}
-	return g.Name() + "/" + member
+func (s Search) internal() placement.Search {
+	return placement.Search{Budget: s.Budget, Avoid: s.Avoid, Held: convert(s.Held, func(b Binding) placement.Binding {
+		return placement.Binding{Member: b.Member, Resource: b.Resource, Own: b.Own, Choice: b.Choice, Claim: state.Claim{ID: state.ClaimID(b.Claim.ID)}}
+	})}
 }
 
-// gangOptions also returns the held claims that are still in the pool, by member.
-func (p *Pool) gangOptions(g *Gang, search Search) (gang.Options, map[string]*Claim) {
-	options := gang.Options{
-		Budget: cmp.Or(search.Budget, DefaultBudget+BudgetPerMember*len(g.tree.Members)),
-		Held:   map[string]gang.Held{}, Avoid: map[string]map[string]bool{}, Omit: search.omit, Terse: search.terse,
-	}
-	for member, resources := range search.Avoid {
-		options.Avoid[member] = map[string]bool{}
-		for _, name := range resources {
-			options.Avoid[member][name] = true
-		}
-	}
-	claims := map[string]*Claim{}
-	for _, b := range search.Held {
-		held := gang.Held{Choice: b.Choice}
-		switch r := p.resources.get(b.Resource); {
-		case b.Own:
-			held.Own = b.Resource
-		case r == nil || !r.indexed:
-			held.Lost = true
-		default:
-			held.Row = r.row
-			if c, ok := p.claims.Get(b.Claim.ID); ok && c.Resource == b.Resource {
-				claims[b.Member], held.Share, held.Cost = c, new(c.share()), costOf(*c)
-			}
-		}
-		options.Held[b.Member] = held
-	}
-	return options, claims
+func resolutionOf(r placement.Resolution) Resolution {
+	return Resolution{Outcome(r.Outcome), convert(r.Bindings, bindingOf), failureOf(r.Failure), convert(r.Skipped, failureOf), r.Steps}
+}
+
+func bindingOf(b placement.Binding) Binding {
+	return Binding{b.Member, b.Resource, b.Own, b.Choice, b.Request, b.Ad, claimOf(&b.Claim)}
 }

@@ -2,36 +2,34 @@ package matchmaker
 
 // Snapshot returns changes that bring an empty pool to the state of this one.
 // They stay as they are whatever the pool does next.
-func (p *Pool) Snapshot() []Change {
-	changes := make([]Change, 0, 1+p.resources.len()+p.requests.len()+p.claims.Len())
-	changes = append(changes, Numbered{p.lastClaim, p.lastPlace})
-	for r := range p.resources.after("") {
-		changes = append(changes, Advertised{Entry: r.Entry, At: r.Since})
+func (v *View) Snapshot() []Change {
+	s := v.state
+	changes := make([]Change, 0, 1+s.ResourceCount()+s.RequestCount()+s.ClaimCount())
+	changes = append(changes, Numbered{ClaimID(s.LastClaim), s.LastPlace})
+	for r := range s.Resources("") {
+		changes = append(changes, Advertised{entryOf(Resource, &r.Entry), r.Since})
 	}
+	// These must follow the claims.
 	var last []Change
-	for in := range p.intents.after("") {
-		changes = append(changes, IntentApplied{in.Intent, in.place, in.Since})
-		last = append(last, IntentRepaired{Intent: in.Name, Status: in.clone()})
+	for in := range s.Intents("") {
+		changes = append(changes, IntentApplied{intentOf(in), in.Place, in.Since})
+		last = append(last, IntentRepaired{Intent: in.Name, Status: statusOf(in.IntentStatus)})
 	}
-	for r := range p.requests.after("") {
-		changes = append(changes, Advertised{Entry: r.Entry, At: r.Since})
-		for _, b := range r.backOffs {
-			last = append(last, b)
+	for r := range s.Requests("") {
+		changes = append(changes, Advertised{entryOf(Request, &r.Entry), r.Since})
+		for _, b := range r.BackOffs {
+			last = append(last, BackedOff{r.Name, b.Resource, b.Until})
 		}
-		if r.holds != nil {
-			last = append(last, r.holds.hold)
+		if held := s.HeldBy(r); held != nil {
+			last = append(last, Held(held.Hold))
 		}
 	}
-	for c := range p.Claims(0) {
-		changes = append(changes, Granted{c})
+	for c := range s.Claims(0) {
+		changes = append(changes, Granted{claimOf(c)})
 	}
-	for _, a := range p.shares.Stored() {
+	for _, a := range s.Books.Stored() {
 		realPriority, at := a.Stored()
 		last = append(last, AccountSet{a.Name, Terms(a.Set), realPriority, at})
 	}
 	return append(changes, last...)
-}
-
-func (c Numbered) apply(p *Pool) {
-	p.lastClaim, p.lastPlace = max(p.lastClaim, c.Claim), max(p.lastPlace, c.Place)
 }

@@ -74,6 +74,14 @@ func (l *Ledger) Ad() *classad.Ad { return l.visible }
 // Advertised returns the resource as it was advertised.
 func (l *Ledger) Advertised() *classad.Ad { return l.advertised }
 
+// Unclaimed returns the ledger that the resource would have with no claims.
+func (l *Ledger) Unclaimed() *Ledger {
+	if l.claims == 0 {
+		return l
+	}
+	return New(l.advertised)
+}
+
 // Open reports whether the resource may grant another claim. It may not if it is
 // plain and claimed, or has shrunk below its claims.
 func (l *Ledger) Open() bool {

@@ -27,6 +27,8 @@ type Case struct {
 	// Drained, if set, returns one of the others as it would be if it ran nothing,
 	// or nil if that is how it is.
 	Drained func(other int) *classad.Ad
+	// Cancelled, if set, ends the work once it reports true.
+	Cancelled func() bool
 }
 
 // A Sifter does for most pairs at once what a survey would do for each. It calls failed

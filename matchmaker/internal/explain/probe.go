@@ -45,7 +45,7 @@ func (p *probe) share() int { return stepsPerShare + stepsPerOther*len(p.Others)
 // allow starts a phase of the work, so that one that runs out does not starve the next.
 func (p *probe) allow(shares int) { p.budget = shares * p.share() }
 
-func (p *probe) spent() bool { return p.budget <= 0 }
+func (p *probe) spent() bool { return p.budget <= 0 || p.Cancelled != nil && p.Cancelled() }
 
 func (p *probe) bind(row int) {
 	p.row = row

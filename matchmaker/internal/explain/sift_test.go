@@ -30,7 +30,7 @@ func TestSiftingChangesNoAnswer(t *testing.T) {
 			}
 			return ad
 		}
-		x := index.New(nil, nil)
+		x := index.NewSearcher(index.Options{})
 		c := Case{Subject: with(classad.MustParse(g.Ad()), policy(`[N = 3; Requirements = other.K < 5 && (%s) && !isError(%s)]`))}
 		for i := range 40 {
 			ad := with(classad.MustParse(g.Ad()), policies[i%2]).With(classad.Attr("K", classad.Int(random.Int64N(6))))

@@ -8,6 +8,7 @@ import (
 
 	"github.com/symmatch/symmatch/classad"
 	"github.com/symmatch/symmatch/matchmaker/internal/capacity"
+	"github.com/symmatch/symmatch/matchmaker/internal/share"
 )
 
 // bounds holds what counting has shown, before any tentative claim.
@@ -290,14 +291,14 @@ func (s *search) overspent(demands []*demand) *Failure {
 	}
 	for _, d := range demands {
 		ad := s.relaxed(d.members[0])
-		least := Cost{Weight: math.Inf(1)}
-		for at, share := range s.offers(ad) {
+		least := share.Cost{Weight: math.Inf(1)}
+		for at, taken := range s.offers(ad) {
 			if at.index == s.own {
-				least = Cost{}
+				least = share.Cost{}
 				break
 			}
-			if cost := s.pool.Accounts.Cost(s.pair(ad, at.base), at.row, share); cost.Weight < least.Weight {
-				least = cost.least(ad, cost.Weight)
+			if cost := s.pool.Accounts.Cost(s.pair(ad, at.base), at.row, taken); cost.Weight < least.Weight {
+				least = leastCost(cost, ad, cost.Weight)
 			}
 		}
 		if least.Submitter == "" || ad.Lookup(attrChoices) != nil {

@@ -54,7 +54,7 @@ func (s *search) explain(f *Failure) *Failure {
 	}
 	// The resources that get furthest through the clauses show what stands in the way.
 	best, furthest := &Failure{Kind: NoMatch}, -1
-	consider := func(x *index.Index, row index.Row) {
+	consider := func(x *index.Searcher, row index.Row) {
 		l := x.Ledger(row)
 		var closest *Failure
 		got := -1
@@ -79,6 +79,11 @@ func (s *search) explain(f *Failure) *Failure {
 		consider(s.own, index.Row(row))
 	}
 	for row := range s.pool.Rows {
+		// Explaining is not held to the budget, but it can be stopped.
+		s.spent += len(f.query.conjuncts)
+		if !s.proceed() {
+			break
+		}
 		consider(s.pool.Index, row)
 	}
 	if best.Member = f.Member; best.Kind == NoMatch && best.Clause != nil {

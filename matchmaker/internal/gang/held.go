@@ -1,12 +1,14 @@
 package gang
 
 import (
+	"maps"
 	"math"
 	"slices"
 
 	"github.com/symmatch/symmatch/classad"
 	"github.com/symmatch/symmatch/matchmaker/internal/capacity"
 	"github.com/symmatch/symmatch/matchmaker/internal/index"
+	"github.com/symmatch/symmatch/matchmaker/internal/share"
 )
 
 // A Held is what a member was bound to.
@@ -18,7 +20,7 @@ type Held struct {
 	Choice classad.Value
 	// Share and Cost are those of a claim that is still in the pool's books.
 	Share *capacity.Share
-	Cost  Cost
+	Cost  share.Cost
 }
 
 type hold struct {
@@ -51,7 +53,7 @@ func (s *search) lend(ownRows map[string]index.Row) (restore func()) {
 		}
 	}
 	// Even a member that has left the gang gives its room back.
-	for _, held := range s.options.Held {
+	for _, held := range slices.AppendSeq(slices.Clip(s.options.Lent), maps.Values(s.options.Held)) {
 		if held.Share != nil {
 			h := &hold{held, s.site(s.pool.Index, held.Row)}
 			h.site.base = h.site.base.Return(*h.Share)

@@ -24,7 +24,7 @@ func (c *conflict) blameRead(v *variable) { c.read.SetBit(&c.read, v.id, 1) }
 
 func (c *conflict) blames(v *variable) bool { return c.held.Bit(v.id)|c.read.Bit(v.id) != 0 }
 
-func (c *conflict) forgive(v *variable) {
+func (c *conflict) clear(v *variable) {
 	c.read.SetBit(&c.read, v.id, 0)
 	c.held.SetBit(&c.held, v.id, 0)
 }
@@ -87,7 +87,7 @@ func (s *search) choose(at int, v *variable) *conflict {
 			return c
 		}
 		all.add(c)
-		if all.forgive(v); c.failure != nil {
+		if all.clear(v); c.failure != nil {
 			all.failure.Causes = append(all.failure.Causes, c.failure)
 		}
 		if v.optional {
@@ -132,7 +132,7 @@ func (s *search) place(at int, m *Member) *conflict {
 	}
 	if h != nil && s.moves >= s.mode.moves {
 		f.add(s.moving(m.variable, 1, nil))
-		f.forgive(m.variable)
+		f.clear(m.variable)
 	} else {
 		for candidate := range s.candidates(f.query.ad) {
 			if h != nil && candidate == h.site {
@@ -182,7 +182,7 @@ func (s *search) try(at int, f *frame, candidate *site, h *hold) (_ *conflict, o
 		f.failed[candidate], f.failure = true, cmp.Or(f.failure, c.failure)
 		onlyRead := c.held.Bit(m.id) == 0 && !m.shownWhole
 		f.add(c)
-		if f.forgive(m.variable); onlyRead {
+		if f.clear(m.variable); onlyRead {
 			f.failedShowing[s.showing(m, candidate)] = true
 			break
 		}
@@ -254,7 +254,7 @@ func (s *search) admit(f *frame, at *site, w way, h *hold) *Placement {
 		return p
 	}
 	s.forbidden, f.irregular = true, true
-	f.note(&Failure{Kind: Forbidden, Detail: reason, hopeless: s.pool.Accounts.Forbids(p.Cost.least(w.ad, 1)) != ""})
+	f.note(&Failure{Kind: Forbidden, Detail: reason, hopeless: s.pool.Accounts.Forbids(leastCost(p.Cost, w.ad, 1)) != ""})
 	for _, other := range s.placed {
 		if other != nil && !other.Own {
 			f.blame(other.Member.variable)
@@ -326,7 +326,7 @@ func (s *search) exhausted(f *frame) *conflict {
 	}
 	s.lastFailure = f.failure
 	if r := s.runs[m.id]; r != nil && f.failed == nil {
-		s.forgiveRun(f, r)
+		s.clearRun(f, r)
 	}
 	return &f.conflict
 }
@@ -358,9 +358,9 @@ func (s *search) blameHolders(f *frame, at *site) {
 	}
 }
 
-// forgiveRun clears the earlier members of a run that has found too few places:
+// clearRun clears the earlier members of a run that has found too few places:
 // however they moved, they would leave as few.
-func (s *search) forgiveRun(f *frame, r *run) {
+func (s *search) clearRun(f *frame, r *run) {
 	siblings := r.members[:slices.Index(r.members, f.member)]
 	if len(r.apart) > 1 || f.irregular || slices.ContainsFunc(siblings, func(m *Member) bool { return s.frames[m.id].irregular }) {
 		return
@@ -377,6 +377,6 @@ func (s *search) forgiveRun(f *frame, r *run) {
 		f.blame(sibling.variable)
 	}
 	for _, sibling := range siblings[staying:] {
-		f.forgive(sibling.variable)
+		f.clear(sibling.variable)
 	}
 }

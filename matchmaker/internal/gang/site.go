@@ -25,11 +25,11 @@ type site struct {
 }
 
 type siteKey struct {
-	index *index.Index
+	index *index.Searcher
 	row   index.Row
 }
 
-func (s *search) site(x *index.Index, row index.Row) *site {
+func (s *search) site(x *index.Searcher, row index.Row) *site {
 	key := siteKey{x, row}
 	at := s.sites[key]
 	if at == nil {

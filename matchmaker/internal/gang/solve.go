@@ -13,16 +13,18 @@ import (
 	"github.com/symmatch/symmatch/matchmaker/internal/share"
 )
 
-// A Pool is what a gang is bound in. The search changes its index and accounts,
+// A Pool is what a gang is bound in. The search changes its searcher and accounts,
 // and leaves them as they were.
 type Pool struct {
-	Index *index.Index
+	Index *index.Searcher
 	Rows  iter.Seq[index.Row]
 	// Available reports whether a resource takes new claims, if it has room.
 	Available         func(index.Row) bool
 	Accounts          Accounts
 	PreRank, PostRank *classad.Expr
 	Now               int64
+	// Proceed is told of the steps as they are taken. Once it reports false, the search ends with no answer.
+	Proceed func(steps int) bool
 }
 
 // Accounts are a pool's ceilings, quotas and limits.
@@ -31,22 +33,15 @@ type Accounts interface {
 	// Dress adds to a request what expressions may read of its account.
 	Dress(request *classad.Ad) *classad.Ad
 	// Cost is that of a claim for the pair in the context.
-	Cost(c *pairing.Context, row index.Row, s capacity.Share) Cost
+	Cost(c *pairing.Context, row index.Row, s capacity.Share) share.Cost
 	// Forbids says why a cost cannot be borne, or returns "".
-	Forbids(Cost) string
+	Forbids(share.Cost) string
 	// Book counts a cost for now or, with a sign of -1, takes it off.
-	Book(c Cost, sign float64)
+	Book(c share.Cost, sign float64)
 }
 
-// A Cost is what a claim counts against an account and the concurrency limits.
-type Cost struct {
-	Submitter string
-	Weight    float64
-	Charges   []share.Charge
-}
-
-// least returns the cost of a weight, with only the charges that the request has on any resource.
-func (c Cost) least(request *classad.Ad, weight float64) Cost {
+// leastCost returns the cost of a weight, with only the charges that the request has on any resource.
+func leastCost(c share.Cost, request *classad.Ad, weight float64) share.Cost {
 	if _, fixed := request.Get("ConcurrencyLimits").Constant(); !fixed {
 		c.Charges = nil
 	}
@@ -66,6 +61,10 @@ type Options struct {
 	Omit []string
 	// Terse leaves out the failures, each of which takes a pass over the pool to explain.
 	Terse bool
+	// Confirm tries nothing but what is Held. Only a member that cannot stay at all is placed anew.
+	Confirm bool
+	// Lent are more claims whose room the search may use, beside those that are Held.
+	Lent []Held
 }
 
 // A Placement is a member on a resource.
@@ -77,7 +76,7 @@ type Placement struct {
 	// Request is the member's ad, with its Choice and what it reads of Gang filled in.
 	Request *classad.Ad
 	Share   capacity.Share
-	Cost    Cost
+	Cost    share.Cost
 	Rank    float64 // the resource's
 	// Kept says that the member's held claim serves as it is.
 	Kept bool
@@ -117,7 +116,7 @@ type mode struct {
 	moves  int                // the most held members that may move
 	frozen bool               // each OneOf stays with the branch it had
 	forced map[*variable]bool // these Optionals must be bound
-	bare   bool               // no Optional is
+	bare   bool               // no Optional is, unless it is frozen and was
 }
 
 var unrestricted = mode{moves: math.MaxInt}
@@ -136,7 +135,7 @@ type search struct {
 	tree    *Tree
 	pool    Pool
 	options Options
-	own     *index.Index
+	own     *index.Searcher
 	context *pairing.Context
 	sites   map[siteKey]*site
 	holds   []*hold // by variable, like the other slices
@@ -165,6 +164,9 @@ type search struct {
 	costly      string // why the index gave up on a request
 
 	spent, limit, startWork, retreats int
+	// reported is the steps that Proceed has been told of, and stopped says that it has refused.
+	reported int
+	stopped  bool
 }
 
 func (s *search) now() int64 {
@@ -181,14 +183,22 @@ func (s *search) spend(steps int) bool {
 	return !s.halted()
 }
 
-func (s *search) halted() bool {
-	return s.steps() > s.limit || s.costly != "" || !s.thorough && s.retreats >= patience
+func (s *search) halted() bool { return s.givenUp() || !s.thorough && s.retreats >= patience }
+
+func (s *search) givenUp() bool { return !s.proceed() || s.steps() > s.limit || s.costly != "" }
+
+func (s *search) proceed() bool {
+	steps := s.steps()
+	s.stopped = s.stopped || !s.pool.Proceed(steps-s.reported)
+	s.reported = steps
+	return !s.stopped
 }
 
 // Solve looks for a resource for each member that needs one.
 func Solve(t *Tree, pool Pool, options Options) Result {
 	n := len(t.variables)
-	s := &search{tree: t, pool: pool, options: options, own: index.New(pool.PreRank, pool.PostRank), context: pairing.New(),
+	s := &search{tree: t, pool: pool, options: options, context: pairing.New(),
+		own:   index.NewSearcher(index.Options{PreRank: pool.PreRank, PostRank: pool.PostRank}),
 		sites: map[siteKey]*site{}, read: map[classad.Key]bool{}, limit: options.Budget, startWork: pool.Index.Work,
 		holds: make([]*hold, n), before: slices.Repeat([]int{undecided}, n), signatures: make([]string, n),
 		placed: make([]*Placement, n), chosen: slices.Repeat([]int{undecided}, n), skipped: make([]*conflict, n), frames: make([]*frame, n)}
@@ -240,6 +250,9 @@ func Solve(t *Tree, pool Pool, options Options) Result {
 
 // solve returns a solution, or why there is none, or neither if the budget ran out.
 func (s *search) solve() (*solution, *Failure) {
+	if s.options.Confirm {
+		return s.attempt(mode{frozen: true, bare: true})
+	}
 	// Refinements get a budget of their own, since an answer is at hand without them.
 	reserve := func() { s.limit = s.steps() + s.options.Budget/4 }
 	if len(s.options.Held) > 0 {
@@ -297,7 +310,7 @@ func (s *search) attempt(m mode) (*solution, *Failure) {
 		switch {
 		case c == nil:
 			return s.found, nil
-		case s.steps() > s.limit || s.costly != "":
+		case s.givenUp():
 			return nil, nil
 		case s.halted():
 			s.thorough = true
@@ -317,7 +330,7 @@ func (s *search) branches(v *variable) []branch {
 	switch {
 	case s.mode.forced[v]:
 		return []branch{{v, 0}}
-	case v.optional && s.mode.bare:
+	case v.optional && s.mode.bare && (!s.mode.frozen || had == undecided):
 		return []branch{{v, 1}}
 	case !v.optional && s.mode.frozen && had != undecided:
 		return []branch{{v, had}}

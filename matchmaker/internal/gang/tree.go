@@ -26,6 +26,8 @@ func (e *Error) Error() string { return e.Message }
 type Tree struct {
 	Name    string
 	Members []*Member
+	// Ads are those that it was made from.
+	Ads []*classad.Ad
 	// Own holds the resources that only the members see.
 	Own []Resource
 
@@ -147,7 +149,7 @@ func (t *Tree) OwnAd(name string) *classad.Ad { return t.ownByName[name] }
 
 // New reads a gang ad and the requests that it names. With no gang ad, the gang is all the requests.
 func New(ads []*classad.Ad) (*Tree, error) {
-	t := &Tree{byName: map[string]*Member{}}
+	t := &Tree{Ads: slices.Clone(ads), byName: map[string]*Member{}}
 	head := -1
 	for i, ad := range ads {
 		name := nameAt(ad, i)

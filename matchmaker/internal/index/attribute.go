@@ -13,6 +13,7 @@ import (
 type attribute struct {
 	name     classad.Name
 	reserved bool
+	watched  bool
 	topic    topics  // 0 until it is read from a resource
 	column   *column // nil until a batch reads it from the resources
 	// noted holds, for each level, the last recording that has it from the request.
@@ -71,6 +72,7 @@ type column struct {
 func (c *column) empty() bool { return c.valued+c.expressed == 0 }
 
 type attributes struct {
+	watched []classad.Name
 	byKey   map[classad.Key]*attribute
 	stored  []*attribute // those with a column
 	topical int          // how many have a topic
@@ -88,7 +90,7 @@ func (t *attributes) named(name classad.Name) *attribute {
 		if t.byKey == nil {
 			t.byKey = map[classad.Key]*attribute{}
 		}
-		a = &attribute{name: name, reserved: pairing.Reserved(name)}
+		a = &attribute{name: name, reserved: pairing.Reserved(name), watched: slices.ContainsFunc(t.watched, name.Is)}
 		t.byKey[name.Key()] = a
 		t.bytes += int(unsafe.Sizeof(*a)) + 200 + len(name.String())
 	}
@@ -108,7 +110,7 @@ func (t *attributes) topicOf(a *attribute) topics {
 }
 
 // column returns an attribute's column, which is built at its first use.
-func (x *Index) column(a *attribute) *column {
+func (x *Searcher) column(a *attribute) *column {
 	if a.column == nil {
 		a.column = &column{hasValue: x.newBitmap()}
 		x.columns.stored = append(x.columns.stored, a)
@@ -124,7 +126,7 @@ func (x *Index) column(a *attribute) *column {
 
 // definitions looks an attribute up in every resource. That is all waiting for memory,
 // so a large pool's second half is done on another core.
-func (x *Index) definitions(a *attribute) []*classad.Expr {
+func (x *Searcher) definitions(a *attribute) []*classad.Expr {
 	defs := slices.Grow(x.scratch.defs[:0], len(x.ads))[:len(x.ads)]
 	x.scratch.defs = defs
 	lookUp := func(from, to int) {

@@ -20,7 +20,7 @@ const (
 // A batch evaluates one expression for many rows, a node at a time. Its methods
 // take the positions to evaluate, and a vector for their result.
 type batch struct {
-	index    *Index
+	index    *Searcher
 	family   *family // whose parameters may be met
 	rows     [batchSize]Row
 	variants [batchSize]int32 // of the family
@@ -65,7 +65,7 @@ type source struct {
 
 // evaluate calls use with the result of a source for a batch of the rows at a
 // time. It stops early if the request is halted.
-func (x *Index) evaluate(s source, rows []Row, use func(rows []Row, out *vector, r result)) {
+func (x *Searcher) evaluate(s source, rows []Row, use func(rows []Row, out *vector, r result)) {
 	b := &x.batch
 	out := b.vectors.push()
 	defer b.vectors.pop(1)
@@ -84,10 +84,12 @@ func (x *Index) evaluate(s source, rows []Row, use func(rows []Row, out *vector,
 		r := b.run(s, everyPosition[:n], out)
 		if b.spills {
 			out.fill(everyPosition[:n], r)
-			b.mop(s, n, out)
+			b.evaluateSpilled(s, n, out)
 			r = result{}
 		}
-		if x.Work += n; x.halted() {
+		x.Work += n
+		x.checkCancelled()
+		if x.halted() {
 			return
 		}
 		use(rows[:n], out, r)
@@ -117,8 +119,8 @@ func (b *batch) spill(sel ...uint8) result {
 	return same(classad.Error())
 }
 
-// mop has the scalar evaluator do the rows that were spilled.
-func (b *batch) mop(s source, n int, out *vector) {
+// evaluateSpilled has the scalar evaluator do the rows that were spilled.
+func (b *batch) evaluateSpilled(s source, n int, out *vector) {
 	for i := range n {
 		if !b.spilled[i] || b.index.halted() {
 			continue

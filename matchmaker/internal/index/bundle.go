@@ -18,7 +18,7 @@ type bundles struct {
 	defined map[*attribute][]classad.Attribute
 }
 
-func (x *Index) bundlesInHand() *bundles {
+func (x *Searcher) bundlesInHand() *bundles {
 	b := &x.columns.bundles
 	if b.of != x.request.ad {
 		*b = bundles{of: x.request.ad}
@@ -35,9 +35,9 @@ func (x *Index) bundlesInHand() *bundles {
 }
 
 // questionFor returns what to ask of requests to learn their definition of an attribute.
-func (x *Index) questionFor(a *attribute) *attribute {
+func (x *Searcher) questionFor(a *attribute) *attribute {
 	deep := x.recording.depth[classLevel] > maxSingleQuestions
-	if deep && a.bundle == nil && a.noted[classLevel] == 0 && !a.name.IsZero() && x.definition(a) == nil {
+	if deep && !a.watched && a.bundle == nil && a.noted[classLevel] == 0 && !a.name.IsZero() && x.definition(a) == nil {
 		b := x.bundlesInHand()
 		if b.open == nil {
 			b.open = &attribute{isBundle: true}
@@ -50,7 +50,7 @@ func (x *Index) questionFor(a *attribute) *attribute {
 	return a
 }
 
-func (x *Index) bundleDefinition(bundle *attribute) *classad.Expr {
+func (x *Searcher) bundleDefinition(bundle *attribute) *classad.Expr {
 	if attrs := x.bundlesInHand().defined[bundle]; attrs != nil {
 		return classad.RecordExpr(classad.New(attrs...))
 	}

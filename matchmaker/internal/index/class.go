@@ -10,12 +10,14 @@ import (
 	"github.com/symmatch/symmatch/matchmaker/internal/capacity"
 )
 
-// A Request is an ad to be matched in one index. It remembers its class there.
+// A Request is an ad to be matched by one searcher. It remembers its class there.
 type Request struct {
 	ad      *classad.Ad
 	classes [modes]Class
 	// Costly, once a query has set it, says why the request was given up.
 	Costly string
+	// ReadWatched says that an answer so far has depended on one of the [Options.Watched].
+	ReadWatched bool
 }
 
 // NewRequest returns a request for an ad.
@@ -24,7 +26,7 @@ func NewRequest(ad *classad.Ad) Request { return Request{ad: ad} }
 // Ad returns the request's ad.
 func (r *Request) Ad() *classad.Ad { return r.ad }
 
-// A Class stands for requests that the index has so far had no reason to tell
+// A Class stands for requests that a searcher has so far had no reason to tell
 // apart. When it finds one, or forgets the class, the number is not used again.
 type Class uint64
 
@@ -43,24 +45,25 @@ type class struct {
 	matches bitmap // nil until it is worked out
 	// partial says that matches has only some. The ranking is right as far as it goes.
 	partial bool
-	// lean counts the refills in a row for which the front had too few matches.
-	lean    int
-	tests   []test // nil until its matches first need repair
-	count   int    // of matches, if counted
-	counted bool
+	// frontMisses counts consecutive searches in which the best-ranked rows held too few matches.
+	frontMisses int
+	tests       []test // nil until its matches first need repair
+	count       int    // of matches, if counted
+	counted     bool
 	ranking
-	tab    tab
-	costly string
+	cost        cost
+	costly      string
+	readWatched bool
 }
 
 // ClassOf returns the class in which a request is offered resources.
-func (x *Index) ClassOf(r *Request) Class { return x.open(r, freeRows).class.id }
+func (x *Searcher) ClassOf(r *Request) Class { return x.open(r, freeRows).class.id }
 
 // Clock returns the time that expressions read.
-func (x *Index) Clock() int64 { return x.context.Now }
+func (x *Searcher) Clock() int64 { return x.context.Now }
 
 // renumber gives a class a new identity, as it now holds fewer requests.
-func (x *Index) renumber(m *memo) {
+func (x *Searcher) renumber(m *memo) {
 	delete(x.memos.byID, m.class.id)
 	x.memos.lastID++
 	m.class.id = x.memos.lastID
@@ -69,7 +72,7 @@ func (x *Index) renumber(m *memo) {
 }
 
 // open takes a request in hand, and returns its class.
-func (x *Index) open(r *Request, mode mode) *memo {
+func (x *Searcher) open(r *Request, mode mode) *memo {
 	x.tidy()
 	x.request = r
 	m := x.recording.memos[classLevel]
@@ -86,7 +89,7 @@ func (x *Index) open(r *Request, mode mode) *memo {
 		}
 		x.renumber(m)
 	}
-	r.classes[mode] = m.class.id
+	r.classes[mode], r.ReadWatched = m.class.id, r.ReadWatched || m.class.readWatched
 	if m != x.recording.memos[classLevel] {
 		x.startRecording(m, classLevel)
 	}
@@ -95,7 +98,7 @@ func (x *Index) open(r *Request, mode mode) *memo {
 
 // current returns a request's class with its matches up to date, or nil if the
 // request is too costly.
-func (x *Index) current(r *Request, mode mode) *class {
+func (x *Searcher) current(r *Request, mode mode) *class {
 	m := x.open(r, mode)
 	// Evaluating may withhold a costly resource, which is one more change.
 	for m.class.costly == "" {
@@ -107,7 +110,7 @@ func (x *Index) current(r *Request, mode mode) *class {
 	return nil
 }
 
-func (x *Index) refresh(m *memo) {
+func (x *Searcher) refresh(m *memo) {
 	c, s := m.class, &x.scratch
 	changes, ok := x.missed(m)
 	if c.matches == nil {
@@ -120,8 +123,8 @@ func (x *Index) refresh(m *memo) {
 	// The front is searched again in less time than a long stretch of the log is read.
 	if !ok || c.partial && len(changes) > mostAdmitted+len(x.live) {
 		c.reset()
-		// Offers are left to [Index.refill], which may need only the front.
-		c.partial, c.lean = c.mode == freeRows, 0
+		// Offers are left to [Searcher.refill], which may need only the front.
+		c.partial, c.frontMisses = c.mode == freeRows, 0
 		if !c.partial {
 			x.findMatches(c, false)
 		}
@@ -163,7 +166,7 @@ func (x *Index) refresh(m *memo) {
 	x.admit(&c.ranking, matched)
 }
 
-func (x *Index) universe(mode mode) bitmap {
+func (x *Searcher) universe(mode mode) bitmap {
 	if mode == freeRows {
 		return x.free
 	}
@@ -171,7 +174,7 @@ func (x *Index) universe(mode mode) bitmap {
 }
 
 // findMatches works out a class's matches afresh. If the best will do, it tries the front first.
-func (x *Index) findMatches(c *class, bestWillDo bool) {
+func (x *Searcher) findMatches(c *class, bestWillDo bool) {
 	s, alive := &x.scratch, &survivors{bitmap: c.matches}
 	copy(c.matches, x.universe(c.mode))
 	c.partial = bestWillDo && x.keepFront(alive)
@@ -182,7 +185,7 @@ func (x *Index) findMatches(c *class, bestWillDo bool) {
 }
 
 // matching keeps the rows that match the request in hand.
-func (x *Index) matching(c *class, rows []Row) []Row {
+func (x *Searcher) matching(c *class, rows []Row) []Row {
 	if len(rows) == 0 {
 		return nil
 	}
@@ -205,7 +208,7 @@ func (x *Index) matching(c *class, rows []Row) []Row {
 }
 
 // Count returns how many resources match a request, free or not.
-func (x *Index) Count(r *Request) int {
+func (x *Searcher) Count(r *Request) int {
 	c := x.current(r, allRows)
 	if c == nil {
 		return 0
@@ -217,8 +220,8 @@ func (x *Index) Count(r *Request) int {
 }
 
 // Matches yields the resources that match a request, free or not, best first.
-// The index may be used and changed meanwhile: each is the best after the last.
-func (x *Index) Matches(r *Request) iter.Seq[Candidate] {
+// The searcher may be used and changed meanwhile: each is the best after the last.
+func (x *Searcher) Matches(r *Request) iter.Seq[Candidate] {
 	return func(yield func(Candidate) bool) {
 		for c, ok := x.next(r, allRows, nil); ok && yield(c); {
 			c, ok = x.next(r, allRows, &c)
@@ -226,9 +229,9 @@ func (x *Index) Matches(r *Request) iter.Seq[Candidate] {
 	}
 }
 
-// Offers is [Index.Matches] for the resources that are free and that the request
+// Offers is [Searcher.Matches] for the resources that are free and that the request
 // fits in, each with what the request would take.
-func (x *Index) Offers(r *Request) iter.Seq2[Candidate, capacity.Share] {
+func (x *Searcher) Offers(r *Request) iter.Seq2[Candidate, capacity.Share] {
 	return func(yield func(Candidate, capacity.Share) bool) {
 		for c, ok := x.next(r, freeRows, nil); ok; c, ok = x.next(r, freeRows, &c) {
 			share, short := x.resources[c.Row].ledger.Fit(x.bind(c.Row))
@@ -244,8 +247,8 @@ func (x *Index) Offers(r *Request) iter.Seq2[Candidate, capacity.Share] {
 }
 
 // Fits reports whether a request fits in what is left of a resource that
-// [Index.Matches] has just yielded.
-func (x *Index) Fits(r *Request, c Candidate) bool {
+// [Searcher.Matches] has just yielded.
+func (x *Searcher) Fits(r *Request, c Candidate) bool {
 	if !c.fitKnown {
 		class := x.open(r, allRows).class
 		_, short := x.resources[c.Row].ledger.Fit(x.bind(c.Row))
@@ -258,8 +261,8 @@ func (x *Index) Fits(r *Request, c Candidate) bool {
 }
 
 // Pair returns a context with a request and a resource. What is read through it,
-// until the index is next used, sets the request's class apart as well.
-func (x *Index) Pair(r *Request, resource *classad.Ad) *pairing.Context {
+// until the searcher is next used, sets the request's class apart as well.
+func (x *Searcher) Pair(r *Request, resource *classad.Ad) *pairing.Context {
 	x.open(r, freeRows)
 	x.context.Bind(r.ad, resource)
 	x.recording.row = noRow
@@ -267,7 +270,7 @@ func (x *Index) Pair(r *Request, resource *classad.Ad) *pairing.Context {
 }
 
 // next returns the best match that is worse than after.
-func (x *Index) next(r *Request, mode mode, after *Candidate) (Candidate, bool) {
+func (x *Searcher) next(r *Request, mode mode, after *Candidate) (Candidate, bool) {
 	for {
 		c := x.current(r, mode)
 		if c == nil {

@@ -9,59 +9,71 @@ import (
 	"github.com/symmatch/symmatch/internal/lang/pairing"
 )
 
-// An ad that stays just under the limit on one evaluation would still stall a
-// cycle, as it is evaluated with thousands of others. So steps beyond the
-// ordinary go on a tab, which is cleared when the clock moves.
+// An ad that stays just under the limit on one evaluation would still stall a cycle,
+// as it is evaluated with thousands of others. So steps beyond the ordinary are added
+// up for each resource and each class of requests, until the clock moves or the question ends.
 const (
 	ordinarySteps = 10_000
-	// MaxTab is the most that one resource, or one class of requests, may run up.
+	// MaxTab is the most such steps that one resource, or one class of requests, may take.
 	MaxTab = 16 * classad.MaxSteps
 )
 
-// noRow says that the resource in the context is none of the index's.
+// noRow says that the resource in the context is none of the searcher's.
 const noRow Row = -1
 
-type tab struct {
-	steps int
-	now   int64
+// costs are what a searcher holds against ads.
+type costs struct {
+	// period is counted up whenever every cost starts again from zero.
+	period int
+	blames []Blame
+	// withheld and givenUp are the resources and classes that the present question has found too costly.
+	withheld []Row
+	givenUp  []*class
 }
 
-// charge reports whether the tab is now over the limit.
-func (t *tab) charge(steps int, now int64) bool {
-	if t.now != now {
-		*t = tab{now: now}
+// A cost is the extraordinary steps of one period.
+type cost struct{ steps, period int }
+
+// charge reports whether the cost is now over the limit.
+func (c *cost) charge(steps, period int) bool {
+	if c.period != period {
+		*c = cost{period: period}
 	}
-	t.steps += steps
-	return t.steps > MaxTab
+	c.steps += steps
+	return c.steps > MaxTab
 }
 
-// A Blame is a resource that was withheld for its cost. It matches nothing more.
+// A Blame is a resource that was withheld for its cost. It matches nothing until its ad changes or the question ends.
 type Blame struct {
 	Name, Reason string
 }
 
 // TakeBlames returns the resources that were withheld since it was last called.
-func (x *Index) TakeBlames() []Blame {
-	blames := x.costly
-	x.costly = nil
+func (x *Searcher) TakeBlames() []Blame {
+	blames := x.blames
+	x.blames = nil
 	return blames
 }
 
 // halted reports whether the request or the front in hand has been given up for its cost.
-func (x *Index) halted() bool {
+func (x *Searcher) halted() bool {
 	return x.recording.memos[classLevel].class.costly != "" || x.fronts.abandoned()
 }
 
 // account is told of every run of the scalar evaluator, and charges the
 // extraordinary ones to the ad that defines the costly expression.
-func (x *Index) account(in *eval.Scope, e *classad.Expr) {
+func (x *Searcher) account(in *eval.Scope, e *classad.Expr) {
 	steps, _ := x.context.Evaluator.Cost()
 	x.Work += 4 + steps
 	if steps <= ordinarySteps {
 		return
 	}
+	x.checkCancelled()
+	if x.request.Costly == cancelled {
+		return
+	}
 	if x.fronts.inHand != nil {
-		x.fronts.abandon(steps, x.context.Now)
+		x.fronts.abandon(steps, x.period)
 		return
 	}
 	request, resource, ranOut := x.context.Ad(pairing.Left), x.context.Ad(pairing.Right), x.context.RanOut()
@@ -95,20 +107,34 @@ func reasonFor(ranOut bool, where string) string {
 	return fmt.Sprintf("%s takes more than %d extra steps at one time of the clock (limit MaxTab)", where, MaxTab)
 }
 
-func (x *Index) chargeRequest(steps int, ranOut bool, where string) {
+func (x *Searcher) chargeRequest(steps int, ranOut bool, where string) {
 	c := x.recording.memos[classLevel].class
-	if c.tab.charge(steps-ordinarySteps, x.context.Now) || ranOut {
-		c.costly = cmp.Or(c.costly, reasonFor(ranOut, where))
-		x.request.Costly = c.costly
+	if c.cost.charge(steps-ordinarySteps, x.period) || ranOut {
+		x.giveUp(reasonFor(ranOut, where))
 	}
 }
 
-func (x *Index) chargeResource(steps int, ranOut bool, where string) {
+// giveUp ends all work for the class in hand.
+func (x *Searcher) giveUp(reason string) {
+	c := x.recording.memos[classLevel].class
+	if c.costly == "" {
+		c.costly = reason
+		if x.ctx != nil {
+			x.givenUp = append(x.givenUp, c)
+		}
+	}
+	x.request.Costly = c.costly
+}
+
+func (x *Searcher) chargeResource(steps int, ranOut bool, where string) {
 	row := x.recording.row
 	r := &x.resources[row]
-	if (r.tab.charge(steps-ordinarySteps, x.context.Now) || ranOut) && x.live.has(row) {
+	if (r.cost.charge(steps-ordinarySteps, x.period) || ranOut) && x.live.has(row) {
 		x.withhold(row)
-		x.costly = append(x.costly, Blame{r.name, reasonFor(ranOut, where)})
+		x.blames = append(x.blames, Blame{r.name, reasonFor(ranOut, where)})
+		if x.ctx != nil {
+			x.withheld = append(x.withheld, row)
+		}
 	}
 }
 
@@ -120,7 +146,7 @@ type bill struct {
 
 // audit evaluates again, and returns the larger of the two ads' bills, with the
 // outermost of that ad's attributes under which most of it was run up.
-func (x *Index) audit(request, resource *classad.Ad, side pairing.Side, e *classad.Expr) (bill, string) {
+func (x *Searcher) audit(request, resource *classad.Ad, side pairing.Side, e *classad.Expr) (bill, string) {
 	c := pairing.New()
 	c.Bind(request, resource)
 	c.Now = x.context.Now

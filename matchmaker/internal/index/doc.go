@@ -1,5 +1,9 @@
 // Package index finds the resources that match a request, best first. Its answers
-// are those of evaluating pair by pair, and it gets them with less work:
+// are those of evaluating pair by pair.
+//
+// A [Table] holds the resources, and is shared. Each goroutine asks a [Searcher] of
+// its own, which follows the table from one snapshot to the next (table.go). It gets
+// the answers with less work than pair by pair:
 //
 //   - Each Requirements is split into conjuncts (split.go). The resources'
 //     conjuncts that differ only in their literals form a family (family.go).

@@ -45,7 +45,7 @@ type scratch struct {
 }
 
 // filter removes the rows that do not match the request in hand.
-func (x *Index) filter(tests []test, alive *survivors) {
+func (x *Searcher) filter(tests []test, alive *survivors) {
 	s := &x.scratch
 	s.doubtful, s.relevant = s.doubtful[:0], s.relevant[:0]
 	for i := 0; i < len(tests) && !alive.empty(); i++ {
@@ -73,7 +73,7 @@ func (x *Index) filter(tests []test, alive *survivors) {
 }
 
 // appendTests lists the conjuncts of both sides.
-func (x *Index) appendTests(tests []test) []test {
+func (x *Searcher) appendTests(tests []test) []test {
 	s := &x.scratch
 	s.conjuncts = split(s.conjuncts[:0], func(name classad.Name) *classad.Expr {
 		x.noteRequest(x.columns.named(name))
@@ -91,7 +91,7 @@ func (x *Index) appendTests(tests []test) []test {
 }
 
 // recall finds a test's memo, and removes the rows that are known to fail it.
-func (x *Index) recall(t *test, alive *survivors) {
+func (x *Searcher) recall(t *test, alive *survivors) {
 	if t.memo == nil || t.memo.leaf != t.leaf {
 		t.memo = x.lookup(t.leaf, verdictLevel)
 		t.leaf = t.memo.leaf
@@ -111,7 +111,7 @@ func (x *Index) recall(t *test, alive *survivors) {
 }
 
 // catchUp drops the verdicts that changes have outdated.
-func (x *Index) catchUp(m *memo) {
+func (x *Searcher) catchUp(m *memo) {
 	changes, ok := x.missed(m)
 	switch {
 	case m.verdicts == nil:
@@ -131,7 +131,7 @@ func (x *Index) catchUp(m *memo) {
 }
 
 // apply evaluates a conjunct for the living rows that have no verdict yet.
-func (x *Index) apply(t *test, alive *survivors) {
+func (x *Searcher) apply(t *test, alive *survivors) {
 	s, v := &x.scratch, t.memo.verdicts
 	var members, known bitmap
 	if t.family != nil {
@@ -174,7 +174,7 @@ func (x *Index) apply(t *test, alive *survivors) {
 }
 
 // judge moves a conjunct's result into the vector's ints. Doubtful rows pass for now.
-func (x *Index) judge(rows []Row, out *vector, r result) {
+func (x *Searcher) judge(rows []Row, out *vector, r result) {
 	out.truths(everyPosition[:len(rows)], r)
 	for i := 0; x.batch.doubts && i < len(rows); i++ {
 		if x.batch.doubted[i] {

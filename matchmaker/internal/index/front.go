@@ -16,16 +16,16 @@ type front struct {
 }
 
 // A front takes the ranks of rows that may not match, for which no ad is to blame.
-// So their extraordinary steps go on the index's own tab. Once that is over the
+// So their extraordinary steps are charged to the searcher's own cost. Once that is over the
 // limit, it does without fronts until the clock moves.
 type frontWork struct {
 	inHand *front
-	tab    tab
+	cost   cost
 }
 
-func (w *frontWork) abandon(steps int, now int64) {
+func (w *frontWork) abandon(steps, period int) {
 	w.inHand.costly = true
-	w.tab.charge(steps, now)
+	w.cost.charge(steps, period)
 }
 
 func (w *frontWork) abandoned() bool { return w.inHand != nil && w.inHand.costly }
@@ -38,12 +38,12 @@ const (
 
 // keepFront narrows the free rows to those that rank above all the rest for the
 // request in hand. It reports false if it has left them as they were.
-func (x *Index) keepFront(free *survivors) bool {
+func (x *Searcher) keepFront(free *survivors) bool {
 	rank, varies := x.keySource(PreRank)
 	if !varies {
 		rank, varies = x.keySource(RequestRank)
 	}
-	if !varies || x.fronts.tab.charge(0, x.context.Now) {
+	if !varies || x.fronts.cost.charge(0, x.period) {
 		return false
 	}
 	tree, _ := x.memos.fronts.find(rank.expr, nil)
@@ -64,8 +64,8 @@ func (x *Index) keepFront(free *survivors) bool {
 	return !v.front.costly
 }
 
-// applyFront is [Index.apply] for a rank, whose front it draws if need be.
-func (x *Index) applyFront(t *test, free *survivors) {
+// applyFront is [Searcher.apply] for a rank, whose front it draws if need be.
+func (x *Searcher) applyFront(t *test, free *survivors) {
 	v, f := t.memo.verdicts, t.memo.verdicts.front
 	x.fronts.inHand = f
 	defer func() { x.fronts.inHand = nil }()
@@ -84,14 +84,14 @@ func (x *Index) applyFront(t *test, free *survivors) {
 }
 
 // sampleCost returns a cost that about a front's share of the rows keep within.
-func (x *Index) sampleCost(rank source, of bitmap) float64 {
+func (x *Searcher) sampleCost(rank source, of bitmap) float64 {
 	s := &x.scratch
 	s.rows = of.appendRows(s.rows[:0], nil, nil)
 	sample := s.rows[:0]
 	for run := range slices.Chunk(s.rows, 1+len(s.rows)/frontSample) {
 		sample = append(sample, run[0])
 	}
-	costs := x.costs(rank, sample)
+	costs := x.rankCosts(rank, sample)
 	if len(costs) == 0 {
 		return 0
 	}

@@ -13,21 +13,21 @@ import (
 const poolSize = 1000
 
 // poolOf returns an index of free resources with the Sizes from 0 up.
-func poolOf(attrs string) *index.Index {
-	x, ad := index.New(nil, nil), classad.MustParse("["+attrs+"]")
+func poolOf(attrs string) *index.Searcher {
+	x, ad := index.NewSearcher(index.Options{}), classad.MustParse("["+attrs+"]")
 	for i := range poolSize {
 		add(x, fmt.Sprint("r", i), ad.With(classad.Attr("Size", classad.Int(int64(i)))))
 	}
 	return x
 }
 
-func add(x *index.Index, name string, ad *classad.Ad) index.Row {
+func add(x *index.Searcher, name string, ad *classad.Ad) index.Row {
 	row := x.Add(name, capacity.New(ad))
 	x.SetFree(row, true)
 	return row
 }
 
-func wantOffer(t *testing.T, x *index.Index, request, want string) {
+func wantOffer(t *testing.T, x *index.Searcher, request, want string) {
 	t.Helper()
 	r, got := index.NewRequest(classad.MustParse(request)), ""
 	for c := range x.Offers(&r) {

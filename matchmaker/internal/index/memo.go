@@ -102,7 +102,7 @@ type memos struct {
 // nodeBytes counts a little for the definition that a node keeps alive.
 const nodeBytes = int(unsafe.Sizeof(node{})) + 48
 
-func (x *Index) forgetVerdicts() {
+func (x *Searcher) forgetVerdicts() {
 	x.memos.conjuncts, x.memos.fronts, x.memos.bytes[verdictLevel] = branches{}, branches{}, 0
 	for _, m := range x.memos.byID {
 		m.class.tests = nil
@@ -112,14 +112,14 @@ func (x *Index) forgetVerdicts() {
 	}
 }
 
-func (x *Index) forgetClasses() {
+func (x *Searcher) forgetClasses() {
 	x.memos.classes, x.memos.bytes[classLevel] = [modes]*node{{}, {}}, 0
 	x.memos.byID = map[Class]*memo{}
 	x.recording.memos = [levels]*memo{}
 }
 
 // definition returns the request's side of a question. The zero name asks for all of it.
-func (x *Index) definition(a *attribute) *classad.Expr {
+func (x *Searcher) definition(a *attribute) *classad.Expr {
 	switch {
 	case a.isBundle:
 		return x.bundleDefinition(a)
@@ -131,7 +131,7 @@ func (x *Index) definition(a *attribute) *classad.Expr {
 }
 
 // lookup returns the memo that serves the request in hand, which may be blank.
-func (x *Index) lookup(n *node, l level) *memo {
+func (x *Searcher) lookup(n *node, l level) *memo {
 	for n.asks != nil {
 		var added bool
 		if n, added = n.answers.find(x.definition(n.asks), n); added {
@@ -147,7 +147,7 @@ func (x *Index) lookup(n *node, l level) *memo {
 
 // missed brings a memo's position up to date, and returns a stretch of the log
 // to be applied to it. It reports false if nothing that it knows still holds.
-func (x *Index) missed(m *memo) ([]change, bool) {
+func (x *Searcher) missed(m *memo) ([]change, bool) {
 	changes, ok := x.log.since(m.seen, m.topics)
 	ok = ok && (!m.readsClock || m.now == x.context.Now)
 	m.seen, m.now = x.log.end(), x.context.Now
@@ -168,7 +168,7 @@ type recording struct {
 	everReadClock bool
 }
 
-func (x *Index) startRecording(m *memo, l level) {
+func (x *Searcher) startRecording(m *memo, l level) {
 	r := &x.recording
 	r.memos[l], r.depth[l] = m, 0
 	r.number[l]++
@@ -180,7 +180,7 @@ func (x *Index) startRecording(m *memo, l level) {
 
 // read is told of each name that the scalar evaluator seeks. A nested record is
 // part of a definition that has been noted already.
-func (x *Index) read(in *eval.Scope, name classad.Name) {
+func (x *Searcher) read(in *eval.Scope, name classad.Name) {
 	switch in {
 	case x.context.Scope(pairing.Left):
 		x.noteRequest(x.columns.named(name))
@@ -193,7 +193,7 @@ func (x *Index) read(in *eval.Scope, name classad.Name) {
 	}
 }
 
-func (x *Index) noteResource(a *attribute) {
+func (x *Searcher) noteResource(a *attribute) {
 	for a.within != nil {
 		a = a.within
 	}
@@ -208,8 +208,11 @@ func (x *Index) noteResource(a *attribute) {
 	}
 }
 
-func (x *Index) noteRequest(a *attribute) {
+func (x *Searcher) noteRequest(a *attribute) {
 	r := &x.recording
+	if a.watched {
+		r.memos[classLevel].class.readWatched, x.request.ReadWatched = true, true
+	}
 	a = x.questionFor(a)
 	for l, m := range r.memos {
 		if m == nil || a.noted[l] == r.number[l] {
@@ -228,7 +231,7 @@ func (x *Index) noteRequest(a *attribute) {
 	}
 }
 
-func (x *Index) readClock() int64 {
+func (x *Searcher) readClock() int64 {
 	x.recording.everReadClock = true
 	for _, m := range x.recording.memos {
 		if m != nil {
@@ -239,11 +242,11 @@ func (x *Index) readClock() int64 {
 }
 
 // ReadsClock reports whether any answer so far has depended on the time.
-func (x *Index) ReadsClock() bool { return x.recording.everReadClock }
+func (x *Searcher) ReadsClock() bool { return x.recording.everReadClock }
 
 // ReadsRequest reports whether an answer that is remembered may depend on an
 // attribute of the requests.
-func (x *Index) ReadsRequest(name classad.Name) bool {
+func (x *Searcher) ReadsRequest(name classad.Name) bool {
 	a := x.columns.byKey[name.Key()]
 	return a != nil && (a.noted[classLevel] != 0 || a.bundle != nil)
 }

@@ -16,7 +16,7 @@ type nameOrder struct {
 const comparisonsPerSort = 16 // for each row
 
 // cutByName is [cut] for the first n of the tied rows.
-func (x *Index) cutByName(chosen, tied []Row, n int) (_, _ []Row) {
+func (x *Searcher) cutByName(chosen, tied []Row, n int) (_, _ []Row) {
 	o, s := &x.names, &x.scratch.ranking
 	if o.places == nil && o.compared > comparisonsPerSort*len(x.resources) {
 		// Not only the live rows: a tied one may just have been withheld.

@@ -14,7 +14,7 @@ func TestWithheldResourceLeavesNamesInOrder(t *testing.T) {
 	plain := classad.MustParse("[Requirements = true]")
 	costly := classad.MustParse("[Requirements = other.Last; Rank = Costly; " + doubling(40, "1") + "]")
 	for others := index.ComparisonsPerSort; others < index.ComparisonsPerSort+3; others++ {
-		x := index.New(nil, nil)
+		x := index.NewSearcher(index.Options{})
 		for i := range 50 {
 			add(x, fmt.Sprintf("r%02d", i), plain)
 		}

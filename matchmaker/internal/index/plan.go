@@ -34,7 +34,7 @@ func (p *plan) policyOf(ad *classad.Ad) *policy {
 }
 
 // file enrols a row's conjuncts in the present families.
-func (x *Index) file(row Row) {
+func (x *Searcher) file(row Row) {
 	p, r := &x.plan, &x.resources[row]
 	if p.byShape == nil {
 		return
@@ -64,7 +64,7 @@ func (p *plan) setLoose(row Row, conjuncts []*classad.Expr) {
 	}
 }
 
-func (x *Index) unfile(row Row) {
+func (x *Searcher) unfile(row Row) {
 	if x.plan.byShape == nil {
 		return
 	}
@@ -92,7 +92,7 @@ type cohort struct {
 	rows []Row
 }
 
-func (x *Index) replan() {
+func (x *Searcher) replan() {
 	x.plan = plan{byShape: map[uint64][]*family{}, loose: x.newBitmap()}
 	x.plan.tangle = tangle{starts: make([]int32, x.capacity()), byShape: map[uint64][]int32{}}
 	loose := make([][]*classad.Expr, len(x.resources))
@@ -117,7 +117,7 @@ func (x *Index) replan() {
 }
 
 // drafts gives every row its policy, and groups all their conjuncts by shape.
-func (x *Index) drafts() []*draft {
+func (x *Searcher) drafts() []*draft {
 	var cohorts []*cohort
 	for row, ad := range x.ads {
 		if ad == nil {
@@ -156,7 +156,7 @@ func (x *Index) drafts() []*draft {
 	return drafts
 }
 
-func (x *Index) familyFrom(d *draft) *family {
+func (x *Searcher) familyFrom(d *draft) *family {
 	first := appendConstants(nil, d.entries[0].conjunct)
 	differs := make([]bool, len(first))
 	var constants []*classad.Expr

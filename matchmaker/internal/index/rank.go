@@ -23,7 +23,7 @@ type Candidate struct {
 	Row  Row
 	Name string
 	Keys [keys]float64
-	// fit, in a ranking, remembers [Index.Fits].
+	// fit, in a ranking, remembers [Searcher.Fits].
 	fitKnown, fits bool
 }
 
@@ -76,7 +76,7 @@ func (r *ranking) drop(row Row) {
 const mostAdmitted = 64
 
 // admit ranks rows that have come to match.
-func (x *Index) admit(r *ranking, rows []Row) {
+func (x *Searcher) admit(r *ranking, rows []Row) {
 	if len(rows) > mostAdmitted {
 		r.reset()
 	}
@@ -98,7 +98,7 @@ func (x *Index) admit(r *ranking, rows []Row) {
 }
 
 // refill ranks more of a class's matches than were ranked before.
-func (x *Index) refill(c *class) {
+func (x *Searcher) refill(c *class) {
 	size := c.size
 	switch {
 	case c.bounded:
@@ -113,12 +113,13 @@ func (x *Index) refill(c *class) {
 	x.memos.bytes[classLevel] += max(size-c.size, 0) * int(unsafe.Sizeof(Candidate{}))
 	if c.partial {
 		// So many searches of the front have cost as much as one of all the rows.
-		x.findMatches(c, len(c.best) == 0 && c.lean < frontShare)
+		x.findMatches(c, len(c.best) == 0 && c.frontMisses < frontShare)
 	}
 	s := &x.scratch
 	s.rows = c.matches.appendRows(s.rows[:0], nil, nil)
-	if c.lean++; !c.bounded || len(s.rows) >= size {
-		c.lean = 0
+	c.frontMisses++
+	if !c.bounded || len(s.rows) >= size {
+		c.frontMisses = 0
 	}
 	c.size, c.complete = size, len(s.rows) <= size && !c.partial
 	c.best = x.appendCandidates(c.best[:0], x.shortlist(s.rows, size))
@@ -136,11 +137,11 @@ type rankScratch struct {
 }
 
 // keySource returns how to evaluate a key, or false if it is the same for every row.
-func (x *Index) keySource(key int) (source, bool) {
+func (x *Searcher) keySource(key int) (source, bool) {
 	s := source{side: pairing.Right}
 	switch rank := x.columns.named(pairing.Rank); key {
 	case PreRank:
-		s.expr = x.preRank
+		s.expr = x.options.PreRank
 	case RequestRank:
 		x.noteRequest(rank)
 		s.side, s.expr = pairing.Left, x.definition(rank)
@@ -148,14 +149,14 @@ func (x *Index) keySource(key int) (source, bool) {
 		s.attribute = rank
 		return s, true
 	default:
-		s.expr = x.postRank
+		s.expr = x.options.PostRank
 	}
 	return s, s.expr != nil && !isConstant(s.expr)
 }
 
 // shortlist returns the best n rows, in no order. It evaluates each key only for
 // the rows that the keys before it leave tied for the last place.
-func (x *Index) shortlist(tied []Row, n int) []Row {
+func (x *Searcher) shortlist(tied []Row, n int) []Row {
 	s := &x.scratch.ranking
 	s.chosen = s.chosen[:0]
 	for key := 0; key < keys && len(s.chosen)+len(tied) > n; key++ {
@@ -163,7 +164,7 @@ func (x *Index) shortlist(tied []Row, n int) []Row {
 		if !varies {
 			continue
 		}
-		costs := x.costs(src, tied)
+		costs := x.rankCosts(src, tied)
 		if x.halted() {
 			return nil
 		}
@@ -176,8 +177,8 @@ func (x *Index) shortlist(tied []Row, n int) []Row {
 	return s.chosen
 }
 
-// costs evaluates a key for the rows, negated so that less is better.
-func (x *Index) costs(key source, rows []Row) []float64 {
+// rankCosts evaluates a key for the rows, negated so that less is better.
+func (x *Searcher) rankCosts(key source, rows []Row) []float64 {
 	s := &x.scratch.ranking
 	s.costs = s.costs[:0]
 	x.evaluate(key, rows, func(rows []Row, out *vector, r result) {
@@ -228,7 +229,7 @@ func nthLeast[T float64 | string](values []T, n int, buffer *[]T) T {
 }
 
 // appendCandidates evaluates every key for the rows.
-func (x *Index) appendCandidates(candidates []Candidate, rows []Row) []Candidate {
+func (x *Searcher) appendCandidates(candidates []Candidate, rows []Row) []Candidate {
 	first := len(candidates)
 	candidates = slices.Grow(candidates, len(rows))
 	for _, row := range rows {

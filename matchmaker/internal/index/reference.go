@@ -118,7 +118,7 @@ func (b *batch) ofResource(a *attribute, sel selection, out *vector, missing oth
 	if c.empty() {
 		return missing(sel)
 	}
-	if c.valued == len(b.index.resources)-len(b.index.spare) {
+	if c.valued == b.index.count {
 		return c.values.gather(&b.rows, sel, out)
 	}
 	var expressed selection

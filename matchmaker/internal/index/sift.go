@@ -12,7 +12,7 @@ import (
 //
 // It returns whether each row was judged in full. None is if that takes more work
 // than the budget. No ad is blamed, as matching would have skipped much of it.
-func (x *Index) Sift(request *classad.Ad, clauses []*classad.Expr, budget int,
+func (x *Searcher) Sift(request *classad.Ad, clauses []*classad.Expr, budget int,
 	failed func(row Row, clause int, conjunct *classad.Expr, v classad.Value),
 ) (judged []bool) {
 	x.tidy()

@@ -114,7 +114,7 @@ func (t *tangle) familyOf(leaf *classad.Expr) int32 {
 }
 
 // walk removes the rows whose charts reject the request in hand.
-func (x *Index) walk(rows []Row, alive bitmap) {
+func (x *Searcher) walk(rows []Row, alive bitmap) {
 	t := &x.plan.tangle
 	for _, row := range rows {
 		x.move(row, t.starts[row], alive)
@@ -127,7 +127,7 @@ func (x *Index) walk(rows []Row, alive bitmap) {
 	}
 }
 
-func (x *Index) move(row Row, to int32, alive bitmap) {
+func (x *Searcher) move(row Row, to int32, alive bitmap) {
 	t := &x.plan.tangle
 	switch to {
 	case accept:
@@ -145,7 +145,7 @@ func (x *Index) move(row Row, to int32, alive bitmap) {
 }
 
 // advance has the walkers that stand at one family take their step.
-func (x *Index) advance(f *leafFamily, alive bitmap) {
+func (x *Searcher) advance(f *leafFamily, alive bitmap) {
 	t, s := &x.plan.tangle, &x.scratch
 	s.walkers = append(s.walkers[:0], f.walkers...)
 	walkers := s.walkers

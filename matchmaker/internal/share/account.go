@@ -13,7 +13,7 @@ type Terms struct {
 	Factor, Floor, Ceiling float64
 }
 
-// An Account is one submitter's usage and priority.
+// An Account is one submitter's usage and priority. It is immutable.
 type Account struct {
 	Name  string
 	Group *Group
@@ -27,12 +27,6 @@ type Account struct {
 	// The real priority at a time since which the usage has not changed.
 	real float64
 	at   time.Time
-
-	// While it waits, its place among the others.
-	waiting  bool
-	priority float64
-	score    float64
-	floored  bool
 }
 
 // Terms returns the terms that apply.
@@ -51,51 +45,53 @@ func (a *Account) Terms() Terms {
 }
 
 // Real returns an account's real priority: its usage, averaged over the half-life.
-func (t *Tree) Real(a *Account, now time.Time) float64 {
+func (b *Books) Real(a *Account, now time.Time) float64 {
 	if a.at.IsZero() || !now.After(a.at) {
 		return a.real
 	}
-	kept := math.Exp2(-now.Sub(a.at).Seconds() / t.halfLife.Seconds())
+	kept := math.Exp2(-now.Sub(a.at).Seconds() / b.halfLife.Seconds())
 	// The conversions forbid fused instructions, which round differently on some processors.
 	return max(LeastReal, float64(kept*a.real)+float64((1-kept)*a.Usage))
 }
 
 // Priority returns an account's effective priority. Lower is better.
-func (t *Tree) Priority(a *Account, now time.Time) float64 { return t.Real(a, now) * a.Terms().Factor }
+func (b *Books) Priority(a *Account, now time.Time) float64 { return b.Real(a, now) * a.Terms().Factor }
 
-// Stored returns what [Tree.Restore] needs.
+// Stored returns what [Books.Restore] needs.
 func (a *Account) Stored() (realPriority float64, at time.Time) { return a.real, a.at }
 
 // Restore sets an account's terms, and its real priority as of a time.
-func (t *Tree) Restore(a *Account, set Terms, realPriority float64, at time.Time) {
+func (b *Books) Restore(name string, set Terms, realPriority float64, at time.Time) {
+	a := b.edit(name)
 	a.Set, a.real, a.at = set, max(realPriority, LeastReal), at
-	t.requeue(a, t.Priority(a, t.cycle))
 }
 
 // Use changes an account's usage by a weight, from a time on.
-func (t *Tree) Use(a *Account, weight float64, now time.Time) {
-	if a.real = t.Real(a, now); now.After(a.at) {
+func (b *Books) Use(name string, weight float64, now time.Time) {
+	a := b.edit(name)
+	a.real = b.Real(a, now)
+	if now.After(a.at) {
 		a.at = now
 	}
 	a.Usage = Sum(a.Usage, weight)
 	for g := a.Group; g != nil; g = g.Parent {
-		g.Usage = Sum(g.Usage, weight)
+		b.totals[g.number].usage = Sum(b.totals[g.number].usage, weight)
 	}
-	t.load(a, weight)
+	b.addLoad(a.Group, weight)
+	b.dropBlank(now)
 }
 
 // Promise counts a weight against an account's ceiling and quotas without its being used.
-func (t *Tree) Promise(a *Account, weight float64) {
+func (b *Books) Promise(name string, weight float64) {
+	a := b.edit(name)
 	a.Promised = Sum(a.Promised, weight)
-	t.load(a, weight)
+	b.addLoad(a.Group, weight)
 }
 
-func (t *Tree) load(a *Account, weight float64) {
-	a.Group.ownLoad = Sum(a.Group.ownLoad, weight)
-	for g := a.Group; g != nil; g = g.Parent {
-		g.load = Sum(g.load, weight)
-	}
-	t.requeue(a, a.priority)
+// Leave changes the weight of an account's claims that are being preempted.
+func (b *Books) Leave(name string, weight float64) {
+	a := b.edit(name)
+	a.Leaving = Sum(a.Leaving, weight)
 }
 
 // Sum adds two weights so that taking one away again leaves no error behind.
@@ -108,6 +104,6 @@ func Sum(a, b float64) float64 {
 }
 
 // blank reports whether an account is no different from a newcomer's.
-func (t *Tree) blank(a *Account, now time.Time) bool {
-	return !a.waiting && a.Usage == 0 && a.Promised == 0 && a.Set == Terms{} && t.Real(a, now) == LeastReal
+func (b *Books) blank(a *Account, now time.Time) bool {
+	return a.Usage == 0 && a.Promised == 0 && a.Set == Terms{} && b.Real(a, now) == LeastReal
 }

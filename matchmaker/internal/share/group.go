@@ -1,9 +1,9 @@
 package share
 
 import (
+	"cmp"
+	"slices"
 	"strings"
-
-	"github.com/tidwall/btree"
 )
 
 // A GroupSpec describes a group. Its parent is named by all but its last dotted part.
@@ -17,78 +17,93 @@ type GroupSpec struct {
 	Factor float64
 }
 
-// A Group is a node of the tree. The root has no name.
+// A Group is a node of the tree of groups. The root has no name. It is immutable.
 type Group struct {
 	GroupSpec
 	Parent   *Group
 	Children []*Group
-	// Usage is that of all the accounts in and below it.
-	Usage float64
-
-	quota, ownQuota float64
-	// A load is usage and promises. The own ones leave out the children's.
-	load, ownLoad float64
-	waiting       *btree.BTreeG[*Account]
-	waitingBelow  int // in and below it
+	number   int
 }
 
-// divide sets a group's quota, and those below it.
-func (g *Group) divide(quota float64) {
-	g.quota = quota
+type groupTree struct {
+	all    []*Group          // by number, the root first
+	byName map[string]*Group // in lower case
+}
+
+func newGroupTree(factor float64, specs []GroupSpec) groupTree {
+	t := groupTree{all: []*Group{{GroupSpec: GroupSpec{Factor: factor, AcceptSurplus: true}}}, byName: map[string]*Group{}}
+	byName := func(a, b GroupSpec) int { return strings.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)) }
+	for _, spec := range slices.SortedFunc(slices.Values(specs), byName) {
+		g := &Group{GroupSpec: spec, Parent: t.of(spec.Name), number: len(t.all)}
+		g.Factor = cmp.Or(g.Factor, g.Parent.Factor)
+		g.Parent.Children = append(g.Parent.Children, g)
+		t.all, t.byName[strings.ToLower(spec.Name)] = append(t.all, g), g
+	}
+	return t
+}
+
+// of returns the deepest group that a submitter's name, less its last part, starts with.
+func (t groupTree) of(submitter string) *Group {
+	for name := strings.ToLower(submitter); len(t.byName) > 0; {
+		end := strings.LastIndexByte(name, '.')
+		if end < 0 {
+			break
+		}
+		name = name[:end]
+		if g := t.byName[name]; g != nil {
+			return g
+		}
+	}
+	return t.all[0]
+}
+
+// groupTotals are the figures of one group. The own ones leave out the groups below it.
+type groupTotals struct {
+	usage float64
+	// A load is usage and promises together.
+	load, ownLoad   float64
+	quota, ownQuota float64
+}
+
+// Root returns the group of everyone.
+func (b *Books) Root() *Group { return b.groups.all[0] }
+
+// Usage returns that of all the accounts in and below a group.
+func (b *Books) Usage(g *Group) float64 { return b.totals[g.number].usage }
+
+// Quota returns a group's quota in the pool as it is now.
+func (b *Books) Quota(g *Group) float64 {
+	b.divide()
+	return b.totals[g.number].quota
+}
+
+// Grow changes the pool's total weight, which fractional quotas are parts of.
+func (b *Books) Grow(weight float64) { b.poolWeight, b.divided = Sum(b.poolWeight, weight), false }
+
+func (b *Books) addLoad(g *Group, weight float64) {
+	b.totals[g.number].ownLoad = Sum(b.totals[g.number].ownLoad, weight)
+	for ; g != nil; g = g.Parent {
+		b.totals[g.number].load = Sum(b.totals[g.number].load, weight)
+	}
+}
+
+func (b *Books) divide() {
+	if !b.divided {
+		b.setQuota(b.Root(), b.poolWeight)
+		b.divided = true
+	}
+}
+
+// setQuota sets a group's quota, and those below it.
+func (b *Books) setQuota(g *Group, quota float64) {
 	var static, fractions float64
 	for _, child := range g.Children {
 		static += child.Quota
 		fractions += child.Fraction
 	}
 	rest := max(0, quota-static)
-	g.ownQuota = max(0, Sum(rest, -rest*fractions))
+	b.totals[g.number].quota, b.totals[g.number].ownQuota = quota, max(0, Sum(rest, -rest*fractions))
 	for _, child := range g.Children {
-		child.divide(Sum(child.Quota, child.Fraction*rest/max(1, fractions)))
+		b.setQuota(child, Sum(child.Quota, child.Fraction*rest/max(1, fractions)))
 	}
-}
-
-// Quota returns a group's quota in the pool as it is now.
-func (t *Tree) Quota(g *Group) float64 {
-	t.divide()
-	return g.quota
-}
-
-func (t *Tree) divide() {
-	if t.root.quota != t.total || !t.divided {
-		t.root.divide(t.total)
-		t.divided = true
-	}
-}
-
-// GroupOf returns the deepest group that a submitter's name, less its last part, starts with.
-func (t *Tree) GroupOf(submitter string) *Group {
-	for name := strings.ToLower(submitter); len(t.groups) > 0; {
-		end := strings.LastIndexByte(name, '.')
-		if end < 0 {
-			break
-		}
-		if name = name[:end]; t.groups[name] != nil {
-			return t.groups[name]
-		}
-	}
-	return t.root
-}
-
-// A Bar is what forbids an account more weight: its ceiling, or a group's quota.
-type Bar struct {
-	Group       *Group // nil for the ceiling
-	Used, Limit float64
-}
-
-// Bar returns what forbids an account a claim of some weight, or nil.
-func (t *Tree) Bar(a *Account, weight float64) *Bar {
-	if ceiling := a.Terms().Ceiling; ceiling > 0 && Sum(a.Usage+a.Promised, weight) > ceiling {
-		return &Bar{Used: a.Usage + a.Promised, Limit: ceiling}
-	}
-	for g := a.Group; g.Parent != nil; g = g.Parent {
-		if !g.AcceptSurplus && Sum(g.load, weight) > t.Quota(g) {
-			return &Bar{Group: g, Used: g.load, Limit: g.quota}
-		}
-	}
-	return nil
 }

@@ -44,45 +44,31 @@ func ParseCharges(list string) []Charge {
 	return merged
 }
 
-// Limits counts what is in use of each concurrency limit.
-type Limits struct {
-	maxima, used map[string]float64
-}
-
-// NewLimits takes the maxima by name. "set.*" is the default for a set, and "*" for all.
-func NewLimits(maxima map[string]float64) *Limits {
-	l := &Limits{maxima: map[string]float64{}, used: map[string]float64{}}
-	for name, maximum := range maxima {
-		l.maxima[strings.ToLower(name)] = maximum
-	}
-	return l
-}
-
-// Max returns a limit's maximum, which is infinite if none is configured.
-func (l *Limits) Max(name string) float64 {
+// LimitMax returns a limit's maximum, which is infinite if none is configured.
+func (b *Books) LimitMax(name string) float64 {
 	names := []string{name, "*"}
 	if set, _, inSet := strings.Cut(name, "."); inSet {
 		names = []string{name, set + ".*", "*"}
 	}
 	for _, name := range names {
-		if maximum, ok := l.maxima[name]; ok {
+		if maximum, ok := b.maxima[name]; ok {
 			return maximum
 		}
 	}
 	return math.Inf(1)
 }
 
-// Used returns how much of a limit is in use.
-func (l *Limits) Used(name string) float64 { return l.used[name] }
-
-// Use changes how much of a limit is in use.
-func (l *Limits) Use(name string, amount float64) {
-	if l.used[name] = Sum(l.used[name], amount); l.used[name] <= 0 {
-		delete(l.used, name)
-	}
+// LimitUsed returns how much of a limit is in use.
+func (b *Books) LimitUsed(name string) float64 {
+	used, _ := b.limitsUsed.Get(name)
+	return used
 }
 
-// Allows reports whether so much more of a limit may be used.
-func (l *Limits) Allows(name string, amount float64) bool {
-	return Sum(l.used[name], amount) <= l.Max(name)
+// UseLimit changes how much of a limit is in use.
+func (b *Books) UseLimit(name string, amount float64) {
+	if used := Sum(b.LimitUsed(name), amount); used > 0 {
+		b.limitsUsed.Set(name, used)
+	} else {
+		b.limitsUsed.Delete(name)
+	}
 }

@@ -1,0 +1,134 @@
+package explain
+
+import (
+	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/lang/pairing"
+	"github.com/symmatch/symmatch/matchmaker/internal/index"
+	"github.com/symmatch/symmatch/matchmaker/internal/placement"
+	"github.com/symmatch/symmatch/matchmaker/internal/state"
+)
+
+// matchable returns the resources that are not set aside, and that pass a test.
+func matchable(p *placement.Planner, test func(*state.Resource) bool) []*state.Resource {
+	resources := make([]*state.Resource, 0, p.State.ResourceCount())
+	// By name, since rows differ between a pool and one rebuilt from it.
+	for r := range p.State.Resources("") {
+		if r.SetAside == "" && test(r) {
+			resources = append(resources, r)
+		}
+	}
+	return resources
+}
+
+func requestCase(p *placement.Planner, ad *classad.Ad, resources []*state.Resource) Case {
+	others := make([]Other, len(resources))
+	for i, r := range resources {
+		others[i] = Other{r.Name, r.Ledger.Ad()}
+	}
+	return Case{
+		Subject: ad, Side: pairing.Left, Now: p.Now.Unix(), Others: others, Cancelled: p.Cancelled,
+		Drained: func(i int) *classad.Ad { return resources[i].Ledger.Drained() },
+	}
+}
+
+// Request says why a request matches nothing, or else why it has no claim.
+func Request(p *placement.Planner, r *state.Request) Answer {
+	m := placement.Matches{Costly: r.SetAside}
+	if m.Costly == "" {
+		m = p.Match(r.Ad, 0)
+	}
+	if m.Costly != "" {
+		a := Answer{Total: p.State.ResourceCount(), Waits: placement.Reason{Kind: placement.SetAside, Detail: m.Costly}}
+		a.say("%s is set aside, and matches nothing: %s.", Label(r.Name), m.Costly)
+		return a
+	}
+	x := p.RemainingNow()
+	resources := matchable(p, func(r *state.Resource) bool { return x.Live(r.Row) })
+	c := requestCase(p, p.WithStanding(r.Ad), resources)
+	c.Sift = sifter(x, resources)
+	if m.Count == 0 {
+		c.Count = func(changed *classad.Ad) (int, int) {
+			before := x.Work
+			count := p.Match(changed, 0).Count
+			return count, x.Work - before
+		}
+	}
+	a := answerFor(c)
+	a.Matches = m.Count
+	if a.Matches > 0 {
+		a.Causes, a.OnceDrained = nil, nil
+	}
+	a.sayCount(r.Name, "resource")
+	switch {
+	case r.Claim != 0:
+		a.sayClaim(p, r)
+	case a.Matches > 0 || r.Holds != "":
+		a.sayWait(p, r)
+	case r.InIntent || r.IsGangAd || p.State.GangOf(r) != nil:
+		// Alone, it fails any clause that reads the other members.
+		a.sayWait(p, r)
+		a.sayCause()
+	default:
+		a.sayCause()
+	}
+	if len(a.OnceDrained) > 0 {
+		a.say("It would fit %s once drained, such as %s.", Counted(len(a.OnceDrained), "resource"), Label(resources[a.OnceDrained[0]].Name))
+	}
+	return a
+}
+
+// sifter has the searcher judge the resources, which are numbered as they are given.
+func sifter(x *index.Searcher, resources []*state.Resource) Sifter {
+	numbers := make([]int, x.Rows())
+	for i, r := range resources {
+		numbers[r.Row] = i
+	}
+	return func(request *classad.Ad, clauses []*classad.Expr, budget int, failed func(int, int, *classad.Expr, classad.Value)) []bool {
+		byRow := x.Sift(request, clauses, budget, func(row index.Row, clause int, conjunct *classad.Expr, v classad.Value) {
+			failed(numbers[row], clause, conjunct, v)
+		})
+		if byRow == nil {
+			return nil
+		}
+		judged := make([]bool, len(resources))
+		for i, r := range resources {
+			judged[i] = byRow[r.Row]
+		}
+		return judged
+	}
+}
+
+func (a *Answer) sayWait(p *placement.Planner, r *state.Request) {
+	a.Waits = p.Why(r)
+	switch detail := Sentence(a.Waits.Detail); a.Waits.Kind {
+	case placement.Pending:
+		a.say("Nothing holds it back: %s.", detail)
+	case placement.NoMatch:
+		a.sayCause()
+	case placement.TooLarge:
+		a.say("It waits (%v): %s.", a.Waits.Kind, detail)
+		a.sayShortfall(p, r, p.State.Resource(a.Waits.Subject))
+	case 0: // the question was cancelled
+	default:
+		a.say("It waits (%v): %s.", a.Waits.Kind, detail)
+	}
+}
+
+// sayShortfall adds what is to be said of a match that a request does not fit in.
+func (a *Answer) sayShortfall(p *placement.Planner, r *state.Request, in *state.Resource) {
+	ad := p.WithStanding(r.Ad)
+	_, short := in.Ledger.Fit(pairOf(p, ad, in.Ledger.Ad()))
+	if short == nil {
+		return
+	}
+	if drained := in.Ledger.Drained(); drained != nil {
+		if _, still := in.Ledger.Fit(pairOf(p, ad, drained)); still == nil {
+			a.say("It would fit once %s is drained.", Label(in.Name))
+		}
+	}
+	if short.Unsuited {
+		suited := classad.Call("countMatches", classad.Reference("MY", "Require"+short.Name), classad.Reference("TARGET", "Available"+short.Name))
+		enough := classad.Binary(classad.OpGreaterEqual, suited, classad.Literal(short.Asked))
+		a.Causes = Explain(requestCase(p, ad.With(classad.Attribute{Name: pairing.Requirements, Expr: enough}), []*state.Resource{in})).Causes
+	}
+}

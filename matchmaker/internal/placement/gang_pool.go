@@ -1,0 +1,52 @@
+package placement
+
+import (
+	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/lang/pairing"
+	"github.com/symmatch/symmatch/matchmaker/internal/capacity"
+	"github.com/symmatch/symmatch/matchmaker/internal/gang"
+	"github.com/symmatch/symmatch/matchmaker/internal/index"
+	"github.com/symmatch/symmatch/matchmaker/internal/share"
+	"github.com/symmatch/symmatch/matchmaker/internal/state"
+)
+
+// gangPool returns the planner's state as a gang's search needs it.
+func (p *Planner) gangPool(x *index.Searcher) gang.Pool {
+	return gang.Pool{
+		Index: x, Now: x.Clock(), PreRank: p.State.Policy.PreRank, PostRank: p.State.Policy.PostRank,
+		Accounts: gangAccounts{p, map[string][]classad.Attribute{}},
+		Rows: func(yield func(index.Row) bool) {
+			for r := range p.State.Resources("") {
+				if r.SetAside == "" && !yield(r.Row) {
+					return
+				}
+			}
+		},
+		Available: func(row index.Row) bool { return p.State.ResourceAt(row).Available() },
+		Proceed:   func(steps int) bool { return !p.Cancelled() && (p.Proceed == nil || p.Proceed(steps)) },
+	}
+}
+
+// gangAccounts lets a search count its tentative claims against ceilings, quotas and limits.
+type gangAccounts struct {
+	planner   *Planner
+	standings map[string][]classad.Attribute // by submitter
+}
+
+func (gangAccounts) Submitter(request *classad.Ad) string { return state.SubmitterOf(request) }
+
+func (a gangAccounts) Dress(request *classad.Ad) *classad.Ad {
+	name := state.SubmitterOf(request)
+	if a.standings[name] == nil {
+		a.standings[name] = submitterStanding(a.planner.State, a.planner.Now, name)
+	}
+	return request.With(a.standings[name]...)
+}
+
+func (a gangAccounts) Cost(c *pairing.Context, row index.Row, taken capacity.Share) share.Cost {
+	return a.planner.cost(c, state.SubmitterOf(c.Ad(pairing.Left)), a.planner.State.ResourceAt(row), taken)
+}
+
+func (a gangAccounts) Forbids(c share.Cost) string { return a.planner.barOn(c).String() }
+
+func (a gangAccounts) Book(c share.Cost, sign float64) { a.planner.books.Book(c, sign) }

@@ -1,0 +1,89 @@
+package placement
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/symmatch/symmatch/matchmaker/internal/gang"
+	"github.com/symmatch/symmatch/matchmaker/internal/state"
+)
+
+// IntentSearch starts from an intent's seats, and keeps new claims off what it shuns.
+func (p *Planner) IntentSearch(in *state.Intent, shuns []state.Shun) Search {
+	search := Search{Budget: negotiationBudget(in.Gang), Avoid: map[string][]string{}}
+	for _, s := range in.Seats {
+		b := Binding{Member: s.Member, Own: s.Own, Choice: s.Choice, Claim: state.Claim{ID: s.Claim}}
+		if !s.Vacant() {
+			b.Resource = s.Resource
+		}
+		search.Held = append(search.Held, b)
+	}
+	for _, shun := range p.inForce(shuns) {
+		for _, m := range in.Gang.Members {
+			if seat, _ := in.Seat(m.Name); seat.Claim == 0 || seat.Resource != shun.Resource {
+				search.Avoid[m.Name] = append(search.Avoid[m.Name], shun.Resource)
+			}
+		}
+	}
+	return search
+}
+
+func (p *Planner) inForce(shuns []state.Shun) []state.Shun {
+	return slices.DeleteFunc(slices.Clone(shuns), func(s state.Shun) bool { return !p.Now.Before(s.Until) || p.State.Resource(s.Resource) == nil })
+}
+
+// BindingsOf returns the bindings that an intent has.
+func (p *Planner) BindingsOf(in *state.Intent) []Binding {
+	var bindings []Binding
+	for _, s := range in.Seats {
+		b := Binding{Member: s.Member, Resource: s.Resource, Own: s.Own, Choice: s.Choice}
+		if c := p.State.Claim(s.Claim); c != nil {
+			b.Claim, b.Request, b.Ad = *c, p.State.Request(c.Request).Ad, p.State.Resource(c.Resource).Ad
+		} else if s.Own {
+			b.Ad = in.Gang.OwnAd(s.Resource)
+		} else {
+			continue
+		}
+		bindings = append(bindings, b)
+	}
+	return bindings
+}
+
+// Review returns the bindings that an intent has, and why it lacks the rest.
+func (p *Planner) Review(in *state.Intent) Resolution {
+	r := Resolution{Outcome: Satisfied}
+	if in.Incomplete() || !in.AppliedAt.IsZero() || slices.ContainsFunc(in.Seats, state.Seat.Vacant) {
+		r = p.ResolveAtTick(in.Gang, p.IntentSearch(in, in.Shuns))
+	}
+	if r.Outcome == Impossible {
+		r.Failure = cmp.Or(p.blameShuns(in), r.Failure)
+	}
+	r.Bindings = p.BindingsOf(in)
+	return r
+}
+
+// blameShuns returns a failure if only its shuns keep an intent from being satisfied.
+// The search cannot tell: it blames whatever is wrong with the other resources.
+func (p *Planner) blameShuns(in *state.Intent) *gang.Failure {
+	shuns := p.inForce(in.Shuns)
+	if len(shuns) == 0 {
+		return nil
+	}
+	search := p.IntentSearch(in, nil)
+	search.Terse = true
+	for _, b := range p.ResolveAtTick(in.Gang, search).Bindings {
+		i := slices.IndexFunc(shuns, func(s state.Shun) bool { return s.Resource == b.Resource })
+		if i < 0 || !b.IsNew() {
+			continue
+		}
+		why := fmt.Sprintf("has been lost %d times lately", shuns[i].Losses)
+		if shuns[i].Refused {
+			why = "has refused a claim"
+		}
+		return &gang.Failure{Kind: gang.Avoided, Member: b.Member, Resource: b.Resource,
+			Detail: fmt.Sprintf("%s, and is avoided until %s", why, shuns[i].Until.UTC().Format(time.RFC3339))}
+	}
+	return nil
+}

@@ -1,0 +1,155 @@
+package placement
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/lang/eval"
+	"github.com/symmatch/symmatch/internal/lang/pairing"
+	"github.com/symmatch/symmatch/matchmaker/internal/capacity"
+	"github.com/symmatch/symmatch/matchmaker/internal/index"
+	"github.com/symmatch/symmatch/matchmaker/internal/state"
+)
+
+// A victim is a claim that a request may evict.
+type victim struct {
+	*state.Claim
+	byRank bool
+	rank   float64 // how much the pool prefers to evict it
+}
+
+// compare puts the victim to evict sooner first.
+func (v victim) compare(other victim) int {
+	if v.byRank != other.byRank {
+		if v.byRank {
+			return -1
+		}
+		return 1
+	}
+	return cmp.Or(cmp.Compare(other.rank, v.rank), cmp.Compare(v.Rank, other.Rank), cmp.Compare(other.ID, v.ID))
+}
+
+// planPreemption picks the best resource on which a request can make room. Of
+// those that rank alike, it takes the one whose last victim is the soonest evicted.
+func (p *Planner) planPreemption(q *Query) Room {
+	var room Room
+	var chosen []victim
+	var first index.Candidate
+	suitable := 0
+	for c := range p.Unclaimed().Offers(&q.unclaimed) {
+		if suitable == shortlist || suitable > 0 && c.Keys != first.Keys {
+			break
+		}
+		resource := p.State.ResourceAt(c.Row)
+		if resource.Cordoned || resource.Hold.Request != "" || resource.PassedOver && resource.Foreign == nil {
+			continue
+		}
+		victims, claim := p.fewest(q, resource, p.victims(q, resource, c.Keys[index.ResourceRank]))
+		if len(victims) == 0 {
+			continue
+		}
+		if suitable == 0 || victims[len(victims)-1].compare(chosen[len(chosen)-1]) < 0 {
+			first, chosen, room.Hold = c, victims, state.Hold{Resource: resource.Name, Request: q.Name, Weight: claim.Weight}
+		}
+		suitable++
+	}
+	for _, v := range chosen {
+		room.Victims = append(room.Victims, v.Claim)
+	}
+	return room
+}
+
+// victims lists the claims on a resource that a request may evict, the soonest first.
+// The rank is the resource's of the request.
+func (p *Planner) victims(q *Query, resource *state.Resource, rank float64) []victim {
+	rules, claims := p.State.Policy.Preemption, p.State.ClaimsOn(resource)
+	if resource.Foreign != nil {
+		claims = slices.Values([]*state.Claim{resource.Foreign})
+	}
+	priority := p.priority(q.Submitter)
+	var victims []victim
+	for c := range claims {
+		theirs := p.priority(c.Submitter)
+		v := victim{Claim: c, byRank: rules.ByRank && rank > c.Rank && c.Granted.Before(p.Now), rank: theirs}
+		byPriority := rules.ByPriority != nil && rank >= c.Rank && priority < theirs && p.Now.Sub(c.Granted) >= rules.MinAge
+		if !v.byRank && (!byPriority || !p.aboutClaim(q, resource, c, rules.ByPriority).IsTrue()) {
+			continue
+		}
+		if rules.Rank != nil {
+			v.rank = pairing.RankOf(p.aboutClaim(q, resource, c, rules.Rank))
+		}
+		victims = append(victims, v)
+	}
+	slices.SortFunc(victims, victim.compare)
+	return victims
+}
+
+func (p *Planner) priority(submitter string) float64 {
+	return p.State.Books.Priority(p.State.Books.Account(submitter), p.Now)
+}
+
+// aboutClaim evaluates a policy in a resource, as HTCondor would in the slot that runs the claim.
+func (p *Planner) aboutClaim(q *Query, resource *state.Resource, c *state.Claim, policy *classad.Expr) classad.Value {
+	attrs := append(standing(p.State, p.Now, c.Submitter, remoteAttrs),
+		classad.Attr("RemoteUser", classad.String(c.Submitter)),
+		classad.Attr("RemoteOwner", classad.String(c.Submitter)),
+		classad.Attr("CurrentRank", classad.Real(c.Rank)),
+		classad.Attr("TotalJobRuntime", classad.Int(int64(p.Now.Sub(c.Granted)/time.Second))))
+	for _, a := range c.Amounts {
+		attrs = append(attrs, classad.Attr(a.Name, capacity.Number(a.Quantity)))
+	}
+	pair := p.Unclaimed().Pair(&q.unclaimed, resource.Ad)
+	slot := &eval.Scope{Ad: classad.New(attrs...), Parent: pair.Scope(pairing.Right), Opposite: pair.Scope(pairing.Left)}
+	return pair.EvalIn(slot, policy)
+}
+
+// fewest returns victims that make room for a request, none of which could be
+// spared, and the claim that it would have. There are none if all are too few.
+func (p *Planner) fewest(q *Query, resource *state.Resource, victims []victim) ([]victim, *state.Claim) {
+	if len(victims) == 0 {
+		return nil, nil
+	}
+	v := p.vacate(resource)
+	// More room need not be better, as with Memory =?= 4096, so they are added one by one.
+	var claim *state.Claim
+	count := 0
+	for ; claim == nil && count < len(victims); count++ {
+		v.set(victims[count].Claim, true)
+		claim = v.claimFor(q)
+	}
+	for i := count - 1; claim != nil && i >= 0; i-- {
+		v.set(victims[i].Claim, false)
+		if smaller := v.claimFor(q); smaller != nil {
+			claim = smaller
+		} else {
+			v.set(victims[i].Claim, true)
+		}
+	}
+	v.undo()
+	victims = slices.DeleteFunc(victims, func(spared victim) bool { return !v.gone[spared.Claim] })
+	if claim == nil || !p.evensShares(claim, victims) {
+		return nil, nil
+	}
+	return victims, claim
+}
+
+// evensShares reports whether a claim's submitter would be served before each one
+// that loses claims to it by priority. Otherwise the best priority would take all.
+func (p *Planner) evensShares(claim *state.Claim, victims []victim) bool {
+	lost := map[string]float64{}
+	for _, v := range victims {
+		if !v.byRank {
+			lost[v.Submitter] += v.Weight
+		}
+	}
+	a := p.State.Books.Account(claim.Submitter)
+	score := (a.Usage + a.Promised + 1) * p.priority(a.Name)
+	for name, weight := range lost {
+		if b := p.State.Books.Account(name); score >= (b.Usage-b.Leaving-weight+1)*p.priority(name) {
+			return false
+		}
+	}
+	return true
+}

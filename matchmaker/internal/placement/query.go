@@ -1,0 +1,51 @@
+package placement
+
+import (
+	"cmp"
+
+	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/matchmaker/internal/index"
+	"github.com/symmatch/symmatch/matchmaker/internal/state"
+)
+
+// A Query is a request as one planner's searchers see it, for one decision.
+type Query struct {
+	*state.Request
+	remaining, unclaimed index.Request
+	// ReadsStanding says that something has read the submitter's standing, which the ad now holds.
+	ReadsStanding bool
+}
+
+// NewQuery returns the query for a request, which need not be in the pool.
+func NewQuery(r *state.Request) *Query {
+	q := &Query{Request: r}
+	q.setAd(r.Ad)
+	return q
+}
+
+func (q *Query) setAd(ad *classad.Ad) {
+	q.remaining, q.unclaimed = index.NewRequest(ad), index.NewRequest(ad)
+}
+
+// Costly says why the request was given up, or is empty.
+func (q *Query) Costly() string { return cmp.Or(q.remaining.Costly, q.unclaimed.Costly) }
+
+// A Likeness is what requests must share to be sure of faring alike. A class is 0
+// if the search that it stands for was not made.
+type Likeness struct {
+	Submitter            string
+	Remaining, Unclaimed index.Class
+	Starving             bool
+}
+
+// LikenessOf returns that of a request for which a claim has been sought, and with madeRoom a hold too.
+func (p *Planner) LikenessOf(q *Query, madeRoom bool) Likeness {
+	like := Likeness{Submitter: q.Submitter, Remaining: p.Remaining().ClassOf(&q.remaining), Starving: p.Starving(q.Request)}
+	if madeRoom {
+		like.Unclaimed = p.Unclaimed().ClassOf(&q.unclaimed)
+	}
+	return like
+}
+
+// Singular reports whether a request has a hold or a back-off, and so fares like no other.
+func (p *Planner) Singular(r *state.Request) bool { return r.Holds != "" || len(r.Avoids(p.Now)) > 0 }

@@ -1,0 +1,96 @@
+package placement
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/symmatch/symmatch/matchmaker/internal/index"
+	"github.com/symmatch/symmatch/matchmaker/internal/state"
+)
+
+// Why returns the reason that a request waits. It need not be in the pool.
+func (p *Planner) Why(r *state.Request) Reason {
+	switch {
+	case r.Claim != 0:
+		return Reason{}
+	case r.SetAside != "":
+		return Reason{Kind: SetAside, Detail: r.SetAside}
+	case r.PassedOver:
+		return Reason{Kind: NotIdle, Detail: "its JobStatus is " + r.JobStatus().String()}
+	case r.InIntent:
+		intent := p.State.IntentOf(r.Name).Name
+		return Reason{InGang, intent, "it has lost its claim, and the next negotiation repairs " + intent}
+	case r.IsGangAd:
+		return p.gangReason(p.State.GangAd(r.Name), r)
+	}
+	if g := p.State.GangOf(r); g != nil {
+		return p.gangReason(g, r)
+	}
+	q := NewQuery(r)
+	var reason Reason
+	p.seeingStanding(q, func() { reason = p.why(q) })
+	if costly := q.Costly(); costly != "" {
+		return Reason{Kind: SetAside, Detail: costly}
+	}
+	return reason
+}
+
+func (p *Planner) why(q *Query) Reason {
+	claim, reason := p.Choose(q)
+	switch {
+	case claim != nil:
+		return Reason{Pending, claim.Resource, claim.Resource + " is free for it"}
+	case q.Holds != "":
+		return p.holdReason(p.State.HeldBy(q.Request))
+	case reason.Kind != Busy:
+		return reason
+	}
+	unclaimed, remaining := p.Unclaimed(), p.Remaining()
+	for range unclaimed.Offers(&q.unclaimed) {
+		return busy(unclaimed.Count(&q.unclaimed))
+	}
+	for c := range unclaimed.Matches(&q.unclaimed) {
+		return tooLarge(unclaimed, &q.unclaimed, c)
+	}
+	// Only what is left of some resources can match.
+	for c := range remaining.Matches(&q.remaining) {
+		if reason := tooLarge(remaining, &q.remaining, c); reason.Kind != 0 {
+			return reason
+		}
+		return busy(remaining.Count(&q.remaining))
+	}
+	return Reason{Kind: NoMatch, Detail: "every pair fails one side's Requirements"}
+}
+
+func busy(matches int) Reason {
+	if matches == 1 {
+		return Reason{Kind: Busy, Detail: "its only match is not free"}
+	}
+	return Reason{Kind: Busy, Detail: fmt.Sprintf("none of its %d matches is free", matches)}
+}
+
+// tooLarge says why a request does not fit in a match, if it does not.
+func tooLarge(x *index.Searcher, q *index.Request, c index.Candidate) Reason {
+	l := x.Ledger(c.Row)
+	_, short := l.Fit(x.Pair(q, l.Ad()))
+	if short == nil {
+		return Reason{}
+	}
+	return Reason{TooLarge, c.Name, fmt.Sprintf("it fits in none of its matches; on %s, %v", c.Name, short)}
+}
+
+func (p *Planner) holdReason(r *state.Resource) Reason {
+	if r.Hold.Weight == 0 {
+		return Reason{Draining, r.Name, fmt.Sprintf("%s is kept for it, and has %d claims to go", r.Name, len(r.Claims))}
+	}
+	var victims []string
+	for c := range p.State.ClaimsOn(r) {
+		if !c.EndsAt.IsZero() {
+			victims = append(victims, c.Request)
+		}
+	}
+	if r.Foreign != nil {
+		victims = append(victims, r.Foreign.Submitter)
+	}
+	return Reason{Preempting, r.Name, fmt.Sprintf("%s is kept for it, in place of %s", r.Name, strings.Join(victims, ", "))}
+}

@@ -1,0 +1,116 @@
+package schedule
+
+import (
+	"slices"
+	"time"
+
+	"github.com/symmatch/symmatch/matchmaker/internal/state"
+)
+
+// Changes takes the changes that are proposed. Each method applies one to the state
+// before it returns, and records it for the caller of the command in progress.
+type Changes interface {
+	Grant(c *state.Claim)
+	End(id state.ClaimID, cause state.Cause, at time.Time)
+	Preempt(id state.ClaimID, request string, endsAt time.Time)
+	Hold(h state.Hold)
+	BackOff(request string, b state.BackOff)
+	SetAsideResource(name, reason string)
+	SetAsideRequest(name, reason string)
+	PutRequest(e state.Entry, at time.Time)
+	RemoveResource(name string, cause state.Cause, at time.Time)
+	RemoveRequest(name string, cause state.Cause, at time.Time)
+	// RepairIntent takes a nil repair if nothing was done that is worth telling.
+	RepairIntent(name string, status state.IntentStatus, repair *Repair)
+}
+
+// A Proposer turns a decision into the changes that carry it out, in an order that
+// leaves the state sound after each. Commands use it as the scheduler does.
+type Proposer struct {
+	State   *state.State
+	Changes Changes
+}
+
+// grant numbers a claim and grants it.
+func (p Proposer) grant(now time.Time, r *state.Request, claim *state.Claim) {
+	p.lift(r.Holds)
+	claim.ID, claim.Request, claim.Granted = p.State.LastClaim+1, r.Name, now
+	if within := p.State.Resource(claim.Resource).AcceptWithin; within > 0 {
+		claim.AcceptBy = now.Add(within)
+	}
+	p.Changes.Grant(claim)
+}
+
+// lift ends any hold on a resource, and the preemptions for it. The name may be empty.
+func (p Proposer) lift(resource string) {
+	if resource == "" {
+		return
+	}
+	r := p.State.Resource(resource)
+	if r.Hold.Request == "" {
+		return
+	}
+	for c := range p.State.ClaimsOn(r) {
+		if c.PreemptedFor != "" {
+			p.Changes.Preempt(c.ID, "", time.Time{})
+		}
+	}
+	p.Changes.Hold(state.Hold{Resource: resource})
+}
+
+func (p Proposer) backOff(now time.Time, request, resource string) {
+	p.Changes.BackOff(request, state.BackOff{Resource: resource, Until: now.Add(p.State.Policy.BackOff)})
+}
+
+// Refuse ends a claim, and keeps its request off that resource for a while.
+func (p Proposer) Refuse(now time.Time, c *state.Claim) {
+	p.Changes.End(c.ID, state.CauseRefused, now)
+	p.backOff(now, c.Request, c.Resource)
+}
+
+// RemoveResource ends a resource's claims and its hold, and takes it out.
+func (p Proposer) RemoveResource(now time.Time, r *state.Resource, cause state.Cause) {
+	for _, id := range r.Claims {
+		p.Changes.End(id, cause, now)
+	}
+	p.lift(r.Name)
+	p.Changes.RemoveResource(r.Name, cause, now)
+}
+
+// RemoveRequest does the same for a request, and for those of its gang that leave with it.
+func (p Proposer) RemoveRequest(now time.Time, r *state.Request, cause state.Cause) {
+	for _, leaving := range append(p.leaveWith(r, cause), r) {
+		if leaving.Claim != 0 {
+			p.Changes.End(leaving.Claim, cause, now)
+		}
+		p.lift(leaving.Holds)
+		p.Changes.RemoveRequest(leaving.Name, cause, now)
+	}
+}
+
+// leaveWith returns the requests that leave the pool with one: the members with a
+// gang's ad, and with the last member to be done, the ad and the members left over.
+func (p Proposer) leaveWith(r *state.Request, cause state.Cause) []*state.Request {
+	if r.IsGangAd {
+		return p.State.MembersOf(p.State.GangAd(r.Name))
+	}
+	g := p.State.GangOf(r)
+	if g == nil || cause != state.CauseDone {
+		return nil
+	}
+	others := slices.DeleteFunc(p.State.MembersOf(g), func(m *state.Request) bool { return m == r })
+	if slices.ContainsFunc(others, func(m *state.Request) bool { return m.Claim != 0 }) {
+		return nil
+	}
+	return append(others, p.State.Request(g.Name))
+}
+
+// Unseat ends the claim of an intent's member and removes its request, where it has them.
+func (p Proposer) Unseat(now time.Time, in *state.Intent, s state.Seat, cause state.Cause) {
+	if s.Claim != 0 {
+		p.Changes.End(s.Claim, cause, now)
+	}
+	if name := in.RequestName(s.Member); p.State.Request(name) != nil {
+		p.Changes.RemoveRequest(name, cause, now)
+	}
+}

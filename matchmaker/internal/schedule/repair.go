@@ -1,0 +1,197 @@
+package schedule
+
+import (
+	"slices"
+	"time"
+
+	"github.com/symmatch/symmatch/matchmaker/internal/placement"
+	"github.com/symmatch/symmatch/matchmaker/internal/state"
+)
+
+// A Repair is what one negotiation did about an intent. Package matchmaker describes
+// its fields, and those of the other exported types about intents.
+type Repair struct {
+	Occasion   Occasion
+	Cause      state.Cause
+	Resource   string
+	At         time.Time
+	Moves      []Move
+	Reactions  []Reaction
+	Resolution placement.Resolution
+}
+
+// An Occasion is something that happens to an intent.
+type Occasion uint8
+
+// The occasions.
+const (
+	OccasionApplied Occasion = iota + 1
+	OccasionLost
+	OccasionChanged
+	OccasionFreed
+	OccasionDegraded
+)
+
+// A Move is a member's change of claim.
+type Move struct {
+	Member, From, To string
+	Claim            state.ClaimID
+}
+
+// repairSteps is about what it costs to repair one member, beside the search.
+const repairSteps = 20
+
+// A repairCase is all that the search for a repair starts from. It is immutable.
+type repairCase struct {
+	intent *state.Intent
+	// urgent says that something has happened to the intent itself, not only in the pool.
+	urgent bool
+	// told says that it gets a new status whatever is found, as it was applied or has had incidents.
+	told      bool
+	shuns     []state.Shun
+	reactions []Reaction
+}
+
+// A repairPlan is what was found.
+type repairPlan struct {
+	search placement.Search
+	found  placement.Resolution
+	// needed says that the intent is to be changed.
+	needed bool
+	// steps are those of all the searches.
+	steps int
+}
+
+// repair does what can be done for an intent, takes it off the agenda, and returns the
+// steps that took. If the search is paused, the intent stays on the agenda.
+//
+// Negotiation ends because only a command, a timer or a preemption makes an intent
+// urgent, and one that is not urgent is changed only to satisfy it or to add to its seats.
+func (s *Scheduler) repair(item *agendaItem) (steps int) {
+	in := *s.State.Intent(item.name)
+	in.Seats = slices.Clone(in.Seats)
+	incidents := s.incidentsOf(&in)
+	c := repairCase{
+		intent: &in, urgent: item.urgency <= toCheck, told: len(incidents) > 0 || !in.AppliedAt.IsZero(),
+		shuns: s.shunsAfterLosses(&in), reactions: s.react(&in, incidents),
+	}
+	repair, changes := s.newRepair(&in, item), item.changes
+	search(s, c.plan, func(plan repairPlan, outdated bool) {
+		steps = plan.steps + repairSteps*len(in.Gang.Members)
+		if outdated {
+			s.agenda.requestsFirst = true
+			if !s.confirm(c, &plan) {
+				return
+			}
+		}
+		delete(s.agenda.timed, item)
+		if plan.found.Timed {
+			s.agenda.timed[item] = true
+		}
+		if !plan.needed || plan.found.Outcome != placement.Satisfied {
+			item.notBefore = s.retryTime(plan.found.Steps)
+		}
+		changed := item.changed
+		if plan.needed {
+			s.carryOut(c, plan.found, repair)
+		}
+		s.agenda.remove(item)
+		if item.changes != changes {
+			// One of its resources changed while the search was paused.
+			item.changed = changed
+			s.agenda.add(item, toCheck)
+		}
+	})
+	return steps
+}
+
+// plan searches for what the intent should have.
+func (c repairCase) plan(p *placement.Planner) repairPlan {
+	plan := repairPlan{search: p.IntentSearch(c.intent, c.shuns)}
+	plan.search.Terse = true
+	plan.found = p.ResolveAtTick(c.intent.Gang, plan.search)
+	plan.steps = plan.found.Steps
+	for _, reaction := range c.reactions {
+		plan.obey(p, c.intent, reaction)
+	}
+	plan.needed = c.told || c.alteredBy(plan.found)
+	if plan.needed && plan.found.Outcome != placement.Satisfied {
+		plan.search.Terse = false
+		plan.found = p.ResolveAtTick(c.intent.Gang, plan.search)
+		plan.steps += plan.found.Steps
+	}
+	return plan
+}
+
+// alteredBy reports whether a resolution is cause to change an intent that has had no incident.
+func (c repairCase) alteredBy(r placement.Resolution) bool {
+	switch {
+	case r.Outcome != placement.Satisfied:
+		return c.urgent && (c.intent.State == state.Satisfied || len(r.Unsound) > 0)
+	case c.intent.State != state.Satisfied || len(r.Bindings) > len(c.intent.Seats):
+		return true
+	}
+	return c.urgent && !slices.EqualFunc(c.intent.Seats, r.Bindings, func(s state.Seat, b placement.Binding) bool { return sameSeat(s, seatFor(b)) })
+}
+
+// confirm brings a plan that was made in an earlier state up to the present one, and reports whether it could.
+func (s *Scheduler) confirm(c repairCase, plan *repairPlan) bool {
+	then, now := c.intent, s.State.Intent(c.intent.Name)
+	if now == nil || now.Place != then.Place || now.Gang != then.Gang || !now.AppliedAt.Equal(then.AppliedAt) ||
+		now.Owner != then.Owner || !slices.Equal(now.Shuns, then.Shuns) ||
+		!slices.EqualFunc(now.Seats, then.Seats, func(a, b state.Seat) bool { return a.Claim == b.Claim && a.Changed == b.Changed }) {
+		return false
+	}
+	if !plan.needed || plan.found.Outcome != placement.Satisfied {
+		return true
+	}
+	plan.found = s.planner.Confirm(then.Gang, plan.search, plan.found.Bindings)
+	return plan.found.Outcome == placement.Satisfied
+}
+
+// newRepair returns a repair with only its occasion.
+func (s *Scheduler) newRepair(in *state.Intent, item *agendaItem) *Repair {
+	r := &Repair{}
+	for _, seat := range in.Seats {
+		if seat.Lost != 0 && (r.Occasion != OccasionLost || seat.LostAt.Before(r.At)) {
+			r.Occasion, r.Cause, r.Resource, r.At = OccasionLost, seat.Lost, seat.Resource, seat.LostAt
+		}
+	}
+	switch {
+	case r.Occasion != 0:
+	case !in.AppliedAt.IsZero():
+		r.Occasion, r.At = OccasionApplied, in.AppliedAt
+	case item.urgency <= toCheck && in.State == state.Satisfied, item.changed != "":
+		r.Occasion, r.Resource, r.At = OccasionChanged, item.changed, s.now
+	default:
+		r.Occasion, r.At = OccasionFreed, s.now
+	}
+	return r
+}
+
+// carryOut ends and grants the claims that a resolution calls for, and gives the intent its new status.
+func (s *Scheduler) carryOut(c repairCase, found placement.Resolution, repair *Repair) {
+	in := c.intent
+	next := state.IntentStatus{State: in.State, Since: in.Since, Shuns: c.shuns}
+	repair.Reactions = c.reactions
+	if found.Outcome == placement.Satisfied {
+		next.State, next.Partial = state.Satisfied, found.Skips > 0
+		next.Seats, repair.Moves = s.reseat(in, found.Bindings)
+	} else {
+		next.Seats, repair.Moves = s.keepSound(in, found.Unsound)
+		if in.State == state.Satisfied {
+			next.State = state.Degraded
+			repair.Reactions = append(repair.Reactions, s.react(in, s.vacancies(in.Seats, next.Seats))...)
+		}
+	}
+	s.shunLeft(&next, repair)
+	if next.State != in.State {
+		next.Since = s.now
+	}
+	repair.Resolution = found
+	repair.Resolution.Bindings = s.planner.BindingsOf(&state.Intent{IntentSpec: in.IntentSpec, IntentStatus: next})
+	if next.State == in.State && in.AppliedAt.IsZero() && len(repair.Moves)+len(repair.Reactions) == 0 && slices.EqualFunc(in.Seats, next.Seats, sameSeat) {
+		repair = nil
+	}
+	s.Changes.RepairIntent(in.Name, next, repair)
+}

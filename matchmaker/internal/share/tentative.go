@@ -1,0 +1,72 @@
+package share
+
+// A Cost is what a claim counts against an account and the concurrency limits.
+type Cost struct {
+	Submitter string
+	Weight    float64
+	Charges   []Charge
+}
+
+// A Tentative is books with the claims that one search has, for now, added or taken
+// away. It never changes the books.
+type Tentative struct {
+	books    *Books
+	accounts map[string]float64
+	groups   map[*Group]float64
+	limits   map[string]float64
+}
+
+// NewTentative returns the books with nothing added.
+func NewTentative(books *Books) Tentative {
+	return Tentative{books, map[string]float64{}, map[*Group]float64{}, map[string]float64{}}
+}
+
+// Book counts a cost or, with a sign of -1, takes it off.
+func (t *Tentative) Book(c Cost, sign float64) {
+	add(t.accounts, c.Submitter, sign*c.Weight)
+	for g := t.books.Account(c.Submitter).Group; g.Parent != nil; g = g.Parent {
+		add(t.groups, g, sign*c.Weight)
+	}
+	for _, charge := range c.Charges {
+		add(t.limits, charge.Limit, sign*charge.Amount)
+	}
+}
+
+func add[K comparable](sums map[K]float64, key K, amount float64) {
+	if sum := Sum(sums[key], amount); sum != 0 {
+		sums[key] = sum
+	} else {
+		delete(sums, key)
+	}
+}
+
+// A Bar is what forbids a cost: a concurrency limit, a group's quota or, if it
+// names neither, the account's ceiling.
+type Bar struct {
+	Limit              string
+	Group              *Group
+	Used, Most, Needed float64
+}
+
+// Bar returns what forbids a cost, or nil.
+func (t *Tentative) Bar(c Cost) *Bar {
+	b := t.books
+	for _, charge := range c.Charges {
+		used, most := Sum(b.LimitUsed(charge.Limit), t.limits[charge.Limit]), b.LimitMax(charge.Limit)
+		if Sum(used, charge.Amount) > most {
+			return &Bar{Limit: charge.Limit, Used: used, Most: most, Needed: charge.Amount}
+		}
+	}
+	a := b.Account(c.Submitter)
+	if ceiling := a.Terms().Ceiling; ceiling > 0 {
+		if used := Sum(a.Usage+a.Promised, t.accounts[a.Name]); Sum(used, c.Weight) > ceiling {
+			return &Bar{Used: used, Most: ceiling, Needed: c.Weight}
+		}
+	}
+	for g := a.Group; g.Parent != nil; g = g.Parent {
+		if used := Sum(b.totals[g.number].load, t.groups[g]); !g.AcceptSurplus && Sum(used, c.Weight) > b.Quota(g) {
+			return &Bar{Group: g, Used: used, Most: b.Quota(g), Needed: c.Weight}
+		}
+	}
+	return nil
+}

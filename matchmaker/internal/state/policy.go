@@ -1,0 +1,42 @@
+package state
+
+import (
+	"time"
+
+	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/matchmaker/internal/share"
+)
+
+// A Policy is a pool's Config with its defaults filled in. Package matchmaker describes the fields.
+type Policy struct {
+	// InputOrder serves requests as they came, and not by fair share.
+	InputOrder        bool
+	PreRank, PostRank *classad.Expr
+	Tick, BackOff     time.Duration
+	Weight            *classad.Expr
+	Shares            share.Rules
+	Preemption        Preemption
+	Drain             Drain
+}
+
+// Preemption says when a claim must give way.
+type Preemption struct {
+	ByRank        bool
+	ByPriority    *classad.Expr
+	Rank          *classad.Expr
+	MinAge, Grace time.Duration
+}
+
+// Enabled reports whether any claim ever must.
+func (p Preemption) Enabled() bool { return p.ByRank || p.ByPriority != nil }
+
+// Drain says when a large request may hold a resource while that empties.
+type Drain struct {
+	After        time.Duration
+	MaxResources int
+}
+
+// Clock returns the time that expressions read in a negotiation: the start of the tick, in Unix seconds.
+func (p *Policy) Clock(now time.Time) int64 {
+	return now.Unix() - now.Unix()%int64(p.Tick/time.Second)
+}

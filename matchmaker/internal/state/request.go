@@ -1,0 +1,96 @@
+package state
+
+import (
+	"iter"
+
+	"github.com/symmatch/symmatch/matchmaker/internal/gang"
+	"github.com/symmatch/symmatch/matchmaker/internal/index"
+)
+
+// A Request is an Entry with its claim, and all else that the pool knows about it.
+type Request struct {
+	Entry
+	// Row is its own for as long as it is in the pool, and is then used again.
+	Row index.Row
+	// PassedOver says that it is not idle in the HTCondor pool that it came from.
+	PassedOver bool
+	// IsGangAd says that it only arranges other requests.
+	IsGangAd bool
+	// InIntent says that it is a member of the intent that its name starts with.
+	InIntent  bool
+	Submitter string
+	// Claim is 0 if it has none.
+	Claim ClaimID
+	// Holds names the resource that is kept for it, if any is.
+	Holds    string
+	BackOffs []BackOff
+}
+
+// NewRequest returns a request that is in no pool, to ask questions about.
+func NewRequest(e Entry) *Request {
+	r := &Request{Entry: e}
+	r.readAd()
+	return r
+}
+
+func (r *Request) readAd() { r.Submitter, r.PassedOver = SubmitterOf(r.Ad), r.isBusyElsewhere() }
+
+// Waits reports whether negotiation should look for a resource for the request.
+func (r *Request) Waits() bool {
+	return r.Claim == 0 && !r.PassedOver && r.SetAside == "" && !r.InIntent && !r.IsGangAd
+}
+
+// Request returns the request of a name, or nil.
+func (s *State) Request(name string) *Request { return s.requests.get(name) }
+
+// RequestAt returns the request in a row, or nil.
+func (s *State) RequestAt(row index.Row) *Request { return s.requests.items.At(int(row)) }
+
+// RequestCount returns how many requests there are.
+func (s *State) RequestCount() int { return s.requests.rows.Len() }
+
+// Requests yields the requests whose names come after one, in order.
+func (s *State) Requests(after string) iter.Seq[*Request] { return s.requests.after(after) }
+
+// AllRequests yields the requests by row, which is quicker than by name.
+func (s *State) AllRequests() iter.Seq[*Request] { return s.requests.all() }
+
+// PutRequest adds a request, or replaces its entry. Its claim and its hold stay.
+func (w *Writer) PutRequest(e Entry) {
+	before := w.Request(e.Name)
+	var r Request
+	if before != nil {
+		r = *before
+	} else {
+		r.Row, r.InIntent = w.requests.add(e.Name), w.IntentOf(e.Name) != nil
+	}
+	w.LastPlace = max(w.LastPlace, e.Place)
+	adChanged := r.Ad != e.Ad
+	r.Entry = e
+	if adChanged {
+		// A new ad may have another submitter, to whom the promise moves.
+		w.promise(&r, -1)
+		r.readAd()
+		w.promise(&r, 1)
+		w.endBackOffsOf(&r)
+		r.IsGangAd = !r.InIntent && gang.IsGang(e.Ad)
+	}
+	w.updateGangs(e.Name, &r)
+	w.setRequest(before, &r)
+}
+
+// RemoveRequest takes out a request that has no claim and no hold.
+func (w *Writer) RemoveRequest(name string) {
+	before := w.Request(name)
+	w.endBackOffsOf(new(*before))
+	w.updateGangs(name, nil)
+	w.requests.remove(name)
+	w.Version++
+	w.observer.RequestChanged(before, nil)
+}
+
+func (w *Writer) setRequest(before, after *Request) {
+	w.requests.items.Set(int(after.Row), after)
+	w.Version++
+	w.observer.RequestChanged(before, after)
+}

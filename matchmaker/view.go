@@ -1,0 +1,143 @@
+package matchmaker
+
+import (
+	"context"
+	"iter"
+	"time"
+
+	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/matchmaker/internal/placement"
+	"github.com/symmatch/symmatch/matchmaker/internal/state"
+)
+
+// A View is a pool at one moment. It never changes, and any number of goroutines may
+// ask it questions while the pool goes on. No question has any effect on the pool, or
+// on the answer to another.
+//
+// A question that takes a context gives up soon after that ends, and returns its error.
+type View struct {
+	state   *state.State
+	readers *placement.Readers
+}
+
+// View returns the pool as it is now. That takes next to no time or memory, as the
+// two share all that has not changed since.
+func (p *Pool) View() *View {
+	if p.view == nil || p.view.state.Version != p.state.Version {
+		p.view = &View{p.state.Snapshot(), p.readers}
+	}
+	return p.view
+}
+
+// ask gives a question a planner of its own. The answer is zero if there is an error.
+func ask[Answer any](ctx context.Context, v *View, now time.Time, question func(*placement.Planner) Answer) (Answer, error) {
+	var answer, none Answer
+	if err := v.readers.Ask(ctx, v.state, now, func(p *placement.Planner) { answer = question(p) }); err != nil {
+		return none, err
+	}
+	return answer, nil
+}
+
+// Entry returns an ad as it was advertised.
+func (v *View) Entry(id ID) (Entry, bool) {
+	if e := findEntry(v.state, id); e != nil {
+		return entryOf(id.Kind, e), true
+	}
+	return Entry{}, false
+}
+
+// Remaining returns a resource as expressions see it, less what its claims hold, or nil.
+func (v *View) Remaining(resource string) *classad.Ad {
+	if r := v.state.Resource(resource); r != nil {
+		return r.Ledger.Ad()
+	}
+	return nil
+}
+
+// EntryCount returns how many ads of a kind the pool has.
+func (v *View) EntryCount(kind Kind) int {
+	if kind == Resource {
+		return v.state.ResourceCount()
+	}
+	return v.state.RequestCount()
+}
+
+// Entries yields the ads of a kind whose names come after one, in order.
+func (v *View) Entries(kind Kind, after string) iter.Seq[Entry] {
+	return func(yield func(Entry) bool) {
+		if kind == Resource {
+			v.state.Resources(after)(func(r *state.Resource) bool { return yield(entryOf(Resource, &r.Entry)) })
+		} else {
+			v.state.Requests(after)(func(r *state.Request) bool { return yield(entryOf(Request, &r.Entry)) })
+		}
+	}
+}
+
+// PassedOver counts the ads that negotiation leaves out, as they are busy in the
+// HTCondor pool that they came from: resources whose State is Claimed, Matched,
+// Preempting or Drained, and requests whose JobStatus is present and not 1.
+func (v *View) PassedOver() (resources, requests int) {
+	for r := range v.state.AllResources() {
+		if r.PassedOver {
+			resources++
+		}
+	}
+	for r := range v.state.AllRequests() {
+		if r.PassedOver {
+			requests++
+		}
+	}
+	return resources, requests
+}
+
+// Claim returns a claim that has not ended.
+func (v *View) Claim(id ClaimID) (Claim, bool) {
+	if c := v.state.Claim(state.ClaimID(id)); c != nil {
+		return claimOf(c), true
+	}
+	return Claim{}, false
+}
+
+// ClaimCount returns how many claims have not ended.
+func (v *View) ClaimCount() int { return v.state.ClaimCount() }
+
+// Claims yields the claims after an id, in order.
+func (v *View) Claims(after ClaimID) iter.Seq[Claim] {
+	return func(yield func(Claim) bool) {
+		v.state.Claims(state.ClaimID(after))(func(c *state.Claim) bool { return yield(claimOf(c)) })
+	}
+}
+
+// ClaimsOf returns an ad's claims, in order. A request has at most one.
+func (v *View) ClaimsOf(id ID) []Claim {
+	var ids []state.ClaimID
+	switch id.Kind {
+	case Resource:
+		if r := v.state.Resource(id.Name); r != nil {
+			ids = r.Claims
+		}
+	case Request:
+		if r := v.state.Request(id.Name); r != nil && r.Claim != 0 {
+			ids = []state.ClaimID{r.Claim}
+		}
+	}
+	return convert(ids, func(id state.ClaimID) Claim { return claimOf(v.state.Claim(id)) })
+}
+
+// Intent returns an intent as it was applied, and where it stands.
+func (v *View) Intent(name string) (Intent, IntentStatus, bool) {
+	if in := v.state.Intent(name); in != nil {
+		return intentOf(in), statusOf(in.IntentStatus), true
+	}
+	return Intent{}, IntentStatus{}, false
+}
+
+// Intents yields the intents whose names come after one, in order.
+func (v *View) Intents(after string) iter.Seq[Intent] {
+	return func(yield func(Intent) bool) {
+		v.state.Intents(after)(func(in *state.Intent) bool { return yield(intentOf(in)) })
+	}
+}
+
+// IntentCount returns how many intents their latest negotiation left in a state.
+func (v *View) IntentCount(in IntentState) int { return v.state.IntentCount(state.IntentState(in)) }
