@@ -1,6 +1,7 @@
 package matchmaker_test
 
 import (
+	"context"
 	"fmt"
 	"log"
 	"slices"
@@ -161,4 +162,24 @@ func ExamplePool_ApplyIntent() {
 	// Output:
 	// satisfied web alder
 	// satisfied web birch
+}
+
+func ExampleView() {
+	ctx, now := context.Background(), time.Now()
+	pool := poolOf(now, `[Name = "alder"; Cpus = 8; Requirements = true]`)
+
+	view := pool.View()
+	counted := make(chan int)
+	go func() {
+		matches, err := view.Match(ctx, now, classad.MustParse(`[Requirements = other.Cpus >= 2]`), 0)
+		if err != nil {
+			log.Fatal(err)
+		}
+		counted <- matches.Count
+	}()
+	if _, err := pool.Withdraw(now, matchmaker.ID{Kind: matchmaker.Resource, Name: "alder"}); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(<-counted, pool.EntryCount(matchmaker.Resource))
+	// Output: 1 0
 }
