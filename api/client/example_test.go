@@ -12,6 +12,7 @@ import (
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
 	"github.com/symmatch/symmatch/classad"
 	"github.com/symmatch/symmatch/internal/app/server"
+	"github.com/symmatch/symmatch/internal/app/server/config"
 )
 
 // A worker offers itself, and runs the request that it is granted.
@@ -51,15 +52,15 @@ func must[T any](value T, err error) T {
 
 // startServer stands in for running bin/matchmaker.
 func startServer() (address string, stop func()) {
-	config := server.DefaultConfig()
-	config.Listen, config.Data = "127.0.0.1:0", must(os.MkdirTemp("", "symmatch"))
+	cfg := config.Default()
+	cfg.Listen, cfg.Data = "127.0.0.1:0", must(os.MkdirTemp("", "symmatch"))
 	ctx, cancel := context.WithCancel(context.Background())
-	s := must(server.New(ctx, config, slog.New(slog.DiscardHandler)))
+	s := must(server.New(ctx, cfg, slog.New(slog.DiscardHandler)))
 	done := make(chan error)
 	go func() { done <- s.Serve(ctx) }()
 	return s.Addr(), func() {
 		cancel()
 		must(0, <-done)
-		must(0, os.RemoveAll(config.Data))
+		must(0, os.RemoveAll(cfg.Data))
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/symmatch/symmatch/internal/app/server"
+	"github.com/symmatch/symmatch/internal/app/server/config"
 )
 
 func main() {
@@ -28,7 +29,7 @@ func main() {
 }
 
 func rootCommand() *cobra.Command {
-	config := server.DefaultConfig()
+	cfg := config.Default()
 	root := &cobra.Command{
 		Use:   "matchmaker",
 		Short: "Keep a pool of resources and requests, and grant claims",
@@ -42,7 +43,7 @@ Whatever the server acknowledges is on disk. A flag overrides the config file.`,
 		SilenceUsage:      true,
 		CompletionOptions: cobra.CompletionOptions{HiddenDefaultCmd: true},
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			s, err := server.New(cmd.Context(), config, config.Log.Logger(os.Stderr))
+			s, err := server.New(cmd.Context(), cfg, cfg.Log.Logger(os.Stderr))
 			if err != nil {
 				return err
 			}
@@ -50,19 +51,19 @@ Whatever the server acknowledges is on disk. A flag overrides the config file.`,
 		},
 	}
 	file := root.PersistentFlags().String("config", "", "the config `file`, in YAML")
-	root.PersistentFlags().StringVar(&config.Data, "data", config.Data, "the `folder` that the pool is stored in")
-	root.PersistentFlags().Var(endpoints{&config.Etcd.Endpoints}, "etcd", "be one of several replicas, with the pool in the etcd cluster at these `URLs`, with commas")
-	root.PersistentFlags().StringVar(&config.Etcd.Pool, "pool", "", "the `name` of the pool in etcd (default \"default\")")
+	root.PersistentFlags().StringVar(&cfg.Data, "data", cfg.Data, "the `folder` that the pool is stored in")
+	root.PersistentFlags().Var(endpoints{&cfg.Etcd.Endpoints}, "etcd", "be one of several replicas, with the pool in the etcd cluster at these `URLs`, with commas")
+	root.PersistentFlags().StringVar(&cfg.Etcd.Pool, "pool", "", "the `name` of the pool in etcd (default \"default\")")
 	root.MarkFlagsMutuallyExclusive("data", "etcd")
 	flags := root.Flags()
-	flags.StringVar(&config.Etcd.ReplicaAddress, "replica-address", "", "the `address` at which other replicas reach this one (default: --listen)")
-	flags.StringVar(&config.Listen, "listen", config.Listen, "the `address` to serve gRPC on")
-	flags.StringVar(&config.HTTP, "http", "", "the `address` to serve HTTP/JSON and metrics on (default: none)")
-	flags.BoolVar(&config.Manual, "manual", false, "grant claims only when negotiate is called")
-	flags.StringVar(&config.Order, "order", "", "which request is served next: fair or input (default: the policy's, or fair)")
-	flags.BoolVar(&config.Insecure, "insecure", false, "listen beyond loopback even without TLS and authentication")
-	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error { return loadUnderFlags(&config, *file, cmd.Flags()) }
-	root.AddCommand(restoreCommand(&config))
+	flags.StringVar(&cfg.Etcd.ReplicaAddress, "replica-address", "", "the `address` at which other replicas reach this one (default: --listen)")
+	flags.StringVar(&cfg.Listen, "listen", cfg.Listen, "the `address` to serve gRPC on")
+	flags.StringVar(&cfg.HTTP, "http", "", "the `address` to serve HTTP/JSON and metrics on (default: none)")
+	flags.BoolVar(&cfg.Manual, "manual", false, "grant claims only when negotiate is called")
+	flags.StringVar(&cfg.Order, "order", "", "which request is served next: fair or input (default: the policy's, or fair)")
+	flags.BoolVar(&cfg.Insecure, "insecure", false, "listen beyond loopback even without TLS and authentication")
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error { return loadUnderFlags(&cfg, *file, cmd.Flags()) }
+	root.AddCommand(restoreCommand(&cfg))
 	return root
 }
 
@@ -78,7 +79,7 @@ func (e endpoints) Set(text string) error {
 }
 
 // loadUnderFlags reads the config file, and then sets again the flags that were given.
-func loadUnderFlags(config *server.Config, file string, flags *pflag.FlagSet) (err error) {
+func loadUnderFlags(cfg *config.Config, file string, flags *pflag.FlagSet) (err error) {
 	given := map[string]string{}
 	flags.Visit(func(f *pflag.Flag) { given[f.Name] = f.Value.String() })
 	// A shell variable that is not set must not start a server on some other pool.
@@ -90,11 +91,11 @@ func loadUnderFlags(config *server.Config, file string, flags *pflag.FlagSet) (e
 	if file == "" {
 		return nil
 	}
-	if *config, err = server.LoadConfig(file); err != nil {
+	if *cfg, err = config.Load(file); err != nil {
 		return err
 	}
 	if _, embedded := given["data"]; embedded {
-		config.Etcd = server.EtcdConfig{}
+		cfg.Etcd = config.Etcd{}
 	}
 	for name, value := range given {
 		if err := flags.Set(name, value); err != nil {
@@ -104,7 +105,7 @@ func loadUnderFlags(config *server.Config, file string, flags *pflag.FlagSet) (e
 	return nil
 }
 
-func restoreCommand(config *server.Config) *cobra.Command {
+func restoreCommand(cfg *config.Config) *cobra.Command {
 	return &cobra.Command{
 		Use:   "restore FILE",
 		Short: "Fill a new data folder, or a new pool in etcd, from a backup",
@@ -122,9 +123,9 @@ The pool starts a new epoch, so every watch gets a snapshot.`,
 				}
 				defer backup.Close()
 			}
-			summary, err := server.Restore(cmd.Context(), *config, backup)
+			summary, err := server.Restore(cmd.Context(), *cfg, backup)
 			if err == nil {
-				_, err = fmt.Printf("restored to %s (%s)\n", config.Place(), summary)
+				_, err = fmt.Printf("restored to %s (%s)\n", cfg.Place(), summary)
 			}
 			return err
 		},

@@ -8,25 +8,26 @@ import (
 	"time"
 
 	"github.com/symmatch/symmatch/internal/app/server"
+	"github.com/symmatch/symmatch/internal/app/server/config"
 	st "github.com/symmatch/symmatch/internal/app/servertest"
 	"github.com/symmatch/symmatch/matchmaker"
 )
 
-func loadConfig(t *testing.T, text string) (server.Config, string, error) {
+func loadConfig(t *testing.T, text string) (config.Config, string, error) {
 	dir := t.TempDir()
 	for name, content := range map[string]string{"s.yaml": text, "token": "\uFEFFa-long-enough-token\r\n", "short": "abc"} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}
-	config, err := server.LoadConfig(filepath.Join(dir, "s.yaml"))
-	return config, dir, err
+	cfg, err := config.Load(filepath.Join(dir, "s.yaml"))
+	return cfg, dir, err
 }
 
 func TestConfigAsWindowsSavesIt(t *testing.T) {
 	c, dir, err := loadConfig(t, "\uFEFF# ours\r\n\r\ndata: pool\r\ntick: 1m\r\nstore: {history: 5}\r\npolicy:\r\n  order: input\r\n")
 	if err != nil || c.Data != filepath.Join(dir, "pool") || c.Tick != time.Minute || c.Policy.Order != matchmaker.OrderInput ||
-		c.Store != (server.StoreConfig{History: 5, Remember: time.Hour}) {
+		c.Store != (config.Store{History: 5, Remember: time.Hour}) {
 		t.Errorf("got %+v, %v", c, err)
 	}
 }
@@ -62,9 +63,9 @@ func TestABadConfigIsRefusedWithItsCause(t *testing.T) {
 		ada + "- {name: bob, role: reader, token_file: short}": "shorter than",
 		ada + "- {name: bob, role: reader, token_sha256: ab}":  "64 hexadecimal",
 	} {
-		config, _, err := loadConfig(t, text)
-		if config.Data = filepath.Join(os.DevNull, "unusable"); err == nil { // so that none gets as far as listening
-			_, err = server.New(t.Context(), config, st.Logger(t))
+		cfg, _, err := loadConfig(t, text)
+		if cfg.Data = filepath.Join(os.DevNull, "unusable"); err == nil { // so that none gets as far as listening
+			_, err = server.New(t.Context(), cfg, st.Logger(t))
 		}
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)

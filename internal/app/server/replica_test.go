@@ -18,41 +18,42 @@ import (
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
 	"github.com/symmatch/symmatch/internal/app/localetcd"
 	"github.com/symmatch/symmatch/internal/app/server"
+	"github.com/symmatch/symmatch/internal/app/server/config"
 	st "github.com/symmatch/symmatch/internal/app/servertest"
 	"github.com/symmatch/symmatch/internal/app/store"
 	"github.com/symmatch/symmatch/internal/app/wire"
 )
 
 // onEtcd starts an etcd, and returns the config of a replica on it.
-func onEtcd(t *testing.T, flags ...string) server.Config {
+func onEtcd(t *testing.T, flags ...string) config.Config {
 	t.Parallel()
 	cluster := st.Must(localetcd.Start(t.Context(), t.TempDir(), 1, append(flags, "--unsafe-no-fsync")...))(t)
 	t.Cleanup(cluster.Kill)
-	config := st.Config(t)
-	config.Etcd.Endpoints = cluster.Addresses()
-	return config
+	cfg := st.Config(t)
+	cfg.Etcd.Endpoints = cluster.Addresses()
+	return cfg
 }
 
-func startLeader(t *testing.T, config server.Config) *st.Running {
-	s := st.Start(t, config)
+func startLeader(t *testing.T, cfg config.Config) *st.Running {
+	s := st.Start(t, cfg)
 	st.Must(s.Renew(t.Context(), &pb.RenewRequest{}))(t)
 	return s
 }
 
 // behindLink returns a config that reaches etcd by a link.
-func behindLink(t *testing.T, config server.Config) (server.Config, *localetcd.Link) {
-	link := st.Must(localetcd.NewLink(config.Etcd.Endpoints[0]))(t)
+func behindLink(t *testing.T, cfg config.Config) (config.Config, *localetcd.Link) {
+	link := st.Must(localetcd.NewLink(cfg.Etcd.Endpoints[0]))(t)
 	t.Cleanup(func() { _ = link.Close() })
-	config.Etcd.Endpoints = []string{link.Addr().String()}
-	return config, link
+	cfg.Etcd.Endpoints = []string{link.Addr().String()}
+	return cfg, link
 }
 
 func TestAFollowerServesEveryCallAndTakesOver(t *testing.T) {
-	config, ctx := onEtcd(t), t.Context()
-	leader := startLeader(t, config)
-	follower := st.Start(t, config)
-	config.Etcd.Pool = "other"
-	other := startLeader(t, config)
+	cfg, ctx := onEtcd(t), t.Context()
+	leader := startLeader(t, cfg)
+	follower := st.Start(t, cfg)
+	cfg.Etcd.Pool = "other"
+	other := startLeader(t, cfg)
 
 	start := follower.Put(withTTL(st.Ads(st.Resource, st.Plain("node", "")), time.Minute))
 	end := follower.Put(st.Ads(st.Request, st.Plain("job", ""), st.Plain("next", "")))
@@ -87,10 +88,10 @@ func TestAFollowerServesEveryCallAndTakesOver(t *testing.T) {
 }
 
 func TestAReplicaThatIsBehindWaitsOrRefuses(t *testing.T) {
-	config, ctx := onEtcd(t), t.Context()
-	leader := startLeader(t, config)
-	config, link := behindLink(t, config)
-	follower := st.Start(t, config)
+	cfg, ctx := onEtcd(t), t.Context()
+	leader := startLeader(t, cfg)
+	cfg, link := behindLink(t, cfg)
+	follower := st.Start(t, cfg)
 	query := &pb.QueryRequest{Kind: st.Resource}
 	for i, read := range []func(*pb.Revision) int{
 		func(at *pb.Revision) int {
@@ -131,10 +132,10 @@ func TestAReplicaThatIsBehindWaitsOrRefuses(t *testing.T) {
 }
 
 func TestALeaderThatIsCutOffRenewsNothing(t *testing.T) {
-	config := onEtcd(t)
-	linked, link := behindLink(t, config)
+	cfg := onEtcd(t)
+	linked, link := behindLink(t, cfg)
 	old := startLeader(t, linked)
-	next := st.Start(t, config)
+	next := st.Start(t, cfg)
 	next.Put(withTTL(st.Ads(st.Resource, st.Plain("node", "")), time.Minute))
 	mend := link.Cut()
 	defer mend()
@@ -151,21 +152,21 @@ func TestALeaderThatIsCutOffRenewsNothing(t *testing.T) {
 
 // The stand-in for the process that died keeps its lease alive, so waiting would not do.
 func TestARestartedReplicaDoesNotWaitForItsOldLease(t *testing.T) {
-	config, ctx := onEtcd(t), t.Context()
-	startLeader(t, config).Stop()
+	cfg, ctx := onEtcd(t), t.Context()
+	startLeader(t, cfg).Stop()
 	address := st.Must(localetcd.FreeAddress())(t)
-	before := st.Must(store.OpenEtcd(ctx, store.EtcdOptions{Endpoints: config.Etcd.Endpoints, Pool: "default", CompactedWithin: time.Hour, Log: st.Logger(t)}))(t)
+	before := st.Must(store.OpenEtcd(ctx, store.EtcdOptions{Endpoints: cfg.Etcd.Endpoints, Pool: "default", CompactedWithin: time.Hour, Log: st.Logger(t)}))(t)
 	defer before.Close()
 	term := st.Must(before.Campaign(ctx, fmt.Sprintf(`{"address": %q, "secret": "old"}`, address)))(t)
 
-	other := st.Start(t, config)
+	other := st.Start(t, cfg)
 	st.Eventually(t, "another replica follows it", func() bool { return other.State().Leader == address })
 	if err := term.Confirm(ctx); err != nil {
 		t.Fatalf("a replica at another address ended the term: %v", err)
 	}
 	other.Stop()
-	config.Listen = address
-	st.Start(t, config).Put(st.Ads(st.Resource, st.Plain("node", "")))
+	cfg.Listen = address
+	st.Start(t, cfg).Put(st.Ads(st.Resource, st.Plain("node", "")))
 }
 
 func TestAClientLeavesAServerThatHangs(t *testing.T) {
@@ -190,9 +191,9 @@ func bulky(name string, size int) string {
 }
 
 func TestOneCommitMayExceedWhatEtcdTakesAtOnce(t *testing.T) {
-	config := onEtcd(t)
-	leader := startLeader(t, config)
-	follower := st.Start(t, config)
+	cfg := onEtcd(t)
+	leader := startLeader(t, cfg)
+	follower := st.Start(t, cfg)
 	requests := st.Ads(st.Request)
 	for i := range 200 {
 		requests.Ads = append(requests.Ads, &pb.Ad{Text: bulky(fmt.Sprint(i), 16<<10)})
@@ -206,15 +207,15 @@ func TestOneCommitMayExceedWhatEtcdTakesAtOnce(t *testing.T) {
 	if _, events := next(); len(events) != 201 {
 		t.Errorf("one commit has %d events, not 200 ends and a removal", len(events))
 	}
-	if state := st.Start(t, config).State(); state.Requests != 200 || state.Claims != 0 {
+	if state := st.Start(t, cfg).State(); state.Requests != 200 || state.Claims != 0 {
 		t.Errorf("a new replica loads %v", state)
 	}
 }
 
 func TestAGangOf64IsOneCommitAndIsRepairedByTheNextLeader(t *testing.T) {
-	config, ctx := onEtcd(t), t.Context()
-	leader := startLeader(t, config)
-	follower := st.Start(t, config)
+	cfg, ctx := onEtcd(t), t.Context()
+	leader := startLeader(t, cfg)
+	follower := st.Start(t, cfg)
 	resources, gang := st.Ads(st.Resource, st.Plain("spare", "")), &pb.Gang{}
 	for i := range 64 {
 		resources.Ads = append(resources.Ads, &pb.Ad{Text: st.Plain(fmt.Sprint("node", i), "")})
@@ -238,10 +239,10 @@ func TestAGangOf64IsOneCommitAndIsRepairedByTheNextLeader(t *testing.T) {
 }
 
 func TestAFollowerOutlivesSnapshotsAndTrimming(t *testing.T) {
-	config := onEtcd(t)
-	config.Store.History, config.Store.Remember = 5, time.Nanosecond
-	leader := startLeader(t, config)
-	linked, link := behindLink(t, config)
+	cfg := onEtcd(t)
+	cfg.Store.History, cfg.Store.Remember = 5, time.Nanosecond
+	leader := startLeader(t, cfg)
+	linked, link := behindLink(t, cfg)
 	follower := st.Start(t, linked)
 	st.Must(follower.Renew(t.Context(), &pb.RenewRequest{}))(t)
 	mend := link.Cut()
@@ -258,9 +259,9 @@ func TestAFollowerOutlivesSnapshotsAndTrimming(t *testing.T) {
 }
 
 func TestNewAdsAreRefusedNearTheQuota(t *testing.T) {
-	config, ctx := onEtcd(t), t.Context()
-	config.Etcd.QuotaBytes = 1 << 20
-	s := startLeader(t, config)
+	cfg, ctx := onEtcd(t), t.Context()
+	cfg.Etcd.QuotaBytes = 1 << 20
+	s := startLeader(t, cfg)
 	s.Put(st.Ads(st.Resource, st.Plain("node", "")))
 	s.Put(st.Ads(st.Request, bulky("job", 700<<10), bulky("next", 700<<10)))
 	st.Eventually(t, "the status says so", func() bool { return strings.Contains(s.State().StoreError, "80%") })
@@ -273,12 +274,12 @@ func TestNewAdsAreRefusedNearTheQuota(t *testing.T) {
 }
 
 func TestAPoolRecoversFromAFullEtcd(t *testing.T) {
-	config, ctx := onEtcd(t, "--quota-backend-bytes", fmt.Sprint(8<<20)), t.Context()
-	leader := startLeader(t, config)
-	follower := st.Start(t, config)
+	cfg, ctx := onEtcd(t, "--quota-backend-bytes", fmt.Sprint(8<<20)), t.Context()
+	leader := startLeader(t, cfg)
+	follower := st.Start(t, cfg)
 	follower.Put(withTTL(st.Ads(st.Resource, st.Plain("node", "")), time.Minute))
 
-	address := config.Etcd.Endpoints[0]
+	address := cfg.Etcd.Endpoints[0]
 	etcd := st.Must(clientv3.New(clientv3.Config{Endpoints: []string{address}, Logger: zap.NewNop()}))(t)
 	defer etcd.Close()
 	st.Eventually(t, "etcd is full", func() bool { return errorOf(etcd.Put(ctx, "ballast", strings.Repeat("x", 1<<20))) != nil })
@@ -290,7 +291,7 @@ func TestAPoolRecoversFromAFullEtcd(t *testing.T) {
 	// With the leader gone too, a replica that starts now can read, but not be elected.
 	leader.Stop()
 	follower.Stop()
-	late := st.Start(t, config)
+	late := st.Start(t, cfg)
 	same(t, "resources", late.Names(st.Resource), "node")
 
 	// As docs/replicas.md says to.
@@ -320,7 +321,7 @@ func TestAPoolMovesToEtcdAndBack(t *testing.T) {
 		return fmt.Sprint(slices.Concat(s.Entries(st.Resource), s.Entries(st.Request)), s.Claims())
 	}
 	want := describe()
-	for _, to := range []server.Config{shared, st.Config(t)} {
+	for _, to := range []config.Config{shared, st.Config(t)} {
 		st.Must(server.Restore(ctx, to, backupOf(t, s.Client)))(t)
 		if s = startLeader(t, to); describe() != want {
 			t.Errorf("the pool changed on its way to %s", to.Place())
@@ -333,7 +334,7 @@ func TestAPoolMovesToEtcdAndBack(t *testing.T) {
 
 func TestEtcdSettingsAreChecked(t *testing.T) {
 	local := []string{"http://127.0.0.1:0"}
-	for want, etcd := range map[string]server.EtcdConfig{
+	for want, etcd := range map[string]config.Etcd{
 		"need --etcd":       {Pool: "ci"},
 		"the pool's name":   {Endpoints: local, Pool: "a/b"},
 		"has no TLS":        {Endpoints: append(local, "https://127.0.0.1:0")},
@@ -341,10 +342,10 @@ func TestEtcdSettingsAreChecked(t *testing.T) {
 		"password_file":     {Endpoints: local, User: "ada"},
 		"--replica-address": {Endpoints: local, ReplicaAddress: "host"},
 	} {
-		config := st.Config(t)
-		config.Etcd = etcd
+		cfg := st.Config(t)
+		cfg.Etcd = etcd
 		ctx, cancel := context.WithTimeout(t.Context(), st.Patience)
-		if _, err := server.New(ctx, config, st.Logger(t)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := server.New(ctx, cfg, st.Logger(t)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 		cancel()

@@ -1,21 +1,15 @@
-// Package server is the matchmaker service: a durable pool behind gRPC and HTTP.
-//
-// A call passes the guard, which knows the caller's role, and then its method of
-// the service, which parses and checks whatever it can without the pool. The rest
-// it hands to the keeper, the one goroutine that owns the pool. The keeper runs
-// what is waiting, negotiates for a bounded time, commits all the changes as one
-// record, and only then answers, and publishes them to the feed that watches read.
-//
-// On etcd, a router comes after the guard and passes writes to the replica that leads,
-// and the keepers of the others apply its commits.
+// Package server is the matchmaker service: a durable pool behind gRPC and HTTP. It puts
+// together the packages below it, which docs/architecture.md describes.
 package server
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
 	"log/slog"
 	"net"
+	"runtime/debug"
 	"sync"
 	"time"
 
@@ -27,6 +21,17 @@ import (
 	"google.golang.org/grpc/reflection"
 
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
+	"github.com/symmatch/symmatch/internal/app/server/auth"
+	"github.com/symmatch/symmatch/internal/app/server/config"
+	"github.com/symmatch/symmatch/internal/app/server/feed"
+	"github.com/symmatch/symmatch/internal/app/server/guard"
+	"github.com/symmatch/symmatch/internal/app/server/httpapi"
+	"github.com/symmatch/symmatch/internal/app/server/keeper"
+	"github.com/symmatch/symmatch/internal/app/server/lease"
+	"github.com/symmatch/symmatch/internal/app/server/metrics"
+	"github.com/symmatch/symmatch/internal/app/server/reads"
+	"github.com/symmatch/symmatch/internal/app/server/replica"
+	"github.com/symmatch/symmatch/internal/app/server/service"
 	"github.com/symmatch/symmatch/internal/app/store"
 	"github.com/symmatch/symmatch/internal/app/wire"
 )
@@ -36,44 +41,47 @@ const shutdownGrace = 5 * time.Second
 
 // A Server has loaded its pool and bound its addresses. [Server.Serve] runs it.
 type Server struct {
-	config    Config
+	config    config.Config
 	log       *slog.Logger
 	tls       *tls.Config // nil if TLS is off
-	directory *directory
-	metrics   *metrics
+	directory *auth.Directory
+	metrics   *metrics.Metrics
 	health    *health.Server
 	store     store.Store
-	service   *service
-	router    *router // nil unless the store is shared
+	keeper    *keeper.Keeper
+	replica   *replica.Replica // nil unless the store is shared
+	service   pb.MatchmakerServiceServer
+	closing   chan struct{} // closed when streams should end
 
 	grpcListener, httpListener net.Listener // the second may be nil
 }
 
 // New checks a config, opens the store that it names, and loads the pool.
-func New(ctx context.Context, config Config, log *slog.Logger) (*Server, error) {
-	return NewWith(ctx, config, log, StandIns{})
+func New(ctx context.Context, cfg config.Config, log *slog.Logger) (*Server, error) {
+	return NewWith(ctx, cfg, log, StandIns{})
 }
 
-// StandIns take the place of what a config names, for tests. Either may be nil.
+// StandIns take the place of what a config names, for tests. Any may be nil.
 type StandIns struct {
 	Store    store.Store
 	Listener net.Listener // for gRPC
+	Workers  *reads.Workers
 }
 
 // NewWith is [New] with stand-ins, which the server closes as it would its own.
-func NewWith(ctx context.Context, config Config, log *slog.Logger, given StandIns) (_ *Server, err error) {
-	s := &Server{config: config, log: log, health: health.NewServer(), store: given.Store, grpcListener: given.Listener}
-	if err := config.validate(); err != nil {
+func NewWith(ctx context.Context, cfg config.Config, log *slog.Logger, given StandIns) (_ *Server, err error) {
+	s := &Server{config: cfg, log: log, health: health.NewServer(), store: given.Store, grpcListener: given.Listener, closing: make(chan struct{})}
+	if err := cfg.Validate(); err != nil {
 		return nil, err
 	}
-	if s.tls, err = config.TLS.load(); err != nil {
+	if s.tls, err = cfg.TLS.Load(); err != nil {
 		return nil, err
 	}
-	if s.directory, err = newDirectory(&config); err != nil {
+	if s.directory, err = auth.NewDirectory(cfg.Identities, cfg.Limits, cfg.TLS.ClientCA != ""); err != nil {
 		return nil, err
 	}
 	if s.store == nil {
-		opened, err := config.openStore(ctx, log)
+		opened, err := cfg.OpenStore(ctx, log)
 		if err != nil {
 			return nil, err
 		}
@@ -84,28 +92,37 @@ func NewWith(ctx context.Context, config Config, log *slog.Logger, given StandIn
 			err = errors.Join(err, s.store.Close())
 		}
 	}()
-	s.metrics = newMetrics(s.store.Size)
-	k, err := newKeeper(ctx, &s.config, s.store, log, s.metrics)
+	s.metrics = metrics.New(s.store.Size)
+	published, leases := feed.New(s.store), new(lease.Table)
+	s.keeper, err = keeper.New(ctx, &s.config, s.store, published, leases, s.metrics, log)
 	if err != nil {
 		return nil, err
 	}
 	if s.grpcListener == nil {
-		if s.grpcListener, err = net.Listen("tcp", config.Listen); err != nil {
+		if s.grpcListener, err = net.Listen("tcp", cfg.Listen); err != nil {
 			return nil, err
 		}
 	}
-	if config.HTTP != "" {
-		if s.httpListener, err = net.Listen("tcp", config.HTTP); err != nil {
+	if cfg.HTTP != "" {
+		if s.httpListener, err = net.Listen("tcp", cfg.HTTP); err != nil {
 			return nil, errors.Join(err, s.grpcListener.Close())
 		}
 	}
-	s.service = &service{keeper: k, leader: s.Addr, started: time.Now(), closing: make(chan struct{}), watches: watchCounts{of: map[*Identity]int{}}}
+	leader := s.Addr
 	if etcd, shared := s.store.(*store.Etcd); shared {
-		s.router = s.newRouter(k, etcd)
-		s.service.leader = s.router.leaderAddress
+		s.replica = replica.New(replica.Options{
+			Keeper: s.keeper, Etcd: etcd, Feed: published, Directory: s.directory, Health: s.health, Metrics: s.metrics, Log: log,
+			Address: cfg.Etcd.ReachedAt(s.Addr(), cfg.Listen), TLS: s.tls,
+		})
+		leader = s.replica.LeaderAddress
 	} else {
-		s.metrics.leader.Set(1)
+		s.metrics.Leader.Set(1)
 	}
+	s.service = service.New(service.Options{
+		Config: &s.config, Store: s.store, Keeper: s.keeper, Feed: published, Leases: leases,
+		Workers: cmp.Or(given.Workers, reads.NewWorkers(reads.DefaultCount(), log)),
+		Metrics: s.metrics, Log: log, Leader: leader, Closing: s.closing, Version: Version(),
+	})
 	s.health.SetServingStatus(pb.MatchmakerService_ServiceDesc.ServiceName, healthpb.HealthCheckResponse_SERVING)
 	return s, nil
 }
@@ -121,12 +138,11 @@ func (s *Server) HTTPAddr() string {
 	return s.httpListener.Addr().String()
 }
 
-func (s *Server) newGRPC(identify func(context.Context) (*Identity, error), options ...grpc.ServerOption) *grpc.Server {
-	g := &guard{identify: identify, log: s.log, metrics: s.metrics}
-	if s.router != nil {
-		options = append(options, s.router.options()...)
+func (s *Server) newGRPC(identify func(context.Context) (*auth.Identity, error), options ...grpc.ServerOption) *grpc.Server {
+	if s.replica != nil {
+		options = append(options, s.replica.ServerOptions()...)
 	}
-	server := grpc.NewServer(append(append(options, g.options()...),
+	server := grpc.NewServer(append(append(options, guard.Options(identify, s.log, s.metrics)...),
 		grpc.MaxRecvMsgSize(wire.MaxMessageBytes),
 		grpc.WaitForHandlers(true),
 		// Pings are how either side finds that a quiet watch has lost its peer.
@@ -139,6 +155,14 @@ func (s *Server) newGRPC(identify func(context.Context) (*Identity, error), opti
 	return server
 }
 
+func (s *Server) newHTTP() (*httpapi.Server, error) {
+	return httpapi.New(httpapi.Options{
+		NewGRPC:   func(identify func(context.Context) (*auth.Identity, error)) *grpc.Server { return s.newGRPC(identify) },
+		Directory: s.directory, Metrics: s.metrics.Registry, TLS: s.tls, Log: s.log,
+		OnlyLoopback: len(s.config.Identities) == 0 && !s.config.Insecure,
+	})
+}
+
 // Serve answers calls until the context ends. It then lets those in progress
 // finish, and closes the store.
 func (s *Server) Serve(ctx context.Context) error {
@@ -146,7 +170,11 @@ func (s *Server) Serve(ctx context.Context) error {
 	if s.tls != nil {
 		options = append(options, grpc.Creds(credentials.NewTLS(s.tls)))
 	}
-	server := s.newGRPC(s.identify, options...)
+	identify := s.directory.IdentifyPeer
+	if s.replica != nil {
+		identify = s.replica.Identify
+	}
+	server := s.newGRPC(identify, options...)
 	failed := make(chan error, 2)
 	stops := []func(context.Context){func(grace context.Context) {
 		defer context.AfterFunc(grace, server.Stop)()
@@ -154,19 +182,19 @@ func (s *Server) Serve(ctx context.Context) error {
 	}}
 	go func() { failed <- server.Serve(s.grpcListener) }()
 	if s.httpListener != nil {
-		if f, err := s.newFront(); err != nil {
+		if f, err := s.newHTTP(); err != nil {
 			failed <- err
 		} else {
-			stops = append(stops, f.stop)
-			go func() { failed <- f.serve(s.httpListener) }()
+			stops = append(stops, f.Stop)
+			go func() { failed <- f.Serve(s.httpListener) }()
 		}
 	}
 	keeping, stopKeeping := context.WithCancel(context.WithoutCancel(ctx))
-	var keeper sync.WaitGroup
-	if s.router != nil {
-		keeper.Go(func() { s.router.run(keeping) })
+	var running sync.WaitGroup
+	if s.replica != nil {
+		running.Go(func() { s.replica.Run(keeping) })
 	} else {
-		keeper.Go(func() { s.service.keeper.run(keeping) })
+		running.Go(func() { s.keeper.Lead(keeping) })
 	}
 	s.log.Info("serving", "grpc", s.Addr(), "http", s.HTTPAddr(), "tls", s.tls != nil, "identities", len(s.config.Identities))
 
@@ -177,7 +205,7 @@ func (s *Server) Serve(ctx context.Context) error {
 	}
 	s.log.Info("shutting down")
 	s.health.Shutdown()
-	close(s.service.closing)
+	close(s.closing)
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
 	defer cancel()
 	var stopping sync.WaitGroup
@@ -186,6 +214,14 @@ func (s *Server) Serve(ctx context.Context) error {
 	}
 	stopping.Wait()
 	stopKeeping()
-	keeper.Wait()
+	running.Wait()
 	return errors.Join(err, s.store.Close())
+}
+
+// Version returns the version of this program.
+func Version() string {
+	if build, ok := debug.ReadBuildInfo(); ok {
+		return build.Main.Version
+	}
+	return "unknown"
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/symmatch/symmatch/api/client"
 	"github.com/symmatch/symmatch/internal/app/server"
+	"github.com/symmatch/symmatch/internal/app/server/config"
 	"github.com/symmatch/symmatch/internal/app/store"
 )
 
@@ -30,10 +31,17 @@ func InBubble(t *testing.T, test func(*testing.T, *Bubble)) {
 }
 
 // Start runs a server at the address. Unless the store is nil, it takes the place of the config's.
-func (b *Bubble) Start(config server.Config, on store.Store) *Running {
+func (b *Bubble) Start(cfg config.Config, on store.Store) *Running {
+	b.t.Helper()
+	return b.StartWith(cfg, server.StandIns{Store: on})
+}
+
+// StartWith is [Bubble.Start] with any stand-ins but the listener.
+func (b *Bubble) StartWith(cfg config.Config, given server.StandIns) *Running {
 	b.t.Helper()
 	b.listener.Store(bufconn.Listen(1 << 20))
-	s := Must(server.NewWith(b.t.Context(), config, Logger(b.t), server.StandIns{Store: on, Listener: b.listener.Load()}))(b.t)
+	given.Listener = b.listener.Load()
+	s := Must(server.NewWith(b.t.Context(), cfg, Logger(b.t), given))(b.t)
 	stop := serve(b.t, s)
 	return &Running{s, b.Dial(client.Options{}), stop}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/symmatch/symmatch/api/client"
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
 	"github.com/symmatch/symmatch/internal/app/server"
+	"github.com/symmatch/symmatch/internal/app/server/config"
 )
 
 // The two kinds, for short.
@@ -23,15 +24,15 @@ const (
 const Patience = 30 * time.Second
 
 // Config returns the default config, on a free port and in a new folder.
-func Config(t testing.TB) server.Config {
-	c := server.DefaultConfig()
+func Config(t testing.TB) config.Config {
+	c := config.Default()
 	c.Listen, c.Data = "127.0.0.1:0", t.TempDir()
 	return c
 }
 
 // Logger writes warnings and errors to the test's output.
 func Logger(t testing.TB) *slog.Logger {
-	return server.LogConfig{Level: slog.LevelWarn}.Logger(t.Output())
+	return config.Log{Level: slog.LevelWarn}.Logger(t.Output())
 }
 
 // A Running server has a client without credentials.
@@ -43,9 +44,15 @@ type Running struct {
 }
 
 // Start runs a server in this process.
-func Start(t testing.TB, config server.Config) *Running {
+func Start(t testing.TB, cfg config.Config) *Running {
 	t.Helper()
-	s := Must(server.New(t.Context(), config, Logger(t)))(t)
+	return StartWith(t, cfg, server.StandIns{})
+}
+
+// StartWith is [Start] with stand-ins.
+func StartWith(t testing.TB, cfg config.Config, given server.StandIns) *Running {
+	t.Helper()
+	s := Must(server.NewWith(t.Context(), cfg, Logger(t), given))(t)
 	stop := serve(t, s)
 	return &Running{s, Dial(t, s.Addr(), client.Options{}), stop}
 }

@@ -1,0 +1,37 @@
+package message
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+)
+
+// Brief makes any text fit to be a message: UTF-8, and short enough for a batch to
+// have one for each item.
+func Brief(text string) string {
+	const most = 1000
+	if len(text) > most {
+		text = text[:most] + "..."
+	}
+	return Text(text)
+}
+
+// Text replaces what is not UTF-8. Use it for text from an ad, whose strings may be any bytes.
+func Text(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }
+
+// maxNameBytes lets a full batch of results, each with its names, fit in a message.
+const maxNameBytes = 512
+
+// CheckName fails unless the name of an ad, an intent or an account can be put in messages.
+func CheckName(name string) error {
+	switch {
+	case name == "":
+		return errors.New("the name is empty")
+	case len(name) > maxNameBytes:
+		return fmt.Errorf("the name has more than %d bytes", maxNameBytes)
+	case !utf8.ValidString(name):
+		return fmt.Errorf("the name %q is not UTF-8", name)
+	}
+	return nil
+}

@@ -1,0 +1,141 @@
+package state
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"iter"
+	"time"
+
+	"github.com/symmatch/symmatch/internal/app/store"
+	"github.com/symmatch/symmatch/matchmaker"
+)
+
+// Load reads the state from a store, and starts an epoch in one that is new. It
+// starts over if another replica replaces the snapshot meanwhile.
+func Load(ctx context.Context, policy matchmaker.Config, from store.Store) (*State, error) {
+	extent, err := from.Extent(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s, err := loadExtent(ctx, policy, from, extent)
+	if err != nil {
+		if now, _ := from.Extent(ctx); now.Snapshot != extent.Snapshot && now != (store.Extent{}) {
+			return Load(ctx, policy, from)
+		}
+	}
+	return s, err
+}
+
+func loadExtent(ctx context.Context, policy matchmaker.Config, from store.Store, extent store.Extent) (*State, error) {
+	s, err := newState(policy)
+	if err != nil {
+		return nil, err
+	}
+	if extent == (store.Extent{}) {
+		return s, s.StartEpoch(ctx, from)
+	}
+	expect := func(r *store.Record, want store.Revision) error {
+		if r.Revision != want {
+			return fmt.Errorf("%w: record %v is in the place of %v", store.ErrDamaged, r.Revision, want)
+		}
+		return nil
+	}
+	var decoder store.Decoder
+	err = s.replayAll(&decoder, from.Snapshot(ctx), func(r *store.Record, size int) error {
+		s.growth.addSnapshot(r, size)
+		return expect(r, extent.Snapshot)
+	})
+	if err != nil {
+		return nil, err
+	}
+	err = s.replayAll(&decoder, from.Commits(ctx, extent.Snapshot), func(r *store.Record, size int) error {
+		s.growth.addCommit(r, size)
+		return expect(r, s.revision.Next())
+	})
+	if err != nil {
+		return nil, err
+	}
+	s.takeView()
+	return s, nil
+}
+
+// replayAll replays records. Each is first shown to check, with its stored size.
+func (s *State) replayAll(d *store.Decoder, records iter.Seq2[[]byte, error], check func(*store.Record, int) error) error {
+	for data, err := range records {
+		if err != nil {
+			return err
+		}
+		r, err := d.Decode(data)
+		if err != nil {
+			return err
+		}
+		if err := check(r, len(data)); err != nil {
+			return err
+		}
+		if err := s.replay(r); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// StartEpoch writes the state to an empty store. An epoch is a time, so that no
+// two histories have the same one even if neither knows of the other.
+func (s *State) StartEpoch(ctx context.Context, to store.Store) error {
+	s.revision = store.Revision{Epoch: max(s.revision.Epoch+1, uint64(time.Now().UnixMilli()))}
+	s.takeView()
+	return to.Checkpoint(ctx, s.revision, store.EncodeParts(s.view.Snapshot()))
+}
+
+// FromBackup reads the state in a backup. [State.StartEpoch] then writes it to a store.
+func FromBackup(policy matchmaker.Config, backup io.Reader) (*State, error) {
+	s, err := newState(policy)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.replayAll(new(store.Decoder), store.ReadBackup(backup), func(*store.Record, int) error { return nil }); err != nil {
+		return nil, fmt.Errorf("reading the backup: %w", err)
+	}
+	// Claim ids were given out after the backup was taken, and new ones must be greater.
+	// No pool grants a million claims a second, so the time in microseconds is great enough.
+	return s, s.pool.Apply(matchmaker.Numbered{Claim: matchmaker.ClaimID(time.Now().UnixMicro())})
+}
+
+// Apply applies a commit that another replica made, whose stored size is given.
+// After an error the state is of no more use.
+func (s *State) Apply(r *store.Record, size int) error {
+	if r.Revision != s.revision.Next() {
+		return fmt.Errorf("%w: record %v is in the place of %v", store.ErrDamaged, r.Revision, s.revision.Next())
+	}
+	if err := s.replay(r); err != nil {
+		return err
+	}
+	s.Committed(r, size)
+	return nil
+}
+
+// replay makes the changes of a stored record.
+func (s *State) replay(r *store.Record) (err error) {
+	defer func() {
+		if p := recover(); p != nil {
+			err = fmt.Errorf("%w: record %v does not fit the pool before it: %v", store.ErrDamaged, r.Revision, p)
+		}
+	}()
+	for _, gone := range r.Departures {
+		s.departures.add(gone)
+	}
+	for _, op := range r.Operations {
+		s.operations.add(op)
+	}
+	for _, c := range r.Changes {
+		s.countAds(c.What, s.Owner)
+		if err := s.pool.Apply(c.What); err != nil {
+			return fmt.Errorf("%w: record %v does not fit the pool before it: %w", store.ErrDamaged, r.Revision, err)
+		}
+		s.track(c.What)
+		s.keepEvent(c.Intent)
+	}
+	s.revision = r.Revision
+	return nil
+}
