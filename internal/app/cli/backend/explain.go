@@ -13,7 +13,7 @@ import (
 
 // Explain implements [Pool]. The requests are put in the pool only if some question
 // brings no ad of its own, as one about a resource does.
-func (l *Local) Explain(_ context.Context, questions []matchmaker.Question) ([]matchmaker.Explanation, error) {
+func (l *Local) Explain(ctx context.Context, questions []matchmaker.Question) ([]matchmaker.Explanation, error) {
 	open := l.open
 	if slices.ContainsFunc(questions, func(q matchmaker.Question) bool { return q.Ad == nil }) {
 		open = l.OpenWithRequests
@@ -24,11 +24,15 @@ func (l *Local) Explain(_ context.Context, questions []matchmaker.Question) ([]m
 	defer func() { l.reportSetAside(l.pool.Costly()...) }()
 	explanations := make([]matchmaker.Explanation, len(questions))
 	for i, q := range questions {
-		e, err := l.pool.Explain(l.Now, q)
+		e, err := l.pool.View().Explain(ctx, l.Now, q)
 		if err != nil {
 			return nil, err
 		}
 		explanations[i] = explanationWithoutSuffixes(e)
+		if q.Ad != nil && q.Resource == "" {
+			// An explanation does not name the resources that were too costly. A match records them for Costly.
+			l.pool.Match(l.Now, q.Ad, 0)
+		}
 	}
 	return explanations, nil
 }

@@ -14,7 +14,7 @@ import (
 
 // Lint returns the likely mistakes in each ad of some files, checked against the pool's
 // resources or requests. If a file cannot be read, it returns those found so far, and the error.
-func (l *Local) Lint(_ context.Context, files []string) ([]Mistake, error) {
+func (l *Local) Lint(ctx context.Context, files []string) ([]Mistake, error) {
 	if err := l.OpenWithRequests(); err != nil {
 		return nil, err
 	}
@@ -22,8 +22,9 @@ func (l *Local) Lint(_ context.Context, files []string) ([]Mistake, error) {
 	var mistakes []Mistake
 	for _, file := range files {
 		err := l.Loader.Each([]string{file}, func(ad input.Ad) error {
-			mistakes = append(mistakes, locate(ad, l.pool.Lint(l.Now, l.kindOf(ad.Ad), ad.Ad))...)
-			return nil
+			findings, err := l.pool.View().Lint(ctx, l.Now, l.kindOf(ad.Ad), ad.Ad)
+			mistakes = append(mistakes, locate(ad, findings)...)
+			return err
 		})
 		if err != nil {
 			return mistakes, err

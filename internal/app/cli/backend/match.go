@@ -12,11 +12,11 @@ import (
 )
 
 // Match implements [Pool].
-func (l *Local) Match(_ context.Context, requests []*classad.Ad, limit int) ([]matchmaker.Matches, error) {
-	if _, err := l.Load(); err != nil {
+func (l *Local) Match(ctx context.Context, requests []*classad.Ad, limit int) ([]matchmaker.Matches, error) {
+	if err := l.open(); err != nil {
 		return nil, err
 	}
-	matches, costly, err := l.matchInHalves(requests, limit)
+	matches, costly, err := l.pool.View().MatchAll(ctx, l.Now, requests, limit)
 	if err != nil {
 		return nil, err
 	}

@@ -17,7 +17,7 @@ import (
 type Negotiation struct {
 	// Outcomes has one for each request, in order of arrival.
 	Outcomes []Outcome
-	// PassedOver is [matchmaker.Pool.PassedOver]. A server does not report it.
+	// PassedOver is [matchmaker.View.PassedOver]. A server does not report it.
 	PassedOver struct{ Resources, Requests int }
 }
 
@@ -31,7 +31,7 @@ type Outcome struct {
 }
 
 // Negotiate implements [Pool].
-func (l *Local) Negotiate(_ context.Context, withReasons bool) (Negotiation, error) {
+func (l *Local) Negotiate(ctx context.Context, withReasons bool) (Negotiation, error) {
 	if err := l.OpenWithRequests(); err != nil {
 		return Negotiation{}, err
 	}
@@ -41,14 +41,15 @@ func (l *Local) Negotiate(_ context.Context, withReasons bool) (Negotiation, err
 			l.reportSetAside(s)
 		}
 	}
+	view := l.pool.View()
 	n := Negotiation{Outcomes: make([]Outcome, len(l.requests))}
-	n.PassedOver.Resources, n.PassedOver.Requests = l.pool.PassedOver()
+	n.PassedOver.Resources, n.PassedOver.Requests = view.PassedOver()
 	for i, request := range l.requests {
 		o, name := Outcome{Request: request.Name}, uniqueName(request, i)
-		if claims := l.pool.ClaimsOf(matchmaker.ID{Kind: matchmaker.Request, Name: name}); len(claims) > 0 {
+		if claims := view.ClaimsOf(matchmaker.ID{Kind: matchmaker.Request, Name: name}); len(claims) > 0 {
 			o.Resource, o.Amounts = withoutSuffixes(claims[0].Resource), claims[0].Amounts
 		} else if withReasons {
-			reason, err := l.pool.Why(l.Now, name)
+			reason, err := view.Why(ctx, l.Now, name)
 			if err != nil {
 				return Negotiation{}, err
 			}

@@ -24,6 +24,7 @@ func (l *Local) Resolve(_ context.Context, g *Gang, budget int) (*answer.Report,
 	if err := l.advertiseProviders(); err != nil {
 		return nil, err
 	}
+	// The pool is asked, not its view, as only the pool says which resources were too costly.
 	report := compiled.report(l.pool.Resolve(l.Now, compiled.Gang, matchmaker.Search{Budget: budget}))
 	l.reportSetAside(l.pool.Costly()...)
 	for i, b := range report.Bindings {

@@ -13,7 +13,7 @@ func (l *Local) Shares(context.Context) (matchmaker.Shares, error) {
 	if err := l.OpenWithRequests(); err != nil {
 		return matchmaker.Shares{}, err
 	}
-	return l.pool.Shares(l.Now), nil
+	return l.pool.View().Shares(l.Now), nil
 }
 
 // Shares implements [Pool].
