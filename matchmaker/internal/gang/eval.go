@@ -3,6 +3,7 @@ package gang
 import (
 	"fmt"
 	"regexp"
+	"strings"
 
 	"github.com/symmatch/symmatch/classad"
 )
@@ -24,6 +25,15 @@ func isEval(e *classad.Expr) bool {
 func textOf(e *classad.Expr) (string, bool) {
 	v, _ := e.Unwrap().Constant()
 	return v.AsString()
+}
+
+// evaluatesUnknownText reports whether e is a call of eval, unless on a constant that calls no other.
+func evaluatesUnknownText(e *classad.Expr) bool {
+	if !isEval(e) {
+		return false
+	}
+	text, constant := textOf(e.Operands()[0])
+	return !constant || strings.Contains(strings.ToLower(text), "eval")
 }
 
 // evaluatedText returns the expression in eval("..."), if that may read Gang. Otherwise it returns nil.

@@ -140,8 +140,8 @@ func (t *Tree) analyse(m *Member) error {
 	if m.Ad.Lookup(attrGang) != nil {
 		return errors.New("the attribute Gang is reserved")
 	}
-	m.callsEval = findIn(classad.RecordExpr(m.Ad), isEval) != nil
-	if m.callsEval {
+	if findIn(classad.RecordExpr(m.Ad), evaluatesUnknownText) != nil {
+		m.callsEval = len(t.Members) > 1
 		if err := refuseBuiltText(m.Ad); err != nil {
 			return err
 		}

@@ -75,7 +75,7 @@ type Member struct {
 	dynamic []classad.Name
 	// opaque says that without the members it reads, nothing is known of what it matches.
 	opaque bool
-	// callsEval says that it may read Gang in text that is not known until it is evaluated.
+	// callsEval says that it may read another member in text that is not known until it is evaluated.
 	callsEval bool
 	// shown is what others read of its resource, and readers who they are.
 	shown      []classad.Name
