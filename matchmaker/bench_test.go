@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"sync"
 	"testing"
 	"time"
 
@@ -94,4 +95,36 @@ func BenchmarkLiveCycle(b *testing.B) {
 	}
 	b.ReportMetric(cold, "cold-s")
 	b.ReportMetric(100*warm/float64(b.N)/cold, "warm-%")
+}
+
+// BenchmarkReaders has one goroutine, and then two, match every request against one view.
+// It needs two idle cores.
+func BenchmarkReaders(b *testing.B) {
+	resources, requests := loadAds(b, "resources.ads", 1), loadAds(b, "requests.ads", 1)
+	p := newPool(b, mm.Config{})
+	p.putAll(mm.Resource, resources)
+	view := p.View()
+	read := func(readers int) float64 {
+		return timed(func() {
+			var group sync.WaitGroup
+			for range readers {
+				group.Go(func() {
+					for _, request := range requests {
+						if _, err := view.Match(b.Context(), p.now, request, 1); err != nil {
+							b.Error(err)
+						}
+					}
+				})
+			}
+			group.Wait()
+		})
+	}
+	read(2) // Both are measured with warm memos.
+	var one, two float64
+	for b.Loop() {
+		one += read(1)
+		two += read(2)
+	}
+	b.ReportMetric(float64(b.N*len(requests))/one, "matches/s")
+	b.ReportMetric(2*one/two, "two/one")
 }

@@ -59,6 +59,41 @@ func TestIndexAgreesWithPairs(t *testing.T) {
 	})
 }
 
+// A table of thousands of rows has several chunks and batches, and a log that wraps.
+func TestIndexAgreesWithPairsOnThousandsOfRows(t *testing.T) {
+	for seed := range max(*seeds/18, 1) {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			if testing.Short() && seed > 0 {
+				t.Skip("one seed is enough for a short run")
+			}
+			config := mm.Config{Order: mm.OrderInput}
+			h := &history{world: newWorld(seed), testPool: newPool(t, config), config: config, resources: 3500}
+			// Parsing so many ads would take most of the time, so they are made of the attributes of a few.
+			var models []*classad.Ad
+			for range 100 {
+				models = append(models, h.ad("", resourceAttrs))
+			}
+			advertise := func(i int) {
+				name := classad.NewName(h.pick(resourceAttrs...))
+				h.put(mm.Resource, models[h.IntN(len(models))].With(classad.Attr("Name", classad.String(fmt.Sprint("r", i))),
+					classad.Attribute{Name: name, Expr: models[h.IntN(len(models))].Lookup(name)}))
+			}
+			for i := range 5000 {
+				advertise(i)
+			}
+			for i := range 50 {
+				h.step()
+				if i%20 == 19 {
+					for range 2000 {
+						advertise(h.IntN(6000))
+					}
+				}
+			}
+			h.checkNegotiate()
+		})
+	}
+}
+
 // Each resource reads names of its own in the requests, which few of them define.
 func TestIndexAgreesWithPairsOnManyNames(t *testing.T) {
 	eachSeed(t, func(t *testing.T, seed uint64) {
