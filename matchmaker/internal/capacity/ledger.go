@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/symmatch/symmatch/classad"
 )
@@ -136,7 +135,7 @@ func (l *Ledger) book(s Share, sign int) *Ledger {
 	attrs := make([]classad.Attribute, 0, 8)
 	for _, a := range s.Amounts {
 		// The resource may have stopped listing what an old claim holds.
-		i := slices.IndexFunc(l.plan.goods, func(g good) bool { return strings.EqualFold(g.name.String(), a.Name) })
+		i := l.plan.find(a.Name)
 		if i < 0 {
 			continue
 		}
