@@ -24,7 +24,7 @@ var groups = []struct {
 	commands []func() *cobra.Command
 }{
 	{"On files or a server:", []func() *cobra.Command{matchCommand, negotiateCommand, explainCommand, resolveCommand, queryCommand}},
-	{"On files:", []func() *cobra.Command{evalCommand, lintCommand}},
+	{"On files:", []func() *cobra.Command{evalCommand, lintCommand, configCommand}},
 	{"On a server:", []func() *cobra.Command{
 		advertiseCommand, withdrawCommand, cordonCommand, claimsCommand, releaseCommand,
 		intentCommand, accountsCommand, watchCommand, statusCommand, backupCommand,
