@@ -15,20 +15,24 @@ const backupMagic = "symmatch backup\n"
 // WriteBackup writes the records of a snapshot as one file, which any kind of
 // store can be restored from.
 func WriteBackup(w io.Writer, records iter.Seq2[[]byte, error]) error {
-	if _, err := w.Write(binary.AppendUvarint([]byte(backupMagic), Format)); err != nil {
-		return err
-	}
-	var count uint64
+	// The format comes first, and depends on every record.
+	var all [][]byte
+	format := uint64(firstFormat)
 	for record, err := range records {
-		if err == nil {
-			_, err = w.Write(append(binary.AppendUvarint(nil, uint64(len(record))), record...))
-		}
 		if err != nil {
 			return err
 		}
-		count++
+		all, format = append(all, record), max(format, formatOf(record))
 	}
-	_, err := w.Write(binary.AppendUvarint([]byte{0}, count))
+	if _, err := w.Write(binary.AppendUvarint([]byte(backupMagic), format)); err != nil {
+		return err
+	}
+	for _, record := range all {
+		if _, err := w.Write(append(binary.AppendUvarint(nil, uint64(len(record))), record...)); err != nil {
+			return err
+		}
+	}
+	_, err := w.Write(binary.AppendUvarint([]byte{0}, uint64(len(all))))
 	return err
 }
 

@@ -75,7 +75,17 @@ func writeIndex(tx *bbolt.Tx, index boltIndex) error {
 	return tx.Bucket(metaBucket).Put(indexKey, append(data, number(uint64(crc32.ChecksumIEEE(data)))...))
 }
 
+func boltFormat(tx *bbolt.Tx) uint64 {
+	return binary.BigEndian.Uint64(tx.Bucket(metaBucket).Get(formatKey))
+}
+
+// putRecord also raises the file's format to the record's.
 func putRecord(in *bbolt.Bucket, n uint64, record []byte) error {
+	if format := formatOf(record); format > boltFormat(in.Tx()) {
+		if err := in.Tx().Bucket(metaBucket).Put(formatKey, number(format)); err != nil {
+			return err
+		}
+	}
 	in.FillPercent = 1 // keys only ascend
 	b, err := in.CreateBucket(number(n))
 	if err != nil {

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -86,7 +85,7 @@ func createBolt(path string) error {
 				return err
 			}
 		}
-		return errors.Join(tx.Bucket(metaBucket).Put(formatKey, number(Format)), writeIndex(tx, boltIndex{}))
+		return errors.Join(tx.Bucket(metaBucket).Put(formatKey, number(firstFormat)), writeIndex(tx, boltIndex{}))
 	})
 	if err := errors.Join(err, db.Close()); err != nil {
 		return err
@@ -132,7 +131,7 @@ func checkBolt(path string, size int64) error {
 		if meta == nil || len(meta.Get(formatKey)) != 8 {
 			return damaged("the file has no format version")
 		}
-		if err := checkFormat(binary.BigEndian.Uint64(meta.Get(formatKey))); err != nil {
+		if err := checkFormat(boltFormat(tx)); err != nil {
 			return err
 		}
 		if tx.Bucket(commitsBucket) == nil || tx.Bucket(snapshotsBucket) == nil {

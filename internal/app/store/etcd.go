@@ -19,6 +19,7 @@ import (
 //	index                             an etcdIndex
 //	head                              the revision of the latest commit
 //	commits/EPOCH/COUNTER/CHUNK
+//	commits/format                    written when the index's format rises
 //	snapshots/GENERATION/PART/CHUNK
 //
 // A record is cut into chunks, each of which starts with a byte that says whether it
@@ -29,6 +30,7 @@ const (
 	electionKeys = "election/"
 	indexName    = "index"
 	headName     = "head"
+	formatNotice = "commits/format"
 	snapshotKeys = "snapshots/"
 
 	moreChunks, lastChunk = '+', '.'
@@ -179,7 +181,10 @@ func (e *Etcd) Extent(ctx context.Context) (Extent, error) {
 func (e *Etcd) Append(ctx context.Context, at Revision, record []byte) error {
 	before := Revision{at.Epoch, at.Counter - 1}
 	term := e.term.Load()
-	err := e.put(ctx, e.commits(at.Epoch), at.Counter, record, swap{e.root + headName, fixed(before), fixed(at)})
+	err := e.raiseFormat(ctx, formatOf(record))
+	if err == nil {
+		err = e.put(ctx, e.commits(at.Epoch), at.Counter, record, swap{e.root + headName, fixed(before), fixed(at)})
+	}
 	if errors.Is(err, errInDoubt) {
 		// The write may yet arrive. Only the end of its term can make sure that it fails.
 		term.end()
@@ -220,8 +225,8 @@ func (e *Etcd) Follow(ctx context.Context, after Revision) iter.Seq2[[]byte, err
 }
 
 // watch yields the commits that come whole in an event, and returns at whatever needs
-// a fresh look: a commit in chunks, a new epoch, or a watch that etcd has ended, as it
-// does one that falls behind compaction.
+// a fresh look: a commit in chunks, a new epoch or format, or a watch that etcd has ended,
+// as it does one that falls behind compaction.
 func (e *Etcd) watch(ctx context.Context, p position, yield func([]byte, error) bool) (at Revision, more bool) {
 	ctx, cancel := context.WithCancel(clientv3.WithRequireLeader(ctx))
 	defer cancel()
@@ -269,30 +274,78 @@ func (e *Etcd) Checkpoint(ctx context.Context, at Revision, records iter.Seq2[[]
 	case at.Epoch != extent.Head.Epoch || at.Counter < extent.Snapshot.Counter || at.Counter > extent.Head.Counter:
 		return fmt.Errorf("a snapshot at %v does not lie between %v and %v", at, extent.Snapshot, extent.Head)
 	}
+	generation, dropDrafts, err := e.beginDraft(ctx)
+	if err != nil {
+		return err
+	}
+	var parts uint64
+	for record, err := range records {
+		if parts++; err == nil {
+			err = e.putPart(ctx, generation, parts, record)
+		}
+		if err != nil {
+			// Commits may need the room. If this fails, the next checkpoint tries again.
+			_ = e.changeIndex(ctx, func(*etcdIndex) {}, dropDrafts)
+			return err
+		}
+	}
+	dropOlder := clientv3.OpDelete(e.root+snapshotKeys, clientv3.WithRange(string(e.snapshot(generation))))
+	return e.changeIndex(ctx, func(index *etcdIndex) {
+		index.Snapshot, index.Generation, index.Parts = at, generation, parts
+	}, append(moveHead, dropOlder)...)
+}
+
+// beginDraft returns the generation for a new snapshot, and the deletion of all unfinished ones.
+func (e *Etcd) beginDraft(ctx context.Context) (generation uint64, dropDrafts clientv3.Op, err error) {
+	p, err := e.position(ctx)
+	if err != nil {
+		return 0, dropDrafts, err
+	}
+	dropDrafts = clientv3.OpDelete(string(e.snapshot(p.Generation+1)), clientv3.WithRange(string(e.snapshot(math.MaxUint64))))
+	err = e.changeIndex(ctx, func(index *etcdIndex) {
+		index.Format = max(index.Format, firstFormat)
+		index.Drafts++
+		generation = index.Drafts
+	}, dropDrafts)
+	return generation, dropDrafts, err
+}
+
+// putPart writes a record of a snapshot. If it arrives after another snapshot has begun, it fails.
+func (e *Etcd) putPart(ctx context.Context, generation, n uint64, record []byte) error {
+	if err := e.raiseFormat(ctx, formatOf(record)); err != nil {
+		return err
+	}
+	e.indexing.Lock()
+	defer e.indexing.Unlock()
+	return e.put(ctx, e.snapshot(generation), n, record, swap{e.root + indexName, fixed(e.index), fixed(e.index)})
+}
+
+// changeIndex writes an edit of the index together with other operations.
+func (e *Etcd) changeIndex(ctx context.Context, edit func(*etcdIndex), ops ...clientv3.Op) error {
+	e.indexing.Lock()
+	defer e.indexing.Unlock()
 	p, err := e.position(ctx)
 	if err != nil {
 		return err
 	}
-	key, draft := e.root+indexName, p.etcdIndex
-	draft.Format, draft.Drafts = Format, draft.Drafts+1
-	dropDrafts := clientv3.OpDelete(string(e.snapshot(p.Generation+1)), clientv3.WithRange(string(e.snapshot(math.MaxUint64))))
-	if err := e.write(ctx, swap{key, fixed(p.etcdIndex), fixed(draft)}, dropDrafts); err != nil {
+	next := p.etcdIndex
+	edit(&next)
+	if err := e.write(ctx, swap{e.root + indexName, fixed(p.etcdIndex), fixed(next)}, ops...); err != nil {
 		return err
 	}
-	unchanged := swap{key, fixed(draft), fixed(draft)}
-	done := etcdIndex{Format: Format, Snapshot: at, Generation: draft.Drafts, Drafts: draft.Drafts}
-	for record, err := range records {
-		if done.Parts++; err == nil {
-			err = e.put(ctx, e.snapshot(done.Generation), done.Parts, record, unchanged)
-		}
-		if err != nil {
-			// Commits may need the room. If this fails, the next checkpoint tries again.
-			_ = e.write(ctx, unchanged, dropDrafts)
-			return err
-		}
+	e.index = next
+	e.format.Store(next.Format)
+	return nil
+}
+
+// raiseFormat comes before the write of a record. A follower's watch stops at the notice,
+// which is no commit, and so it reads the index again before it sees the record.
+func (e *Etcd) raiseFormat(ctx context.Context, format uint64) error {
+	if format <= max(e.format.Load(), firstFormat) {
+		return nil
 	}
-	dropOlder := clientv3.OpDelete(e.root+snapshotKeys, clientv3.WithRange(string(e.snapshot(done.Generation))))
-	return e.write(ctx, swap{key, fixed(draft), fixed(done)}, append(moveHead, dropOlder)...)
+	notice := clientv3.OpPut(e.root+formatNotice, string(lastChunk))
+	return e.changeIndex(ctx, func(index *etcdIndex) { index.Format = max(index.Format, format) }, notice)
 }
 
 // Trim implements [Store].

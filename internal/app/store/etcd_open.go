@@ -55,6 +55,10 @@ type Etcd struct {
 	root    string
 	term    atomic.Pointer[Term] // the latest, which may not have begun, or be over
 
+	indexing sync.Mutex    // a commit may raise the format during a checkpoint
+	index    etcdIndex     // as this replica last wrote it
+	format   atomic.Uint64 // of that index
+
 	used, quota atomic.Int64
 	surveying   sync.WaitGroup
 }

@@ -117,10 +117,11 @@ type scratch struct{ definitions, message []byte }
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
 type encoder struct {
-	record  *storepb.Record
-	ads     packer
-	scratch *scratch
-	bytes   int // of all but the ads
+	record    *storepb.Record
+	ads       packer
+	scratch   *scratch
+	bytes     int // of all but the ads
+	adsFormat uint64
 }
 
 func newEncoder(r *Record) *encoder {
@@ -140,6 +141,7 @@ func (e *encoder) size() int { return e.bytes + e.ads.size() }
 func (e *encoder) addChange(c Change) error {
 	change, err := encodeChange(c, &e.ads)
 	e.record.Changes, e.bytes = append(e.record.Changes, change), e.bytes+itemBytes
+	e.adsFormat = max(e.adsFormat, formatOfAds(c.What))
 	e.bytes += len(change.GetApplied().GetSource()) + itemBytes*len(change.GetMended().GetSeats()) + proto.Size(c.Intent)
 	return err
 }
@@ -161,7 +163,8 @@ func (e *encoder) finish() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return compressor.EncodeAll(data, make([]byte, 0, len(data)/4)), nil
+	format := max(e.adsFormat, formatOfFields(e.record))
+	return compressor.EncodeAll(data, appendFormat(make([]byte, 0, len(data)/4), format)), nil
 }
 
 // A Decoder reads records. Those that it reads one after another share their
@@ -170,9 +173,13 @@ type Decoder struct {
 	known expressions
 }
 
-// Decode reads a record. Its error is [ErrDamaged].
+// Decode reads a record. Its error is [ErrDamaged] or [ErrNewer].
 func (d *Decoder) Decode(data []byte) (*Record, error) {
-	data, err := decompressor.DecodeAll(data, nil)
+	format, frame := cutFormat(data)
+	if err := checkFormat(format); err != nil {
+		return nil, err
+	}
+	data, err := decompressor.DecodeAll(frame, nil)
 	var in storepb.Record
 	if err == nil {
 		err = proto.Unmarshal(data, &in)

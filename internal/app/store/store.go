@@ -11,10 +11,6 @@ import (
 	"iter"
 )
 
-// Format is the version of everything that this package writes. Raise it with any
-// change that an older program would misread.
-const Format = 1
-
 // The faults that callers tell apart, with [errors.Is].
 var (
 	ErrDamaged = errors.New("the data is damaged")
@@ -25,13 +21,6 @@ var (
 
 func damaged(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", ErrDamaged, fmt.Sprintf(format, args...))
-}
-
-func checkFormat(format uint64) error {
-	if format > Format {
-		return fmt.Errorf("%w: it has format %d, and this version reads up to %d", ErrNewer, format, Format)
-	}
-	return nil
 }
 
 // A Revision is a point in a pool's history. The counter counts commits. A new
