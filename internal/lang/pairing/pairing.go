@@ -63,6 +63,7 @@ type Context struct {
 	// DrewRandom is set when an evaluation does so.
 	DrewRandom bool
 
+	left    Side // the one that expressions see as LEFT
 	root    eval.Scope
 	parents [2]eval.Scope
 	ads     [2]eval.Scope
@@ -75,10 +76,16 @@ type Context struct {
 }
 
 // New returns a context with two empty ads.
-func New() *Context {
-	c := &Context{}
-	for _, side := range []Side{Left, Right} {
-		c.parents[side] = eval.Scope{Ad: parents[side], Parent: &c.root}
+func New() *Context { return newContext(Left) }
+
+// NewMirrored returns a context whose sides are named the other way round. Expressions
+// see the ad that is bound on its Left as the right one, and get the same values as they would there.
+func NewMirrored() *Context { return newContext(Right) }
+
+func newContext(left Side) *Context {
+	c, right := &Context{left: left}, left.Opposite()
+	for seen, side := range []Side{left, right} {
+		c.parents[side] = eval.Scope{Ad: parents[seen], Parent: &c.root}
 		c.ads[side] = eval.Scope{Parent: &c.parents[side], Opposite: &c.ads[side.Opposite()]}
 	}
 	link := func(name string, to *eval.Scope) classad.Attribute {
@@ -89,8 +96,8 @@ func New() *Context {
 		attrs = append(attrs, classad.Attribute{Name: name, Expr: def})
 	}
 	c.root.Ad = classad.New(append(attrs,
-		link("LEFT", &c.ads[Left]), link("RIGHT", &c.ads[Right]),
-		link("lCtx", &c.parents[Left]), link("rCtx", &c.parents[Right]))...)
+		link("LEFT", &c.ads[left]), link("RIGHT", &c.ads[right]),
+		link("lCtx", &c.parents[left]), link("rCtx", &c.parents[right]))...)
 	c.Evaluator.Now = func() int64 { return c.Now }
 	c.Evaluator.Random = c.draw
 	return c
@@ -177,7 +184,7 @@ func RankOf(v classad.Value) float64 {
 func (c *Context) draw() float64 {
 	c.DrewRandom = true
 	if c.random == nil {
-		c.random = rand.New(rand.NewPCG(c.seed(Left), c.seed(Right)))
+		c.random = rand.New(rand.NewPCG(c.seed(c.left), c.seed(c.left.Opposite())))
 	}
 	return c.random.Float64()
 }

@@ -2,6 +2,7 @@ package capacity
 
 import (
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/symmatch/symmatch/classad"
@@ -32,6 +33,7 @@ type plan struct {
 	goods   []good
 	// moving names every attribute that a claim may change.
 	moving []classad.Name
+	mayFit func() *classad.Expr
 }
 
 // A good is one entry R of MachineResources.
@@ -74,6 +76,7 @@ func planFor(ad *classad.Ad) *plan {
 
 func newPlan(kind Kind, listing string) *plan {
 	p := &plan{kind: kind, listing: listing}
+	p.mayFit = sync.OnceValue(p.mayFitConditions)
 	seen := map[classad.Key]bool{classad.NewName("Swap").Key(): true}
 	for word := range strings.FieldsSeq(strings.ReplaceAll(listing, ",", " ")) {
 		name := classad.NewName(word)

@@ -276,8 +276,7 @@ func (s *search) query(m *Member) query {
 	return q
 }
 
-// relaxed returns a request that matches whatever the member could, wherever the others are.
 func (s *search) relaxed(m *Member) *classad.Ad {
-	conjuncts := slices.DeleteFunc(slices.Clone(m.conjuncts), func(c *classad.Expr) bool { return len(referencesIn(c)) > 0 })
-	return s.pool.Accounts.Dress(m.Ad.With(m.overrides(conjuncts)...))
+	ad, _ := m.Relaxed()
+	return s.pool.Accounts.Dress(ad)
 }

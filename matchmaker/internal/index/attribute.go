@@ -14,6 +14,7 @@ type attribute struct {
 	name     classad.Name
 	reserved bool
 	watched  bool
+	asked    bool    // it is in the askerReads
 	topic    topics  // 0 until it is read from a resource
 	column   *column // nil until a batch reads it from the resources
 	// noted holds, for each level, the last recording that has it from the request.
@@ -82,6 +83,8 @@ type attributes struct {
 	twins   [256]*classad.Expr
 	bytes   int
 	bundles bundles
+	// conditions stands for a request's [Request.Conditions], as if that were one of its attributes.
+	conditions attribute
 }
 
 func (t *attributes) named(name classad.Name) *attribute {

@@ -20,26 +20,7 @@ func (x *Searcher) checkCancelled() {
 }
 
 // EndQuestion forgets the costs of a question, and reports whether any ad was given up for them.
-func (x *Searcher) EndQuestion() (gaveUp bool) {
-	x.ctx, x.blames = nil, nil
-	x.period++
-	gaveUp = len(x.withheld) > 0
-	for _, row := range x.withheld {
-		if r := &x.resources[row]; r.ledger != nil && !x.live.has(row) {
-			x.live.add(row)
-			x.free.set(row, r.free)
-			x.log.append(row, wholeRow, x.capacity())
-		}
-	}
-	for _, c := range x.givenUp {
-		gaveUp = gaveUp || c.costly != cancelled
-		*c = class{id: c.id, mode: c.mode}
-	}
-	x.withheld, x.givenUp = nil, nil
-	// With the verdicts that it got so far, the same question would get further the next time.
-	if gaveUp {
-		x.forgetVerdicts()
-		x.forgetClasses()
-	}
-	return gaveUp
+func (x *Searcher) EndQuestion() bool {
+	x.ctx = nil
+	return x.Forgive()
 }

@@ -18,6 +18,9 @@ type Request struct {
 	Costly string
 	// ReadWatched says that an answer so far has depended on one of the [Options.Watched].
 	ReadWatched bool
+	readClock   bool
+	// Conditions, in a mirrored searcher, may list more expressions that must be true in the ad.
+	Conditions *classad.Expr
 }
 
 // NewRequest returns a request for an ad.
@@ -90,6 +93,7 @@ func (x *Searcher) open(r *Request, mode mode) *memo {
 		x.renumber(m)
 	}
 	r.classes[mode], r.ReadWatched = m.class.id, r.ReadWatched || m.class.readWatched
+	r.readClock = r.readClock || m.readsClock
 	if m != x.recording.memos[classLevel] {
 		x.startRecording(m, classLevel)
 	}
@@ -217,6 +221,14 @@ func (x *Searcher) Count(r *Request) int {
 		c.count, c.counted = c.matches.count(), true
 	}
 	return c.count
+}
+
+// AppendMatches appends the rows that match a request, free or not, in no order.
+func (x *Searcher) AppendMatches(rows []Row, r *Request) []Row {
+	if c := x.current(r, allRows); c != nil {
+		return c.matches.appendRows(rows, nil, nil)
+	}
+	return rows
 }
 
 // Matches yields the resources that match a request, free or not, best first.

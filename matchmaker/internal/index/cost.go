@@ -26,7 +26,7 @@ type costs struct {
 	// period is counted up whenever every cost starts again from zero.
 	period int
 	blames []Blame
-	// withheld and givenUp are the resources and classes that the present question has found too costly.
+	// withheld and givenUp are the resources and classes that have been found too costly.
 	withheld []Row
 	givenUp  []*class
 }
@@ -52,7 +52,35 @@ type Blame struct {
 func (x *Searcher) TakeBlames() []Blame {
 	blames := x.blames
 	x.blames = nil
+	if x.ctx == nil && !x.options.Mirrored {
+		x.givenUp = nil // the scheduler's searcher never forgives
+	}
 	return blames
+}
+
+// Forgive drops all that is held against ads, and reports whether any was given up for its cost.
+func (x *Searcher) Forgive() (gaveUp bool) {
+	x.blames = nil
+	x.period++
+	gaveUp = len(x.withheld) > 0
+	for _, row := range x.withheld {
+		if r := &x.resources[row]; r.ledger != nil && !x.live.has(row) {
+			x.live.add(row)
+			x.free.set(row, r.free)
+			x.log.append(row, wholeRow, x.capacity())
+		}
+	}
+	for _, c := range x.givenUp {
+		gaveUp = gaveUp || c.costly != cancelled
+		*c = class{id: c.id, mode: c.mode}
+	}
+	x.withheld, x.givenUp = nil, nil
+	// With the verdicts that it got so far, the same question would get further the next time.
+	if gaveUp {
+		x.forgetVerdicts()
+		x.forgetClasses()
+	}
+	return gaveUp
 }
 
 // halted reports whether the request or the front in hand has been given up for its cost.
@@ -119,9 +147,7 @@ func (x *Searcher) giveUp(reason string) {
 	c := x.recording.memos[classLevel].class
 	if c.costly == "" {
 		c.costly = reason
-		if x.ctx != nil {
-			x.givenUp = append(x.givenUp, c)
-		}
+		x.givenUp = append(x.givenUp, c)
 	}
 	x.request.Costly = c.costly
 }
@@ -132,9 +158,7 @@ func (x *Searcher) chargeResource(steps int, ranOut bool, where string) {
 	if (r.cost.charge(steps-ordinarySteps, x.period) || ranOut) && x.live.has(row) {
 		x.withhold(row)
 		x.blames = append(x.blames, Blame{r.name, reasonFor(ranOut, where)})
-		if x.ctx != nil {
-			x.withheld = append(x.withheld, row)
-		}
+		x.withheld = append(x.withheld, row)
 	}
 }
 
@@ -148,6 +172,9 @@ type bill struct {
 // outermost of that ad's attributes under which most of it was run up.
 func (x *Searcher) audit(request, resource *classad.Ad, side pairing.Side, e *classad.Expr) (bill, string) {
 	c := pairing.New()
+	if x.options.Mirrored {
+		c = pairing.NewMirrored()
+	}
 	c.Bind(request, resource)
 	c.Now = x.context.Now
 	type frame struct {

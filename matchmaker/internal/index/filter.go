@@ -79,6 +79,12 @@ func (x *Searcher) appendTests(tests []test) []test {
 		x.noteRequest(x.columns.named(name))
 		return x.request.ad.Lookup(name)
 	})
+	if x.options.Mirrored {
+		x.noteRequest(&x.columns.conditions)
+		if conditions := x.request.Conditions; conditions != nil {
+			s.conjuncts = append(s.conjuncts, conditions.Operands()...)
+		}
+	}
 	tests = slices.Grow(tests, len(s.conjuncts)+len(x.plan.families))
 	for _, conjunct := range s.conjuncts {
 		tree, _ := x.memos.conjuncts.find(conjunct, nil)
@@ -103,6 +109,7 @@ func (x *Searcher) recall(t *test, alive *survivors) {
 	class, m := x.recording.memos[classLevel], t.memo
 	class.topics |= m.topics
 	class.readsClock = class.readsClock || m.readsClock
+	x.request.readClock = x.request.readClock || m.readsClock
 	if m.wanted {
 		x.catchUp(m)
 		alive.subtract(m.verdicts.failed)

@@ -121,6 +121,8 @@ func (x *Searcher) forgetClasses() {
 // definition returns the request's side of a question. The zero name asks for all of it.
 func (x *Searcher) definition(a *attribute) *classad.Expr {
 	switch {
+	case a == &x.columns.conditions:
+		return x.request.Conditions
 	case a.isBundle:
 		return x.bundleDefinition(a)
 	case a.name.IsZero():
@@ -200,6 +202,7 @@ func (x *Searcher) noteResource(a *attribute) {
 	topic := a.topic
 	if topic == 0 {
 		topic = x.columns.topicOf(a)
+		x.reads.Add(a.name)
 	}
 	for _, m := range x.recording.memos {
 		if m != nil {
@@ -212,6 +215,10 @@ func (x *Searcher) noteRequest(a *attribute) {
 	r := &x.recording
 	if a.watched {
 		r.memos[classLevel].class.readWatched, x.request.ReadWatched = true, true
+	}
+	if x.options.Mirrored && !a.asked && !a.isBundle && a != &x.columns.conditions {
+		a.asked = true
+		x.askerReads.Add(a.name)
 	}
 	a = x.questionFor(a)
 	for l, m := range r.memos {
@@ -232,7 +239,7 @@ func (x *Searcher) noteRequest(a *attribute) {
 }
 
 func (x *Searcher) readClock() int64 {
-	x.recording.everReadClock = true
+	x.recording.everReadClock, x.request.readClock = true, true
 	for _, m := range x.recording.memos {
 		if m != nil {
 			m.readsClock = true
@@ -243,6 +250,11 @@ func (x *Searcher) readClock() int64 {
 
 // ReadsClock reports whether any answer so far has depended on the time.
 func (x *Searcher) ReadsClock() bool { return x.recording.everReadClock }
+
+// DependsOnClock reports whether an answer about a request so far has depended on the time.
+func (x *Searcher) DependsOnClock(r *Request) bool {
+	return r.readClock
+}
 
 // ReadsRequest reports whether an answer that is remembered may depend on an
 // attribute of the requests.

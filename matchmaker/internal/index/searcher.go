@@ -2,6 +2,7 @@ package index
 
 import (
 	"context"
+	"slices"
 
 	"github.com/symmatch/symmatch/classad"
 	"github.com/symmatch/symmatch/internal/lang/pairing"
@@ -22,6 +23,8 @@ type Options struct {
 	PreRank, PostRank *classad.Expr
 	// Unclaimed shows each resource as if it had no claims and were free.
 	Unclaimed bool
+	// Mirrored has requests in the rows, and resources ask about them.
+	Mirrored bool
 	// Watched are the attributes for which a [Request] says whether they were read.
 	Watched []classad.Name
 }
@@ -38,15 +41,16 @@ type Searcher struct {
 	// live rows can match, and those that are also free can be offered.
 	live, free bitmap
 
-	context *pairing.Context
-	log     changeLog
-	columns attributes
-	plan    plan
-	names   nameOrder
-	memos   memos
-	fronts  frontWork
-	batch   batch
-	scratch scratch
+	context           *pairing.Context
+	log               changeLog
+	columns           attributes
+	reads, askerReads Reads
+	plan              plan
+	names             nameOrder
+	memos             memos
+	fronts            frontWork
+	batch             batch
+	scratch           scratch
 	// deeper is above zero while classes tend to want more than their very best.
 	deeper [modes]int
 	costs
@@ -62,6 +66,9 @@ type Searcher struct {
 // NewSearcher returns a searcher with no resources.
 func NewSearcher(options Options) *Searcher {
 	x := &Searcher{options: options, followed: &Table{}, context: pairing.New()}
+	if options.Mirrored {
+		x.context = pairing.NewMirrored()
+	}
 	x.context.Evaluator.Read = x.read
 	x.context.Evaluator.Now = x.readClock
 	x.context.Evaluated = x.account
@@ -128,6 +135,7 @@ func (x *Searcher) remove(row Row) {
 	x.columns.setRow(row, nil)
 	x.resources[row], x.ads[row] = resource{}, nil
 	x.count--
+	x.withheld = slices.DeleteFunc(x.withheld, func(other Row) bool { return other == row })
 }
 
 // withhold makes a row match nothing.
@@ -142,7 +150,7 @@ func (x *Searcher) Update(row Row, ledger *capacity.Ledger) {
 	r, before, after := &x.resources[row], x.ads[row], ledger.Ad()
 	names, onlyClaims := ledger.Moved(r.ledger)
 	if !onlyClaims {
-		names = differences(before, after)
+		names = Differences(before, after)
 	}
 	var changed topics
 	if !ledger.DividedLike(r.ledger) {
@@ -162,7 +170,8 @@ func (x *Searcher) Update(row Row, ledger *capacity.Ledger) {
 	}
 }
 
-func differences(before, after *classad.Ad) []classad.Name {
+// Differences returns the attributes that two ads define differently.
+func Differences(before, after *classad.Ad) []classad.Name {
 	var names []classad.Name
 	kept := 0
 	for name, def := range after.All() {

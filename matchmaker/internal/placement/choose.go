@@ -48,6 +48,7 @@ func (p *Planner) search(x *index.Searcher, q *Query) (*state.Claim, Reason) {
 			refusal = reason
 		}
 		if p.forbidsAny(q.Request, claim.Cost) {
+			q.barredEverywhere = true
 			break
 		}
 	}
@@ -111,7 +112,7 @@ func (p *Planner) forbids(r *state.Request, c *state.Claim) Reason {
 
 // barOn returns the ceiling, quota or limit that a cost would pass, if there is one.
 func (p *Planner) barOn(c share.Cost) Reason {
-	bar := p.books.Bar(c)
+	bar := p.bar(c)
 	switch {
 	case bar == nil:
 		return Reason{}
@@ -131,5 +132,5 @@ func (p *Planner) forbidsAny(r *state.Request, c share.Cost) bool {
 		c.Charges = nil
 	}
 	c.Weight = 1
-	return p.books.Bar(c) != nil
+	return p.bar(c) != nil
 }

@@ -1,15 +1,30 @@
 package placement
 
-import "github.com/symmatch/symmatch/matchmaker/internal/state"
+import (
+	"slices"
+	"time"
+
+	"github.com/symmatch/symmatch/matchmaker/internal/share"
+	"github.com/symmatch/symmatch/matchmaker/internal/state"
+)
 
 // A memo holds answers that are good for one version of the state at one tick.
 type memo struct {
 	version uint64
 	clock   int64
 	// failures spares a request the search that one like it has made in vain.
-	failures map[Likeness]Reason
+	failures map[Likeness]failure
 	// gangs holds the search that gives a gang's members their reasons.
 	gangs map[*state.GangAd]Resolution
+	// worstEvictable is [Planner.worstEvictablePriority] at one instant.
+	worstEvictable float64
+	evictableAt    time.Time
+}
+
+type failure struct {
+	reason           Reason
+	bars             []share.BarKey
+	barredEverywhere bool
 }
 
 // maxFailures bounds the memory of a pool that is asked much and never changes.
@@ -31,16 +46,18 @@ func (p *Planner) unlessFailed(q *Query, like func() Likeness, search func() Rea
 	}
 	m := p.currentMemo()
 	if len(m.failures) > 0 {
-		if reason, failed := m.failures[like()]; failed {
-			return reason
+		if f, failed := m.failures[like()]; failed {
+			p.noteBars(f.bars...)
+			q.barredEverywhere = f.barredEverywhere
+			return f.reason
 		}
 	}
 	reason := search()
 	if reason.Kind != 0 && q.Costly() == "" {
 		if m.failures == nil {
-			m.failures = map[Likeness]Reason{}
+			m.failures = map[Likeness]failure{}
 		}
-		m.failures[like()] = reason
+		m.failures[like()] = failure{reason, slices.Clone(p.bars), q.barredEverywhere}
 	}
 	return reason
 }

@@ -27,6 +27,8 @@ type Planner struct {
 	remaining, unclaimed *index.Searcher
 	books                share.Tentative
 	memo                 memo
+	// bars are those that have refused a claim since they were last taken.
+	bars []share.BarKey
 	// ctx is that of the question in hand. The scheduler's planner has none.
 	ctx context.Context
 }
@@ -92,14 +94,6 @@ func (p *Planner) Work() (work int) {
 		work += x.Work
 	}
 	return work
-}
-
-// ReadsClock reports whether any answer so far has depended on the time.
-func (p *Planner) ReadsClock() (reads bool) {
-	for x := range p.searchers {
-		reads = reads || x.ReadsClock()
-	}
-	return reads
 }
 
 // TakeBlames returns the resources that were found too costly since it was last called.

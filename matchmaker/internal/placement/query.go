@@ -14,6 +14,8 @@ type Query struct {
 	remaining, unclaimed index.Request
 	// ReadsStanding says that something has read the submitter's standing, which the ad now holds.
 	ReadsStanding bool
+	// barredEverywhere says that the accounts forbid it any claim at all.
+	barredEverywhere bool
 }
 
 // NewQuery returns the query for a request, which need not be in the pool.

@@ -6,6 +6,7 @@ import (
 	"github.com/symmatch/symmatch/classad"
 	"github.com/symmatch/symmatch/matchmaker/internal/gang"
 	"github.com/symmatch/symmatch/matchmaker/internal/index"
+	"github.com/symmatch/symmatch/matchmaker/internal/share"
 	"github.com/symmatch/symmatch/matchmaker/internal/state"
 )
 
@@ -66,6 +67,9 @@ type Resolution struct {
 	Unsound map[string]bool
 	// Timed says that the answer may be another at another time.
 	Timed bool
+	// Bars and ReadsStanding are as in a [Dependence].
+	Bars          []share.BarKey
+	ReadsStanding bool
 }
 
 // Resolve finds a resource for each member of a gang, as a dry run: expressions see the time itself.
@@ -135,6 +139,7 @@ func (p *Planner) solve(x *index.Searcher, t *gang.Tree, options gang.Options, h
 	r := Resolution{
 		Outcome: Impossible, Failure: result.Failure, Skipped: result.Skipped, Steps: result.Steps, Skips: result.Skips, Unsound: result.Unsound,
 		Timed: result.Timed || x.ReadsClock() && (!result.Satisfied || result.Skips > 0),
+		Bars:  p.TakeBars(), ReadsStanding: (!result.Satisfied || result.Skips > 0) && p.readsStanding(t.Ads),
 	}
 	if result.Satisfied {
 		r.Outcome = Satisfied

@@ -30,7 +30,7 @@ func (p *Planner) PlanRoom(q *Query) (room Room) {
 		return Likeness{Submitter: q.Submitter, Unclaimed: p.Unclaimed().ClassOf(&q.unclaimed), Starving: starving}
 	}
 	plan := func() Reason {
-		if p.State.Policy.Preemption.Enabled() && (held == nil || held.Hold.Weight == 0) {
+		if p.MayPreempt(q.Submitter) && (held == nil || held.Hold.Weight == 0) {
 			room = p.planPreemption(q)
 		}
 		if room.Hold.Request == "" && held == nil && starving {

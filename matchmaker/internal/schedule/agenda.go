@@ -25,10 +25,8 @@ const (
 type agenda struct {
 	items map[string]*agendaItem // of every intent
 	due   *btree.BTreeG[*agendaItem]
-	// incomplete holds those that lack something. They become due together, in a round,
-	// whenever the scheduler's count of openings is no longer roundAt.
-	incomplete map[*agendaItem]bool
-	roundAt    uint64
+	// woken holds those that lack something and may now be able to have it. They become due together, in a round.
+	woken map[*agendaItem]bool
 	// inRound says that the requests have had no step since the latest round began.
 	inRound bool
 	// requestsFirst gives the requests a step before the next intent, as one has just taken many.
@@ -39,6 +37,7 @@ type agenda struct {
 
 // An agendaItem is what the scheduler keeps about one intent.
 type agendaItem struct {
+	waiter
 	name  string
 	place uint64
 	// urgency is 0 unless it is due.
@@ -57,7 +56,7 @@ func newAgenda() agenda {
 	}
 	return agenda{
 		items: map[string]*agendaItem{}, due: btree.NewBTreeGOptions(before, btree.Options{NoLocks: true}),
-		incomplete: map[*agendaItem]bool{}, timed: map[*agendaItem]bool{},
+		woken: map[*agendaItem]bool{}, timed: map[*agendaItem]bool{},
 	}
 }
 
@@ -71,15 +70,20 @@ func (a *agenda) add(item *agendaItem, u urgency) {
 
 func (a *agenda) remove(item *agendaItem) {
 	a.due.Delete(item)
+	delete(a.woken, item)
 	item.urgency, item.changed = 0, ""
 }
 
-// roundDue reports whether an intent that lacks something may now be able to have it.
-func (s *Scheduler) roundDue() bool {
-	return len(s.agenda.incomplete) > 0 && s.agenda.roundAt != s.openings
+// wakeIntent has an intent that lacks something searched again, as soon as it may be.
+func (s *Scheduler) wakeIntent(item *agendaItem) {
+	if s.now.Before(item.notBefore) {
+		s.timers.add(timer{at: item.notBefore, kind: intentTimer, owner: item.name})
+	} else if s.State.Intent(item.name).Incomplete() {
+		s.agenda.woken[item] = true
+	}
 }
 
-func (s *Scheduler) intentsDue() bool { return s.agenda.due.Len() > 0 || s.roundDue() }
+func (s *Scheduler) intentsDue() bool { return s.agenda.due.Len()+len(s.agenda.woken) > 0 }
 
 var urgencyInRound = [...]urgency{state.Degraded: toHeal, state.Pending: toBind, state.Satisfied: toImprove}
 
@@ -92,13 +96,12 @@ func (s *Scheduler) tendIntents(steps int) bool {
 		a.requestsFirst = false
 		return true
 	}
-	if s.roundDue() && !a.inRound {
-		a.roundAt, a.inRound = s.openings, true
-		for item := range a.incomplete {
-			if !s.now.Before(item.notBefore) {
-				a.add(item, urgencyInRound[s.State.Intent(item.name).State])
-			}
+	if len(a.woken) > 0 && !a.inRound {
+		a.inRound = true
+		for item := range a.woken {
+			a.add(item, urgencyInRound[s.State.Intent(item.name).State])
 		}
+		clear(a.woken)
 	}
 	for spent := 0; a.due.Len() > 0; {
 		if spent >= steps {

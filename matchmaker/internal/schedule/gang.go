@@ -10,57 +10,93 @@ import (
 // A gangSearch is the latest search for a gang. Its members wait in the queue like
 // any other request, and the turn of one is the turn of all.
 type gangSearch struct {
-	gang *state.GangAd
-	// openings is the scheduler's count at the time. No need to search again until that changes.
-	openings uint64
-	// notBefore is when a long search may be repeated.
+	waiter
+	ad *state.GangAd
+	// due says that something has changed which may help, and notBefore when a long search may be repeated.
+	due       bool
 	notBefore time.Time
+	// classes holds the members that are blocked, by line.
+	classes map[string]*blockedClass
 }
 
 // tryGang grants a member's whole gang, or blocks the member. If the search is
 // paused, the member stays first in the queue.
-func (s *Scheduler) tryGang(g *state.GangAd, r *state.Request) {
+func (s *Scheduler) tryGang(ad *state.GangAd, r *state.Request) {
 	s.lift(r.Holds)
-	last := s.gangs[g.Name]
-	if last.gang != g || last.openings != s.openings && !s.now.Before(last.notBefore) {
+	g := s.gangs[ad.Name]
+	if g == nil || g.ad != ad {
+		s.forgetGang(ad.Name)
+		g = &gangSearch{ad: ad, due: true, classes: map[string]*blockedClass{}}
+		g.waiter.gang, s.gangs[ad.Name] = g, g
+	}
+	if g.due && !s.now.Before(g.notBefore) {
 		s.searchGang(g)
 	}
 	if s.long.paused == nil && s.State.RequestAt(r.Row).Claim == 0 {
-		s.queue.block(r, placement.Likeness{})
+		c := s.queue.blockInGang(r, ad)
+		g.classes[c.key.line] = c
 	}
 }
 
-func (s *Scheduler) searchGang(g *state.GangAd) {
-	if _, fault := s.State.Assemble(g); fault != "" {
+func (s *Scheduler) searchGang(g *gangSearch) {
+	ad := g.ad
+	tree, fault := s.State.Assemble(ad)
+	if fault != "" {
+		g.due = false
 		return
 	}
-	for _, m := range s.State.MembersOf(g) {
+	for _, m := range s.State.MembersOf(ad) {
 		s.lift(m.Holds)
 	}
-	openings := s.openings
-	search(s, func(p *placement.Planner) placement.Resolution { return p.ResolveGangAd(g, true) }, func(found placement.Resolution, outdated bool) {
-		steps := found.Steps
-		if outdated && s.State.GangAd(g.Name) != g {
+	search(s, func(p *placement.Planner) placement.Resolution { return p.ResolveGangAd(ad, true) }, func(found placement.Resolution, outdated bool) {
+		if s.gangs[ad.Name] != g {
 			return
 		}
+		steps := found.Steps
 		if outdated && found.Outcome == placement.Satisfied {
-			found = s.planner.ConfirmGangAd(g, found.Bindings)
+			found = s.planner.ConfirmGangAd(ad, found.Bindings)
 			if found.Outcome != placement.Satisfied {
 				return
 			}
 		}
 		for _, b := range found.Bindings {
 			if b.IsNew() {
-				s.grant(s.now, s.State.Request(b.Member), &b.Claim)
+				s.grant(s.now, s.State.Request(b.Member), new(b.Claim))
 			}
 		}
-		if !outdated {
-			openings = s.openings
+		g.due, g.notBefore = false, s.retryTime(steps)
+		if found.Outcome == placement.Satisfied && len(found.Bindings) == len(tree.Members) {
+			s.waits.clear(&g.waiter)
+			return
 		}
-		s.gangs[g.Name] = gangSearch{g, openings, s.retryTime(steps)}
-		if openings != s.openings {
-			// What has happened meanwhile may help, so the gang must get another turn.
-			s.timers.add(timer{at: s.now.Add(time.Nanosecond), kind: retryTimer})
+		s.waits.set(&g.waiter, placement.GangDependence(tree, found))
+		if outdated {
+			s.wakeGang(g) // what has happened meanwhile may help
 		}
 	})
+}
+
+// wakeGang has a gang searched again, as soon as it may be.
+func (s *Scheduler) wakeGang(g *gangSearch) {
+	g.due = true
+	if s.now.Before(g.notBefore) {
+		s.timers.add(timer{at: g.notBefore, kind: gangTimer, owner: g.ad.Name})
+		return
+	}
+	for _, c := range g.classes {
+		s.queue.startTrial(c)
+	}
+}
+
+// forgetGang drops the search for a gang whose ad or members have changed, and gives the members another turn.
+func (s *Scheduler) forgetGang(name string) {
+	g := s.gangs[name]
+	if g == nil {
+		return
+	}
+	delete(s.gangs, name)
+	s.waits.clear(&g.waiter)
+	for _, c := range g.classes {
+		s.queue.startTrial(c)
+	}
 }

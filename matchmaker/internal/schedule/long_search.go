@@ -106,12 +106,10 @@ func (l *longSearches) abandon() {
 	}
 }
 
-// retryTime returns when a search of so many steps may be repeated, and sets a timer for then.
+// retryTime returns when a search of so many steps may be repeated.
 func (s *Scheduler) retryTime(steps int) time.Time {
 	if steps < longSearch {
 		return time.Time{}
 	}
-	at := s.now.Add(retryFactor * time.Duration(steps) * time.Microsecond)
-	s.timers.add(timer{at: at, kind: retryTimer})
-	return at
+	return s.now.Add(retryFactor * time.Duration(steps) * time.Microsecond)
 }

@@ -1,27 +1,67 @@
 package schedule
 
 import (
+	"cmp"
 	"slices"
 
+	"github.com/symmatch/symmatch/matchmaker/internal/capacity"
 	"github.com/symmatch/symmatch/matchmaker/internal/gang"
+	"github.com/symmatch/symmatch/matchmaker/internal/index"
+	"github.com/symmatch/symmatch/matchmaker/internal/share"
 	"github.com/symmatch/symmatch/matchmaker/internal/state"
 )
 
-// An observer keeps the scheduler's queue, timers and agenda in step with the state.
+// An observer keeps the scheduler's queue, timers and agenda in step with the state, and gathers its news.
 type observer struct{ *Scheduler }
 
 func (o observer) ResourceChanged(before, after *state.Resource) {
-	if after == nil {
-		o.planner.Refresh(before.Row)
-		o.noteOpening()
+	r := cmp.Or(after, before)
+	o.planner.Refresh(r.Row)
+	if before != nil && before.Foreign != nil {
+		o.limitsFreed(before.Foreign)
+	}
+	if before != nil && after != nil && len(after.Claims) > len(before.Claims) {
+		o.resourceClaimed(after)
 		return
 	}
-	o.planner.Refresh(after.Row)
-	// A new claim or a new hold only takes away. But see ClaimChanged.
-	takesAway := before != nil && (len(after.Claims) > len(before.Claims) || before.Hold.Request == "" && after.Hold.Request != "")
-	if !takesAway {
-		o.noteOpening()
+	adChanged := before == nil || after == nil || before.Ad != after.Ad
+	if adChanged && before != nil && after != nil && o.unnoticed(before, after) {
+		return
 	}
+	o.rounds.wanted = true
+	if adChanged {
+		// Quotas may be parts of the pool's weight.
+		for bar := range o.waits.onBar {
+			if bar.Group != nil {
+				o.news.bars[bar] = true
+			}
+		}
+	}
+	if after != nil && after.Hold.Request != "" && before != nil && before.Hold.Request == after.Hold.Request {
+		o.retry(o.State.Request(after.Hold.Request))
+	}
+	if !o.waits.empty() {
+		o.news.resources.add(r.Row)
+	}
+}
+
+func (o observer) resourceClaimed(r *state.Resource) {
+	switch {
+	case len(o.openings) > 0 && o.openings[openingKey{row: r.Row}] != nil:
+		o.news.resources.add(r.Row)
+	case r.Free() && !o.waits.empty():
+		o.news.carved.add(r.Row)
+	}
+	o.rounds.wanted = o.rounds.wanted || len(o.waits.onRoom) > 0 && r.Ledger.Kind() != capacity.Plain
+}
+
+// unnoticed reports whether a resource's new ad differs only in what nothing that waits depends on.
+func (o observer) unnoticed(before, after *state.Resource) bool {
+	if o.waits.empty() && len(o.waits.onRoom)+len(o.waits.onBar) == 0 {
+		return true
+	}
+	changed := index.Differences(before.Ledger.Ad(), after.Ledger.Ad())
+	return o.planner.Unnoticed(before, after, changed) && !o.waits.watchlist.Notices(after.Ad, changed)
 }
 
 func (o observer) ClaimChanged(before, after *state.Claim) {
@@ -29,31 +69,42 @@ func (o observer) ClaimChanged(before, after *state.Claim) {
 		o.timers.remove(timer{at: before.AcceptBy, kind: acceptTimer, claim: before.ID})
 		o.timers.remove(timer{at: before.EndsAt, kind: graceTimer, claim: before.ID})
 	}
-	if after != nil {
-		o.timers.add(timer{at: after.AcceptBy, kind: acceptTimer, claim: after.ID})
-		o.timers.add(timer{at: after.EndsAt, kind: graceTimer, claim: after.ID})
+	if after == nil {
+		o.limitsFreed(before)
+		return
 	}
-	// What is left may match a request that the whole did not, as with Memory =?= 4096.
-	if before == nil && (!after.Whole || o.standingIsRead) {
-		o.noteOpening()
+	o.timers.add(timer{at: after.AcceptBy, kind: acceptTimer, claim: after.ID})
+	o.timers.add(timer{at: after.EndsAt, kind: graceTimer, claim: after.ID})
+}
+
+func (o observer) limitsFreed(c *state.Claim) {
+	for _, charge := range c.Charges {
+		o.barFreed(share.BarKey{Limit: charge.Limit})
+	}
+}
+
+func (o observer) barFreed(bar share.BarKey) {
+	if o.waits.onBar[bar] != nil {
+		o.news.bars[bar] = true
 	}
 }
 
 func (o observer) AccountChanged(name string, weight float64) {
 	o.queue.turns.Update(name)
-	if weight <= 0 {
-		o.noteOpening()
+	o.news.standing = len(o.waits.onStanding) > 0
+	if weight > 0 {
+		return
+	}
+	o.rounds.wanted = true
+	o.barFreed(share.BarKey{Account: name})
+	for g := o.State.Books.Account(name).Group; g != nil; g = g.Parent {
+		o.barFreed(share.BarKey{Group: g})
 	}
 }
 
 func (o observer) RequestChanged(before, after *state.Request) {
 	if before != nil && after != nil && before.Entry == after.Entry && before.Claim == after.Claim {
-		// Its hold or its back-offs have changed.
-		if !slices.Equal(before.BackOffs, after.BackOffs) {
-			o.setBackOffTimers(before, o.timers.remove)
-			o.setBackOffTimers(after, o.timers.add)
-			o.noteOpening()
-		}
+		o.holdOrBackOffsChanged(before, after)
 		return
 	}
 	entryChanged := before == nil || after == nil || before.Entry != after.Entry
@@ -61,7 +112,6 @@ func (o observer) RequestChanged(before, after *state.Request) {
 		o.queue.remove(before)
 		if entryChanged {
 			o.trackEntry(before, o.timers.remove)
-			delete(o.gangs, before.Name)
 		}
 	}
 	if after != nil {
@@ -69,6 +119,29 @@ func (o observer) RequestChanged(before, after *state.Request) {
 			o.trackEntry(after, o.timers.add)
 		}
 		o.queue.put(after)
+		if !entryChanged && after.Claim == 0 {
+			o.retry(after) // for the sake of its gang
+		}
+	}
+}
+
+func (o observer) holdOrBackOffsChanged(before, after *state.Request) {
+	if !slices.Equal(before.BackOffs, after.BackOffs) {
+		o.setBackOffTimers(before, o.timers.remove)
+		o.setBackOffTimers(after, o.timers.add)
+	}
+	o.retry(after)
+}
+
+// retry has a request tried again, and its gang searched again.
+func (s *Scheduler) retry(r *state.Request) {
+	s.queue.retry(r)
+	for _, name := range s.State.GangsNaming(r.Name) {
+		if g := s.gangs[name]; g != nil && g.ad != s.State.GangAd(name) {
+			s.forgetGang(name)
+		} else if g != nil {
+			s.wakeGang(g)
+		}
 	}
 }
 
@@ -78,15 +151,21 @@ func (o observer) trackEntry(r *state.Request, set func(timer)) {
 	if after := o.State.Policy.Drain.After; after > 0 {
 		set(timer{at: r.Since.Add(after), kind: drainTimer, owner: r.Name})
 	}
+	o.forgetGangsNaming(r.Name)
 	if r.IsGangAd {
+		o.forgetGang(r.Name)
 		for _, name := range gang.Named(r.Ad) {
+			o.forgetGangsNaming(name)
 			if member := o.State.Request(name); member != nil {
 				o.queue.put(member)
 			}
 		}
 	}
-	if r.IsGangAd || len(o.State.GangsNaming(r.Name)) > 0 {
-		o.noteOpening()
+}
+
+func (o observer) forgetGangsNaming(member string) {
+	for _, name := range o.State.GangsNaming(member) {
+		o.forgetGang(name)
 	}
 }
 
@@ -101,7 +180,7 @@ func (o observer) IntentChanged(name string, event state.IntentEvent) {
 	item := a.items[name]
 	if item == nil {
 		item = &agendaItem{name: name, place: in.Place}
-		a.items[name] = item
+		item.waiter.intent, a.items[name] = item, item
 	}
 	switch event.Kind {
 	case state.ClaimLost:
@@ -117,23 +196,21 @@ func (o observer) IntentChanged(name string, event state.IntentEvent) {
 		o.timers.remove(t)
 	}
 	item.shunTimers = nil
-	delete(a.incomplete, item)
 	if event.Kind == state.IntentDeleted {
 		a.remove(item)
+		o.waits.clear(&item.waiter)
 		delete(a.timed, item)
 		delete(a.items, name)
 		return
 	}
 	for _, shun := range in.Shuns {
-		t := timer{at: shun.Until, kind: retryTimer, owner: name, resource: shun.Resource}
+		t := timer{at: shun.Until, kind: intentTimer, owner: name, resource: shun.Resource}
 		item.shunTimers = append(item.shunTimers, t)
 		o.timers.add(t)
 	}
-	if in.Incomplete() {
-		a.incomplete[item] = true
-	}
 	switch {
 	case event.Kind == state.ShunEnded:
+		o.wakeIntent(item)
 	case slices.ContainsFunc(in.Seats, func(s state.Seat) bool { return s.Lost != 0 }):
 		a.add(item, toRepair)
 	case in.State != state.Pending:

@@ -96,6 +96,7 @@ func (s *Scheduler) repair(item *agendaItem) (steps int) {
 			s.carryOut(c, plan.found, repair)
 		}
 		s.agenda.remove(item)
+		s.waitForChange(item, plan.found, outdated)
 		if item.changes != changes {
 			// One of its resources changed while the search was paused.
 			item.changed = changed
@@ -103,6 +104,19 @@ func (s *Scheduler) repair(item *agendaItem) (steps int) {
 		}
 	})
 	return steps
+}
+
+// waitForChange has an intent that still lacks something woken by whatever could help it.
+func (s *Scheduler) waitForChange(item *agendaItem, found placement.Resolution, outdated bool) {
+	in := s.State.Intent(item.name)
+	if !in.Incomplete() {
+		s.waits.clear(&item.waiter)
+		return
+	}
+	s.waits.set(&item.waiter, placement.GangDependence(in.Gang, found))
+	if outdated {
+		s.wakeIntent(item) // what has happened during the search may help
+	}
 }
 
 // plan searches for what the intent should have.

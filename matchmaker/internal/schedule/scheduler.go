@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/symmatch/symmatch/matchmaker/internal/placement"
+	"github.com/symmatch/symmatch/matchmaker/internal/share"
 	"github.com/symmatch/symmatch/matchmaker/internal/state"
 )
 
@@ -26,24 +27,28 @@ type Scheduler struct {
 	queue   *queue
 	timers  timers
 	agenda  agenda
-	gangs   map[string]gangSearch // by the name of the gang's ad
+	gangs   map[string]*gangSearch // by the name of the gang's ad
 	long    longSearches
+
+	// These take the scheduler from a change to what it may have helped.
+	waits    *waits
+	news     news
+	openings map[openingKey]*opening
+	rounds   roomRounds
 
 	// now is that of the call in progress, and tick the matching clock at the latest.
 	now  time.Time
 	tick int64
-	// openings counts the changes that may have let a request have more than before.
-	openings uint64
-	// standingIsRead says that a request that was tried has read its submitter's standing.
-	standingIsRead bool
 }
 
 // New returns the scheduler of a pool, which from now on observes it.
 func New(w *state.Writer, changes Changes) *Scheduler {
 	s := &Scheduler{
 		Proposer: Proposer{&w.State, changes}, writer: w, planner: placement.NewPlanner(&w.State),
-		queue: newQueue(&w.State), timers: newTimers(), agenda: newAgenda(), gangs: map[string]gangSearch{}, openings: 1,
+		timers: newTimers(), agenda: newAgenda(), gangs: map[string]*gangSearch{},
+		waits: newWaits(), news: news{bars: map[share.BarKey]bool{}}, openings: map[openingKey]*opening{},
 	}
+	s.queue = newQueue(&w.State, s.waits)
 	w.Observe(observer{s})
 	return s
 }
@@ -52,6 +57,8 @@ func New(w *state.Writer, changes Changes) *Scheduler {
 const (
 	stepWork    = 200_000
 	requestWork = 200
+	// wakeWork is more, since no request is tried until every change has been looked into.
+	wakeWork = 10 * stepWork
 	// stepSearch is the same for intents, in the steps of a search.
 	stepSearch = 2_000
 )
@@ -60,35 +67,43 @@ const (
 func (s *Scheduler) Step(now time.Time) (more bool) {
 	s.begin(now)
 	s.long.bounded = true
-	if !s.resumeLongSearch() || !s.tendIntents(stepSearch) {
+	if !s.resumeLongSearch() || !s.wakeAffected(wakeWork) || !s.tendIntents(stepSearch) {
 		return true
 	}
-	// What has come free should go to the first in the queue, so the cycle starts
-	// again. But one that takes many steps must end, or the last would never be tried.
-	if s.queue.mayBeServed && (!s.queue.hasReady() || len(s.queue.blocked) < stepWork/requestWork/2) {
-		s.queue.unblock(false)
-	}
-	for tried, start := 0, s.planner.Work(); s.queue.hasReady() && s.planner.Work()-start+tried*requestWork < stepWork; tried++ {
+	work := func() int { return s.planner.Work() + s.waits.watchlist.Work() }
+	for tried, start := 0, work(); work()-start+tried*requestWork < stepWork; tried++ {
+		if !s.wakeAffected(wakeWork) || !s.queue.hasReady() {
+			break
+		}
 		s.tryNext()
 		if s.long.paused != nil {
 			return true
 		}
 	}
-	return s.queue.hasReady() || s.queue.mayBeServed || s.intentsDue()
+	return s.queue.hasReady() || s.hasNews() || s.intentsDue()
 }
 
 // Negotiate runs a whole cycle. In input order, that tries each waiting request
 // once. In fair order, it goes on until no waiting request can be granted anything.
 func (s *Scheduler) Negotiate(now time.Time) {
 	s.begin(now)
-	s.long.bounded = false
+	s.long.bounded, s.rounds.notBefore = false, time.Time{}
 	s.long.abandon()
 	inputOrder := s.State.Policy.InputOrder
-	for again := true; again; again = s.queue.mayBeServed && !inputOrder || s.intentsDue() {
+	for again := true; again; again = s.hasNews() && !inputOrder || s.intentsDue() {
+		s.wakeAffected(math.MaxInt)
 		s.tendIntents(math.MaxInt)
-		s.queue.unblock(inputOrder)
+		if inputOrder {
+			s.queue.retryWhere(func(*blockedClass, *state.Request) bool { return true })
+		}
 		for s.queue.hasReady() {
 			s.tryNext()
+			if !inputOrder && s.queue.hasReady() {
+				s.wakeAffected(math.MaxInt)
+			}
+		}
+		if inputOrder && len(s.agenda.items) > 0 {
+			s.wakeAffected(math.MaxInt) // to see whether an intent is due
 		}
 	}
 }
@@ -96,12 +111,6 @@ func (s *Scheduler) Negotiate(now time.Time) {
 func (s *Scheduler) begin(now time.Time) {
 	s.Advance(now)
 	s.queue.turns.SetTime(now)
-}
-
-// noteOpening notes that something has happened which may help whatever waits.
-func (s *Scheduler) noteOpening() {
-	s.openings++
-	s.queue.mayBeServed = len(s.queue.blocked) > 0
 }
 
 // setAsideBlamed records the resources that the latest search found too costly.

@@ -17,7 +17,9 @@ const (
 	graceTimer                    // a preempted claim's grace is over
 	backOffTimer                  // a pair may be offered again
 	drainTimer                    // a request has waited long enough to hold a resource
-	retryTimer                    // a shun is over, or a long search may be repeated
+	intentTimer                   // an intent's shun is over, or its long search may be repeated
+	gangTimer                     // a gang's long search may be repeated
+	roundTimer                    // the requests that may preempt or drain may be tried again
 )
 
 // A timer is a time at which the pool has something to do.
@@ -25,7 +27,7 @@ type timer struct {
 	at    time.Time
 	kind  timerKind
 	claim state.ClaimID
-	// owner names a request or an intent.
+	// owner names a request, a gang or an intent.
 	owner, resource string
 }
 
@@ -57,8 +59,8 @@ func (ts timers) remove(t timer) {
 
 // dependsOnTime reports whether something that has failed may fare better at the next tick.
 func (s *Scheduler) dependsOnTime() bool {
-	return len(s.agenda.timed) > 0 ||
-		len(s.queue.blocked) > 0 && (s.planner.ReadsClock() || s.standingIsRead || s.State.Policy.Preemption.Enabled())
+	return len(s.agenda.timed)+len(s.waits.onClock) > 0 || len(s.news.timed.rows) > 0 && !s.waits.empty() ||
+		len(s.waits.onRoom) > 0 && s.State.Policy.Preemption.Enabled()
 }
 
 // Due returns when the pool next has something to do unasked, or the zero time.
@@ -75,9 +77,8 @@ func (s *Scheduler) Advance(now time.Time) {
 	s.now, s.planner.Now = now, now
 	if tick := s.State.Policy.Clock(now); tick != s.tick {
 		s.tick = tick
-		if s.dependsOnTime() {
-			s.noteOpening()
-		}
+		s.news.tick = len(s.waits.onClock)+len(s.news.timed.rows) > 0
+		s.rounds.wanted = s.rounds.wanted || s.State.Policy.Preemption.Enabled()
 		for item := range s.agenda.timed {
 			if !now.Before(item.notBefore) {
 				s.agenda.add(item, toCheck)
@@ -91,8 +92,17 @@ func (s *Scheduler) Advance(now time.Time) {
 			s.Refuse(now, s.State.Claim(t.claim))
 		case graceTimer:
 			s.Changes.End(t.claim, state.CausePreempted, now)
-		case backOffTimer, retryTimer:
-			s.noteOpening()
+		case backOffTimer:
+			s.retry(s.State.Request(t.owner))
+		case intentTimer:
+			if item := s.agenda.items[t.owner]; item != nil {
+				s.wakeIntent(item)
+			}
+		case gangTimer:
+			if g := s.gangs[t.owner]; g != nil {
+				s.wakeGang(g)
+			}
+		case roundTimer: // it only makes the pool due
 		case drainTimer:
 			s.queue.put(s.State.Request(t.owner))
 		}

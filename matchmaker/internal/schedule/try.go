@@ -7,7 +7,8 @@ import (
 
 // tryNext decides about the request whose turn it is.
 func (s *Scheduler) tryNext() {
-	s.try(s.State.RequestAt(s.queue.next().row))
+	s.try(s.queue.next())
+	s.planner.TakeBars()
 	s.setAsideBlamed()
 	if s.State.Policy.Preemption.Enabled() {
 		s.Advance(s.now) // there may be no grace
@@ -27,24 +28,24 @@ func (s *Scheduler) try(r *state.Request) {
 	}
 	q := placement.NewQuery(r)
 	claim, _ := s.planner.Choose(q)
-	s.standingIsRead = s.standingIsRead || q.ReadsStanding
 	if claim != nil {
 		s.grant(s.now, r, claim)
 		return
 	}
 	makesRoom := q.Costly() == "" && (s.planner.MayMakeRoom(r) || r.Holds != "")
 	if makesRoom {
+		before := s.planner.Work()
 		s.makeRoom(q)
-		s.standingIsRead = s.standingIsRead || q.ReadsStanding
+		s.rounds.work += s.planner.Work() - before + requestWork
 	}
 	switch {
 	case q.Costly() != "":
 		s.lift(q.Holds)
 		s.Changes.SetAsideRequest(q.Name, q.Costly())
 	case s.planner.Singular(q.Request):
-		s.queue.block(r, placement.Likeness{})
+		s.queue.blockAlone(r, s.planner.DependenceOf(q, makesRoom))
 	default:
-		s.queue.block(r, s.planner.LikenessOf(q, makesRoom))
+		s.queue.blockAlike(r, s.planner.LikenessOf(q, makesRoom), s.planner.DependenceOf(q, makesRoom))
 	}
 }
 

@@ -1,5 +1,10 @@
 package share
 
+import (
+	"cmp"
+	"strings"
+)
+
 // A Cost is what a claim counts against an account and the concurrency limits.
 type Cost struct {
 	Submitter string
@@ -40,11 +45,39 @@ func add[K comparable](sums map[K]float64, key K, amount float64) {
 	}
 }
 
-// A Bar is what forbids a cost: a concurrency limit, a group's quota or, if it
-// names neither, the account's ceiling.
+// A BarKey names what can forbid a cost: a concurrency limit, a group's quota, or an account's ceiling. One field is set.
+type BarKey struct {
+	Limit   string
+	Group   *Group
+	Account string
+}
+
+// Compare orders keys, in no way that means anything.
+func (k BarKey) Compare(other BarKey) int {
+	number := func(g *Group) int {
+		if g == nil {
+			return -1
+		}
+		return g.number
+	}
+	return cmp.Or(strings.Compare(k.Limit, other.Limit), number(k.Group)-number(other.Group), strings.Compare(k.Account, other.Account))
+}
+
+// HasRoom is false only if a bar forbids every cost that it applies to.
+func (b *Books) HasRoom(k BarKey) bool {
+	switch {
+	case k.Limit != "":
+		return b.LimitUsed(k.Limit) < b.LimitMax(k.Limit)
+	case k.Group != nil:
+		return Sum(b.totals[k.Group.number].load, 1) <= b.Quota(k.Group)
+	}
+	a := b.Account(k.Account)
+	return a.Terms().Ceiling == 0 || Sum(a.Usage+a.Promised, 1) <= a.Terms().Ceiling
+}
+
+// A Bar is what forbids a cost.
 type Bar struct {
-	Limit              string
-	Group              *Group
+	BarKey
 	Used, Most, Needed float64
 }
 
@@ -54,18 +87,18 @@ func (t *Tentative) Bar(c Cost) *Bar {
 	for _, charge := range c.Charges {
 		used, most := Sum(b.LimitUsed(charge.Limit), t.limits[charge.Limit]), b.LimitMax(charge.Limit)
 		if Sum(used, charge.Amount) > most {
-			return &Bar{Limit: charge.Limit, Used: used, Most: most, Needed: charge.Amount}
+			return &Bar{BarKey: BarKey{Limit: charge.Limit}, Used: used, Most: most, Needed: charge.Amount}
 		}
 	}
 	a := b.Account(c.Submitter)
 	if ceiling := a.Terms().Ceiling; ceiling > 0 {
 		if used := Sum(a.Usage+a.Promised, t.accounts[a.Name]); Sum(used, c.Weight) > ceiling {
-			return &Bar{Used: used, Most: ceiling, Needed: c.Weight}
+			return &Bar{BarKey: BarKey{Account: a.Name}, Used: used, Most: ceiling, Needed: c.Weight}
 		}
 	}
 	for g := a.Group; g.Parent != nil; g = g.Parent {
 		if used := Sum(b.totals[g.number].load, t.groups[g]); !g.AcceptSurplus && Sum(used, c.Weight) > b.Quota(g) {
-			return &Bar{Group: g, Used: used, Most: b.Quota(g), Needed: c.Weight}
+			return &Bar{BarKey: BarKey{Group: g}, Used: used, Most: b.Quota(g), Needed: c.Weight}
 		}
 	}
 	return nil

@@ -39,6 +39,14 @@ func (s *State) NewestClaim() ClaimID {
 	return id
 }
 
+// NoClaimBefore returns a time before which no claim was granted, if the clock has never been set back.
+func (s *State) NoClaimBefore() time.Time {
+	if _, oldest, ok := s.claims.Min(); ok && s.foreignClaims == 0 {
+		return oldest.Granted
+	}
+	return time.Time{}
+}
+
 // Claims yields the claims after an id, in order.
 func (s *State) Claims(after ClaimID) iter.Seq[*Claim] {
 	return func(yield func(*Claim) bool) {

@@ -59,6 +59,7 @@ func (w *Writer) addForeignClaim(r *Resource, now time.Time) {
 			Resource: r.Name, Share: capacity.Share{Whole: true}, Rank: rank, Granted: time.Unix(since, 0),
 			Cost: share.Cost{Submitter: user, Weight: max(w.Policy.Size(r.Ad), 1), Charges: ChargesIn(Own(r.Ad, AttrConcurrencyLimits))},
 		}
+		w.foreignClaims++
 		w.charge(r.Foreign.Cost, 1, now)
 	}
 }
@@ -66,6 +67,7 @@ func (w *Writer) addForeignClaim(r *Resource, now time.Time) {
 func (w *Writer) dropForeignClaim(r *Resource, now time.Time) {
 	if r.Foreign != nil {
 		w.charge(r.Foreign.Cost, -1, now)
+		w.foreignClaims--
 		r.Foreign = nil
 	}
 }

@@ -2,6 +2,7 @@ package state
 
 import (
 	"iter"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -136,6 +137,9 @@ func (s *State) IntentCount(state IntentState) int {
 	return s.intentCounts[state]
 }
 
+// IntentsOn yields, in no order, the names of the intents that have a seat on a resource or shun it.
+func (w *Writer) IntentsOn(resource string) iter.Seq[string] { return maps.Keys(w.intentsOn[resource]) }
+
 // ApplyIntent adds an intent, or replaces what was applied. Its claims stay.
 func (w *Writer) ApplyIntent(spec IntentSpec, place uint64, at time.Time) {
 	in := Intent{Place: place, IntentStatus: IntentStatus{State: Pending, Since: at}}
@@ -231,12 +235,8 @@ func (w *Writer) vacateSeat(c *Claim, cause Cause, at time.Time) {
 
 // tellIntentsOn brings the intents up to a resource that has a new ad.
 func (w *Writer) tellIntentsOn(resource string) {
-	var names []string
-	for name := range w.intentsOn[resource] {
-		names = append(names, name)
-	}
 	refused := func(s Shun) bool { return s.Refused && s.Resource == resource }
-	for _, name := range names {
+	for _, name := range slices.Collect(w.IntentsOn(resource)) {
 		in := *w.Intent(name)
 		if slices.ContainsFunc(in.Shuns, refused) {
 			in.Shuns = slices.DeleteFunc(slices.Clone(in.Shuns), refused)

@@ -22,6 +22,8 @@ type State struct {
 	LastPlace uint64
 	// Draining counts the resources that are held without preemption.
 	Draining int
+	// foreignClaims counts the resources that have one.
+	foreignClaims int
 
 	// Table shows searchers the resources that are not set aside, each in its Row.
 	Table *index.Table

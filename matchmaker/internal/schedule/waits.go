@@ -1,0 +1,111 @@
+package schedule
+
+import (
+	"slices"
+
+	"github.com/symmatch/symmatch/matchmaker/internal/index"
+	"github.com/symmatch/symmatch/matchmaker/internal/placement"
+	"github.com/symmatch/symmatch/matchmaker/internal/share"
+)
+
+// A waiter is something whose search has failed, and that is not tried again until
+// what it depended on changes. Exactly one of class, gang and intent is set.
+type waiter struct {
+	class  *blockedClass
+	gang   *gangSearch
+	intent *agendaItem
+
+	placement.Dependence
+	rows []index.Row // in the watchlist
+}
+
+type waiterSet map[*waiter]bool
+
+func (set waiterSet) set(w *waiter, member bool) {
+	if member {
+		set[w] = true
+	} else if len(set) > 0 {
+		delete(set, w)
+	}
+}
+
+// waits indexes the waiters by what they depend on, so that a change finds those that it affects.
+type waits struct {
+	watchlist placement.Watchlist[*waiter]
+	// onResources holds those that have rows in the watchlist, and onAnyResource those that cannot say which resource would help.
+	onResources, onAnyResource waiterSet
+	onClock, onStanding        waiterSet
+	onBar                      map[share.BarKey]waiterSet
+	// onRoom holds, by submitter, the classes that may preempt or drain.
+	onRoom map[string]waiterSet
+	// resumable holds the shortlists whose class on trial has been decided.
+	resumable []*shortlist
+}
+
+func newWaits() *waits {
+	return &waits{
+		onResources: waiterSet{}, onAnyResource: waiterSet{}, onClock: waiterSet{}, onStanding: waiterSet{},
+		onBar: map[share.BarKey]waiterSet{}, onRoom: map[string]waiterSet{},
+	}
+}
+
+// set replaces what a waiter depends on.
+func (ws *waits) set(w *waiter, d placement.Dependence) {
+	// The members of a class are alike, so one's ad serves for all. A gang's ads change with its tree.
+	sameAds := len(w.Ads) == len(d.Ads) && slices.Equal(w.Unrecorded, d.Unrecorded) && w.Standing == d.Standing
+	if sameAds {
+		d.Ads = w.Ads
+	} else {
+		ws.watchlist.Remove(w.rows)
+		w.rows = ws.watchlist.Add(w, d)
+	}
+	ws.list(w, false)
+	w.Dependence = d
+	ws.list(w, true)
+}
+
+// extend adds to what a class depends on, for a new member.
+func (ws *waits) extend(w *waiter, d placement.Dependence) {
+	grown := len(d.Ads) > len(w.Ads) || d.Clock && !w.Clock
+	all := w.Dependence
+	for _, bar := range d.Bars {
+		if !slices.Contains(all.Bars, bar) {
+			all.Bars, grown = append(slices.Clip(all.Bars), bar), true
+		}
+	}
+	if grown {
+		if len(all.Ads) == 0 {
+			all.Ads = d.Ads
+		}
+		all.Clock = all.Clock || d.Clock
+		ws.set(w, all)
+	}
+}
+
+func (ws *waits) clear(w *waiter) { ws.set(w, placement.Dependence{}) }
+
+func (ws *waits) list(w *waiter, listed bool) {
+	ws.onResources.set(w, listed && len(w.rows) > 0)
+	ws.onAnyResource.set(w, listed && w.AnyResource)
+	ws.onClock.set(w, listed && (w.Clock || w.Standing))
+	ws.onStanding.set(w, listed && w.Standing)
+	for _, bar := range w.Bars {
+		listUnder(ws.onBar, bar, w, listed)
+	}
+	if w.Room {
+		listUnder(ws.onRoom, w.Submitter, w, listed)
+	}
+}
+
+func listUnder[Key comparable](sets map[Key]waiterSet, key Key, w *waiter, listed bool) {
+	if sets[key] == nil {
+		sets[key] = waiterSet{}
+	}
+	sets[key].set(w, listed)
+	if len(sets[key]) == 0 {
+		delete(sets, key)
+	}
+}
+
+// empty reports whether no change to a resource can help any waiter.
+func (ws *waits) empty() bool { return len(ws.onResources)+len(ws.onAnyResource) == 0 }
