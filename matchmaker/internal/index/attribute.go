@@ -22,6 +22,9 @@ type attribute struct {
 	// bundle, unless nil, is asked of requests in its place.
 	bundle   *attribute
 	isBundle bool
+	// rounded stands for its value rounded down, and has it as roundedFrom. Either may be nil.
+	rounded, roundedFrom *attribute
+	tellsVariants        bool
 	// The fields of a record, as in other.Hardware.Cpu, have columns too.
 	within *attribute
 	fields []*attribute
@@ -83,6 +86,8 @@ type attributes struct {
 	twins   [256]*classad.Expr
 	bytes   int
 	bundles bundles
+	// roundedAmounts makes equal ones one pointer.
+	roundedAmounts map[uint64]*classad.Expr
 	// conditions stands for a request's [Request.Conditions], as if that were one of its attributes.
 	conditions attribute
 }

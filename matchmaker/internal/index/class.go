@@ -54,13 +54,11 @@ type class struct {
 	count       int    // of matches, if counted
 	counted     bool
 	ranking
+	variants    variants
 	cost        cost
 	costly      string
 	readWatched bool
 }
-
-// ClassOf returns the class in which a request is offered resources.
-func (x *Searcher) ClassOf(r *Request) Class { return x.open(r, freeRows).class.id }
 
 // Clock returns the time that expressions read.
 func (x *Searcher) Clock() int64 { return x.context.Now }
@@ -69,7 +67,7 @@ func (x *Searcher) Clock() int64 { return x.context.Now }
 func (x *Searcher) renumber(m *memo) {
 	delete(x.memos.byID, m.class.id)
 	x.memos.lastID++
-	m.class.id = x.memos.lastID
+	m.class.id, m.class.variants.tree = x.memos.lastID, nil
 	x.memos.byID[m.class.id] = m
 	x.request.classes[m.class.mode] = m.class.id
 }
@@ -77,7 +75,7 @@ func (x *Searcher) renumber(m *memo) {
 // open takes a request in hand, and returns its class.
 func (x *Searcher) open(r *Request, mode mode) *memo {
 	x.tidy()
-	x.request = r
+	x.request, x.recording.forVariant = r, false
 	m := x.recording.memos[classLevel]
 	if m != nil && m.class.id == r.classes[mode] {
 		return m
@@ -245,13 +243,15 @@ func (x *Searcher) Matches(r *Request) iter.Seq[Candidate] {
 // fits in, each with what the request would take.
 func (x *Searcher) Offers(r *Request) iter.Seq2[Candidate, capacity.Share] {
 	return func(yield func(Candidate, capacity.Share) bool) {
+		v := &x.open(r, freeRows).class.variants
+		v.nearMisses = max(v.nearMisses-missesPerQuery, 0)
 		for c, ok := x.next(r, freeRows, nil); ok; c, ok = x.next(r, freeRows, &c) {
-			share, short := x.resources[c.Row].ledger.Fit(x.bind(c.Row))
+			share, fits, forAll := x.fit(c.Row)
 			class := x.recording.memos[classLevel].class
-			if short != nil || x.halted() || !x.live.has(c.Row) {
+			if !fits && forAll || x.halted() || !x.live.has(c.Row) {
 				class.matches.remove(c.Row)
 				class.drop(c.Row)
-			} else if !yield(c, share) {
+			} else if fits && !yield(c, share) {
 				return
 			}
 		}
@@ -273,11 +273,11 @@ func (x *Searcher) Fits(r *Request, c Candidate) bool {
 }
 
 // Pair returns a context with a request and a resource. What is read through it,
-// until the searcher is next used, sets the request's class apart as well.
+// until the searcher is next used, counts towards [Searcher.ClassOf].
 func (x *Searcher) Pair(r *Request, resource *classad.Ad) *pairing.Context {
 	x.open(r, freeRows)
 	x.context.Bind(r.ad, resource)
-	x.recording.row = noRow
+	x.recording.row, x.recording.forVariant = noRow, true
 	return x.context
 }
 

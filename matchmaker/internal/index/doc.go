@@ -15,6 +15,7 @@
 //     (filter.go).
 //   - Requests that agree on all that was read form a class, which keeps its
 //     matches and the best few of them in order (class.go, rank.go, bundle.go).
+//     Requests that differ only in their amounts stay in one (variant.go).
 //   - An offer is sought first among the rows that rank best (front.go).
 //   - A change to a row is logged with the attributes that changed (log.go).
 //     Memos catch up when they are next used.

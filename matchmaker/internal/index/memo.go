@@ -32,6 +32,8 @@ type node struct {
 	asks    *attribute
 	answers branches
 	memo    *memo
+	// variant numbers a leaf in a tree of a class's variants.
+	variant Class
 }
 
 // branches maps definitions, nil among them, to nodes. Most have a single one.
@@ -123,6 +125,8 @@ func (x *Searcher) definition(a *attribute) *classad.Expr {
 	switch {
 	case a == &x.columns.conditions:
 		return x.request.Conditions
+	case a.roundedFrom != nil:
+		return x.columns.roundDown(x.definition(a.roundedFrom))
 	case a.isBundle:
 		return x.bundleDefinition(a)
 	case a.name.IsZero():
@@ -164,6 +168,8 @@ type recording struct {
 	row    Row         // the resource in the context
 	// varies is set by a read of something that is not the same for every row.
 	varies bool
+	// forVariant says that what is read of the request has no bearing on its matches.
+	forVariant bool
 	// probing says that varies is wanted exactly, which may cost a column.
 	probing bool
 	// everReadClock is set for good by the first read of the clock.
@@ -172,7 +178,7 @@ type recording struct {
 
 func (x *Searcher) startRecording(m *memo, l level) {
 	r := &x.recording
-	r.memos[l], r.depth[l] = m, 0
+	r.memos[l], r.depth[l], r.forVariant = m, 0, false
 	r.number[l]++
 	for n := m.leaf.parent; n != nil; n = n.parent {
 		n.asks.noted[l] = r.number[l]
@@ -185,7 +191,11 @@ func (x *Searcher) startRecording(m *memo, l level) {
 func (x *Searcher) read(in *eval.Scope, name classad.Name) {
 	switch in {
 	case x.context.Scope(pairing.Left):
-		x.noteRequest(x.columns.named(name))
+		if a := x.columns.named(name); x.recording.forVariant {
+			x.noteVariant(a)
+		} else {
+			x.noteRequest(a)
+		}
 	case x.context.Scope(pairing.Right):
 		a, r := x.columns.named(name), &x.recording
 		x.noteResource(a)
@@ -260,5 +270,5 @@ func (x *Searcher) DependsOnClock(r *Request) bool {
 // attribute of the requests.
 func (x *Searcher) ReadsRequest(name classad.Name) bool {
 	a := x.columns.byKey[name.Key()]
-	return a != nil && (a.noted[classLevel] != 0 || a.bundle != nil)
+	return a != nil && (a.noted[classLevel] != 0 || a.bundle != nil || a.tellsVariants)
 }
