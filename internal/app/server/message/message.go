@@ -1,6 +1,6 @@
 // Package message converts the pool's values to the API's messages.
 //
-// Kinds, causes, reasons, states and occasions have the same numbers in the API as in package matchmaker.
+// Kinds, causes, states and occasions have the same numbers in the API as in package matchmaker.
 package message
 
 import (
@@ -62,14 +62,6 @@ func Claim(c *matchmaker.Claim) *pb.Claim {
 		out.Amounts = append(out.Amounts, amount)
 	}
 	return out
-}
-
-// Reason converts the reason that a request waits, and returns nil if there is none.
-func Reason(r matchmaker.Reason) *pb.Reason {
-	if r.Kind == 0 {
-		return nil
-	}
-	return &pb.Reason{Kind: pb.Reason_Kind(r.Kind), Subject: Brief(r.Subject), Detail: Brief(r.Detail)}
 }
 
 // Event converts a change that watches show.

@@ -3,22 +3,17 @@ package message
 import (
 	"errors"
 	"fmt"
-	"strings"
 	"unicode/utf8"
+
+	wiremessage "github.com/symmatch/symmatch/internal/app/wire/message"
 )
 
 // Brief makes any text fit to be a message: UTF-8, and short enough for a batch to
 // have one for each item.
-func Brief(text string) string {
-	const most = 1000
-	if len(text) > most {
-		text = text[:most] + "..."
-	}
-	return Text(text)
-}
+func Brief(text string) string { return wiremessage.ShortText(text) }
 
 // Text replaces what is not UTF-8. Use it for text from an ad, whose strings may be any bytes.
-func Text(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }
+func Text(text string) string { return wiremessage.ValidText(text) }
 
 // maxNameBytes lets a full batch of results, each with its names, fit in a message.
 const maxNameBytes = 512

@@ -10,6 +10,7 @@ import (
 	"github.com/symmatch/symmatch/internal/app/server/message"
 	"github.com/symmatch/symmatch/internal/app/server/state"
 	"github.com/symmatch/symmatch/internal/app/wire"
+	wiremessage "github.com/symmatch/symmatch/internal/app/wire/message"
 	"github.com/symmatch/symmatch/matchmaker"
 )
 
@@ -45,7 +46,7 @@ func (s *service) Explain(ctx context.Context, req *pb.ExplainRequest) (*pb.Expl
 	if err != nil {
 		return nil, err
 	}
-	resp := &pb.ExplainResponse{Revision: message.Revision(view.Revision), Explanation: message.Explanation(e)}
+	resp := &pb.ExplainResponse{Revision: message.Revision(view.Revision), Explanation: wiremessage.EncodeExplanation(e)}
 	// Suggestions are the only part whose size has no limit.
 	for out := resp.Explanation; proto.Size(resp) > wire.MaxMessageBytes && len(out.Suggestions) > 0; {
 		out.Suggestions = out.Suggestions[:len(out.Suggestions)-1]

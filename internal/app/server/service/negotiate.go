@@ -13,6 +13,7 @@ import (
 	"github.com/symmatch/symmatch/internal/app/server/reads"
 	"github.com/symmatch/symmatch/internal/app/server/state"
 	"github.com/symmatch/symmatch/internal/app/wire"
+	wiremessage "github.com/symmatch/symmatch/internal/app/wire/message"
 	"github.com/symmatch/symmatch/matchmaker"
 )
 
@@ -80,5 +81,5 @@ func outcomeOf(ctx context.Context, view *state.View, now time.Time, request str
 		return &pb.Outcome{Request: request}, nil
 	}
 	why, err := view.Pool.Why(ctx, now, request)
-	return &pb.Outcome{Request: request, Reason: message.Reason(why)}, err
+	return &pb.Outcome{Request: request, Reason: wiremessage.EncodeReason(why)}, err
 }
