@@ -94,6 +94,19 @@ func TestDryRunReportsCostlyAds(t *testing.T) {
 	equal(t, p.Match(p.now, simple("q", costly["fan-out"]+"; Rank = Costly"), 1), mm.Matches{SetAside: "Rank takes " + eval.ErrSteps.Error()})
 }
 
+func TestAnswersNameCostlyResources(t *testing.T) {
+	p := newPool(t, mm.Config{})
+	p.resource("costly", "Size = 1; "+costly["fan-out"]+"; Requirements = Costly")
+	p.resource("modest", "Size = 1")
+	p.request("q", "Size = 1")
+	want := []mm.SetAside{{ID: mm.ID{Kind: mm.Resource, Name: "costly"}, Reason: "Costly takes " + eval.ErrSteps.Error()}}
+	for _, q := range []mm.Question{{Request: "q"}, {Ad: simple("q", "Size = 1")}, {Resource: "modest"}} {
+		equal(t, p.explain(q).Costly, want)
+	}
+	equal(t, p.Costly(), want)
+	equal(t, p.Resolve(p.now, gangOf(t, "", simple("m", "Size = 1")), mm.Search{}).Costly, want)
+}
+
 func TestLongChainOfReferences(t *testing.T) {
 	// The index follows references itself, and must not thereby stretch the limit.
 	for depth, want := range map[int]int{classad.MaxReferenceDepth - 2: 20, classad.MaxReferenceDepth + 2: 0} {

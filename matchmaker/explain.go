@@ -42,14 +42,17 @@ func (v *View) Explain(ctx context.Context, now time.Time, q Question) (Explanat
 		return Explanation{}, fmt.Errorf("%w question: it needs a request or a resource", ErrInvalid)
 	}
 	return ask(ctx, v, now, func(p *placement.Planner) Explanation {
+		var e Explanation
 		switch {
 		case r == nil:
-			return explanationOf(explain.Resource(p, only))
+			e = explanationOf(explain.Resource(p, only))
 		case only != nil:
-			return explanationOf(explain.Pair(p, r, only))
+			e = explanationOf(explain.Pair(p, r, only))
 		default:
-			return explanationOf(explain.Request(p, r))
+			e = explanationOf(explain.Request(p, r))
 		}
+		e.Costly = costlyOf(p.TakeBlames())
+		return e
 	})
 }
 

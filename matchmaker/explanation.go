@@ -37,6 +37,8 @@ type Explanation struct {
 	OnceDrained int
 	// Waits is why a request that matches has no claim.
 	Waits Reason
+	// Costly holds the resources that were too costly to evaluate, and so left out.
+	Costly []SetAside
 }
 
 // An Obstacle is a set of clauses that no pair passes, though some pair passes any smaller part of it.

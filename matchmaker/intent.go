@@ -165,5 +165,5 @@ func (v *View) Review(ctx context.Context, now time.Time, name string) (Resoluti
 	if in == nil {
 		return Resolution{}, fmt.Errorf("intent %q: %w", name, ErrNotFound)
 	}
-	return ask(ctx, v, now, func(p *placement.Planner) Resolution { return resolutionOf(p.Review(in)) })
+	return ask(ctx, v, now, func(p *placement.Planner) Resolution { return resolutionWithCostly(p, p.Review(in)) })
 }

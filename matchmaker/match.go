@@ -2,6 +2,8 @@ package matchmaker
 
 import (
 	"context"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/symmatch/symmatch/classad"
@@ -41,7 +43,14 @@ func (v *View) MatchAll(ctx context.Context, now time.Time, requests []*classad.
 	if err := ctx.Err(); err != nil {
 		return nil, nil, err
 	}
-	return convert(found, matchesOf), convert(blames, func(b index.Blame) SetAside { return SetAside{ID{Resource, b.Name}, b.Reason} }), nil
+	return convert(found, matchesOf), costlyOf(blames), nil
+}
+
+// costlyOf returns each resource that a question found too costly once, in the order of their names.
+func costlyOf(blames []index.Blame) []SetAside {
+	slices.SortStableFunc(blames, func(a, b index.Blame) int { return strings.Compare(a.Name, b.Name) })
+	blames = slices.CompactFunc(blames, func(a, b index.Blame) bool { return a.Name == b.Name })
+	return convert(blames, func(b index.Blame) SetAside { return SetAside{ID{Resource, b.Name}, b.Reason} })
 }
 
 func matchesOf(m placement.Matches) Matches {

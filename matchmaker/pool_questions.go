@@ -67,12 +67,16 @@ func (p *Pool) Why(now time.Time, request string) (Reason, error) {
 
 // Explain is [View.Explain].
 func (p *Pool) Explain(now time.Time, q Question) (Explanation, error) {
-	return p.View().Explain(context.Background(), now, q)
+	e, err := p.View().Explain(context.Background(), now, q)
+	p.noteCostly(e.Costly)
+	return e, err
 }
 
 // Review is [View.Review].
 func (p *Pool) Review(now time.Time, name string) (Resolution, error) {
-	return p.View().Review(context.Background(), now, name)
+	r, err := p.View().Review(context.Background(), now, name)
+	p.noteCostly(r.Costly)
+	return r, err
 }
 
 // The only error of the questions below is that of their context, which never ends.
@@ -85,18 +89,17 @@ func (p *Pool) Lint(now time.Time, kind Kind, ad *classad.Ad) []Finding {
 
 // Resolve is [View.Resolve].
 func (p *Pool) Resolve(now time.Time, g *Gang, search Search) Resolution {
-	r, _ := ask(context.Background(), p.View(), now, func(planner *placement.Planner) placement.Resolution {
-		defer p.noteCostly(planner)
-		return planner.Resolve(g.tree, search.internal())
-	})
-	return resolutionOf(r)
+	r, _ := p.View().Resolve(context.Background(), now, g, search)
+	p.noteCostly(r.Costly)
+	return r
 }
 
 // Match is [View.Match].
 func (p *Pool) Match(now time.Time, request *classad.Ad, limit int) Matches {
 	m, _ := ask(context.Background(), p.View(), now, func(planner *placement.Planner) placement.Matches {
-		defer p.noteCostly(planner)
-		return planner.Match(request, limit)
+		found := planner.Match(request, limit)
+		p.noteCostly(costlyOf(planner.TakeBlames()))
+		return found
 	})
 	return matchesOf(m)
 }
@@ -106,14 +109,14 @@ type costlyResource struct {
 	reason string
 }
 
-func (p *Pool) noteCostly(planner *placement.Planner) {
-	for _, b := range planner.TakeBlames() {
-		p.costly[b.Name] = costlyResource{planner.State.Resource(b.Name).Ad, b.Reason}
+func (p *Pool) noteCostly(found []SetAside) {
+	for _, s := range found {
+		p.costly[s.ID.Name] = costlyResource{p.state.Resource(s.ID.Name).Ad, s.Reason}
 	}
 }
 
-// Costly returns the resources that [Pool.Match] and [Pool.Resolve] have found too costly
-// to evaluate, and so left out of their answers. Only a negotiation sets one aside.
+// Costly returns the resources that [Pool.Match], [Pool.Explain], [Pool.Resolve] and [Pool.Review]
+// have found too costly to evaluate, and so left out of their answers. Only a negotiation sets one aside.
 func (p *Pool) Costly() []SetAside {
 	maps.DeleteFunc(p.costly, func(name string, found costlyResource) bool {
 		r := p.state.Resource(name)

@@ -66,14 +66,20 @@ type Resolution struct {
 	Failure *Failure
 	// Skipped says why each optional part that is left out could not be bound.
 	Skipped []*Failure
-	Steps   int
+	// Steps is the work that was done. It is less where earlier questions have done some of it,
+	// so a search that runs out of budget may succeed when it is repeated.
+	Steps int
+	// Costly holds the resources that [View.Resolve] or [View.Review] found too costly to evaluate, and so left out.
+	Costly []SetAside
 }
 
 // Resolve finds a resource for each member of a gang, within what is free and what
 // the accounts and limits allow. Earlier members get their best rank first. It
 // reserves nothing, and expressions see now itself, not its tick.
 func (v *View) Resolve(ctx context.Context, now time.Time, g *Gang, search Search) (Resolution, error) {
-	return ask(ctx, v, now, func(p *placement.Planner) Resolution { return resolutionOf(p.Resolve(g.tree, search.internal())) })
+	return ask(ctx, v, now, func(p *placement.Planner) Resolution {
+		return resolutionWithCostly(p, p.Resolve(g.tree, search.internal()))
+	})
 }
 
 func (s Search) internal() placement.Search {
@@ -83,7 +89,17 @@ func (s Search) internal() placement.Search {
 }
 
 func resolutionOf(r placement.Resolution) Resolution {
-	return Resolution{Outcome(r.Outcome), convert(r.Bindings, bindingOf), failureOf(r.Failure), convert(r.Skipped, failureOf), r.Steps}
+	return Resolution{
+		Outcome: Outcome(r.Outcome), Bindings: convert(r.Bindings, bindingOf),
+		Failure: failureOf(r.Failure), Skipped: convert(r.Skipped, failureOf), Steps: r.Steps,
+	}
+}
+
+// resolutionWithCostly converts what a planner has just found.
+func resolutionWithCostly(p *placement.Planner, found placement.Resolution) Resolution {
+	r := resolutionOf(found)
+	r.Costly = costlyOf(p.TakeBlames())
+	return r
 }
 
 func bindingOf(b placement.Binding) Binding {

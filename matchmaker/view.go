@@ -12,7 +12,7 @@ import (
 
 // A View is a pool at one moment. It never changes, and any number of goroutines may
 // ask it questions while the pool goes on. No question has any effect on the pool, or
-// on the answer to another.
+// on the answer to another, but for how far a search gets within its budget: see [Resolution.Steps].
 //
 // A question that takes a context gives up soon after that ends, and returns its error.
 type View struct {

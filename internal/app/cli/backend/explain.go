@@ -21,7 +21,6 @@ func (l *Local) Explain(ctx context.Context, questions []matchmaker.Question) ([
 	if err := open(); err != nil {
 		return nil, err
 	}
-	defer func() { l.reportSetAside(l.pool.Costly()...) }()
 	explanations := make([]matchmaker.Explanation, len(questions))
 	for i, q := range questions {
 		e, err := l.pool.View().Explain(ctx, l.Now, q)
@@ -29,10 +28,7 @@ func (l *Local) Explain(ctx context.Context, questions []matchmaker.Question) ([
 			return nil, err
 		}
 		explanations[i] = explanationWithoutSuffixes(e)
-		if q.Ad != nil && q.Resource == "" {
-			// An explanation does not name the resources that were too costly. A match records them for Costly.
-			l.pool.Match(l.Now, q.Ad, 0)
-		}
+		l.reportSetAside(e.Costly...)
 	}
 	return explanations, nil
 }

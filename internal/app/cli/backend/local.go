@@ -25,7 +25,7 @@ type Local struct {
 	Inventory Inventory
 	// Now is the time that expressions see.
 	Now time.Time
-	// OnSetAside is told of each ad that turns out too costly to evaluate.
+	// OnSetAside is told once of each ad that turns out too costly to evaluate.
 	OnSetAside func(matchmaker.SetAside)
 
 	loaded              bool
@@ -35,6 +35,8 @@ type Local struct {
 	// pool is nil until open is called, and holds no requests until OpenWithRequests is.
 	pool        *matchmaker.Pool
 	hasRequests bool
+	// reported holds the ads that OnSetAside has been told of.
+	reported map[matchmaker.ID]bool
 }
 
 // Load reads the policy, the resources and the requests.
@@ -105,7 +107,14 @@ func (l *Local) advertise(kind matchmaker.Kind, ads []input.Ad) error {
 }
 
 func (l *Local) reportSetAside(ads ...matchmaker.SetAside) {
+	if l.reported == nil {
+		l.reported = map[matchmaker.ID]bool{}
+	}
 	for _, s := range ads {
+		if l.reported[s.ID] {
+			continue
+		}
+		l.reported[s.ID] = true
 		s.ID.Name, s.Reason = withoutSuffixes(s.ID.Name), withoutSuffixes(s.Reason)
 		l.OnSetAside(s)
 	}

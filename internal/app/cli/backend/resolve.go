@@ -12,7 +12,7 @@ import (
 )
 
 // Resolve implements [Pool].
-func (l *Local) Resolve(_ context.Context, g *Gang, budget int) (*answer.Report, error) {
+func (l *Local) Resolve(ctx context.Context, g *Gang, budget int) (*answer.Report, error) {
 	compiled, err := g.Compile(l.Inventory.Substitutes)
 	if err != nil {
 		return nil, err
@@ -24,9 +24,12 @@ func (l *Local) Resolve(_ context.Context, g *Gang, budget int) (*answer.Report,
 	if err := l.advertiseProviders(); err != nil {
 		return nil, err
 	}
-	// The pool is asked, not its view, as only the pool says which resources were too costly.
-	report := compiled.report(l.pool.Resolve(l.Now, compiled.Gang, matchmaker.Search{Budget: budget}))
-	l.reportSetAside(l.pool.Costly()...)
+	found, err := l.pool.View().Resolve(ctx, l.Now, compiled.Gang, matchmaker.Search{Budget: budget})
+	if err != nil {
+		return nil, err
+	}
+	report := compiled.report(found)
+	l.reportSetAside(found.Costly...)
 	for i, b := range report.Bindings {
 		report.Bindings[i].Target = withoutSuffixes(b.Target)
 	}
