@@ -76,6 +76,7 @@ func (a *agenda) remove(item *agendaItem) {
 
 // wakeIntent has an intent that lacks something searched again, as soon as it may be.
 func (s *Scheduler) wakeIntent(item *agendaItem) {
+	s.long.noteWoken(&item.waiter)
 	if s.now.Before(item.notBefore) {
 		s.timers.add(timer{at: item.notBefore, kind: intentTimer, owner: item.name})
 	} else if s.State.Intent(item.name).Incomplete() {

@@ -48,12 +48,10 @@ func (s *Scheduler) searchGang(g *gangSearch) {
 	for _, m := range s.State.MembersOf(ad) {
 		s.lift(m.Holds)
 	}
-	search(s, func(p *placement.Planner) placement.Resolution { return p.ResolveGangAd(ad, true) }, func(found placement.Resolution, outdated bool) {
-		if s.gangs[ad.Name] != g {
-			return
-		}
+	tick := s.tick
+	search(s, &g.waiter, func(p *placement.Planner) placement.Resolution { return p.ResolveGangAd(ad, true) }, func(found placement.Resolution, outdated bool) {
 		steps := found.Steps
-		if outdated && found.Outcome == placement.Satisfied {
+		if (outdated || s.tick != tick) && found.Outcome == placement.Satisfied {
 			found = s.planner.ConfirmGangAd(ad, found.Bindings)
 			if found.Outcome != placement.Satisfied {
 				return
@@ -79,6 +77,7 @@ func (s *Scheduler) searchGang(g *gangSearch) {
 // wakeGang has a gang searched again, as soon as it may be.
 func (s *Scheduler) wakeGang(g *gangSearch) {
 	g.due = true
+	s.long.noteWoken(&g.waiter)
 	if s.now.Before(g.notBefore) {
 		s.timers.add(timer{at: g.notBefore, kind: gangTimer, owner: g.ad.Name})
 		return
@@ -95,6 +94,7 @@ func (s *Scheduler) forgetGang(name string) {
 		return
 	}
 	delete(s.gangs, name)
+	s.long.abandonFor(&g.waiter)
 	s.waits.clear(&g.waiter)
 	for _, c := range g.classes {
 		s.queue.startTrial(c)

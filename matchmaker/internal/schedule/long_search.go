@@ -30,6 +30,9 @@ type longSearches struct {
 }
 
 type pausedSearch struct {
+	// waiter is the gang or the intent that it is for, and woken says that something has since happened that may help that.
+	waiter *waiter
+	woken  bool
 	// resume reports whether there is more to do.
 	resume  func() (struct{}, bool)
 	stop    func()
@@ -38,10 +41,11 @@ type pausedSearch struct {
 }
 
 // search runs some work, which may only read its planner, and gives the result to finish.
-// If the work is long, that happens in a later step, and outdated says whether the state has changed since.
+// If the work is long, that happens in a later step, and outdated says whether the state has
+// changed or the waiter has been woken since. The clock may have moved in either case.
 //
 // The work must not refer to the scheduler, or a pool that is dropped would never be collected.
-func search[Result placement.Resolution | repairPlan](s *Scheduler, work func(*placement.Planner) Result, finish func(found Result, outdated bool)) {
+func search[Result placement.Resolution | repairPlan](s *Scheduler, w *waiter, work func(*placement.Planner) Result, finish func(found Result, outdated bool)) {
 	taken := 0
 	s.planner.Proceed = func(steps int) bool {
 		taken += steps
@@ -58,7 +62,8 @@ func search[Result placement.Resolution | repairPlan](s *Scheduler, work func(*p
 		s.long.readers = &placement.Readers{}
 	}
 	readers, snapshot, now := s.long.readers, s.writer.Snapshot(), s.now
-	paused := &pausedSearch{finish: func() { finish(found, s.State.Version != snapshot.Version) }}
+	paused := &pausedSearch{waiter: w}
+	paused.finish = func() { finish(found, s.State.Version != snapshot.Version || paused.woken) }
 	paused.resume, paused.stop = iter.Pull(func(pause func(struct{}) bool) {
 		// Its only error is that of the context.
 		_ = readers.Ask(context.Background(), snapshot, now, func(p *placement.Planner) {
@@ -103,6 +108,20 @@ func (l *longSearches) abandon() {
 		l.paused.cleanup.Stop()
 		l.paused.stop()
 		l.paused = nil
+	}
+}
+
+// abandonFor drops the search for a waiter that has gone, so that nothing else waits for it to end.
+func (l *longSearches) abandonFor(w *waiter) {
+	if l.paused != nil && l.paused.waiter == w {
+		l.abandon()
+	}
+}
+
+// noteWoken tells a waiter's paused search of what its snapshot cannot show, such as the end of a back-off.
+func (l *longSearches) noteWoken(w *waiter) {
+	if l.paused != nil && l.paused.waiter == w {
+		l.paused.woken = true
 	}
 }
 

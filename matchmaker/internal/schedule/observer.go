@@ -198,6 +198,7 @@ func (o observer) IntentChanged(name string, event state.IntentEvent) {
 	item.shunTimers = nil
 	if event.Kind == state.IntentDeleted {
 		a.remove(item)
+		o.long.abandonFor(&item.waiter)
 		o.waits.clear(&item.waiter)
 		delete(a.timed, item)
 		delete(a.items, name)

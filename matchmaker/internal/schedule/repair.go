@@ -75,10 +75,10 @@ func (s *Scheduler) repair(item *agendaItem) (steps int) {
 		intent: &in, urgent: item.urgency <= toCheck, told: len(incidents) > 0 || !in.AppliedAt.IsZero(),
 		shuns: s.shunsAfterLosses(&in), reactions: s.react(&in, incidents),
 	}
-	repair, changes := s.newRepair(&in, item), item.changes
-	search(s, c.plan, func(plan repairPlan, outdated bool) {
+	repair, changes, tick := s.newRepair(&in, item), item.changes, s.tick
+	search(s, &item.waiter, c.plan, func(plan repairPlan, outdated bool) {
 		steps = plan.steps + repairSteps*len(in.Gang.Members)
-		if outdated {
+		if outdated || s.tick != tick {
 			s.agenda.requestsFirst = true
 			if !s.confirm(c, &plan) {
 				return
