@@ -42,6 +42,7 @@ type Amount struct {
 	Name     string
 	Quantity float64
 	// Devices holds the Id of each device, where the resource lists them in Available<Name>.
+	// If Name is among its DivisibleResources, the fraction in Quantity is a part of the last device.
 	Devices []string
 }
 

@@ -28,13 +28,18 @@ func listAmounts(amounts []matchmaker.Amount) listedAmounts {
 }
 
 // amountsText returns amounts as a table shows them, such as "Cpus=2 GPUs=gpu0,gpu1".
+// A part of a device follows its name, as in "GPUs=gpu0(0.25)".
 func amountsText(amounts []matchmaker.Amount) string {
 	words := make([]string, len(amounts))
 	for i, a := range amounts {
+		quantity := strconv.FormatFloat(a.Quantity, 'f', -1, 64)
 		if len(a.Devices) > 0 {
 			words[i] = a.Name + "=" + strings.Join(a.Devices, ",")
+			if _, decimals, isPart := strings.Cut(quantity, "."); isPart {
+				words[i] += "(0." + decimals + ")"
+			}
 		} else {
-			words[i] = a.Name + "=" + strconv.FormatFloat(a.Quantity, 'f', -1, 64)
+			words[i] = a.Name + "=" + quantity
 		}
 	}
 	return strings.Join(words, " ")

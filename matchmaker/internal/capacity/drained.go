@@ -19,9 +19,9 @@ func (l *Ledger) Drained() *classad.Ad {
 	}
 	switch {
 	case len(wholes) > 0:
-		return l.advertised.With(wholes...)
-	case l.visible != l.advertised:
-		return l.advertised
+		return l.Unclaimed().visible.With(wholes...)
+	case l.held != nil:
+		return l.Unclaimed().visible
 	default:
 		return nil
 	}

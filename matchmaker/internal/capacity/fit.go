@@ -18,11 +18,16 @@ type Shortfall struct {
 	Left float64
 	// Unsuited says that there is enough, but too few devices satisfy Require<Name>.
 	Unsuited bool
+	// Scattered says that there is enough, but in parts of too many devices. Left is what one claim could have.
+	Scattered bool
 }
 
 func (s *Shortfall) String() string {
 	if asked, ok := s.Asked.AsNumber(); !ok || !(asked >= 0) {
 		return fmt.Sprintf("the amount of %s is %v", s.Name, s.Asked)
+	}
+	if s.Scattered {
+		return fmt.Sprintf("it needs %v %s, and what is left of the devices gives one claim at most %v", s.Asked, s.Name, Number(s.Left))
 	}
 	if s.Unsuited {
 		return fmt.Sprintf("it needs %v %s, and %v suit it", s.Asked, s.Name, Number(s.Left))
@@ -47,15 +52,18 @@ func (l *Ledger) Fit(c *pairing.Context) (Share, *Shortfall) {
 		if quantity == 0 {
 			continue
 		}
-		if l.plan.kind == Partitionable {
+		if g.divisible {
+			quantity = cut(quantity)
+		} else if l.plan.kind == Partitionable {
 			quantity = math.Ceil(quantity)
 		}
 		amount := Amount{Name: g.name.String(), Quantity: quantity}
 		if left, _ := c.Attr(pairing.Right, g.remain).AsNumber(); !(quantity <= left) || math.IsInf(quantity, 0) {
 			return Share{}, &Shortfall{Name: amount.Name, Asked: Number(quantity), Left: left}
 		}
-		if amount.Devices, ok = l.pick(c, i, quantity); !ok {
-			return Share{}, &Shortfall{Name: amount.Name, Asked: Number(quantity), Left: float64(len(amount.Devices)), Unsuited: true}
+		var short *Shortfall
+		if amount.Devices, short = l.pick(c, i, quantity); short != nil {
+			return Share{}, short
 		}
 		if amounts == nil {
 			amounts = make([]Amount, 0, min(len(l.plan.goods), 3))
@@ -84,27 +92,38 @@ func (g *good) asked(c *pairing.Context) classad.Value {
 	return v
 }
 
-// pick names the first devices that satisfy Require<R>, and reports whether
-// they are enough. A resource that lists no devices has enough.
-func (l *Ledger) pick(c *pairing.Context, i int, count float64) ([]string, bool) {
+// pick names the first devices that satisfy Require<R>, or says that they are
+// too few. A resource that lists no devices has enough.
+func (l *Ledger) pick(c *pairing.Context, i int, count float64) ([]string, *Shortfall) {
 	g := &l.plan.goods[i]
 	if c.Def(pairing.Right, g.available) == nil {
-		return nil, true
+		return nil, nil
+	}
+	if g.divisible {
+		return l.pickParts(c, i, count)
 	}
 	devices, listed := l.devices(i)
 	if !listed {
-		return nil, true
+		return nil, nil
 	}
-	require := c.Def(pairing.Left, g.require)
 	var names []string
 	for _, device := range devices {
-		// The condition sees the device, then the resource, then the request, as in countMatches.
-		inside := eval.Inside(c.Eval(pairing.Right, device))
-		if require == nil || inside != nil && c.EvalIn(inside, require).IsTrue() {
+		if g.suits(c, device) {
 			if names = append(names, l.deviceName(device)); float64(len(names)) >= count {
-				return names, true
+				return names, nil
 			}
 		}
 	}
-	return names, false
+	return nil, &Shortfall{Name: g.name.String(), Asked: Number(count), Left: float64(len(names)), Unsuited: true}
+}
+
+// suits reports whether a device satisfies the request's Require<R>, if it has one.
+func (g *good) suits(c *pairing.Context, device *classad.Expr) bool {
+	require := c.Def(pairing.Left, g.require)
+	if require == nil {
+		return true
+	}
+	// The condition sees the device, then the resource, then the request, as in countMatches.
+	inside := eval.Inside(c.Eval(pairing.Right, device))
+	return inside != nil && c.EvalIn(inside, require).IsTrue()
 }

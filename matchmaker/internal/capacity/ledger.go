@@ -14,7 +14,8 @@ import (
 type Amount struct {
 	Name     string
 	Quantity float64
-	// Devices names the devices, where the resource lists them.
+	// Devices names the devices, where the resource lists them. Of a divisible good, the
+	// fraction in Quantity is a part of the last.
 	Devices []string
 }
 
@@ -35,9 +36,11 @@ type Ledger struct {
 }
 
 type held struct {
-	quantity float64
+	quantity exact
 	devices  []string
-	total    float64 // as advertised, which may be costly to evaluate
+	// parts takes the place of devices for a divisible good. It has the billionths that are held of each.
+	parts map[string]int64
+	total float64 // as advertised, which may be costly to evaluate
 }
 
 // New returns the ledger of a resource with no claims.
@@ -50,18 +53,27 @@ func New(ad *classad.Ad) *Ledger {
 		}
 		l.visible = ad.With(attrs...)
 	}
+	for i := range l.plan.goods {
+		if !l.plan.goods[i].divisible {
+			continue
+		}
+		if attrs := l.deviceAttributes(i); attrs != nil {
+			l.visible = l.visible.With(attrs...)
+		}
+	}
 	return l
 }
 
 // MaxGoods is how many names MachineResources may list.
 const MaxGoods = 256
 
-// Check returns an error if a resource lists too many.
+// Check returns an error if a resource lists too many, or has a faulty DivisibleResources.
 func Check(ad *classad.Ad) error {
-	if len(planFor(ad).goods) > MaxGoods {
+	p := planFor(ad)
+	if len(p.goods) > MaxGoods {
 		return fmt.Errorf("more than %d names in MachineResources (limit MaxGoods)", MaxGoods)
 	}
-	return nil
+	return checkDivisible(ad, p)
 }
 
 // Kind returns how the resource is divided.
@@ -88,7 +100,7 @@ func (l *Ledger) Open() bool {
 		return false
 	}
 	for i, h := range l.held {
-		if h.quantity > 0 && l.left(i) < 0 {
+		if h.quantity != (exact{}) && l.left(i) < 0 {
 			return false
 		}
 	}
@@ -103,7 +115,7 @@ func (l *Ledger) Moved(from *Ledger) ([]classad.Name, bool) {
 
 // DividedLike reports whether two ledgers are of one kind and list the same goods.
 func (l *Ledger) DividedLike(other *Ledger) bool {
-	return l.plan.kind == other.plan.kind && l.plan.listing == other.plan.listing
+	return l.plan.kind == other.plan.kind && l.plan.listing == other.plan.listing && l.plan.divisible == other.plan.divisible
 }
 
 // Take returns the ledger with one more claim.
@@ -140,9 +152,14 @@ func (l *Ledger) book(s Share, sign int) *Ledger {
 			continue
 		}
 		h := &next.held[i]
-		h.quantity = tidy(h.quantity + float64(sign)*a.Quantity)
+		h.quantity = h.quantity.plus(a.Quantity, sign)
 		attrs = append(attrs, next.remainder(i))
 		if len(a.Devices) == 0 {
+			continue
+		}
+		if l.plan.goods[i].divisible {
+			h.parts = withParts(h.parts, a, sign)
+			attrs = append(attrs, next.deviceAttributes(i)...)
 			continue
 		}
 		if sign > 0 {
@@ -158,15 +175,6 @@ func (l *Ledger) book(s Share, sign int) *Ledger {
 	return &next
 }
 
-// tidy drops the error that sums of decimal fractions gather, so that three
-// claims of 0.1 fit in 0.3.
-func tidy(f float64) float64 {
-	if f == math.Trunc(f) {
-		return f
-	}
-	return math.Round(f*1e9) / 1e9
-}
-
 func (l *Ledger) total(i int) classad.Value {
 	return Alone(l.advertised, l.advertised.Lookup(l.plan.goods[i].name))
 }
@@ -176,7 +184,7 @@ func (l *Ledger) left(i int) float64 {
 		total, _ := l.total(i).AsNumber()
 		return total
 	}
-	return tidy(l.held[i].total - l.held[i].quantity)
+	return l.held[i].quantity.from(l.held[i].total)
 }
 
 func (l *Ledger) advertisedAsReal(i int) bool {
@@ -187,26 +195,31 @@ func (l *Ledger) advertisedAsReal(i int) bool {
 // remainder returns the attribute that shows what is left of a good.
 func (l *Ledger) remainder(i int) classad.Attribute {
 	// As it is in a ledger that never had the claims that have ended.
-	if name := l.plan.goods[i].remain; l.plan.kind == Partitionable && l.held[i].quantity == 0 {
+	if name := l.plan.goods[i].remain; l.plan.kind == Partitionable && l.held[i].quantity == (exact{}) {
 		return classad.Attribute{Name: name, Expr: l.advertised.Lookup(name)}
 	}
 	left := max(l.left(i), 0)
 	v := classad.Real(left)
-	if left < 1<<63 && (l.plan.kind == Partitionable || left == math.Trunc(left) && !l.advertisedAsReal(i)) {
+	if left < 1<<63 && (l.plan.kind == Partitionable && !l.plan.goods[i].divisible || left == math.Trunc(left) && !l.advertisedAsReal(i)) {
 		v = classad.Int(int64(left))
 	}
 	return classad.Attribute{Name: l.plan.goods[i].remain, Expr: classad.Literal(v)}
 }
 
-// devices returns those of a good that no claim holds, if the resource lists them.
-func (l *Ledger) devices(i int) ([]*classad.Expr, bool) {
+// listed returns all the devices of a good, if the resource lists them.
+func (l *Ledger) listed(i int) ([]*classad.Expr, bool) {
 	list := l.advertised.Lookup(l.plan.goods[i].available)
 	if list == nil || list.Unwrap().Op() != classad.OpList {
 		return nil, false
 	}
-	all := list.Unwrap().Operands()
-	if l.held == nil || len(l.held[i].devices) == 0 {
-		return all, true
+	return list.Unwrap().Operands(), true
+}
+
+// devices is [Ledger.listed] for those that no claim holds.
+func (l *Ledger) devices(i int) ([]*classad.Expr, bool) {
+	all, listed := l.listed(i)
+	if !listed || l.held == nil || len(l.held[i].devices) == 0 {
+		return all, listed
 	}
 	return without(all, l.held[i].devices, l.deviceName), true
 }

@@ -20,7 +20,11 @@ func (p *plan) mayFitConditions() *classad.Expr {
 	conditions := make([]*classad.Expr, len(p.goods))
 	for i, g := range p.goods {
 		asked := classad.Binary(classad.OpElvis, classad.Reference("other", g.request.String()), classad.Literal(classad.Int(g.unasked)))
-		tooMuch := classad.Binary(classad.OpGreater, asked, classad.Reference("my", g.remain.String()))
+		left := classad.Reference("my", g.remain.String())
+		if g.divisible {
+			left = classad.Binary(classad.OpAdd, left, realLiteral(1)) // which is cut from what is asked
+		}
+		tooMuch := classad.Binary(classad.OpGreater, asked, left)
 		for _, also := range []*classad.Expr{
 			classad.Binary(classad.OpGreater, asked, classad.Literal(classad.Int(0))),
 			classad.Binary(classad.OpIs, classad.Reference("my", g.consumption.String()), classad.Literal(classad.Undefined())),
@@ -40,6 +44,9 @@ func (l *Ledger) Supply(name string) (request classad.Name, unasked, left float6
 		if g := &l.plan.goods[i]; g.name.String() == name && l.visible.Lookup(g.consumption) == nil {
 			v, _ := l.visible.Lookup(g.remain).Constant()
 			left, ok = v.AsNumber()
+			if g.divisible {
+				left += inUnits(1) // which is cut from what is asked
+			}
 			return g.request, float64(g.unasked), left, ok
 		}
 	}

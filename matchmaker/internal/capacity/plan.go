@@ -1,6 +1,7 @@
 package capacity
 
 import (
+	"iter"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -20,17 +21,20 @@ const (
 )
 
 var (
-	partitionableSlot = classad.NewName("PartitionableSlot")
-	shared            = classad.NewName("Shared")
-	machineResources  = classad.NewName("MachineResources")
-	deviceID          = classad.NewName("Id")
+	partitionableSlot  = classad.NewName("PartitionableSlot")
+	shared             = classad.NewName("Shared")
+	machineResources   = classad.NewName("MachineResources")
+	divisibleResources = classad.NewName("DivisibleResources")
+	deviceID           = classad.NewName("Id")
 )
 
 // A plan is the names that the resources of one kind and list are accounted by.
 type plan struct {
 	kind    Kind
 	listing string
-	goods   []good
+	// divisible is the listing of DivisibleResources.
+	divisible string
+	goods     []good
 	// moving names every attribute that a claim may change.
 	moving []classad.Name
 	mayFit func() *classad.Expr
@@ -43,6 +47,10 @@ type good struct {
 	total                                            classad.Name
 	// unasked is what a request takes that does not say.
 	unasked int64
+	// divisible says that amounts are not rounded up, and that claims may share a device.
+	divisible bool
+	// These name what expressions see of the devices of a divisible good.
+	byDevice, whole, bestFit classad.Name
 }
 
 var (
@@ -59,26 +67,40 @@ func planFor(ad *classad.Ad) *plan {
 		}
 		kind, listing = Shared, ""
 	}
-	names := Alone(ad, ad.Lookup(machineResources))
-	if names.Kind() == classad.KindList {
-		names = Alone(ad, classad.Call("join", classad.Literal(classad.String(" ")), ad.Lookup(machineResources)))
-	}
-	if listed, ok := names.AsString(); ok {
+	if listed, ok := namesIn(ad, machineResources); ok {
 		listing = listed
 	}
+	divisible, _ := namesIn(ad, divisibleResources)
 	p := lastPlan.Load()
-	if p == nil || p.kind != kind || p.listing != listing {
-		p = newPlan(kind, listing)
+	if p == nil || p.kind != kind || p.listing != listing || p.divisible != divisible {
+		p = newPlan(kind, listing, divisible)
 		lastPlan.Store(p)
 	}
 	return p
 }
 
-func newPlan(kind Kind, listing string) *plan {
-	p := &plan{kind: kind, listing: listing}
+// namesIn reads an attribute that is a string of names, or a list of strings.
+func namesIn(ad *classad.Ad, attribute classad.Name) (string, bool) {
+	names := Alone(ad, ad.Lookup(attribute))
+	if names.Kind() == classad.KindList {
+		names = Alone(ad, classad.Call("join", classad.Literal(classad.String(" ")), ad.Lookup(attribute)))
+	}
+	return names.AsString()
+}
+
+func words(listing string) iter.Seq[string] {
+	return strings.FieldsSeq(strings.ReplaceAll(listing, ",", " "))
+}
+
+func newPlan(kind Kind, listing, divisible string) *plan {
+	p := &plan{kind: kind, listing: listing, divisible: divisible}
 	p.mayFit = sync.OnceValue(p.mayFitConditions)
+	divided := map[classad.Key]bool{}
+	for word := range words(divisible) {
+		divided[classad.NewName(word).Key()] = true
+	}
 	seen := map[classad.Key]bool{classad.NewName("Swap").Key(): true}
-	for word := range strings.FieldsSeq(strings.ReplaceAll(listing, ",", " ")) {
+	for word := range words(listing) {
 		name := classad.NewName(word)
 		if seen[name.Key()] {
 			continue
@@ -93,6 +115,11 @@ func newPlan(kind Kind, listing string) *plan {
 			g.remain = classad.NewName("Remaining" + word)
 		} else if name.Key().String() == "cpus" {
 			g.unasked = 1
+		}
+		if divided[name.Key()] {
+			g.divisible = true
+			g.byDevice, g.whole, g.bestFit = classad.NewName("Remaining"+word+"ByDevice"), classad.NewName("Whole"+word), classad.NewName("BestFit"+word)
+			p.moving = append(p.moving, g.byDevice, g.whole, g.bestFit)
 		}
 		p.goods = append(p.goods, g)
 		p.moving = append(p.moving, g.remain, g.available)

@@ -12,6 +12,9 @@ func (s Share) SameAmounts(other Share) bool {
 		slices.EqualFunc(s.Amounts, other.Amounts, func(a, b Amount) bool { return a.Name == b.Name && a.Quantity == b.Quantity })
 }
 
+// Empty reports whether a share holds nothing.
+func (s Share) Empty() bool { return !s.Whole && len(s.Amounts) == 0 }
+
 // HasDevices reports whether a share names any device.
 func (s Share) HasDevices() bool {
 	return slices.ContainsFunc(s.Amounts, func(a Amount) bool { return len(a.Devices) > 0 })
@@ -33,7 +36,7 @@ func (l *Ledger) Holds(s Share, most int) int {
 	}
 	n := float64(most)
 	for _, a := range s.Amounts {
-		n = min(n, math.Floor(tidy(l.left(l.plan.find(a.Name))/a.Quantity)))
+		n = min(n, math.Floor(l.left(l.plan.find(a.Name))/a.Quantity*(1+1e-14)))
 	}
 	return int(max(n, 0))
 }
