@@ -34,11 +34,14 @@ const (
 	FailureTooFewValues = FailureKind(gang.TooFewValues)
 	// FailureNoAlternative: each branch of a OneOf fails, for one of the Causes.
 	FailureNoAlternative = FailureKind(gang.NoAlternative)
+	// FailureNoDomain: it and the Others Needed more places with one value of Attribute than are
+	// Left in the largest such domain or, if Resource is set, in that resource's.
+	FailureNoDomain = FailureKind(gang.NoDomain)
 )
 
 func (k FailureKind) String() string {
 	return nameIn(k, "no match", "rejected", "unavailable", "avoided", "not distinct", "no room", "forbidden",
-		"too few", "too few values", "no alternative")
+		"too few", "too few values", "no alternative", "no domain")
 }
 
 // A Failure says why a gang, or a part of one, cannot be bound. Where the search

@@ -14,7 +14,11 @@ import (
 // bounds holds what counting has shown, before any tentative claim.
 type bounds struct {
 	verdicts map[branch]*Failure
-	prospect map[string]*prospect // by signature
+	prospect map[string]*prospect // by likeness
+	// cohorts holds each under its first member.
+	cohorts map[*Member][]*cohort
+	// partial says that the budget did not allow for all the counts.
+	partial bool
 }
 
 // A prospect is where like members could go, if they were alone.
@@ -49,11 +53,10 @@ func (s *search) doomed(b branch) *conflict {
 
 // count judges every branch.
 func (s *search) count() {
-	s.bounds = bounds{map[branch]*Failure{}, map[string]*prospect{}}
+	s.bounds = bounds{verdicts: map[branch]*Failure{}, prospect: map[string]*prospect{}}
 	direct := map[branch][]*Member{}
 	for _, m := range s.tree.Members {
-		// A held claim may stay where no new one could go.
-		if h := s.holds[m.id]; !m.opaque && (h == nil || h.Share == nil) {
+		if !m.opaque {
 			direct[m.guard] = append(direct[m.guard], m)
 		}
 	}
@@ -61,7 +64,8 @@ func (s *search) count() {
 	// Counting is a short cut, and must leave most of the budget to the search.
 	limit := s.limit
 	s.limit = s.steps() + (limit-s.steps())/2
-	defer func() { s.limit = limit }()
+	defer func() { s.bounds.partial, s.limit = s.halted(), limit }()
+	s.bounds.cohorts = s.findCohorts()
 	for _, m := range s.tree.Members {
 		b := m.guard
 		if judged[b] || s.halted() || s.bounds.verdicts[branch{}] != nil {
@@ -81,12 +85,15 @@ func (s *search) count() {
 
 func (s *search) judge(members []*Member) *Failure {
 	var demands []*demand
-	bySignature := map[string]*demand{}
+	byLikeness := map[string]*demand{}
 	for _, m := range members {
-		d := bySignature[s.signatures[m.id]]
+		if s.hasClaim(m) && !s.couldClaimAgain(m, s.holds[m.id]) {
+			continue // it may stay where no new claim could go
+		}
+		d := byLikeness[s.likenesses[m.id]]
 		if d == nil {
 			d = &demand{prospect: s.prospect(m)}
-			bySignature[s.signatures[m.id]], demands = d, append(demands, d)
+			byLikeness[s.likenesses[m.id]], demands = d, append(demands, d)
 		}
 		if d.members = append(d.members, m); d.shares != nil && len(d.sites) == 0 {
 			return &Failure{Member: m.Name, member: m, query: s.relaxedQuery(m)}
@@ -123,12 +130,12 @@ func (s *search) relaxedQuery(m *Member) query {
 }
 
 func (s *search) prospect(m *Member) *prospect {
-	p := s.bounds.prospect[s.signatures[m.id]]
+	p := s.bounds.prospect[s.likenesses[m.id]]
 	if p != nil {
 		return p
 	}
 	p = &prospect{shares: map[*site]capacity.Share{}}
-	s.bounds.prospect[s.signatures[m.id]] = p
+	s.bounds.prospect[s.likenesses[m.id]] = p
 	for at, share := range s.offers(s.relaxed(m)) {
 		if p.shares[at], p.sites = share, append(p.sites, at); len(p.sites) > len(s.tree.Members) {
 			*p = prospect{}
@@ -267,17 +274,22 @@ func keptApart(m *Member, others []*Member, attr classad.Name, seen map[*rule]bo
 // values counts the values of an attribute among the members' resources, until there are enough.
 func (s *search) values(members []*Member, attr classad.Name) int {
 	values, asked := map[string]bool{}, map[string]bool{}
+	// add reports false once there are enough, or if what a member sees may not be what is advertised.
+	add := func(at *site) bool {
+		values[fmt.Sprint(s.advertised(at, attr))] = true
+		return len(values) < len(members) && steady(at.base, attr, 0)
+	}
 	for _, m := range members {
-		if asked[s.signatures[m.id]] {
+		if s.hasClaim(m) && !add(s.holds[m.id].site) {
+			return len(members)
+		}
+		if asked[s.likenesses[m.id]] {
 			continue
 		}
-		asked[s.signatures[m.id]] = true
+		asked[s.likenesses[m.id]] = true
 		for at := range s.offers(s.relaxed(m)) {
-			v := s.advertised(at, attr)
-			_, literal := at.base.Advertised().Lookup(attr).Constant()
-			moves := at.base.Kind() == capacity.Partitionable && v.Kind() != classad.KindString
-			if values[fmt.Sprint(v)] = true; len(values) >= len(members) || moves || !literal && !v.IsUndefined() && !attr.Is(attrName) {
-				return len(members) // enough, or what a member sees may not be what is advertised
+			if !add(at) {
+				return len(members)
 			}
 		}
 	}
@@ -305,6 +317,9 @@ func (s *search) overspent(demands []*demand) *Failure {
 			continue
 		}
 		for _, m := range d.members {
+			if s.hasClaim(m) {
+				continue // a lowered ceiling ends no claim
+			}
 			if reason := s.pool.Accounts.Forbids(least); reason != "" {
 				return &Failure{Kind: Forbidden, Member: m.Name, Detail: reason}
 			}

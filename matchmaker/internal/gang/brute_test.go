@@ -223,37 +223,43 @@ func TestRepairMovesFewest(t *testing.T) {
 		random := rand.New(rand.NewPCG(2, uint64(seed)))
 		m := randomModel(random)
 		gang.SetPatience([]int{1, 1 << 30}[seed%2])
-		pool, g := m.build(t)
-		first := grant(t, pool, "gang", g)
-		before := m.check(t, seed, first, m.solutions())
-		lost := before[random.IntN(len(before))]
-		if lost == unbound || m.hosts[lost].own {
-			continue
-		}
-		m.hosts[lost].gone = true
-		if _, err := pool.Withdraw(now, matchmaker.ID{Kind: matchmaker.Resource, Name: fmt.Sprint("h", lost)}); err != nil {
-			t.Fatal(err)
-		}
-		state, solutions := fmt.Sprint(pool.Shares(now)), m.solutions()
-		after := m.check(t, seed, pool.Resolve(now, g, matchmaker.Search{Held: first.Bindings}), solutions)
-		if fmt.Sprint(pool.Shares(now)) != state {
-			t.Fatalf("seed %d: resolving changed the accounts", seed)
-		}
-		cost := func(at []int) (moves int) {
-			for i := range at {
-				if before[i] != unbound && before[i] != lost && at[i] != before[i] {
-					moves++
-				}
+		m.checkRepair(t, seed, random)
+	}
+}
+
+// checkRepair grants the gang, takes one of its hosts away, and holds both answers to brute force.
+func (m model) checkRepair(t *testing.T, seed int, random *rand.Rand) {
+	t.Helper()
+	pool, g := m.build(t)
+	first := grant(t, pool, "gang", g)
+	before := m.check(t, seed, first, m.solutions())
+	lost := before[random.IntN(len(before))]
+	if lost == unbound || m.hosts[lost].own {
+		return
+	}
+	m.hosts[lost].gone = true
+	if _, err := pool.Withdraw(now, matchmaker.ID{Kind: matchmaker.Resource, Name: fmt.Sprint("h", lost)}); err != nil {
+		t.Fatal(err)
+	}
+	state, solutions := fmt.Sprint(pool.Shares(now)), m.solutions()
+	after := m.check(t, seed, pool.Resolve(now, g, matchmaker.Search{Held: first.Bindings}), solutions)
+	if fmt.Sprint(pool.Shares(now)) != state {
+		t.Fatalf("seed %d: resolving changed the accounts", seed)
+	}
+	cost := func(at []int) (moves int) {
+		for i := range at {
+			if before[i] != unbound && before[i] != lost && at[i] != before[i] {
+				moves++
 			}
-			if !m.sameBranch(at, before) {
-				moves += len(at)
-			}
-			return moves
 		}
-		for _, s := range solutions {
-			if cost(s) < cost(after) {
-				t.Fatalf("seed %d: from %v without h%d it went to %v, but %v moves less in\n%+v", seed, before, lost, after, s, m)
-			}
+		if !m.sameBranch(at, before) {
+			moves += len(at)
+		}
+		return moves
+	}
+	for _, s := range solutions {
+		if cost(s) < cost(after) {
+			t.Fatalf("seed %d: from %v without h%d it went to %v, but %v moves less in\n%+v", seed, before, lost, after, s, m)
 		}
 	}
 }

@@ -13,6 +13,8 @@
 // Most gangs need little more. One that does is searched again, thoroughly:
 //
 //   - What the mandatory members need is counted against what there is (bound.go).
+//   - Like members that must share a rack, or another domain, are counted against the
+//     room in each, and a domain that is too small is not tried (cohort.go).
 //   - Members that nothing tells apart form a run. Their order does not matter, so
 //     a resource that failed for one is not tried for the next. And as each resource
 //     takes so many of them whatever the rest do, a run that finds too few places

@@ -22,6 +22,7 @@ const (
 	TooFew
 	TooFewValues
 	NoAlternative
+	NoDomain
 )
 
 // A Failure says why a member could not be bound. The matchmaker's describes the fields.
@@ -40,6 +41,8 @@ type Failure struct {
 	// Until it has a Kind, it is only known that this query found nothing.
 	member *Member
 	query  query
+	// cohort, if set, has the Others. They are listed only if the failure is reported.
+	cohort *cohort
 	// hopeless says that the accounts forbid the member any resource of the pool.
 	hopeless bool
 }
@@ -48,6 +51,11 @@ type Failure struct {
 func (s *search) explain(f *Failure) *Failure {
 	for i, cause := range f.Causes {
 		f.Causes[i] = s.explain(cause)
+	}
+	if f.cohort != nil && f.Others == nil {
+		for _, m := range f.cohort.members {
+			f.Others = append(f.Others, m.Name)
+		}
 	}
 	if f.Kind != 0 {
 		return f

@@ -41,6 +41,12 @@ func (f *Failure) String() string {
 	case TooFewValues:
 		return fmt.Sprintf("%s need %v different values of %s, and the resources that suit them have %v",
 			listOfNames(append([]string{f.Member}, f.Others...)), f.Needed, f.Attribute, f.Left)
+	case NoDomain:
+		which := "the largest"
+		if f.Resource != "" {
+			which = "that of " + f.Resource
+		}
+		why = fmt.Sprintf("with %s it needs %v in one %s; %s has %v", others, capacity.Number(f.Needed), f.Attribute, which, capacity.Number(f.Left))
 	default:
 		return "no alternative can be bound"
 	}

@@ -69,6 +69,8 @@ func (s *search) lend(ownRows map[string]index.Row) (restore func()) {
 	for _, m := range s.tree.Members {
 		if h := s.holds[m.id]; h != nil && !m.opaque && !s.couldStay(m, h) {
 			s.holds[m.id] = nil
+		} else if h != nil && h.Share != nil {
+			h.site.heldBy = append(h.site.heldBy, m)
 		}
 	}
 	return func() {
@@ -78,6 +80,9 @@ func (s *search) lend(ownRows map[string]index.Row) (restore func()) {
 		}
 	}
 }
+
+// hasClaim reports whether a member holds a claim that may stay.
+func (s *search) hasClaim(m *Member) bool { return s.holds[m.id] != nil && s.holds[m.id].Share != nil }
 
 func (s *search) unsound() map[string]bool {
 	names := map[string]bool{}
@@ -94,6 +99,31 @@ func (s *search) couldStay(m *Member, h *hold) bool {
 		_, fits := s.fits(w.ad, h.site.base)
 		return fits && (h.site.available || h.Share != nil) || s.keeps(w.ad, h)
 	})
+}
+
+// sparingHeld returns a new claim's share with other devices than those of the members that are yet
+// to be placed, if there are others. Those members can then keep their claims.
+func (s *search) sparingHeld(p *Placement) capacity.Share {
+	l := p.site.ledger
+	for _, m := range p.site.heldBy {
+		if m != p.Member && s.placed[m.id] == nil {
+			l = l.Take(*s.holds[m.id].Share)
+		}
+	}
+	if l == p.site.ledger {
+		return p.Share
+	}
+	defer s.pair(p.Request, p.site.ledger)
+	if spared, short := l.Fit(s.pair(p.Request, l)); short == nil && spared.SameAmounts(p.Share) {
+		return spared
+	}
+	return p.Share
+}
+
+// couldClaimAgain reports whether a member's held claim is one that it could also be given anew.
+func (s *search) couldClaimAgain(m *Member, h *hold) bool {
+	anew, fits := s.fits(s.relaxed(m), h.site.base)
+	return fits && h.site.available && anew.SameAmounts(*h.Share) && (anew.Whole || h.site.original.Open())
 }
 
 // moveFewest looks for a solution that swaps no branch, and then for one that moves fewer members.

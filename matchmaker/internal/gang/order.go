@@ -28,6 +28,7 @@ func (s *search) arrange() {
 	alike := map[string][]*Member{}
 	for _, m := range s.tree.Members {
 		if s.thorough {
+			s.likenesses[m.id] = s.likeness(m)
 			s.signatures[m.id] = s.signature(m)
 			alike[s.signatures[m.id]] = append(alike[s.signatures[m.id]], m)
 		}
@@ -127,14 +128,13 @@ func (r *run) admit(m *Member) bool {
 	return true
 }
 
-// signature is the same for members that differ only in what nothing has read,
-// such as their names, and in what they prefer.
+// signature is the same for like members that also stand alike in the gang, so that they could swap resources.
 func (s *search) signature(m *Member) string {
 	if s.holds[m.id] != nil || slices.Contains(s.options.Omit, m.Name) {
 		return fmt.Sprint(m.id)
 	}
 	var b strings.Builder
-	fmt.Fprintf(&b, "%p %d %q %v", m.guard.choice, m.guard.index, s.pool.Accounts.Submitter(m.Ad), m.conjuncts)
+	fmt.Fprintf(&b, "%p %d %v %s", m.guard.choice, m.guard.index, m.conjuncts, s.likenesses[m.id])
 	if avoided := s.options.Avoid[m.Name]; len(avoided) > 0 {
 		fmt.Fprintf(&b, " %q", slices.Sorted(maps.Keys(avoided)))
 	}
@@ -143,6 +143,14 @@ func (s *search) signature(m *Member) string {
 			fmt.Fprintf(&b, " %p", r)
 		}
 	}
+	return b.String()
+}
+
+// likeness is the same for members whose relaxed requests differ only in what nothing
+// has read, such as their names, and in what they prefer.
+func (s *search) likeness(m *Member) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "%q %v", s.pool.Accounts.Submitter(m.Ad), m.ownConjuncts())
 	for name, def := range m.Ad.All() {
 		if s.matters(name) {
 			fmt.Fprintf(&b, ";%v=%v", name.Key(), def)
@@ -166,5 +174,6 @@ func (s *search) matters(name classad.Name) bool {
 
 // outdated reports whether something has since been read that tells like members apart.
 func (s *search) outdated() bool {
-	return slices.ContainsFunc(s.tree.Members, func(m *Member) bool { return s.signature(m) != s.signatures[m.id] })
+	s.spent += len(s.tree.Members)
+	return slices.ContainsFunc(s.tree.Members, func(m *Member) bool { return s.likeness(m) != s.likenesses[m.id] })
 }

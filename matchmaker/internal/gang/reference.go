@@ -183,6 +183,9 @@ func (t *Tree) analyse(m *Member) error {
 		if !t.addRule(m, c) {
 			m.conjuncts = append(m.conjuncts, c)
 		}
+		if ref, ok := comparedWith(m, c, classad.OpEqual, classad.OpIs); ok {
+			m.ties = append(m.ties, tie{ref.attr, t.find(ref.member)})
+		}
 	}
 	return nil
 }
@@ -195,30 +198,36 @@ func (m *Member) show(attr classad.Name) {
 	}
 }
 
-// addRule recognises other.A != Gang.member.A, and the same with =!=.
-func (t *Tree) addRule(m *Member, c *classad.Expr) bool {
-	if c.Op() != classad.OpNotEqual && c.Op() != classad.OpIsnt {
-		return false
-	}
-	if m.Ad.Lookup(attrOther) != nil || m.Ad.Lookup(attrTarget) != nil {
-		return false // the name may not mean the resource
+// comparedWith recognises other.A op Gang.member.A for some operators, with the operands in either order.
+func comparedWith(m *Member, c *classad.Expr, ops ...classad.Op) (reference, bool) {
+	// If the member defines one of these, the name may not mean the resource.
+	if !slices.Contains(ops, c.Op()) || m.Ad.Lookup(attrOther) != nil || m.Ad.Lookup(attrTarget) != nil {
+		return reference{}, false
 	}
 	for i, side := range c.Operands() {
 		ref, _ := referenceIn(side.Unwrap())
 		mine := c.Operands()[1-i].Unwrap()
-		if ref.attr.IsZero() || mine.Op() != classad.OpSelect || !mine.Name().Is(ref.attr) ||
-			!refersTo(mine.Operands()[0], attrOther) && !refersTo(mine.Operands()[0], attrTarget) {
-			continue
+		if !ref.attr.IsZero() && mine.Op() == classad.OpSelect && mine.Name().Is(ref.attr) &&
+			(refersTo(mine.Operands()[0], attrOther) || refersTo(mine.Operands()[0], attrTarget)) {
+			return ref, true
 		}
-		at := slices.IndexFunc(m.rules, func(r *rule) bool { return r.clauses != nil && r.op == c.Op() && r.attr.Is(ref.attr) })
-		if at < 0 {
-			at, m.rules = len(m.rules), append(m.rules, &rule{attr: ref.attr, op: c.Op()})
-		}
-		r := m.rules[at]
-		r.others, r.clauses = append(r.others, t.find(ref.member)), append(r.clauses, c)
-		return true
 	}
-	return false
+	return reference{}, false
+}
+
+// addRule recognises other.A != Gang.member.A, and the same with =!=.
+func (t *Tree) addRule(m *Member, c *classad.Expr) bool {
+	ref, ok := comparedWith(m, c, classad.OpNotEqual, classad.OpIsnt)
+	if !ok {
+		return false
+	}
+	at := slices.IndexFunc(m.rules, func(r *rule) bool { return r.clauses != nil && r.op == c.Op() && r.attr.Is(ref.attr) })
+	if at < 0 {
+		at, m.rules = len(m.rules), append(m.rules, &rule{attr: ref.attr, op: c.Op()})
+	}
+	r := m.rules[at]
+	r.others, r.clauses = append(r.others, t.find(ref.member)), append(r.clauses, c)
+	return true
 }
 
 // A query is a member's request, given the resources of the members that it reads.

@@ -122,8 +122,19 @@ func (s *search) moving(v *variable, moves int, next func() *conflict) *conflict
 
 // place tries the resources for a member.
 func (s *search) place(at int, m *Member) *conflict {
+	for _, c := range s.bounds.cohorts[m] {
+		if short := s.lacksRoom(c); short != nil {
+			return short
+		}
+	}
 	f := &frame{member: m, query: s.query(m)}
 	s.frames[m.id] = f
+	defer func() {
+		if f.failed != nil {
+			s.failedFrames--
+		}
+	}()
+	s.inheritHidden(f)
 	h := s.holds[m.id]
 	if h != nil {
 		if c, over := s.try(at, f, h.site, h); over {
@@ -176,10 +187,15 @@ func (s *search) try(at int, f *frame, candidate *site, h *hold) (_ *conflict, o
 		if c == nil || !s.spend(0) || !c.blames(m.variable) {
 			return c, true
 		}
-		if s.retreats++; f.failed == nil {
+		s.retreats++
+		if f.failed == nil {
+			s.failedFrames++
 			f.failed, f.failedShowing = map[*site]bool{}, map[string]bool{}
 		}
-		f.failed[candidate], f.failure = true, cmp.Or(f.failure, c.failure)
+		f.failed[candidate] = true
+		if f.failure == nil || f.failure.provisional() && c.failure != nil && !c.failure.provisional() {
+			f.failure = c.failure
+		}
 		onlyRead := c.held.Bit(m.id) == 0 && !m.shownWhole
 		f.add(c)
 		if f.clear(m.variable); onlyRead {
@@ -210,7 +226,7 @@ func (s *search) excluded(f *frame, candidate *site) bool {
 	if len(f.failedShowing) > 0 && f.failedShowing[s.showing(m, candidate)] {
 		return true
 	}
-	if r := s.runs[m.id]; r != nil && !r.watched {
+	if r := s.runs[m.id]; r != nil && !r.watched && s.failedFrames > 0 {
 		for _, sibling := range r.members {
 			if sibling == m {
 				break
@@ -231,12 +247,15 @@ func (s *search) admit(f *frame, at *site, w way, h *hold) *Placement {
 	ok := claimed && s.keeps(w.ad, h)
 	if p.Kept = ok; !ok {
 		p.Share, ok = s.fits(w.ad, at.ledger)
-		p.Kept = ok && claimed && sameShare(p.Share, *h.Share)
+		p.Kept = ok && claimed && p.Share.SameAmounts(*h.Share) && at.ledger.HasDevicesFor(*h.Share)
 	}
 	if !ok || !at.available && !p.Kept || !s.apart(f, at) {
 		return nil
 	}
 	p.Rank = pairing.RankOf(s.context.Attr(pairing.Right, pairing.Rank))
+	if !p.Kept && p.Share.HasDevices() {
+		p.Share = s.sparingHeld(p)
+	}
 	switch {
 	case p.Own:
 		return p
@@ -272,8 +291,9 @@ func (s *search) apart(f *frame, at *site) bool {
 			mine = s.context.Eval(pairing.Left, classad.Select(classad.Reference("other"), r.attr.String()))
 		}
 		f.irregular = f.irregular || !mine.Equal(advertised)
-		s.spent += len(r.others) / comparisonsPerStep
-		for i, other := range r.others {
+		rivals := s.rivals(r, mine)
+		s.spent += len(rivals) / comparisonsPerStep
+		for i, other := range rivals {
 			p := s.placed[other.id]
 			if p == nil && r.clauses == nil {
 				continue
@@ -292,6 +312,8 @@ func (s *search) apart(f *frame, at *site) bool {
 			failure := &Failure{Kind: NotDistinct, Attribute: r.attr.String(), Others: []string{other.Name}}
 			if r.clauses != nil {
 				failure.Clause = r.clauses[i]
+			} else {
+				s.hide(at, r, failure)
 			}
 			f.note(failure)
 			return false

@@ -68,7 +68,7 @@ func TestLargeGangsDoNotExplode(t *testing.T) {
 		"only the last region is large enough": {resources: slots(63*4+1, numbered("Region = %d", func(i int) int { return min(i/63, 3) })),
 			ads: ranks(64, oneRegion), want: "satisfied"},
 		"no region is large enough": {resources: slots(63*4, numbered("Region = %d", func(i int) int { return i / 63 })),
-			ads: ranks(64, oneRegion), want: "impossible r63: no resource that matches has room"},
+			ads: ranks(64, oneRegion), want: "impossible r0: with r1, r2, r3 and 60 more it needs 64 in one Region; the largest has 63"},
 		"the last member needs the first slot": {resources: slots(64, each("")),
 			ads: append(ranks(63, each("")), `[Name = "head"; Requirements = other.Id == 0]`), want: "satisfied"},
 		"the last member fits nowhere": {resources: slots(500, each("")),

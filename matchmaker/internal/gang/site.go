@@ -21,7 +21,9 @@ type site struct {
 	// and ledger that with the tentative ones.
 	original, base, ledger *capacity.Ledger
 	holders                []*Placement
-	values                 map[classad.Key]classad.Value
+	// heldBy are the members whose held claims are here.
+	heldBy []*Member
+	values map[classad.Key]classad.Value
 }
 
 type siteKey struct {
@@ -46,6 +48,10 @@ func (at *site) set(l *capacity.Ledger) {
 		at.index.Update(at.row, l)
 		at.index.SetFree(at.row, at.available && l.Open())
 	}
+}
+
+func (at *site) hasNewClaim() bool {
+	return slices.ContainsFunc(at.holders, func(p *Placement) bool { return !p.Kept })
 }
 
 // advertised evaluates an attribute of a resource as it was advertised, alone.
@@ -173,23 +179,18 @@ func (s *search) fits(request *classad.Ad, l *capacity.Ledger) (capacity.Share, 
 
 // keeps reports whether a held claim is still good, whatever other claims have come since.
 func (s *search) keeps(request *classad.Ad, h *hold) bool {
-	if h.Share == nil || slices.ContainsFunc(h.site.holders, func(p *Placement) bool { return !p.Kept }) {
+	if h.Share == nil || h.site.hasNewClaim() {
 		return false
 	}
 	share, ok := s.fits(request, capacity.New(h.site.base.Advertised()))
-	return ok && sameShare(share, *h.Share)
-}
-
-func sameShare(a, b capacity.Share) bool {
-	return a.Whole == b.Whole &&
-		slices.EqualFunc(a.Amounts, b.Amounts, func(a, b capacity.Amount) bool { return a.Name == b.Name && a.Quantity == b.Quantity })
+	return ok && share.SameAmounts(*h.Share)
 }
 
 // take makes a tentative claim, and returns how to take it back.
 func (s *search) take(p *Placement) (undo func()) {
 	at, before := p.site, p.site.ledger
 	// A claim of nothing on a divided resource is in no one's way.
-	takes := p.Share.Whole || len(p.Share.Amounts) > 0
+	takes := !p.Share.Empty()
 	if takes {
 		if at.holders = append(at.holders, p); len(at.holders) == 1 {
 			s.touched = append(s.touched, at)
@@ -200,7 +201,10 @@ func (s *search) take(p *Placement) (undo func()) {
 		s.pool.Accounts.Book(p.Cost, 1)
 	}
 	s.placed[p.Member.id] = p
+	s.bookValues(p, 1)
 	return func() {
+		s.reveal()
+		s.bookValues(p, -1)
 		s.placed[p.Member.id] = nil
 		if !p.Own {
 			s.pool.Accounts.Book(p.Cost, -1)

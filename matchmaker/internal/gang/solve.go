@@ -1,6 +1,7 @@
 package gang
 
 import (
+	"cmp"
 	"iter"
 	"math"
 	"slices"
@@ -126,6 +127,7 @@ const (
 	placementCost      = 10
 	indexWorkPerStep   = 50
 	comparisonsPerStep = 32
+	hostsPerStep       = 4
 )
 
 // patience is how often a search goes back before it starts again, thoroughly.
@@ -145,6 +147,7 @@ type search struct {
 	order      []*variable
 	runs       []*run
 	signatures []string
+	likenesses []string
 	read       map[classad.Key]bool
 	bounds     bounds
 
@@ -154,8 +157,12 @@ type search struct {
 	skipped []*conflict
 	frames  []*frame
 	touched []*site // that have tentative claims
-	moves   int
-	movers  []*variable
+	// failedFrames counts the open frames in which a resource has failed.
+	failedFrames int
+	taken        map[*rule]*taken
+	hidden       hidden
+	moves        int
+	movers       []*variable
 
 	found       *solution
 	lastFailure *Failure
@@ -201,6 +208,7 @@ func Solve(t *Tree, pool Pool, options Options) Result {
 		own:   index.NewSearcher(index.Options{PreRank: pool.PreRank, PostRank: pool.PostRank}),
 		sites: map[siteKey]*site{}, read: map[classad.Key]bool{}, limit: options.Budget, startWork: pool.Index.Work,
 		holds: make([]*hold, n), before: slices.Repeat([]int{undecided}, n), signatures: make([]string, n),
+		likenesses: make([]string, n), taken: map[*rule]*taken{},
 		placed: make([]*Placement, n), chosen: slices.Repeat([]int{undecided}, n), skipped: make([]*conflict, n), frames: make([]*frame, n)}
 	s.context.Now, s.context.Evaluator.Now = pool.Now, s.now
 	s.context.Evaluator.Read = func(in *eval.Scope, name classad.Name) {
@@ -240,6 +248,8 @@ func Solve(t *Tree, pool Pool, options Options) Result {
 	case options.Terse:
 	case s.costly != "":
 		result.Failure = &Failure{Kind: Forbidden, Detail: s.costly}
+	case failure != nil && !s.thorough:
+		result.Failure = s.explain(cmp.Or(s.noDomainFor(), failure))
 	case failure != nil:
 		result.Failure = s.explain(failure)
 	case s.lastFailure != nil:
@@ -261,6 +271,9 @@ func (s *search) solve() (*solution, *Failure) {
 			return best, nil
 		}
 		s.limit = s.options.Budget
+		if s.bounds.partial {
+			s.bounds = bounds{}
+		}
 	}
 	best, failure := s.attempt(unrestricted)
 	switch {
@@ -303,7 +316,12 @@ func (s *search) bindOptionals(best *solution) *solution {
 // attempt searches once, or again if the first way proves too simple.
 func (s *search) attempt(m mode) (*solution, *Failure) {
 	for s.mode, s.found = m, nil; ; s.arrange() {
+		counted := s.bounds.verdicts != nil
 		c := s.doomed(branch{})
+		if s.thorough && !counted && s.outdated() {
+			s.bounds = bounds{}
+			continue
+		}
 		if c == nil {
 			c = s.assign(0)
 		}

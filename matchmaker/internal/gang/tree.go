@@ -68,6 +68,7 @@ type Member struct {
 	place     int
 	conjuncts []*classad.Expr // of its Requirements, but for those that are rules
 	rules     []*rule
+	ties      []tie
 	// reads are the members that decide whether it matches. It follows those and,
 	// in addition, the ones that only its preferences read.
 	reads, follows []*Member
@@ -81,6 +82,12 @@ type Member struct {
 	shown      []classad.Name
 	shownWhole bool
 	readers    []*Member
+}
+
+// A tie keeps a member's resource in one domain with another's, by one attribute. It is also a conjunct.
+type tie struct {
+	attr classad.Name
+	to   *Member
 }
 
 // A rule keeps a member's resource apart from those of others, by one attribute.

@@ -44,15 +44,11 @@ func (x *Searcher) offersOf(rows []Row) []Offer {
 	for chunk := range slices.Chunk(rows, 1024) {
 		s.candidates = x.appendCandidates(s.candidates[:0], chunk)
 		for _, c := range s.candidates {
-			share := capacity.Share{Whole: true}
-			var short *capacity.Shortfall
-			if l := x.resources[c.Row].ledger; l.Kind() != capacity.Plain {
-				share, short = l.Fit(x.bind(c.Row))
-			}
+			share, fits, _ := x.fit(c.Row)
 			if x.halted() {
 				return nil
 			}
-			if short == nil && x.live.has(c.Row) {
+			if fits && x.live.has(c.Row) {
 				offers = append(offers, Offer{c, share})
 			}
 		}
