@@ -53,7 +53,7 @@ func (v *View) Shares(now time.Time) Shares {
 	books, tallies := &v.state.Books, v.tallies(now)
 	var s Shares
 	for r := range v.state.AllResources() {
-		s.Weight = share.Sum(s.Weight, v.state.Policy.Size(r.Ad))
+		s.Weight = share.Sum(s.Weight, v.state.Policy.SizeOf(r))
 	}
 	groups := map[*share.Group]Tally{}
 	for _, name := range slices.Sorted(maps.Keys(tallies)) {
@@ -115,7 +115,7 @@ func (p *Pool) SetAccount(now time.Time, name string, edit AccountEdit) ([]Chang
 		}
 	}
 	var k checker
-	k.require(isAccountName(name), `is not a submitter's name, which has no "@domain"`, "Name")
+	k.accountName(name, p.state.Policy.KeepDomains, "Name")
 	k.terms(c.Terms)
 	k.amount(c.RealPriority, "RealPriority")
 	if k.fault != nil {

@@ -41,12 +41,20 @@ type Config struct {
 	// Weight is evaluated in a resource, or the part of it that a claim holds, and
 	// gives the unit of usage. Nil is Cpus. Less than 1 counts as 1.
 	Weight *classad.Expr
+	// Consumption gives, by the name of a resource R such as "Memory", the Consumption<R>
+	// of each partitionable resource that has none.
+	Consumption map[string]*classad.Expr
+	// KeepDomains makes "ada@north.example" and "ada@south.example" two accounts.
+	KeepDomains bool
 	// HalfLife is that of past usage in a priority. Zero is a day.
 	HalfLife time.Duration
 	// Factor is the priority factor of accounts that have no other. Zero is 1000.
 	Factor   float64
 	Accounts map[string]Terms
 	Groups   []Group
+	// GroupOrder, if set, orders the groups that are within their quotas, the least first.
+	// It reads AccountingGroup, GroupQuota and GroupResourcesInUse.
+	GroupOrder *classad.Expr
 	// Limits holds the maximum of each concurrency limit. "set.*" is the default for
 	// the limits of a set, and "*" for all. A limit with none is unlimited.
 	Limits map[string]float64
@@ -75,6 +83,8 @@ type Group struct {
 	AcceptSurplus bool
 	// Factor is the priority factor of its submitters, or zero for its parent's.
 	Factor float64
+	// Autoregroup lets its submitters, once no quota has room for them, compete with those in no group.
+	Autoregroup bool
 }
 
 // Preemption says when a claim must give way to a request that finds nothing free.
@@ -121,6 +131,10 @@ func (c Config) policy() *state.Policy {
 			Groups: convert(c.Groups, func(g Group) share.GroupSpec { return share.GroupSpec(g) }), Limits: c.Limits,
 		},
 		Preemption: state.Preemption(c.Preemption), Drain: state.Drain(c.Drain),
+	}
+	p.KeepDomains, p.Shares.GroupOrder = c.KeepDomains, c.GroupOrder
+	for _, name := range slices.Sorted(maps.Keys(c.Consumption)) {
+		p.Consumption = append(p.Consumption, classad.Attribute{Name: classad.NewName("Consumption" + name), Expr: c.Consumption[name]})
 	}
 	p.Preemption.MinAge = cmp.Or(p.Preemption.MinAge, 10*time.Minute)
 	for name, terms := range c.Accounts {
@@ -188,7 +202,7 @@ func (c Config) Validate() error {
 	k.duration(c.HalfLife, "HalfLife")
 	k.factor(c.Factor)
 	for _, name := range slices.Sorted(maps.Keys(c.Accounts)) {
-		k.require(isAccountName(name), `is not a submitter's name, which has no "@domain"`, "Accounts", name)
+		k.accountName(name, c.KeepDomains, "Accounts", name)
 		k.terms(c.Accounts[name], "Accounts", name)
 	}
 	k.groups(c.Groups)
@@ -211,4 +225,6 @@ func (c Config) Validate() error {
 	return nil
 }
 
-func isAccountName(name string) bool { return name != "" && !strings.Contains(name, "@") }
+func (k *checker) accountName(name string, keepDomains bool, path ...string) {
+	k.require(name != "" && (keepDomains || !strings.Contains(name, "@")), `is not a submitter's name, which has no "@domain"`, path...)
+}

@@ -99,7 +99,7 @@ func NameOf(ad *classad.Ad) string {
 // SubmitterOf returns the account that a request is charged to: its
 // AccountingGroup, or else its User, or else its Owner, without any "@domain". If the
 // request has none of them, it is "anonymous".
-func SubmitterOf(request *classad.Ad) string { return state.SubmitterOf(request) }
+func SubmitterOf(request *classad.Ad) string { return new(state.Policy).SubmitterOf(request) }
 
 // The errors of commands, to be tested with [errors.Is].
 var (

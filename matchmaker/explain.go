@@ -33,7 +33,7 @@ func (v *View) Explain(ctx context.Context, now time.Time, q Question) (Explanat
 	var r *state.Request
 	switch {
 	case q.Ad != nil:
-		r = state.NewRequest(state.Entry{Name: cmp.Or(q.Request, NameOf(q.Ad), "The request"), Ad: q.Ad})
+		r = state.NewRequest(v.state.Policy, state.Entry{Name: cmp.Or(q.Request, NameOf(q.Ad), "The request"), Ad: q.Ad})
 	case q.Request != "":
 		if r = v.state.Request(q.Request); r == nil {
 			return Explanation{}, notFound(ID{Request, q.Request})

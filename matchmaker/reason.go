@@ -20,7 +20,7 @@ const (
 	ReasonDraining   = ReasonKind(placement.Draining)   // it holds a resource while that empties
 	ReasonPreempting = ReasonKind(placement.Preempting) // it holds a resource whose claims must give way
 	ReasonSetAside   = ReasonKind(placement.SetAside)   // it is set aside
-	ReasonNotIdle    = ReasonKind(placement.NotIdle)    // its JobStatus is not 1
+	ReasonNotIdle    = ReasonKind(placement.NotIdle)    // its JobStatus is not 1, or its JobUniverse needs no slot
 	ReasonInGang     = ReasonKind(placement.InGang)     // it is a gang's ad, or a member that its gang or intent has no claim for
 )
 

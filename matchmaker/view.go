@@ -73,9 +73,9 @@ func (v *View) Entries(kind Kind, after string) iter.Seq[Entry] {
 	}
 }
 
-// PassedOver counts the ads that negotiation leaves out, as they are busy in the
-// HTCondor pool that they came from: resources whose State is Claimed, Matched,
-// Preempting or Drained, and requests whose JobStatus is present and not 1.
+// PassedOver counts the ads that negotiation leaves out, as would the HTCondor pool that
+// they came from: slots that are claimed, matched, preempting, drained or offline, the ads
+// of daemons, and jobs that are not idle or are of a universe that needs no slot.
 func (v *View) PassedOver() (resources, requests int) {
 	for r := range v.state.AllResources() {
 		if r.PassedOver {

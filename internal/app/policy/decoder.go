@@ -25,11 +25,15 @@ type decoder struct {
 	text   []byte
 	lines  []string
 	places map[string]*yaml.Node // keys, by pathKey
+	// given holds the path of each key as it is written, joined by zero bytes.
+	given map[string]bool
+	// groupDefaults holds what the policy says for all groups.
+	groupDefaults matchmaker.Group
 }
 
 func newDecoder(file string, text []byte) *decoder {
 	lines := strings.Split(strings.TrimPrefix(string(text), "\uFEFF"), "\n")
-	return &decoder{file: file, text: text, lines: lines, places: map[string]*yaml.Node{}}
+	return &decoder{file: file, text: text, lines: lines, places: map[string]*yaml.Node{}, given: map[string]bool{}}
 }
 
 // A reader reads the value at a path.
@@ -59,6 +63,7 @@ func (d *decoder) entries(n *yaml.Node, path []string, read func(key, value *yam
 		}
 		path := append(slices.Clip(path), key.Value)
 		seen[key.Value], d.places[pathKey(path)] = true, key
+		d.given[strings.Join(path, "\x00")] = true
 		if err := read(key, value, path); err != nil {
 			return err
 		}

@@ -4,12 +4,15 @@ package policy
 
 import (
 	"errors"
+	"fmt"
 	"os"
+	"regexp"
 	"strings"
 	"time"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/symmatch/symmatch/classad"
 	"github.com/symmatch/symmatch/matchmaker"
 )
 
@@ -27,6 +30,7 @@ func Decode(section *yaml.Node, file string, text []byte) (matchmaker.Config, er
 	if err := d.record(d.keys(&c))(section, nil); err != nil {
 		return c, err
 	}
+	d.applyGroupDefaults(c.Groups)
 	if fault, ok := errors.AsType[*matchmaker.ConfigError](c.Validate()); ok {
 		for path := fault.Path; len(path) > 0; path = path[:len(path)-1] {
 			if key := d.places[pathKey(path)]; key != nil {
@@ -38,12 +42,23 @@ func Decode(section *yaml.Node, file string, text []byte) (matchmaker.Config, er
 	return c, nil
 }
 
+// A file of HTCondor's sets knobs, and has no policy.
+var (
+	condorKnob = regexp.MustCompile(`(?m)^\x{FEFF}?[ \t]*[A-Z][\w.]*[ \t]*@?=|^use +[A-Z]+ *:`)
+	policyKey  = regexp.MustCompile(`policy"? *:`)
+)
+
 // Load reads the section from a config file, and returns the file's other keys.
 func Load(file string) (c matchmaker.Config, others []string, err error) {
 	text, err := os.ReadFile(file)
 	if err != nil {
 		return c, nil, err
 	}
+	defer func() {
+		if err != nil && condorKnob.Match(text) && !policyKey.Match(text) {
+			err = fmt.Errorf("%s is HTCondor's config, and no policy; convert it: negotiator config import %[1]s > policy.yaml", file)
+		}
+	}()
 	d, section := newDecoder(file, text), &yaml.Node{}
 	document, err := d.parse()
 	if err != nil {
@@ -71,6 +86,19 @@ func Load(file string) (c matchmaker.Config, others []string, err error) {
 	return c, others, err
 }
 
+// applyGroupDefaults gives each group what the policy says for all, unless the group has the key itself.
+func (d *decoder) applyGroupDefaults(groups []matchmaker.Group) {
+	for i := range groups {
+		g := &groups[i]
+		if !d.given["groups\x00"+g.Name+"\x00accept_surplus"] {
+			g.AcceptSurplus = d.groupDefaults.AcceptSurplus
+		}
+		if !d.given["groups\x00"+g.Name+"\x00autoregroup"] {
+			g.Autoregroup = d.groupDefaults.Autoregroup
+		}
+	}
+}
+
 func (d *decoder) keys(c *matchmaker.Config) fields {
 	c.Accounts, c.Limits = map[string]matchmaker.Terms{}, map[string]float64{}
 	return fields{
@@ -79,8 +107,20 @@ func (d *decoder) keys(c *matchmaker.Config) fields {
 		"post_rank": d.expr(&c.PostRank),
 		"back_off":  nonZero(d, &c.BackOff, d.duration),
 		"weight":    d.expr(&c.Weight),
-		"half_life": nonZero(d, &c.HalfLife, d.duration),
-		"factor":    nonZero(d, &c.Factor, d.number),
+		"consumption": d.named(func(name string, n *yaml.Node, path []string) error {
+			var amount *classad.Expr
+			if c.Consumption == nil {
+				c.Consumption = map[string]*classad.Expr{}
+			}
+			defer func() { c.Consumption[name] = amount }()
+			return d.expr(&amount)(n, path)
+		}),
+		"keep_domains":   d.boolean(&c.KeepDomains),
+		"accept_surplus": d.boolean(&d.groupDefaults.AcceptSurplus),
+		"autoregroup":    d.boolean(&d.groupDefaults.Autoregroup),
+		"group_order":    d.expr(&c.GroupOrder),
+		"half_life":      nonZero(d, &c.HalfLife, d.duration),
+		"factor":         nonZero(d, &c.Factor, d.number),
 		"accounts": d.named(func(name string, n *yaml.Node, path []string) error {
 			var t matchmaker.Terms
 			defer func() { c.Accounts[name] = t }()
@@ -94,6 +134,7 @@ func (d *decoder) keys(c *matchmaker.Config) fields {
 			return d.record(fields{
 				"quota": d.number(&g.Quota), "fraction": d.number(&g.Fraction),
 				"accept_surplus": d.boolean(&g.AcceptSurplus), "factor": nonZero(d, &g.Factor, d.number),
+				"autoregroup": d.boolean(&g.Autoregroup),
 			})(n, path)
 		}),
 		"limits": d.named(func(name string, n *yaml.Node, path []string) error {

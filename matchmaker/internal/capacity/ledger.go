@@ -3,6 +3,7 @@
 package capacity
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -33,6 +34,8 @@ type Ledger struct {
 	advertised, visible *classad.Ad
 	held                []held // by good; nil until the first claim
 	claims, wholeClaims int
+	// drainedFrom is the ad as it came, if advertised is that ad with its whole capacity.
+	drainedFrom *classad.Ad
 }
 
 type held struct {
@@ -83,15 +86,7 @@ func (l *Ledger) Kind() Kind { return l.plan.kind }
 func (l *Ledger) Ad() *classad.Ad { return l.visible }
 
 // Advertised returns the resource as it was advertised.
-func (l *Ledger) Advertised() *classad.Ad { return l.advertised }
-
-// Unclaimed returns the ledger that the resource would have with no claims.
-func (l *Ledger) Unclaimed() *Ledger {
-	if l.claims == 0 {
-		return l
-	}
-	return New(l.advertised)
-}
+func (l *Ledger) Advertised() *classad.Ad { return cmp.Or(l.drainedFrom, l.advertised) }
 
 // Open reports whether the resource may grant another claim. It may not if it is
 // plain and claimed, or has shrunk below its claims.

@@ -3,6 +3,7 @@ package placement
 import (
 	"slices"
 
+	"github.com/symmatch/symmatch/classad"
 	"github.com/symmatch/symmatch/matchmaker/internal/capacity"
 	"github.com/symmatch/symmatch/matchmaker/internal/state"
 )
@@ -29,10 +30,11 @@ func (p *Planner) planDrain(q *Query) state.Hold {
 		if !resource.Free() || resource.Ledger.Kind() != capacity.Partitionable {
 			continue
 		}
-		if claims := slices.Collect(p.State.ClaimsOn(resource)); !isLarge(needed, claims) || !p.grantableWithout(q, resource, claims) {
+		claims := slices.Collect(p.State.ClaimsOn(resource))
+		if !isLarge(needed, claims) && !isLargeBesideForeignJobs(needed, resource) || !p.grantableWithout(q, resource, claims, true) {
 			continue
 		}
-		if best == nil || len(resource.Claims) < len(best.Claims) {
+		if best == nil || jobsOn(resource) < jobsOn(best) {
 			best = resource
 		}
 		suitable++
@@ -55,3 +57,17 @@ func isLarge(s capacity.Share, claims []*state.Claim) bool {
 		})
 	})
 }
+
+// isLargeBesideForeignJobs is [isLarge] for the jobs of an HTCondor pool, of which only the sum is known.
+// Each is taken to hold one core, so a share is large if it needs more, or waits though a core is left.
+func isLargeBesideForeignJobs(s capacity.Share, r *state.Resource) bool {
+	coresLeft, _ := state.Own(r.Ledger.Ad(), attrCpus).AsNumber()
+	return r.ForeignJobs() > 0 && (coresLeft >= 1 || slices.ContainsFunc(s.Amounts, func(a capacity.Amount) bool {
+		return a.Quantity > 1 && attrCpus.Is(classad.NewName(a.Name))
+	}))
+}
+
+var attrCpus = classad.NewName("Cpus")
+
+// jobsOn counts what must end before a resource is drained.
+func jobsOn(r *state.Resource) int { return len(r.Claims) + r.ForeignJobs() }

@@ -7,7 +7,6 @@ import (
 	"github.com/symmatch/symmatch/matchmaker/internal/gang"
 	"github.com/symmatch/symmatch/matchmaker/internal/index"
 	"github.com/symmatch/symmatch/matchmaker/internal/share"
-	"github.com/symmatch/symmatch/matchmaker/internal/state"
 )
 
 // gangPool returns the planner's state as a gang's search needs it.
@@ -33,10 +32,12 @@ type gangAccounts struct {
 	standings map[string][]classad.Attribute // by submitter
 }
 
-func (gangAccounts) Submitter(request *classad.Ad) string { return state.SubmitterOf(request) }
+func (a gangAccounts) Submitter(request *classad.Ad) string {
+	return a.planner.State.Policy.SubmitterOf(request)
+}
 
 func (a gangAccounts) Dress(request *classad.Ad) *classad.Ad {
-	name := state.SubmitterOf(request)
+	name := a.Submitter(request)
 	if a.standings[name] == nil {
 		a.standings[name] = submitterStanding(a.planner.State, a.planner.Now, name)
 	}
@@ -44,7 +45,7 @@ func (a gangAccounts) Dress(request *classad.Ad) *classad.Ad {
 }
 
 func (a gangAccounts) Cost(c *pairing.Context, row index.Row, taken capacity.Share) share.Cost {
-	return a.planner.cost(c, state.SubmitterOf(c.Ad(pairing.Left)), a.planner.State.ResourceAt(row), taken)
+	return a.planner.cost(c, a.Submitter(c.Ad(pairing.Left)), a.planner.State.ResourceAt(row), taken)
 }
 
 func (a gangAccounts) Forbids(c share.Cost) string { return a.planner.barOn(c).String() }

@@ -101,3 +101,15 @@ func join(a, b Matches, limit int) Matches {
 	slices.SortFunc(best, func(a, b Match) int { return a.Compare(b.Candidate) })
 	return Matches{Count: a.Count + b.Count, Best: best[:min(max(limit, 0), len(best))], ReadsStanding: a.ReadsStanding || b.ReadsStanding}
 }
+
+// CountFree counts, up to a limit, the free resources that match a request and have room for it.
+func (p *Planner) CountFree(request *classad.Ad, limit int) (count int) {
+	q := index.NewRequest(p.WithStanding(request))
+	for range p.RemainingNow().Offers(&q) {
+		count++
+		if count == limit {
+			break
+		}
+	}
+	return count
+}

@@ -43,7 +43,7 @@ func (p *Planner) planPreemption(q *Query) Room {
 			break
 		}
 		resource := p.State.ResourceAt(c.Row)
-		if resource.Cordoned || resource.Hold.Request != "" || resource.PassedOver && resource.Foreign == nil {
+		if resource.Cordoned || resource.Hold.Request != "" || resource.PassedOver && !resource.Preemptible() {
 			continue
 		}
 		victims, claim := p.fewest(q, resource, p.victims(q, resource, c.Keys[index.ResourceRank]))
@@ -92,17 +92,30 @@ func (p *Planner) priority(submitter string) float64 {
 
 // aboutClaim evaluates a policy in a resource, as HTCondor would in the slot that runs the claim.
 func (p *Planner) aboutClaim(q *Query, resource *state.Resource, c *state.Claim, policy *classad.Expr) classad.Value {
-	attrs := append(standing(p.State, p.Now, c.Submitter, remoteAttrs),
-		classad.Attr("RemoteUser", classad.String(c.Submitter)),
-		classad.Attr("RemoteOwner", classad.String(c.Submitter)),
-		classad.Attr("CurrentRank", classad.Real(c.Rank)),
-		classad.Attr("TotalJobRuntime", classad.Int(int64(p.Now.Sub(c.Granted)/time.Second))))
+	attrs := append(standing(p.State, p.Now, c.Submitter, remoteAttrs), p.claimAttrs(resource, c)...)
 	for _, a := range c.Amounts {
 		attrs = append(attrs, classad.Attr(a.Name, capacity.Number(a.Quantity)))
 	}
 	pair := p.Unclaimed().Pair(&q.unclaimed, resource.Ad)
 	slot := &eval.Scope{Ad: classad.New(attrs...), Parent: pair.Scope(pairing.Right), Opposite: pair.Scope(pairing.Left)}
 	return pair.EvalIn(slot, policy)
+}
+
+// claimAttrs describes a claim as a slot of HTCondor's does. What such a slot says of its own job stands.
+func (p *Planner) claimAttrs(resource *state.Resource, c *state.Claim) []classad.Attribute {
+	attrs := []classad.Attribute{
+		classad.Attr("RemoteUser", classad.String(c.Submitter)),
+		classad.Attr("RemoteOwner", classad.String(c.Submitter)),
+		classad.Attr("CurrentRank", classad.Real(c.Rank)),
+	}
+	start, started := c.Granted, true
+	if c == resource.Foreign {
+		start, started = resource.ForeignJobStart()
+	}
+	if started {
+		attrs = append(attrs, classad.Attr("TotalJobRuntime", classad.Int(int64(p.Now.Sub(start)/time.Second))))
+	}
+	return slices.DeleteFunc(attrs, func(a classad.Attribute) bool { return c == resource.Foreign && resource.Ad.Lookup(a.Name) != nil })
 }
 
 // fewest returns victims that make room for a request, none of which could be

@@ -53,23 +53,29 @@ func (p *Planner) PlanRoom(q *Query) (room Room) {
 func (p *Planner) WorthHolding(q *Query) (worth bool) {
 	held := p.State.HeldBy(q.Request)
 	ending := slices.Collect(p.State.ClaimsOn(held))
-	if held.Hold.Weight > 0 {
+	draining := held.Hold.Weight == 0
+	if !draining {
 		ending = slices.DeleteFunc(ending, func(c *state.Claim) bool { return c.EndsAt.IsZero() })
-		if held.Foreign != nil {
+		if held.Preemptible() {
 			ending = append(ending, held.Foreign)
 		}
 	}
 	defer p.ignorePromise(q.Request)()
-	p.seeingStanding(q, func() { worth = p.grantableWithout(q, held, ending) })
-	return worth && len(ending) > 0 && held.SetAside == "" && !held.Cordoned && (!held.PassedOver || slices.Contains(ending, held.Foreign))
+	p.seeingStanding(q, func() { worth = p.grantableWithout(q, held, ending, draining) })
+	waits := len(ending) > 0 || draining && held.ForeignJobs() > 0
+	return worth && waits && held.SetAside == "" && !held.Cordoned && (!held.PassedOver || slices.Contains(ending, held.Foreign))
 }
 
 // grantableWithout reports whether a request could have a resource if some of its claims ended.
-func (p *Planner) grantableWithout(q *Query, resource *state.Resource, ending []*state.Claim) bool {
+// With draining, so have the jobs that it runs in an HTCondor pool.
+func (p *Planner) grantableWithout(q *Query, resource *state.Resource, ending []*state.Claim, draining bool) bool {
 	v := p.vacate(resource)
 	defer v.undo()
 	for _, c := range ending {
 		v.set(c, true)
+	}
+	if draining {
+		v.ledger = v.ledger.Unclaimed()
 	}
 	return v.claimFor(q) != nil
 }

@@ -50,7 +50,7 @@ func submitterStanding(s *state.State, now time.Time, submitter string) []classa
 // WithStanding returns a request's ad as negotiation sees it: with its submitter's
 // standing, over anything that the request says of that.
 func (p *Planner) WithStanding(request *classad.Ad) *classad.Ad {
-	return request.With(submitterStanding(p.State, p.Now, state.SubmitterOf(request))...)
+	return request.With(submitterStanding(p.State, p.Now, p.State.Policy.SubmitterOf(request))...)
 }
 
 // WithoutStanding undoes [Planner.WithStanding].

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/symmatch/symmatch/matchmaker/internal/capacity"
 	"github.com/symmatch/symmatch/matchmaker/internal/index"
 	"github.com/symmatch/symmatch/matchmaker/internal/state"
 )
@@ -16,7 +17,7 @@ func (p *Planner) Why(r *state.Request) Reason {
 	case r.SetAside != "":
 		return Reason{Kind: SetAside, Detail: r.SetAside}
 	case r.PassedOver:
-		return Reason{Kind: NotIdle, Detail: "its JobStatus is " + r.JobStatus().String()}
+		return Reason{Kind: NotIdle, Detail: r.WhyPassedOver()}
 	case r.InIntent:
 		intent := p.State.IntentOf(r.Name).Name
 		return Reason{InGang, intent, "it has lost its claim, and the next negotiation repairs " + intent}
@@ -47,7 +48,9 @@ func (p *Planner) why(q *Query) Reason {
 	}
 	unclaimed, remaining := p.Unclaimed(), p.Remaining()
 	for range unclaimed.Offers(&q.unclaimed) {
-		return busy(unclaimed.Count(&q.unclaimed))
+		reason := busy(unclaimed.Count(&q.unclaimed))
+		reason.Detail += p.whatRanOut(q)
+		return reason
 	}
 	for c := range unclaimed.Matches(&q.unclaimed) {
 		return tooLarge(unclaimed, &q.unclaimed, c)
@@ -69,6 +72,29 @@ func busy(matches int) Reason {
 	return Reason{Kind: Busy, Detail: fmt.Sprintf("none of its %d matches is free", matches)}
 }
 
+// whatRanOut returns the end of a [Busy] reason: what a request lacks on the best divided resource that
+// it would fit once drained, or else why the best of the others is passed over. It may be empty.
+func (p *Planner) whatRanOut(q *Query) string {
+	var passedOver string
+	examined := 0
+	for c := range p.Unclaimed().Offers(&q.unclaimed) {
+		r := p.State.ResourceAt(c.Row)
+		if r.Available() && r.Ledger.Kind() != capacity.Plain {
+			if _, short := r.Ledger.Fit(p.Remaining().Pair(&q.remaining, r.Ledger.Ad())); short != nil {
+				return fmt.Sprintf("; on %s, %v", r.Name, short)
+			}
+		}
+		if r.PassedOver && r.Foreign == nil && passedOver == "" {
+			passedOver = fmt.Sprintf("; %s %s", r.Name, r.WhyPassedOver())
+		}
+		examined++
+		if examined == shortlist {
+			break
+		}
+	}
+	return passedOver
+}
+
 // tooLarge says why a request does not fit in a match, if it does not.
 func tooLarge(x *index.Searcher, q *index.Request, c index.Candidate) Reason {
 	l := x.Ledger(c.Row)
@@ -81,7 +107,7 @@ func tooLarge(x *index.Searcher, q *index.Request, c index.Candidate) Reason {
 
 func (p *Planner) holdReason(r *state.Resource) Reason {
 	if r.Hold.Weight == 0 {
-		return Reason{Draining, r.Name, fmt.Sprintf("%s is kept for it, and has %d claims to go", r.Name, len(r.Claims))}
+		return Reason{Draining, r.Name, fmt.Sprintf("%s is kept for it, and has %d claims to go", r.Name, jobsOn(r))}
 	}
 	var victims []string
 	for c := range p.State.ClaimsOn(r) {

@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"github.com/tidwall/btree"
+
+	"github.com/symmatch/symmatch/classad"
 )
 
 // Rules are the part of a pool's policy that is about accounts.
@@ -24,6 +26,8 @@ type Rules struct {
 	Accounts map[string]Terms
 	// Groups must hold the parent of each.
 	Groups []GroupSpec
+	// GroupOrder, if set, is least for the group to serve first.
+	GroupOrder *classad.Expr
 	// Limits holds the maxima by name. "set.*" is the default for a set, and "*" for all.
 	Limits map[string]float64
 }
@@ -34,6 +38,7 @@ type Books struct {
 	configured map[string]Terms
 	maxima     map[string]float64 // by lower-case name
 	groups     groupTree
+	groupOrder *classad.Expr
 
 	accounts   *btree.Map[string, *Account]
 	limitsUsed *btree.Map[string, float64]
@@ -51,6 +56,7 @@ func NewBooks(rules Rules) Books {
 		halfLife: rules.HalfLife, configured: rules.Accounts, maxima: map[string]float64{}, groups: newGroupTree(rules.Factor, rules.Groups),
 		accounts: &btree.Map[string, *Account]{}, limitsUsed: &btree.Map[string, float64]{},
 	}
+	b.groupOrder = rules.GroupOrder
 	b.totals = make([]groupTotals, len(b.groups.all))
 	for name, maximum := range rules.Limits {
 		b.maxima[strings.ToLower(name)] = maximum
@@ -74,12 +80,21 @@ func (b *Books) Account(name string) *Account {
 	if a, ok := b.accounts.Get(name); ok {
 		return a
 	}
-	a := &Account{Name: name, Group: b.groups.of(name), configured: b.configured[name], real: LeastReal}
+	user := WithoutDomain(name)
+	a := &Account{Name: name, Group: b.groups.of(user), configured: cmp.Or(b.configured[name], b.configured[user]), real: LeastReal}
 	if strings.HasPrefix(name, nicePrefix) {
 		a.configured.Factor = cmp.Or(a.configured.Factor, niceFactor)
 	}
 	a.configured.Factor = cmp.Or(a.configured.Factor, a.Group.Factor)
 	return a
+}
+
+// WithoutDomain returns a name up to its last @.
+func WithoutDomain(name string) string {
+	if at := strings.LastIndexByte(name, '@'); at >= 0 {
+		return name[:at]
+	}
+	return name
 }
 
 // Names yields, in no order and some twice, the accounts that are configured or

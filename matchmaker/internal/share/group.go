@@ -15,6 +15,8 @@ type GroupSpec struct {
 	AcceptSurplus   bool
 	// Factor is the priority factor of its submitters, or zero for its parent's.
 	Factor float64
+	// Autoregroup lets its submitters pass every quota, in competition with those in no group.
+	Autoregroup bool
 }
 
 // A Group is a node of the tree of groups. The root has no name. It is immutable.
@@ -28,6 +30,8 @@ type Group struct {
 type groupTree struct {
 	all    []*Group          // by number, the root first
 	byName map[string]*Group // in lower case
+	// regroups says that some group has Autoregroup.
+	regroups bool
 }
 
 func newGroupTree(factor float64, specs []GroupSpec) groupTree {
@@ -36,6 +40,7 @@ func newGroupTree(factor float64, specs []GroupSpec) groupTree {
 	for _, spec := range slices.SortedFunc(slices.Values(specs), byName) {
 		g := &Group{GroupSpec: spec, Parent: t.of(spec.Name), number: len(t.all)}
 		g.Factor = cmp.Or(g.Factor, g.Parent.Factor)
+		t.regroups = t.regroups || g.Autoregroup
 		g.Parent.Children = append(g.Parent.Children, g)
 		t.all, t.byName[strings.ToLower(spec.Name)] = append(t.all, g), g
 	}

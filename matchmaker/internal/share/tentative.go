@@ -96,7 +96,7 @@ func (t *Tentative) Bar(c Cost) *Bar {
 			return &Bar{BarKey: BarKey{Account: a.Name}, Used: used, Most: ceiling, Needed: c.Weight}
 		}
 	}
-	for g := a.Group; g.Parent != nil; g = g.Parent {
+	for g := a.Group; g.Parent != nil && !a.Group.Autoregroup; g = g.Parent {
 		if used := Sum(b.totals[g.number].load, t.groups[g]); !g.AcceptSurplus && Sum(used, c.Weight) > b.Quota(g) {
 			return &Bar{BarKey: BarKey{Group: g}, Used: used, Most: b.Quota(g), Needed: c.Weight}
 		}

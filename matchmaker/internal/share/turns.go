@@ -34,6 +34,9 @@ type groupWaiters struct {
 	own *btree.BTreeG[*waiter]
 	// count includes the waiters of the groups below.
 	count int
+	// sortKey is the value of the GroupOrder when the group had the totals in sortedAt.
+	sortKey  float64
+	sortedAt *groupTotals
 }
 
 func newWaiterSet() *btree.BTreeG[*waiter] {
@@ -114,6 +117,9 @@ func (t *Turns) Next() string {
 		return w.name
 	}
 	t.books.divide()
+	if t.books.groupOrder != nil || t.books.groups.regroups {
+		return t.nextOfAllGroups()
+	}
 	for g := t.books.Root(); ; {
 		var next *Group
 		var least quotaUse

@@ -1,10 +1,11 @@
 package state
 
 import (
-	"strings"
+	"cmp"
 
 	"github.com/symmatch/symmatch/classad"
 	"github.com/symmatch/symmatch/matchmaker/internal/capacity"
+	"github.com/symmatch/symmatch/matchmaker/internal/share"
 )
 
 var (
@@ -24,20 +25,29 @@ func ownString(ad *classad.Ad, name classad.Name) string {
 }
 
 // SubmitterOf returns the account that a request is charged to.
-func SubmitterOf(request *classad.Ad) string {
-	if name := firstUser(request, attrAccountingGroup, attrUser, attrOwner); name != "" {
+func (p *Policy) SubmitterOf(request *classad.Ad) string {
+	return cmp.Or(p.accountIn(request, attrAccountingGroup, attrUser, attrOwner), "anonymous")
+}
+
+// accountIn returns the name in the first of some attributes that has one. If the policy keeps
+// domains, it has the first domain among them: a job's AccountingGroup takes that of its User.
+func (p *Policy) accountIn(ad *classad.Ad, attrs ...classad.Name) string {
+	name := firstUser(ad, attrs...)
+	if !p.KeepDomains || name == "" {
 		return name
 	}
-	return "anonymous"
+	for _, attr := range attrs {
+		full := ownString(ad, attr)
+		if domain := full[len(share.WithoutDomain(full)):]; len(domain) > len("@") {
+			return name + domain
+		}
+	}
+	return name
 }
 
 func firstUser(ad *classad.Ad, attrs ...classad.Name) string {
 	for _, attr := range attrs {
-		name := ownString(ad, attr)
-		if at := strings.LastIndexByte(name, '@'); at >= 0 {
-			name = name[:at]
-		}
-		if name != "" {
+		if name := share.WithoutDomain(ownString(ad, attr)); name != "" {
 			return name
 		}
 	}

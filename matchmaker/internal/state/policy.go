@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/matchmaker/internal/capacity"
 	"github.com/symmatch/symmatch/matchmaker/internal/share"
 )
 
@@ -14,9 +15,12 @@ type Policy struct {
 	PreRank, PostRank *classad.Expr
 	Tick, BackOff     time.Duration
 	Weight            *classad.Expr
-	Shares            share.Rules
-	Preemption        Preemption
-	Drain             Drain
+	KeepDomains       bool
+	// Consumption holds the Consumption<R> that a partitionable resource gets if it has none.
+	Consumption []classad.Attribute
+	Shares      share.Rules
+	Preemption  Preemption
+	Drain       Drain
 }
 
 // Preemption says when a claim must give way.
@@ -39,4 +43,19 @@ type Drain struct {
 // Clock returns the time that expressions read in a negotiation: the start of the tick, in Unix seconds.
 func (p *Policy) Clock(now time.Time) int64 {
 	return now.Unix() - now.Unix()%int64(p.Tick/time.Second)
+}
+
+// ledgerFor returns the ledger of a resource with no claims.
+func (p *Policy) ledgerFor(ad *classad.Ad) *capacity.Ledger {
+	l := capacity.New(ad)
+	if len(p.Consumption) == 0 || l.Kind() != capacity.Partitionable {
+		return l
+	}
+	var lacking []classad.Attribute
+	for _, attr := range p.Consumption {
+		if ad.Lookup(attr.Name) == nil {
+			lacking = append(lacking, attr)
+		}
+	}
+	return capacity.New(ad.With(lacking...))
 }

@@ -12,7 +12,7 @@ type Request struct {
 	Entry
 	// Row is its own for as long as it is in the pool, and is then used again.
 	Row index.Row
-	// PassedOver says that it is not idle in the HTCondor pool that it came from.
+	// PassedOver says that the HTCondor pool that it came from would not negotiate for it.
 	PassedOver bool
 	// IsGangAd says that it only arranges other requests.
 	IsGangAd bool
@@ -27,13 +27,15 @@ type Request struct {
 }
 
 // NewRequest returns a request that is in no pool, to ask questions about.
-func NewRequest(e Entry) *Request {
+func NewRequest(policy *Policy, e Entry) *Request {
 	r := &Request{Entry: e}
-	r.readAd()
+	r.readAd(policy)
 	return r
 }
 
-func (r *Request) readAd() { r.Submitter, r.PassedOver = SubmitterOf(r.Ad), r.isBusyElsewhere() }
+func (r *Request) readAd(policy *Policy) {
+	r.Submitter, r.PassedOver = policy.SubmitterOf(r.Ad), r.WhyPassedOver() != ""
+}
 
 // Waits reports whether negotiation should look for a resource for the request.
 func (r *Request) Waits() bool {
@@ -70,7 +72,7 @@ func (w *Writer) PutRequest(e Entry) {
 	if adChanged {
 		// A new ad may have another submitter, to whom the promise moves.
 		w.promise(&r, -1)
-		r.readAd()
+		r.readAd(w.Policy)
 		w.promise(&r, 1)
 		w.endBackOffsOf(&r)
 		r.IsGangAd = !r.InIntent && gang.IsGang(e.Ad)

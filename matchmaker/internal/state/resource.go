@@ -12,10 +12,12 @@ import (
 type Resource struct {
 	Entry
 	Row index.Row
-	// PassedOver says that it is busy in the HTCondor pool that it came from.
+	// PassedOver says that the HTCondor pool that it came from would give it no job.
 	PassedOver bool
-	Ledger     *capacity.Ledger
-	Claims     []ClaimID // in order
+	// IsDaemon says that it describes one of HTCondor's daemons. It matches nothing and weighs nothing.
+	IsDaemon bool
+	Ledger   *capacity.Ledger
+	Claims   []ClaimID // in order
 	// Foreign is the claim that its ad says it has in an HTCondor pool, or nil.
 	Foreign *Claim
 	// Hold has no Request unless the resource is kept for one.
@@ -61,7 +63,9 @@ func (w *Writer) PutResource(e Entry, now time.Time) {
 	}
 	r.Entry = e
 	if adChanged {
-		r.Ledger, r.PassedOver, r.backedOff = capacity.New(e.Ad), r.isBusyElsewhere(), nil
+		r.IsDaemon = isDaemon(e.Ad)
+		r.Ledger, r.backedOff = w.Policy.ledgerFor(r.asNegotiated()), nil
+		r.PassedOver = r.WhyPassedOver() != ""
 		for c := range w.ClaimsOn(&r) {
 			r.Ledger = r.Ledger.Take(c.Share)
 		}
@@ -101,14 +105,14 @@ func (w *Writer) setResource(before, after *Resource) {
 // weigh adds a resource to the pool's weight, and what it says it runs to the accounts.
 func (w *Writer) weigh(r *Resource, now time.Time) {
 	if len(w.Policy.Shares.Groups) > 0 {
-		w.Books.Grow(w.Policy.Size(r.Ad))
+		w.Books.Grow(w.Policy.SizeOf(r))
 	}
 	w.addForeignClaim(r, now)
 }
 
 func (w *Writer) unweigh(r *Resource, now time.Time) {
 	if len(w.Policy.Shares.Groups) > 0 {
-		w.Books.Grow(-w.Policy.Size(r.Ad))
+		w.Books.Grow(-w.Policy.SizeOf(r))
 	}
 	w.dropForeignClaim(r, now)
 }

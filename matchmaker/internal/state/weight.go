@@ -12,6 +12,14 @@ import (
 // maxWeight keeps one resource from wiping out the others in a sum.
 const maxWeight = 1e9
 
+// SizeOf returns what a resource adds to the pool's weight.
+func (p *Policy) SizeOf(r *Resource) float64 {
+	if r.IsDaemon {
+		return 0
+	}
+	return p.Size(r.Ad)
+}
+
 // Size returns the weight of a resource or a portion of one. A partitionable slot
 // of HTCondor's that has nothing left weighs nothing.
 func (p *Policy) Size(ad *classad.Ad) float64 {
