@@ -25,7 +25,8 @@ type Explanation struct {
 	// Total if the budget ran out: the funnel and the causes then cover only those,
 	// and so does Matches if the question is about a resource.
 	Matches, Total, Examined int
-	// Causes and Suggestions, the best first, are given if nothing matches.
+	// Causes and Suggestions, the best first, are given if nothing matches. So are
+	// Suggestions if the request is too large for all that do.
 	Causes      []Obstacle
 	Suggestions []Suggestion
 	// Funnel has the ad's own clauses as they are written, and then those of the
@@ -61,6 +62,12 @@ type Suggestion struct {
 	Set []classad.Attribute
 	// Matches is how many resources match the changed request.
 	Matches int
+	// Free is how many of those are free and have room for it, counted up to 1000.
+	Free int
+	// RunsNow says that the changed request would get a claim, if no other came first.
+	RunsNow bool
+	// Submit is the change as lines of HTCondor's submit file, if the request is a job and there are such lines.
+	Submit []string
 }
 
 // A Stage is one step of the funnel: a clause of the ad that is explained, or like

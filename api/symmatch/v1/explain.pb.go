@@ -402,7 +402,13 @@ type Suggestion struct {
 	// The attributes to set, as Patch takes them.
 	Set *Ad `protobuf:"bytes,2,opt,name=set,proto3" json:"set,omitempty"`
 	// How many resources match the changed request.
-	Matches       int32 `protobuf:"varint,3,opt,name=matches,proto3" json:"matches,omitempty"`
+	Matches int32 `protobuf:"varint,3,opt,name=matches,proto3" json:"matches,omitempty"`
+	// How many of those are free and have room for it, counted up to 1000.
+	Free int32 `protobuf:"varint,4,opt,name=free,proto3" json:"free,omitempty"`
+	// Whether the changed request would get a claim now, if no other came first.
+	RunsNow bool `protobuf:"varint,5,opt,name=runs_now,json=runsNow,proto3" json:"runs_now,omitempty"`
+	// The change as lines of HTCondor's submit file, if the request is a job and there are such lines.
+	Submit        []string `protobuf:"bytes,6,rep,name=submit,proto3" json:"submit,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -456,6 +462,27 @@ func (x *Suggestion) GetMatches() int32 {
 		return x.Matches
 	}
 	return 0
+}
+
+func (x *Suggestion) GetFree() int32 {
+	if x != nil {
+		return x.Free
+	}
+	return 0
+}
+
+func (x *Suggestion) GetRunsNow() bool {
+	if x != nil {
+		return x.RunsNow
+	}
+	return false
+}
+
+func (x *Suggestion) GetSubmit() []string {
+	if x != nil {
+		return x.Submit
+	}
+	return nil
 }
 
 // A Stage is one clause of the ad that is explained, or like clauses of the ads opposite.
@@ -677,12 +704,15 @@ const file_symmatch_v1_explain_proto_rawDesc = "" +
 	"\n" +
 	"attributes\x18\x04 \x03(\tR\n" +
 	"attributes\x12\x18\n" +
-	"\adetails\x18\x05 \x03(\tR\adetails\"c\n" +
+	"\adetails\x18\x05 \x03(\tR\adetails\"\xaa\x01\n" +
 	"\n" +
 	"Suggestion\x12\x18\n" +
 	"\asummary\x18\x01 \x01(\tR\asummary\x12!\n" +
 	"\x03set\x18\x02 \x01(\v2\x0f.symmatch.v1.AdR\x03set\x12\x18\n" +
-	"\amatches\x18\x03 \x01(\x05R\amatches\"\xf5\x01\n" +
+	"\amatches\x18\x03 \x01(\x05R\amatches\x12\x12\n" +
+	"\x04free\x18\x04 \x01(\x05R\x04free\x12\x19\n" +
+	"\bruns_now\x18\x05 \x01(\bR\arunsNow\x12\x16\n" +
+	"\x06submit\x18\x06 \x03(\tR\x06submit\"\xf5\x01\n" +
 	"\x05Stage\x12%\n" +
 	"\x04side\x18\x01 \x01(\x0e2\x11.symmatch.v1.KindR\x04side\x12\x12\n" +
 	"\x04path\x18\x02 \x03(\tR\x04path\x12\x16\n" +

@@ -31,9 +31,10 @@ func explainCommand() *cobra.Command {
 		Short: "Say why a request matches nothing, or waits, and what to change",
 		Long: `Say why a request matches nothing, or waits, and what to change.
 
-NAME picks one request: from --requests, or else from the server's pool. Without it,
-every request in --requests is explained. With --resource and NAME, only that pair
-is; with --resource alone, the question is why no request takes that resource.
+NAME picks one request: from --requests, or else from the server's pool. It may be
+a job's id, such as 812.3. Without it, every request in --requests is explained.
+With --resource and NAME, only that pair is. With --resource alone, the question is
+why no request takes that resource.
 
 The exit status is 1 if anything that was asked about has no match.`,
 		Example: `  negotiator explain --resources pool.ads --requests job.ad
@@ -42,7 +43,7 @@ The exit status is 1 if anything that was asked about has no match.`,
   negotiator explain --resource slot1@node7`,
 		Args: takes(0, 1),
 	}
-	flags, output, stats := addPoolFlags(cmd).withRequests().withConfig(), addOutputFlag(cmd), addStatsFlag(cmd)
+	flags, output, stats := addPoolFlags(cmd).withRequests().withConfig().withAccounts(), addOutputFlag(cmd), addStatsFlag(cmd)
 	resource := cmd.Flags().String("resource", "", "`name` of one resource to ask about")
 	all := cmd.Flags().Bool("all", false, "show every clause and cause, uncut")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -58,6 +59,14 @@ The exit status is 1 if anything that was asked about has no match.`,
 		aboutResource := flags.onFiles() && q.Request == "" && q.Resource != ""
 		return flags.use(func(pool backend.Pool) error {
 			requests, err := stats.load(pool)
+			if err != nil {
+				return err
+			}
+			if flags.hasRequests() {
+				q.Request, err = backend.NameAmong(requests, q.Request)
+			} else {
+				q.Request, err = backend.NameIn(cmd.Context(), pool, q.Request)
+			}
 			if err != nil {
 				return err
 			}

@@ -21,6 +21,9 @@ type listedSuggestion struct {
 	Summary string            `json:"summary"`
 	Set     map[string]string `json:"set"`
 	Matches int               `json:"matches"`
+	Free    int               `json:"free"`
+	RunsNow bool              `json:"runs_now"`
+	Submit  []string          `json:"submit,omitempty"`
 }
 
 type listedObstacle struct {
@@ -71,7 +74,7 @@ func (a explained) listed() listedExplanation {
 		for _, attr := range s.Set {
 			set[attr.Name.String()] = string(attr.Expr.Append(nil, a.style))
 		}
-		l.Suggestions = append(l.Suggestions, listedSuggestion{s.Summary, set, s.Matches})
+		l.Suggestions = append(l.Suggestions, listedSuggestion{s.Summary, set, s.Matches, s.Free, s.RunsNow, s.Submit})
 	}
 	return l
 }

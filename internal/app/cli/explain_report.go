@@ -86,7 +86,10 @@ func (r page) explanation(a explained) {
 		r.line("\nTry")
 	}
 	for _, s := range a.Suggestions {
-		r.paragraph("  ", "    ", fmt.Sprintf("%s: %d would match", s.Summary, s.Matches))
+		r.paragraph("  ", "    ", s.Summary+": "+prospects(s))
+		for _, command := range s.Submit {
+			r.line("    in the submit file: " + terminal.Printable(command))
+		}
 		for _, attr := range s.Set {
 			if r.all {
 				r.line("      " + terminal.Printable(attr.Name.Quoted()+" = "+string(attr.Expr.Append(nil, a.style))))
@@ -100,6 +103,20 @@ func (r page) explanation(a explained) {
 		r.paragraph("  ", "    ", f.Attribute+": "+f.Message)
 	}
 	r.funnel(a)
+}
+
+// prospects says what a suggestion would lead to.
+func prospects(s matchmaker.Suggestion) string {
+	const mostCounted = 1000
+	free := strconv.Itoa(s.Free)
+	if s.Free == mostCounted && s.Matches > mostCounted {
+		free += " or more"
+	}
+	text := fmt.Sprintf("%d would match, %s free", s.Matches, free)
+	if s.RunsNow {
+		text += ", runs now"
+	}
+	return text
 }
 
 // funnel prints a table for each side. A bar is solid for the pairs that are left,

@@ -26,8 +26,8 @@ Resources that a dump shows as claimed, and jobs that are not idle, are passed o
   negotiator negotiate --resources pool.ads --requests jobs.ads --config quotas.yaml --summary`,
 		Args: onlyFlags,
 	}
-	flags, output, stats := addPoolFlags(cmd).withRequests().withConfig(), addOutputFlag(cmd), addStatsFlag(cmd)
-	flags.onlyOnFiles = []string{"requests", "config", "order", "now"}
+	flags, output, stats := addPoolFlags(cmd).withRequests().withConfig().withAccounts(), addOutputFlag(cmd), addStatsFlag(cmd)
+	flags.onlyOnFiles = []string{"requests", "config", "accounts", "order", "now"}
 	order := addChoiceFlag(cmd, "order", "", "serve submitters by fair share, or requests as they come", "fair", "input")
 	summary := cmd.Flags().Bool("summary", false, "print only what each submitter and group got")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -67,10 +67,10 @@ Resources that a dump shows as claimed, and jobs that are not idle, are passed o
 func warnPassedOver(cmd *cobra.Command, resources, requests int) {
 	var parts []string
 	if resources > 0 {
-		parts = append(parts, counted(resources, "resource")+" whose State is Claimed, Matched, Preempting or Drained")
+		parts = append(parts, counted(resources, "resource")+" whose State is Claimed, Matched, Preempting or Drained (or that are offline, or no slots)")
 	}
 	if requests > 0 {
-		parts = append(parts, counted(requests, "request")+" whose JobStatus is not 1")
+		parts = append(parts, counted(requests, "request")+" whose JobStatus is not 1 (or whose universe needs no slot)")
 	}
 	if len(parts) > 0 {
 		warn(cmd, "passed over %s", strings.Join(parts, ", and "))

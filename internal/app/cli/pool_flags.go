@@ -50,6 +50,13 @@ func (f *poolFlags) withConfig() *poolFlags {
 	return f
 }
 
+// withAccounts adds --accounts.
+func (f *poolFlags) withAccounts() *poolFlags {
+	addFilesFlagVar(f.cmd, &f.local.AccountFiles, "accounts", "priorities, as condor_userprio -long prints them")
+	f.onlyOnFiles = append(f.onlyOnFiles, "accounts")
+	return f
+}
+
 func (f *poolFlags) hasRequests() bool { return len(f.local.RequestFiles) > 0 }
 
 // use calls run with the pool that the flags name.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/symmatch/symmatch/api/client"
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
+	"github.com/symmatch/symmatch/internal/app/cli/backend"
 	"github.com/symmatch/symmatch/internal/app/wire"
 )
 
@@ -22,7 +23,7 @@ A request that had a claim on a withdrawn resource waits again in its old place.
 		Args:    takes(0, 0),
 	}
 	resources := cmd.Flags().StringArray("resource", nil, "the `name` of a resource")
-	requests := cmd.Flags().StringArray("request", nil, "the `name` of a request")
+	requests := cmd.Flags().StringArray("request", nil, "the `name` of a request, or a job's id such as 812.3")
 	server, done := addServerFlags(cmd), newReceipt(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		var ids []*pb.AdID
@@ -35,6 +36,15 @@ A request that had a claim on a withdrawn resource waits again in its old place.
 			return usageError(cmd, errors.New("give --resource or --request"))
 		}
 		return server.use(func(c *client.Client) error {
+			for _, id := range ids {
+				if id.Kind != pb.Kind_KIND_REQUEST {
+					continue
+				}
+				var err error
+				if id.Name, err = backend.NameIn(cmd.Context(), &backend.Remote{Client: c}, id.Name); err != nil {
+					return err
+				}
+			}
 			failures, err := withdraw(cmd.Context(), c, ids, done)
 			if printErr := done.print(cmd.OutOrStdout()); err == nil {
 				err = errors.Join(append(failures, printErr)...)

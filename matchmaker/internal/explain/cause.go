@@ -153,6 +153,10 @@ func (s *survey) blocker(g *group) (Cause, []mistake) {
 		c.Kind, c.Summary = kindMissing, fmt.Sprintf("The %s lacks %s, which %s: %s.", own, label(e.sightings[0].lacks), who, quote(f.expr))
 		c.Details = append(c.Details, e.origins()...)
 		return c, nil
+	case f.expr.Op() == classad.OpLiteral && (g.own || s.examined == 1):
+		c.Summary = fmt.Sprintf("The %s accepts nothing, as its %s is %s.", nouns[f.side], label(f.attribute()), show(f.expr, maxValue))
+	case f.expr.Op() == classad.OpLiteral:
+		c.Summary = fmt.Sprintf("Every %s refuses all %ss, as its %s is %s.", other, own, label(f.attribute()), show(f.expr, maxValue))
 	case s.examined == 1:
 		c.Summary = fmt.Sprintf("The %s's %s is %s.", nouns[f.side], quote(f.expr), g.outcome())
 	case g.own:
@@ -196,7 +200,9 @@ func (s *survey) conflict(groups []*group) (Cause, []mistake) {
 	}
 	who := nouns[s.Side.Opposite()]
 	if len(parties) < len(groups) {
-		who += " that accepts anything"
+		closed := slices.IndexFunc(groups, func(g *group) bool { return !slices.Contains(parties, g) })
+		c.Details = append(c.Details, fmt.Sprintf("That leaves out %s whose Requirements is false for every %s.", Counted(len(groups[closed].rows), who), nouns[s.Side]))
+		who = "open " + who
 	}
 	switch len(parties) {
 	case 1:

@@ -98,6 +98,11 @@ func (e *evidence) origins() []string {
 				lines = append(lines, line)
 			}
 		}
+		for _, line := range seen.fallThroughs {
+			if !slices.Contains(lines, line) {
+				lines = append(lines, line)
+			}
+		}
 	}
 	return lines
 }

@@ -164,7 +164,7 @@ func (p *probe) changer(l leaf, operand *classad.Expr) changer {
 		return p.fieldChanger(l, operand, at.Ad)
 	}
 	unqualified := def == nil && operand.Op() == classad.OpReference && (l.home.IsZero() || strings.HasPrefix(key, "request"))
-	if at != p.own() && (!unqualified || p.othersDefine(name)) {
+	if at != p.own() && (l.home.IsZero() || !p.meantAsOwn(operand)) && (!unqualified || p.othersDefine(name)) {
 		return nil
 	}
 	return func(to *classad.Expr, cost float64) *edit { return assign(name, to, cost) }
@@ -205,6 +205,11 @@ func (p *probe) turn(l leaf) *edit {
 	if !l.home.IsZero() && l.device == "" && !p.reads(p.Side.Opposite(), l.in, l.expr) {
 		return nil
 	}
+	if e := p.mendItem(l); e != nil && e.old != nil {
+		try(e, e.to)
+	} else if e != nil {
+		try(e, l.expr)
+	}
 	guessing := false
 	offer := func(at leaf, operand *classad.Expr, to classad.Value) bool {
 		change := p.changer(at, operand)
@@ -215,7 +220,10 @@ func (p *probe) turn(l leaf) *edit {
 		cost, ok := costOf(from, to, operand.Op() == classad.OpLiteral)
 		identity := isReference(operand) && identities.Lookup(operand.Name()) != nil
 		if identity {
-			cost, ok = costIdentity, to.Kind() == classad.KindString && !to.Equal(placeholder(operand)) && asksFor(l)
+			cost, ok = costIdentity, to.Kind() == classad.KindString && !to.Equal(anyString) && asksFor(l)
+		}
+		if !at.home.IsZero() && p.meantAsOwn(operand) {
+			cost, identity = costAdd, false
 		}
 		if !ok || !guessing && best != nil && best.cost <= cost {
 			return false
@@ -230,9 +238,9 @@ func (p *probe) turn(l leaf) *edit {
 		switch {
 		case identity:
 			e.summary = fmt.Sprintf("have it submitted with %s = %s", label(e.attribute), showValue(to))
-		case to.Equal(placeholder(operand)):
-			e.summary = fmt.Sprintf("set %s to a value of your own", label(e.attribute))
-		case !from.IsUndefined():
+		case to.Equal(anyString):
+			e.summary += ", or a value of your own"
+		case !from.IsUndefined() && !from.Equal(anyString) && !p.meantAsOwn(operand):
 			e.summary += " (from " + showValue(from) + ")"
 		}
 		return try(e, l.expr)
@@ -278,8 +286,29 @@ func costOf(from, to classad.Value, literal bool) (float64, bool) {
 	}
 }
 
-func placeholder(ref *classad.Expr) classad.Value {
-	return classad.String("your " + clip(ref.Name().String(), maxValue))
+// anyString is tried for an attribute that need only be defined.
+var anyString = classad.String("default")
+
+// firstValues returns what to try for an undefined reference in a leaf, of the type that its name or its use suggests.
+func (p *probe) firstValues(l leaf, ref *classad.Expr) []classad.Value {
+	numeric := amounts.Lookup(ref.Name()) != nil || p.asksForGood(ref.Name())
+	p.walk(l.expr, func(e *classad.Expr) bool {
+		ordered := isArithmetic(e.Op()) || isComparison(e.Op()) && !isEquality(e.Op())
+		numeric = numeric || ordered && slices.ContainsFunc(e.Operands(), func(operand *classad.Expr) bool {
+			if operand = operand.Unwrap(); operand.Op() == classad.OpElvis {
+				operand = operand.Operands()[0].Unwrap()
+			}
+			return operand.Equal(ref)
+		})
+		return !numeric
+	})
+	if numeric {
+		return []classad.Value{classad.Int(1)}
+	}
+	if first := wordsOf(ref.Name()); len(first) > 0 && slices.Contains([]string{"want", "wants", "is", "use", "need", "needs"}, first[0]) {
+		return []classad.Value{classad.Bool(l.want), anyString, classad.Int(1)}
+	}
+	return []classad.Value{anyString, classad.Bool(l.want), classad.Int(1)}
 }
 
 // candidates offers values for the parts of a leaf, the likeliest first.
@@ -329,7 +358,7 @@ func (p *probe) candidates(l leaf, try attempt) {
 		case classad.KindBool:
 			offer(ref, classad.Bool(!v.IsTrue()))
 		case classad.KindUndefined:
-			for _, to := range []classad.Value{placeholder(ref), classad.Bool(l.want), classad.Int(1)} {
+			for _, to := range p.firstValues(l, ref) {
 				offer(ref, to)
 			}
 			fallthrough

@@ -5,6 +5,7 @@ import (
 
 	"github.com/symmatch/symmatch/classad"
 	"github.com/symmatch/symmatch/internal/lang/pairing"
+	"github.com/symmatch/symmatch/matchmaker/internal/capacity"
 )
 
 // An Other is an ad opposite the subject.
@@ -19,9 +20,12 @@ type Case struct {
 	Side    pairing.Side
 	Others  []Other
 	Now     int64
-	// Count, if set, matches a changed subject with the others, and also returns
-	// the steps that it took. Without it nothing is suggested.
-	Count func(*classad.Ad) (matches, steps int)
+	// Try, if set, says how a changed subject would fare. Without it nothing is suggested.
+	Try func(*classad.Ad) Trial
+	// Ledger, if set, returns the books of one of the others, and whether it takes new claims.
+	Ledger func(other int) (l *capacity.Ledger, available bool)
+	// TooLarge says that the subject fits in none of its matches, so that it needs suggestions though it has some.
+	TooLarge bool
 	// Sift, if set, speeds up the survey.
 	Sift Sifter
 	// Drained, if set, returns one of the others as it would be if it ran nothing,
@@ -49,6 +53,8 @@ type Account struct {
 	Findings    []Finding
 	// OnceDrained lists the others that would match if they ran nothing.
 	OnceDrained []int
+	// Stale, unless empty, says that the others were dumped long ago, and that some matched then.
+	Stale string
 }
 
 // Package matchmaker has types of the same fields as these four, and describes each field.
@@ -70,12 +76,15 @@ type (
 		Summary string
 		Set     []classad.Attribute
 		Matches int
+		Free    int
+		RunsNow bool
+		Submit  []string
 	}
 	// A Finding is a likely mistake in an ad.
 	Finding struct{ Kind, Attribute, Message string }
 )
 
-// Explain looks at every pair. Causes and suggestions are sought only if none matches.
+// Explain looks at every pair. Causes are sought only if none matches, and suggestions also if none is large enough.
 func Explain(c Case) Account {
 	p := newProbe(c)
 	s := p.survey()
@@ -88,6 +97,8 @@ func Explain(c Case) Account {
 			p.allow(1)
 			a.OnceDrained = s.onceDrained()
 		}
+		p.allow(4)
+		a.Stale = p.staleDump()
 	}
 	p.allow(1)
 	for _, m := range p.lint(p.reachable()) {
@@ -95,9 +106,9 @@ func Explain(c Case) Account {
 			a.Findings = append(a.Findings, m.Finding)
 		}
 	}
-	if len(a.Causes) > 0 && c.Count != nil && !s.inGang {
+	if (len(a.Causes) > 0 || c.TooLarge) && c.Try != nil && !s.inGang {
 		p.allow(3)
-		a.Suggestions = s.suggest(blamed)
+		a.Suggestions = s.suggest(blamed, len(a.OnceDrained) > 0)
 	}
 	return a
 }

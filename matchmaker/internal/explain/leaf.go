@@ -242,6 +242,9 @@ func number(v classad.Value) (float64, bool) {
 
 // gap says how far a leaf is from turning, from 0 to 1.
 func (p *probe) gap(l leaf) float64 {
+	if m, ok := p.membershipIn(l); ok {
+		return m.gap
+	}
 	if !isComparison(l.expr.Op()) {
 		return 1
 	}
@@ -255,9 +258,7 @@ func distance(a, b classad.Value) float64 {
 	}
 	s, isString := a.AsString()
 	if t, ok := b.AsString(); ok && isString {
-		if slips, near := misspelling(s, t); near {
-			return float64(slips) / 10
-		}
+		return textDistance(s, t)
 	}
 	return 1
 }

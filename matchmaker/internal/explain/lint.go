@@ -84,12 +84,17 @@ func (p *probe) lint(names []classad.Name) []mistake {
 			report(m)
 			continue
 		}
+		report(p.lintFallThrough(name, def))
+		devices := p.deviceList(name)
 		p.tests(def, name.Is(pairing.Requirements), func(e *classad.Expr, essential bool) {
 			l := leaf{expr: e, in: p.own(), want: e.Op() != classad.OpIsnt, home: name}
 			if essential {
 				l.clause = &clause{expr: e}
 			}
 			m := p.lintLeaf(l)
+			if m == nil && devices != nil {
+				m = p.lintOnDevices(l, devices)
+			}
 			// An attribute that tests for a name is ready for it to be missing.
 			guarded := m != nil && m.Kind == kindUnknownName && m.fix == nil && slices.ContainsFunc(p.mention(e).refs, func(ref *classad.Expr) bool {
 				return p.optional(def, ref)

@@ -30,7 +30,7 @@ const (
 type mistake struct {
 	Finding
 	fix *edit
-	// mixed says that a string was compared with a number, which may be the fault of either ad.
+	// mixed says that values of two types or units were compared, which may be the fault of either ad.
 	mixed bool
 	// spoiled is the leaf that it was blamed for.
 	spoiled leaf
@@ -136,6 +136,9 @@ func (p *probe) unknownName(l leaf, ref *classad.Expr, asked *eval.Scope) *mista
 	}):
 		to := classad.Reference("MY", name.String())
 		return newMistake(kindWrongAd, l.home, change(to), "No %s has %s, but the %s does; did you mean %s?", other, label(name), own, quote(to))
+	}
+	if m := p.oldGPUName(l, ref); m != nil {
+		return m
 	}
 	if bare && p.meantAsString(l, ref) {
 		return p.unquoted(l.home, name, change)

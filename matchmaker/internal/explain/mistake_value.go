@@ -92,6 +92,9 @@ func (p *probe) quotedCondition(l leaf) *mistake {
 
 // operandMistake checks one operand, whose value is v, against the value beside it.
 func (p *probe) operandMistake(l leaf, operand *classad.Expr, v, beside classad.Value) *mistake {
+	if m := p.unitMistake(l, operand, v, beside); m != nil {
+		return m
+	}
 	op := l.expr.Op()
 	text, isString := v.AsString()
 	_, besideNumber := beside.AsNumber()

@@ -27,6 +27,8 @@ type probe struct {
 	budget     int
 	mentioned  map[*classad.Expr]*mention
 	vocabulary vocabulary
+	// onlyFree says that suggestions are sought that would run now.
+	onlyFree bool
 }
 
 func newProbe(c Case) *probe {

@@ -15,7 +15,7 @@ const (
 	maxCounts = 6
 	// maxLeads is how many near misses are repaired, and maxRounds how often each is looked at again.
 	maxLeads  = 24
-	maxRounds = 4
+	maxRounds = 6
 	maxEdits  = 8
 	// fartherRows is how many rows are looked at besides those that fail fewest topics.
 	fartherRows = 500
@@ -57,8 +57,8 @@ func (d draft) outdoes(other draft) bool {
 	})
 }
 
-// suggest corrects the mistakes, and goes on to change values only if that is not enough.
-func (s *survey) suggest(mistakes []mistake) []Suggestion {
+// propose corrects the mistakes, and goes on to change values only if that is not enough. It reports whether it was.
+func (s *survey) propose(mistakes []mistake) (found []proposal, enough bool) {
 	base := draft{ad: s.Subject}
 	defer func(subject *classad.Ad) { s.Subject = subject }(s.Subject)
 	corrected, reordered := base, base
@@ -72,41 +72,41 @@ func (s *survey) suggest(mistakes []mistake) []Suggestion {
 	}
 	if len(corrected.edits) > 0 {
 		if found := s.confirm([]draft{corrected, reordered}); len(found) > 0 {
-			return found
+			return found, true
 		}
 		s.Subject = corrected.ad
 		if found := s.confirm(s.survey().repairs(corrected)); len(found) > 0 {
-			return found
+			return found, false
 		}
 		s.Subject = base.ad
 	}
-	return s.confirm(s.repairs(base))
+	return s.confirm(s.repairs(base)), false
 }
 
-// confirm has the best drafts matched, and keeps those that match anything.
-func (p *probe) confirm(drafts []draft) []Suggestion {
+// confirm has the best drafts matched, and keeps those that could get a claim.
+func (p *probe) confirm(drafts []draft) []proposal {
 	slices.SortStableFunc(drafts, func(a, b draft) int { return cmp.Compare(a.cost(), b.cost()) })
-	var kept []draft
-	var found []Suggestion
+	var kept []proposal
 	counts := 0
 	for _, d := range drafts {
-		if len(found) == maxSuggestions || counts == maxCounts || counts > 0 && p.spent() || len(kept) > 0 && d.cost() > kept[0].cost()+costRemove {
+		if len(kept) == maxSuggestions || counts == maxCounts || counts > 0 && p.spent() || len(kept) > 0 && d.cost() > kept[0].cost()+costRemove {
 			break
 		}
-		if len(d.edits) == 0 || slices.ContainsFunc(kept, func(k draft) bool { return k.outdoes(d) }) || d.ad.Validate() != nil {
+		if len(d.edits) == 0 || slices.ContainsFunc(kept, func(k proposal) bool { return k.outdoes(d) }) || d.ad.Validate() != nil {
 			continue
 		}
-		matches, steps := p.Count(d.ad)
-		p.budget -= steps
-		if counts++; matches > 0 {
-			kept, found = append(kept, d), append(found, d.suggestion(matches))
+		trial := p.Try(d.ad)
+		p.budget -= trial.Steps
+		counts++
+		if trial.RunsNow || trial.Matches > 0 && !trial.TooLarge && !p.onlyFree {
+			kept = append(kept, proposal{d, trial})
 		}
 	}
-	return found
+	return kept
 }
 
-func (d draft) suggestion(matches int) Suggestion {
-	s := Suggestion{Matches: matches}
+func (p proposal) suggestion() Suggestion {
+	d, s := p.draft, Suggestion{Matches: p.Matches, Free: p.Free, RunsNow: p.RunsNow}
 	var summaries []string
 	for _, e := range d.edits {
 		summaries = append(summaries, e.summary)
@@ -153,22 +153,28 @@ func (s *survey) leads() []lead {
 			}
 		}
 	}
+	rows = slices.DeleteFunc(rows, func(row int) bool { return !s.mayLead(row) })
 	slices.SortStableFunc(rows, func(a, b int) int { return cmp.Compare(needs[a], needs[b]) })
 	var leads []lead
 	byTopics := map[string]int{}
 	var key []byte
 	fewest, farther := 0, 0
 	for _, row := range rows {
-		if fewest > 0 && needs[row] > fewest {
+		if fewest > 0 && needs[row] > fewest || needs[row] == 0 {
 			farther++
 		}
 		if farther > fartherRows || s.spent() {
 			break
 		}
+		short := s.shortfall(row)
 		for _, w := range s.waysOf(row) {
 			fewest = cmp.Or(fewest, needs[row])
 			l := lead{row: row, way: w}
 			key = key[:0]
+			// A row on which the subject would not fit needs another change, and is a lead of another kind.
+			if short != nil {
+				l.gap, key = shortGap(short), append(key, short.Name...)
+			}
 			for _, leaf := range w {
 				l.gap += 1 + s.gap(leaf)
 				if key = append(append(key, s.mention(leaf.expr).topic...), 0); leaf.clause.side == s.Side {
@@ -214,7 +220,7 @@ func (s *survey) waysOf(row int) []way {
 	return ways
 }
 
-// repair turns the leaves of a lead, and then whatever else its row fails.
+// repair turns the leaves of a lead, then whatever else its row fails, and then the amounts that do not fit there.
 func (s *survey) repair(d draft, l lead) (draft, bool) {
 	ways := []way{l.way}
 	for range maxRounds {
@@ -233,10 +239,19 @@ func (s *survey) repair(d draft, l lead) (draft, bool) {
 		s.Subject = d.ad
 		s.bind(l.row)
 		failed := s.failing()
-		if len(failed) == 0 {
+		if len(failed) > 0 {
+			ways = s.ways(&failed[0])
+			continue
+		}
+		short := s.shortfall(l.row)
+		if short == nil {
 			return d, true
 		}
-		ways = s.ways(&failed[0])
+		e := s.shrink(short)
+		if e == nil {
+			break
+		}
+		d, ways = d.with(e), []way{nil}
 	}
 	return d, false
 }

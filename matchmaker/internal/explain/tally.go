@@ -93,6 +93,8 @@ type sighting struct {
 	gap     float64
 	tallies []tally
 	sources []source
+	// fallThroughs says which names got their values from the other ad, in the first pair.
+	fallThroughs []string
 	// lacks is an attribute that the other ad asks of the subject in vain.
 	lacks classad.Name
 	// mistakes counts the pairs in which one was seen, and mistake is the first.
@@ -141,6 +143,7 @@ func (e *evidence) sightingOf(p *probe, l leaf) *sighting {
 		return nil
 	}
 	s := &sighting{first: l, topic: topic, lacks: p.lacked(l), sources: p.sourcesOf(l)}
+	s.fallThroughs = p.fallThroughs(l, s.sources)
 	for _, from := range s.sources {
 		if s.lacks.IsZero() && from.lacking {
 			s.lacks = p.lacked(from.leaf)

@@ -45,10 +45,19 @@ func (a *Answer) sayCount(name, noun string) {
 	}
 }
 
+// sayPassedOver opens the verdict on a job that HTCondor would not negotiate for, whatever it matches.
+func (a *Answer) sayPassedOver(r *state.Request) {
+	if r.PassedOver && r.Claim == 0 {
+		a.Waits = placement.Reason{Kind: placement.NotIdle, Detail: r.WhyPassedOver()}
+		a.say("%s gets no resource, as %s.", Label(r.Name), Sentence(a.Waits.Detail))
+	}
+}
+
 func (a *Answer) sayCause() {
 	if len(a.Causes) > 0 {
 		a.say("%s", a.Causes[0].Summary)
 	}
+	a.say("%s", a.Stale)
 }
 
 func (a *Answer) sayClaim(p *placement.Planner, r *state.Request) {

@@ -10,14 +10,10 @@ import (
 func Pair(p *placement.Planner, r *state.Request, with *state.Resource) Answer {
 	ad := p.WithStanding(r.Ad)
 	c := requestCase(p, ad, []*state.Resource{with})
-	c.Count = func(changed *classad.Ad) (int, int) {
-		if pairOf(p, changed, with.Ledger.Ad()).Matches() {
-			return 1, 0
-		}
-		return 0, 0
-	}
+	c.Try = func(changed *classad.Ad) Trial { return trialOn(p, r, changed, with) }
 	a := answerFor(c)
-	a.Matches, _ = c.Count(ad)
+	a.Matches = c.Try(ad).Matches
+	a.sayPassedOver(r)
 	if a.Matches == 0 {
 		a.say("%s does not match %s.", Label(r.Name), Label(with.Name))
 		a.sayCause()
@@ -31,6 +27,8 @@ func Pair(p *placement.Planner, r *state.Request, with *state.Resource) Answer {
 	switch taken, short := with.Ledger.Fit(pair); {
 	case r.Claim != 0:
 		a.sayClaim(p, r)
+	case r.PassedOver:
+		return a
 	case unavailable(with) != "" && with.Hold.Request != r.Name:
 		a.Waits = placement.Reason{Kind: placement.Busy, Subject: with.Name, Detail: "the resource " + unavailable(with)}
 	case short != nil:
@@ -48,4 +46,17 @@ func Pair(p *placement.Planner, r *state.Request, with *state.Resource) Answer {
 		a.sayShortfall(p, r, with)
 	}
 	return a
+}
+
+// trialOn is [trial] on a single resource.
+func trialOn(p *placement.Planner, r *state.Request, changed *classad.Ad, with *state.Resource) Trial {
+	pair := pairOf(p, changed, with.Ledger.Ad())
+	if !pair.Matches() {
+		return Trial{}
+	}
+	t := Trial{Matches: 1}
+	if taken, short := with.Ledger.Fit(pair); short == nil && with.Free() {
+		t.Free, t.RunsNow = 1, !r.PassedOver && p.Forbids(pair, r, with, taken).Kind == 0
+	}
+	return t
 }

@@ -1,8 +1,11 @@
 package explain
 
 import (
+	"slices"
+
 	"github.com/symmatch/symmatch/classad"
 	"github.com/symmatch/symmatch/internal/lang/pairing"
+	"github.com/symmatch/symmatch/matchmaker/internal/capacity"
 	"github.com/symmatch/symmatch/matchmaker/internal/index"
 	"github.com/symmatch/symmatch/matchmaker/internal/placement"
 	"github.com/symmatch/symmatch/matchmaker/internal/state"
@@ -13,7 +16,7 @@ func matchable(p *placement.Planner, test func(*state.Resource) bool) []*state.R
 	resources := make([]*state.Resource, 0, p.State.ResourceCount())
 	// By name, since rows differ between a pool and one rebuilt from it.
 	for r := range p.State.Resources("") {
-		if r.SetAside == "" && test(r) {
+		if r.SetAside == "" && !r.IsDaemon && test(r) {
 			resources = append(resources, r)
 		}
 	}
@@ -27,6 +30,7 @@ func requestCase(p *placement.Planner, ad *classad.Ad, resources []*state.Resour
 	}
 	return Case{
 		Subject: ad, Side: pairing.Left, Now: p.Now.Unix(), Others: others, Cancelled: p.Cancelled,
+		Ledger:  func(i int) (*capacity.Ledger, bool) { return resources[i].Ledger, resources[i].Available() },
 		Drained: func(i int) *classad.Ad { return resources[i].Ledger.Drained() },
 	}
 }
@@ -46,28 +50,32 @@ func Request(p *placement.Planner, r *state.Request) Answer {
 	resources := matchable(p, func(r *state.Resource) bool { return x.Live(r.Row) })
 	c := requestCase(p, p.WithStanding(r.Ad), resources)
 	c.Sift = sifter(x, resources)
-	if m.Count == 0 {
-		c.Count = func(changed *classad.Ad) (int, int) {
-			before := x.Work
-			count := p.Match(changed, 0).Count
-			return count, x.Work - before
-		}
+	c.TooLarge = m.Count > 0 && r.Claim == 0 && p.Why(r).Kind == placement.TooLarge
+	if m.Count == 0 || c.TooLarge {
+		c.Try = func(changed *classad.Ad) Trial { return trial(p, r, changed) }
 	}
+	p.RemainingNow() // which sets the searcher's clock back for the survey
 	a := answerFor(c)
 	a.Matches = m.Count
 	if a.Matches > 0 {
-		a.Causes, a.OnceDrained = nil, nil
+		a.Causes, a.OnceDrained, a.Stale = nil, nil, ""
 	}
+	a.sayPassedOver(r)
 	a.sayCount(r.Name, "resource")
 	switch {
 	case r.Claim != 0:
 		a.sayClaim(p, r)
+	case r.PassedOver:
+		a.sayCause()
 	case a.Matches > 0 || r.Holds != "":
 		a.sayWait(p, r)
 	case r.InIntent || r.IsGangAd || p.State.GangOf(r) != nil:
 		// Alone, it fails any clause that reads the other members.
 		a.sayWait(p, r)
 		a.sayCause()
+	case len(a.OnceDrained) > 0:
+		a.sayCause()
+		a.sayWait(p, r)
 	default:
 		a.sayCause()
 	}
@@ -77,15 +85,35 @@ func Request(p *placement.Planner, r *state.Request) Answer {
 	return a
 }
 
+// maxFree is how many free matches are counted for a suggestion.
+const maxFree = 1000
+
+// trial asks the planner what negotiation would do with a request if it had another ad.
+func trial(p *placement.Planner, r *state.Request, changed *classad.Ad) Trial {
+	before := p.Work()
+	t := Trial{Matches: p.Match(changed, 0).Count}
+	if t.Matches > 0 {
+		entry := r.Entry
+		entry.Ad = placement.WithoutStanding(changed)
+		reason := p.Why(state.NewRequest(p.State.Policy, entry))
+		t.Free, t.RunsNow, t.TooLarge = p.CountFree(entry.Ad, maxFree), reason.Kind == placement.Pending, reason.Kind == placement.TooLarge
+	}
+	t.Steps = p.Work() - before
+	p.RemainingNow() // which sets the searcher's clock back for the survey
+	return t
+}
+
 // sifter has the searcher judge the resources, which are numbered as they are given.
 func sifter(x *index.Searcher, resources []*state.Resource) Sifter {
-	numbers := make([]int, x.Rows())
+	numbers := slices.Repeat([]int{-1}, x.Rows())
 	for i, r := range resources {
 		numbers[r.Row] = i
 	}
 	return func(request *classad.Ad, clauses []*classad.Expr, budget int, failed func(int, int, *classad.Expr, classad.Value)) []bool {
 		byRow := x.Sift(request, clauses, budget, func(row index.Row, clause int, conjunct *classad.Expr, v classad.Value) {
-			failed(numbers[row], clause, conjunct, v)
+			if numbers[row] >= 0 {
+				failed(numbers[row], clause, conjunct, v)
+			}
 		})
 		if byRow == nil {
 			return nil
@@ -104,7 +132,9 @@ func (a *Answer) sayWait(p *placement.Planner, r *state.Request) {
 	case placement.Pending:
 		a.say("Nothing holds it back: %s.", detail)
 	case placement.NoMatch:
-		a.sayCause()
+		if len(a.OnceDrained) == 0 {
+			a.sayCause()
+		}
 	case placement.TooLarge:
 		a.say("It waits (%v): %s.", a.Waits.Kind, detail)
 		a.sayShortfall(p, r, p.State.Resource(a.Waits.Subject))
@@ -121,8 +151,8 @@ func (a *Answer) sayShortfall(p *placement.Planner, r *state.Request, in *state.
 	if short == nil {
 		return
 	}
-	if drained := in.Ledger.Drained(); drained != nil {
-		if _, still := in.Ledger.Fit(pairOf(p, ad, drained)); still == nil {
+	if drained := in.Ledger.Unclaimed(); in.Ledger.Drained() != nil {
+		if _, still := drained.Fit(pairOf(p, ad, drained.Ad())); still == nil {
 			a.say("It would fit once %s is drained.", Label(in.Name))
 		}
 	}

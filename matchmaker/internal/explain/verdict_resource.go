@@ -58,7 +58,7 @@ func unavailable(r *state.Resource) string {
 	case r.Cordoned:
 		return "is cordoned"
 	case r.PassedOver:
-		return "is not free, as its State is " + Label(r.SlotState())
+		return r.WhyPassedOver()
 	case r.Hold.Request != "":
 		return "is kept for " + Label(r.Hold.Request)
 	case !r.Ledger.Open():

@@ -17,6 +17,8 @@ type Local struct {
 	Loader *input.Loader
 	// ResourceFiles and RequestFiles hold ads.
 	ResourceFiles, RequestFiles []string
+	// AccountFiles hold the Accounting ads that give the submitters their priorities.
+	AccountFiles []string
 	// ConfigFile, unless empty, holds the policy.
 	ConfigFile string
 	// Order, unless empty, is a key of [policy.Orders] that overrides the policy's.
@@ -82,6 +84,9 @@ func (l *Local) open() (err error) {
 		return err
 	}
 	if l.pool, err = matchmaker.New(l.config); err != nil {
+		return err
+	}
+	if err := l.setAccounts(); err != nil {
 		return err
 	}
 	return l.advertise(matchmaker.Resource, l.resources)

@@ -35,6 +35,7 @@ func (l *Local) Negotiate(ctx context.Context, withReasons bool) (Negotiation, e
 	if err := l.OpenWithRequests(); err != nil {
 		return Negotiation{}, err
 	}
+	l.warnOfEqualPriorities()
 	changes := l.pool.Negotiate(l.Now)
 	for _, change := range changes {
 		if s, ok := change.(matchmaker.SetAside); ok {

@@ -2,6 +2,7 @@
 package input
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -146,15 +147,16 @@ func (l *Loader) read(file string, visit func(adfile.Entry, adfile.Format) error
 		return err
 	}
 	defer text.Close()
-	r, err := l.NewReader(text, name)
+	var start opening
+	r, err := l.NewReader(io.TeeReader(text, &start), name)
 	if err != nil {
 		return err
 	}
 	for entry, err := range r.All() {
-		if err == nil {
-			err = visit(entry, r.Format)
-		}
 		if err != nil {
+			return cmp.Or(start.otherKind(name), err)
+		}
+		if err := visit(entry, r.Format); err != nil {
 			return err
 		}
 	}

@@ -27,7 +27,9 @@ func EncodeExplanation(e matchmaker.Explanation) *pb.Explanation {
 	}
 	for _, s := range e.Suggestions {
 		set := wire.EncodeAd(classad.New(s.Set...), pb.AdFormat_AD_FORMAT_ATTRIBUTES)
-		out.Suggestions = append(out.Suggestions, &pb.Suggestion{Summary: ValidText(s.Summary), Set: set, Matches: int32(s.Matches)})
+		out.Suggestions = append(out.Suggestions, &pb.Suggestion{
+			Summary: ValidText(s.Summary), Set: set, Matches: int32(s.Matches), Free: int32(s.Free), RunsNow: s.RunsNow, Submit: each(s.Submit, ValidText),
+		})
 	}
 	for _, s := range e.Funnel {
 		out.Funnel = append(out.Funnel, &pb.Stage{
@@ -59,7 +61,7 @@ func DecodeExplanation(in *pb.Explanation) (matchmaker.Explanation, error) {
 		if err != nil {
 			return e, fmt.Errorf("the server's suggestion: %w", err)
 		}
-		suggestion := matchmaker.Suggestion{Summary: s.Summary, Matches: int(s.Matches)}
+		suggestion := matchmaker.Suggestion{Summary: s.Summary, Matches: int(s.Matches), Free: int(s.Free), RunsNow: s.RunsNow, Submit: s.Submit}
 		for name, def := range set.All() {
 			suggestion.Set = append(suggestion.Set, classad.Attribute{Name: name, Expr: def})
 		}

@@ -34,7 +34,7 @@ func TestAnExplanationSurvivesTheWire(t *testing.T) {
 		Verdict: "verdict", Matches: 1, Total: 2, Examined: 3, OnceDrained: 4,
 		Waits:       matchmaker.Reason{Kind: matchmaker.ReasonAtQuota, Subject: "physics", Detail: "detail"},
 		Causes:      []matchmaker.Obstacle{{Kind: "clause", Summary: "cause", Clauses: []string{"a"}, Attributes: []string{"b"}, Details: []string{"c"}}},
-		Suggestions: []matchmaker.Suggestion{{Summary: "try", Set: []classad.Attribute{classad.Attr("Hours", classad.Int(8))}, Matches: 5}},
+		Suggestions: []matchmaker.Suggestion{{Summary: "try", Set: []classad.Attribute{classad.Attr("Hours", classad.Int(8))}, Matches: 5, Free: 2, RunsNow: true, Submit: []string{"+Hours = 8"}}},
 		Funnel:      []matchmaker.Stage{{Side: matchmaker.Request, Path: []string{"Start"}, Clause: "x", Variants: 6, False: 7, Undefined: 8, Error: 9, Left: 10}},
 		Findings:    []matchmaker.Finding{{Kind: "type", Attribute: "Rank", Message: "message"}},
 	}
