@@ -32,6 +32,8 @@ type edit struct {
 	old, to *classad.Expr
 	summary string
 	cost    float64
+	// mends says that it gives a string the spelling that was likely meant.
+	mends bool
 	// slip, if set, is a reference that meant replaces in the rest of the definition too.
 	slip, meant *classad.Expr
 }
@@ -205,10 +207,13 @@ func (p *probe) turn(l leaf) *edit {
 	if !l.home.IsZero() && l.device == "" && !p.reads(p.Side.Opposite(), l.in, l.expr) {
 		return nil
 	}
-	if e := p.mendItem(l); e != nil && e.old != nil {
-		try(e, e.to)
-	} else if e != nil {
-		try(e, l.expr)
+	if e := p.mendItem(l); e != nil {
+		e.mends = true
+		if e.old != nil {
+			try(e, e.to)
+		} else {
+			try(e, l.expr)
+		}
 	}
 	guessing := false
 	offer := func(at leaf, operand *classad.Expr, to classad.Value) bool {
@@ -229,6 +234,7 @@ func (p *probe) turn(l leaf) *edit {
 			return false
 		}
 		e := change(classad.Literal(to), cost)
+		e.mends = to.Kind() == classad.KindString && distance(from, to) < 1
 		if e.old != nil {
 			if op, strict := inclusive[e.to.Op()]; strict && l.want {
 				e = rewrite(l, l.expr, classad.Binary(op, e.to.Operands()[0], e.to.Operands()[1]), cost)

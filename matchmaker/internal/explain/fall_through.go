@@ -25,7 +25,7 @@ func (p *probe) meantAsOwn(ref *classad.Expr) bool {
 }
 
 func (p *probe) fallThroughText(name classad.Name) string {
-	return fmt.Sprintf("The %s lacks %s, so the name falls through to the %s, and is that ad's", nouns[p.Side], label(name), nouns[p.Side.Opposite()])
+	return fmt.Sprintf("The %s lacks %s, so the name falls through to the %s and takes its value there", nouns[p.Side], label(name), nouns[p.Side.Opposite()])
 }
 
 // fallThroughs has a sentence for each name that falls through in what a leaf derives from.

@@ -57,8 +57,8 @@ func (d draft) outdoes(other draft) bool {
 	})
 }
 
-// propose corrects the mistakes, and goes on to change values only if that is not enough. It reports whether it was.
-func (s *survey) propose(mistakes []mistake) (found []proposal, enough bool) {
+// propose corrects the mistakes, and goes on to change values only if that is not enough.
+func (s *survey) propose(mistakes []mistake) []proposal {
 	base := draft{ad: s.Subject}
 	defer func(subject *classad.Ad) { s.Subject = subject }(s.Subject)
 	corrected, reordered := base, base
@@ -72,15 +72,15 @@ func (s *survey) propose(mistakes []mistake) (found []proposal, enough bool) {
 	}
 	if len(corrected.edits) > 0 {
 		if found := s.confirm([]draft{corrected, reordered}); len(found) > 0 {
-			return found, true
+			return found
 		}
 		s.Subject = corrected.ad
 		if found := s.confirm(s.survey().repairs(corrected)); len(found) > 0 {
-			return found, false
+			return found
 		}
 		s.Subject = base.ad
 	}
-	return s.confirm(s.repairs(base)), false
+	return s.confirm(s.repairs(base))
 }
 
 // confirm has the best drafts matched, and keeps those that could get a claim.

@@ -31,24 +31,40 @@ func (d draft) givesUp() bool {
 	return slices.ContainsFunc(d.edits, func(e *edit) bool { return e.cost >= costRemove })
 }
 
+func (e *edit) corrects() bool { return e.mends || e.cost <= costReorder }
+
+// corrects reports whether a draft only puts right what was mistyped.
+func (d draft) corrects() bool {
+	return !slices.ContainsFunc(d.edits, func(e *edit) bool { return !e.corrects() })
+}
+
+func (d draft) onlyCorrectsOrResizes() bool {
+	return !slices.ContainsFunc(d.edits, func(e *edit) bool { return !e.corrects() && amounts.Lookup(e.attribute) == nil })
+}
+
 func (p proposal) runsNow() bool { return p.RunsNow }
 
 // suggest returns changes that lead to a claim. If the least ones would have to wait, it also
 // looks among the free resources. With onlyNow, it leaves out those that would wait.
 func (s *survey) suggest(mistakes []mistake, onlyNow bool) []Suggestion {
 	var found []proposal
-	corrected := false
 	if !onlyNow {
-		found, corrected = s.propose(mistakes)
+		found = s.propose(mistakes)
 	}
-	if s.Ledger != nil && !corrected && !slices.ContainsFunc(found, proposal.runsNow) {
+	if s.Ledger != nil && !slices.ContainsFunc(found, proposal.runsNow) {
 		s.allow(2)
 		s.onlyFree = true
-		now, _ := s.propose(mistakes)
+		now := s.propose(mistakes)
+		if len(found) > 0 && found[0].corrects() {
+			// What the user meant does match. Asking for less may help, but asking for something else does not.
+			now = slices.DeleteFunc(now, func(p proposal) bool { return !p.onlyCorrectsOrResizes() })
+		}
 		found = append(now[:min(len(now), max(maxSuggestions-len(found), 1))], found...)
 	}
 	order := func(p proposal) (n int) {
-		if p.givesUp() {
+		if p.corrects() {
+			n -= 2
+		} else if p.givesUp() {
 			n += 2
 		}
 		if !p.RunsNow {
