@@ -34,7 +34,7 @@ func Example() {
 	fmt.Println("test waits:", reason)
 	// Output:
 	// build has 6 Cpus of alder
-	// test waits: busy: its only match is not free
+	// test waits: busy: its only match is not free; on alder, it needs 4 Cpus, and there is 2
 }
 
 // poolOf returns a pool with these resources.

@@ -162,7 +162,7 @@ func TestExplainDiagnosesAndSuggests(t *testing.T) {
 		{`Hours = 10; Requirements = other.Price * Hours <= 20`, "", "clause", "set Hours = 8 (from 10): 1"},
 		{`Requirements = other.Memory >= RequestMemory`, "", "unknown name", "set RequestMemory = 1: 2"},
 		{`Requirements = other.Memory > 5000 && other.Memory < 4500`, "", "conflict", "write `other.Memory >= 4096`: 1"},
-		{``, `Requirements = !isUndefined(other.Project)`, "missing", "set Project to a value of your own: 2"},
+		{``, `Requirements = !isUndefined(other.Project)`, "missing", `set Project = "default", or a value of your own: 2`},
 		{`Projcet = "x"`, `Requirements = other.Project == "x"`, "unknown name", `set Project = "x": 2`},
 		{`Project = "x"`, `Requirements = member(other.Project, {"y", "z"})`, "clause", `set Project = "y" (from "x"): 2`},
 		{`Bid = 3.0; Requirements = other.Memory > 8000`, `Requirements = other.Bid >= Price`, "conflict", "set Bid = 4.0 (from 3.0): 1"},
@@ -254,7 +254,7 @@ func TestAClosedResourceIsNoPartyToAConflict(t *testing.T) {
 	p := sitePool(t, "")
 	p.resource("closed", "Requirements = false; Cpus = 64")
 	e := p.explain(mm.Question{Ad: simple("job", "Requirements = other.Cpus > 8")})
-	if !strings.HasSuffix(e.Verdict, "No resource that accepts anything passes `other.Cpus > 8`.") {
+	if !strings.HasSuffix(e.Verdict, "Apart from 1 resource whose Requirements is false, no resource passes `other.Cpus > 8`.") {
 		t.Error(e.Verdict)
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/symmatch/symmatch/classad"
-	"github.com/symmatch/symmatch/classad/adfile"
 	mm "github.com/symmatch/symmatch/matchmaker"
 )
 
@@ -46,18 +45,11 @@ func slotsToAdviseOn(t *testing.T, random *rand.Rand) (slots []*classad.Ad, now 
 		}
 		return slots, time.Unix(1e9, 0)
 	}
-	file, err := os.Open(os.Getenv("SYMMATCH_SLOTS"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer file.Close()
+	slots = adsIn(t, os.Getenv("SYMMATCH_SLOTS"))
 	var dumped int64
-	for entry, err := range adfile.NewReader(file, file.Name()).All() {
-		if err != nil {
-			t.Fatal(err)
-		}
-		seconds, _ := entry.Ad.Value("MyCurrentTime").AsInt()
-		slots, dumped = append(slots, entry.Ad), max(dumped, seconds)
+	for _, slot := range slots {
+		seconds, _ := slot.Value("MyCurrentTime").AsInt()
+		dumped = max(dumped, seconds)
 	}
 	return slots, time.Unix(dumped, 0)
 }

@@ -201,7 +201,7 @@ func (h *history) fit(request *classad.Ad, b *book) (capacity.Share, bool) {
 	c.Now = h.now.Unix()
 	share, short := b.ledger.Fit(c)
 	state, _ := b.Ad.Value("State").AsString()
-	return share, short == nil && b.ledger.Open() && !b.Cordoned && state != "Claimed"
+	return share, short == nil && b.ledger.Open() && !b.Cordoned && (state != "Claimed" || b.ledger.Kind() == capacity.Partitionable)
 }
 
 func (h *history) byPairs(request *classad.Ad, books []*book) []mm.Candidate {

@@ -48,8 +48,8 @@ No resource passes both ~TARGET.Cpus > 2~ and its own ~TARGET.Hours < 9~, though
   Where only the second fails (1), TARGET.Hours is 12.
 
 Try
-  set Hours = 8 (from 12): 1 would match
-  write ~TARGET.Cpus >= 1~: 1 would match
+  set Hours = 8 (from 12): 1 would match, 1 free, runs now
+  write ~TARGET.Cpus >= 1~: 1 would match, 1 free, runs now
 
 The request's Requirements                 pass  left
   TARGET.Cpus > 2            ██████           1     1  1 false

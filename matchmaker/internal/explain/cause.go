@@ -199,18 +199,18 @@ func (s *survey) conflict(groups []*group) (Cause, []mistake) {
 		quoted = append(quoted, Counted(more, "more clause"))
 	}
 	who := nouns[s.Side.Opposite()]
+	none := "No " + who
 	if len(parties) < len(groups) {
 		closed := slices.IndexFunc(groups, func(g *group) bool { return !slices.Contains(parties, g) })
-		c.Details = append(c.Details, fmt.Sprintf("That leaves out %s whose Requirements is false for every %s.", Counted(len(groups[closed].rows), who), nouns[s.Side]))
-		who = "open " + who
+		none = fmt.Sprintf("Apart from %s whose Requirements is false, no %s", Counted(len(groups[closed].rows), who), who)
 	}
 	switch len(parties) {
 	case 1:
-		c.Kind, c.Summary = kindClause, fmt.Sprintf("No %s passes %s.", who, quoted[0])
+		c.Kind, c.Summary = kindClause, fmt.Sprintf("%s passes %s.", none, quoted[0])
 	case 2:
-		c.Summary = fmt.Sprintf("No %s passes both %s, though some pass each.", who, listed(quoted))
+		c.Summary = fmt.Sprintf("%s passes both %s, though some pass each.", none, listed(quoted))
 	default:
-		c.Summary = fmt.Sprintf("No %s passes all of %s, though some pass each.", who, listed(quoted))
+		c.Summary = fmt.Sprintf("%s passes all of %s, though some pass each.", none, listed(quoted))
 	}
 	return c, mistakes
 }

@@ -69,6 +69,9 @@ func Request(p *placement.Planner, r *state.Request) Answer {
 		a.sayCause()
 	case a.Matches > 0 || r.Holds != "":
 		a.sayWait(p, r)
+		if a.Waits.Kind == placement.Busy && len(a.Matching) > 0 {
+			a.blameDevices(p, c.Subject, resources[a.Matching[0]])
+		}
 	case r.InIntent || r.IsGangAd || p.State.GangOf(r) != nil:
 		// Alone, it fails any clause that reads the other members.
 		a.sayWait(p, r)
@@ -156,7 +159,12 @@ func (a *Answer) sayShortfall(p *placement.Planner, r *state.Request, in *state.
 			a.say("It would fit once %s is drained.", Label(in.Name))
 		}
 	}
-	if short.Unsuited {
+	a.blameDevices(p, ad, in)
+}
+
+// blameDevices gives the causes if too few of a match's devices suit a request.
+func (a *Answer) blameDevices(p *placement.Planner, ad *classad.Ad, in *state.Resource) {
+	if _, short := in.Ledger.Fit(pairOf(p, ad, in.Ledger.Ad())); short != nil && short.Unsuited {
 		suited := classad.Call("countMatches", classad.Reference("MY", "Require"+short.Name), classad.Reference("TARGET", "Available"+short.Name))
 		enough := classad.Binary(classad.OpGreaterEqual, suited, classad.Literal(short.Asked))
 		a.Causes = Explain(requestCase(p, ad.With(classad.Attribute{Name: pairing.Requirements, Expr: enough}), []*state.Resource{in})).Causes
