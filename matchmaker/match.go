@@ -54,7 +54,9 @@ func costlyOf(blames []index.Blame) []SetAside {
 }
 
 func matchesOf(m placement.Matches) Matches {
-	return Matches{m.Count, convert(m.Best, func(c placement.Match) Candidate {
-		return Candidate{c.Name, c.Keys[index.PreRank], c.Keys[index.RequestRank], c.Keys[index.ResourceRank], c.Keys[index.PostRank], c.Free}
-	}), m.Costly}
+	return Matches{m.Count, convert(m.Best, candidateOf), m.Costly}
+}
+
+func candidateOf(c placement.Match) Candidate {
+	return Candidate{c.Name, c.Keys[index.PreRank], c.Keys[index.RequestRank], c.Keys[index.ResourceRank], c.Keys[index.PostRank], c.Free}
 }

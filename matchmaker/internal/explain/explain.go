@@ -1,8 +1,6 @@
 package explain
 
 import (
-	"fmt"
-
 	"github.com/symmatch/symmatch/classad"
 	"github.com/symmatch/symmatch/internal/lang/pairing"
 	"github.com/symmatch/symmatch/matchmaker/internal/capacity"
@@ -114,26 +112,6 @@ func Explain(c Case) Account {
 }
 
 const maxFindings = 10
-
-// Mismatch says in one line why a pair does not match. It is empty if it does.
-func Mismatch(request, resource *classad.Ad, now int64) string {
-	p := newProbe(Case{Subject: request, Others: []Other{{Ad: resource}}, Now: now})
-	if p.bind(0); p.pair.Matches() {
-		return ""
-	}
-	failed := p.failing()
-	if len(failed) == 0 {
-		return "the Requirements are past a limit on evaluation"
-	}
-	c := failed[0]
-	var e evidence
-	e.gather(p, c)
-	line := fmt.Sprintf("the %s's %s is %s", nouns[c.side], quote(c.expr), outcomeOf(p.eval(p.pair.Scope(c.side), c.expr)))
-	if facts := e.facts(); facts != "" {
-		line += ": " + facts
-	}
-	return line
-}
 
 // onceDrained returns the rows that would match if they ran nothing.
 func (s *survey) onceDrained() []int {
