@@ -44,8 +44,7 @@ type Explanation struct {
 
 // An Obstacle is a set of clauses that no pair passes, though some pair passes any smaller part of it.
 type Obstacle struct {
-	// Kind is "clause", "conflict", "missing", "scattered", or the Kind of the [Finding] that is behind it.
-	// Later releases may add others.
+	// Kind is one of the constants such as [ObstacleClause], or the Kind of the [Finding] that is behind it.
 	Kind    string
 	Summary string
 	Clauses []string
@@ -90,9 +89,7 @@ type Stage struct {
 
 // A Finding is a likely mistake in an ad.
 type Finding struct {
-	// Kind is "unknown name", "wrong ad", "unquoted string", "doubled quotes", "type",
-	// "case", "undefined", "shadowed name", "unknown function", "cycle" or "no requirements".
-	// Later releases may add others.
+	// Kind is one of the constants such as [FindingUnknownName].
 	Kind string
 	// Attribute is where it is written.
 	Attribute string

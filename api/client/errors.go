@@ -9,7 +9,7 @@ import (
 	"github.com/symmatch/symmatch/internal/app/wire"
 )
 
-// Reason returns the stable name of an error's cause, such as NO_SUCH_CLAIM. It is
+// Reason returns the stable name of an error's cause, such as [ReasonNoSuchClaim]. It is
 // empty for an error that did not come from a server.
 func Reason(err error) string { return wire.Reason(err) }
 
