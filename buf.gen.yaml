@@ -17,3 +17,14 @@ plugins:
       - module=github.com/symmatch/symmatch/api/symmatch/v1
       - standalone=true
       - grpc_api_configuration=proto/symmatch/v1/http.yaml
+  # The OpenAPI description, beside the code that serves it.
+  - local: [go, tool, -modfile=tools/protoc-plugins/go.mod, protoc-gen-openapiv2]
+    out: internal/app/server/httpapi
+    strategy: all
+    opt:
+      - grpc_api_configuration=proto/symmatch/v1/http.yaml
+      - openapi_configuration=proto/symmatch/v1/openapi.yaml
+      - allow_merge=true
+      - merge_file_name=symmatch
+      - json_names_for_fields=false
+      - openapi_naming_strategy=fqn

@@ -1,4 +1,4 @@
-// Package httpapi serves the API as HTTP/JSON, with /metrics and /healthz.
+// Package httpapi serves the API as HTTP/JSON, with /openapi.json, /metrics and /healthz.
 package httpapi
 
 import (
@@ -89,6 +89,7 @@ func New(o Options) (*Server, error) {
 	routes := http.NewServeMux()
 	routes.Handle("GET /healthz", runtime.NewServeMux(noHeaders, runtime.WithHealthzEndpoint(healthpb.NewHealthClient(s.conn))))
 	routes.Handle("GET /metrics", s.admit(api, promhttp.HandlerFor(o.Metrics, promhttp.HandlerOpts{})))
+	routes.Handle("GET /openapi.json", s.admit(api, http.HandlerFunc(serveOpenAPI)))
 	routes.Handle("/v1/", s.admit(api, http.MaxBytesHandler(api, maxBodyBytes)))
 	s.http = &http.Server{
 		Handler:           routes,
