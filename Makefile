@@ -144,10 +144,17 @@ DIST_TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 dist:
 	go run ./tools/dist -o $(DIST) $(DIST_TARGETS)
 
-# With a real Kubernetes control plane, HTCondor's tools and grpcurl. Needs Linux, git, curl and micromamba.
+# With a real Kubernetes control plane, HTCondor's tools and grpcurl. Needs Linux, git, curl, Python 3 and micromamba.
 peers = $(CURDIR)/.cache/integration
 test-integration: $(peers)/packages.txt
 	PATH="$(peers)/bin:$$PATH" go test -tags integration -count 1 -timeout 20m ./integration $(TESTFLAGS)
+
+.PHONY: bench-kubernetes
+
+# The extender's time for a pod, and then a real kube-scheduler with and without it. RELEASED may name an earlier negotiator.
+bench-kubernetes: $(peers)/packages.txt
+	go test ./internal/app/kube -run '^$$' -bench Pod -released '$(abspath $(RELEASED))'
+	$(MAKE) test-integration TESTFLAGS='-v -run Throughput -nodes 2000 -pods 1000 -released=$(abspath $(RELEASED))'
 
 $(peers)/packages.txt: integration/packages.txt
 	micromamba create --quiet --yes --prefix $(peers) --override-channels --channel conda-forge --file $<

@@ -183,6 +183,13 @@ func (p *process) status() int {
 	return p.ProcessState.ExitCode()
 }
 
+// kill ends the process as kill -9 does.
+func (p *process) kill() {
+	p.t.Helper()
+	check(p.t, p.Process.Kill())
+	<-p.exited
+}
+
 // serve starts a matchmaker, and has every later negotiator call it.
 func (s *shell) serve(program string, flags ...string) (grpc, http string) {
 	s.t.Helper()

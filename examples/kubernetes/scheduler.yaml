@@ -1,4 +1,5 @@
-# kube-scheduler --config scheduler.yaml, with "negotiator extender" beside it.
+# kube-scheduler --config scheduler.yaml, beside a "negotiator extender" that has no access to the cluster.
+# For one that has, see deploy/kubernetes/config.yaml.
 apiVersion: kubescheduler.config.k8s.io/v1
 kind: KubeSchedulerConfiguration
 clientConnection:

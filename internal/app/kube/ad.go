@@ -3,10 +3,12 @@ package kube
 import (
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/symmatch/symmatch/classad"
 )
@@ -21,17 +23,47 @@ var annotated = map[string]string{
 
 func (n *node) ad() (*classad.Ad, error) {
 	has := n.Status.Allocatable
-	return n.Metadata.ad(
+	return adOf(&n.ObjectMeta,
 		classad.Attr("Cpus", number(has["cpu"])),
 		classad.Attr("Memory", mebibytes(has["memory"])),
 		classad.Attr("Allocatable", record(has, number)),
 	)
 }
 
+// withFree adds to a node's ad what is left of it once its pods have what they use.
+func withFree(ad *classad.Ad, allocatable, used amounts) *classad.Ad {
+	free := make(amounts, len(allocatable))
+	for name, q := range allocatable {
+		q = q.DeepCopy()
+		q.Sub(used[name])
+		free[name] = q
+	}
+	return ad.With(
+		classad.Attr("FreeCpus", number(free["cpu"])),
+		classad.Attr("FreeMemory", mebibytes(free["memory"])),
+		classad.Attr("Free", record(free, number)),
+	)
+}
+
+// mayReadFree reports whether an object's expressions may read what [withFree] adds. It goes by
+// their text, which also finds other["FreeCpus"]. A false alarm costs only a little time.
+func mayReadFree(m *metav1.ObjectMeta) bool {
+	for key, text := range m.Annotations {
+		if annotated[strings.ToLower(key)] != "" && strings.Contains(strings.ToLower(text), "free") {
+			return true
+		}
+	}
+	return false
+}
+
+func namespaceLabels(n *namespace) classad.Attribute {
+	return classad.Attr("NamespaceLabels", record(n.Labels, classad.String))
+}
+
 func (p *pod) ad() (*classad.Ad, error) {
 	asks := p.requests()
-	return p.Metadata.ad(
-		classad.Attr("Namespace", classad.String(p.Metadata.Namespace)),
+	return adOf(&p.ObjectMeta,
+		classad.Attr("Namespace", classad.String(p.Namespace)),
 		classad.Attr("ServiceAccount", classad.String(p.Spec.ServiceAccountName)),
 		classad.Attr("Priority", classad.Int(p.Spec.Priority)),
 		classad.Attr("RequestCpus", number(asks["cpu"])),
@@ -40,8 +72,8 @@ func (p *pod) ad() (*classad.Ad, error) {
 	)
 }
 
-// ad returns what pods and nodes have alike, with further attributes.
-func (m *metadata) ad(further ...classad.Attribute) (*classad.Ad, error) {
+// adOf returns what pods and nodes have alike, with further attributes.
+func adOf(m *metav1.ObjectMeta, further ...classad.Attribute) (*classad.Ad, error) {
 	attrs := append([]classad.Attribute{
 		classad.Attr("Name", classad.String(m.Name)),
 		classad.Attr("Labels", record(m.Labels, classad.String)),
@@ -86,7 +118,7 @@ func mebibytes(q resource.Quantity) classad.Value { return classad.Real(float(q)
 // float is the nearest real, so that 700m equals 0.7, which AsApproximateFloat64 misses.
 func float(q resource.Quantity) float64 {
 	const exact = 1 << 53 / 1000
-	if f := q.AsApproximateFloat64(); f >= exact {
+	if f := q.AsApproximateFloat64(); math.Abs(f) >= exact {
 		return f
 	}
 	return float64(q.MilliValue()) / 1000

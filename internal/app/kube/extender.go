@@ -1,100 +1,110 @@
 // Package kube is a scheduler extender for Kubernetes. kube-scheduler sends it a pod
-// and the nodes that have room for it, and it matches them as ClassAds. It keeps no
-// state, and never calls the cluster.
+// and the nodes that have room for it, and it matches them as ClassAds.
+//
+// With access to the cluster it keeps one live index of the nodes, and is sent only their
+// names. Without, each call brings whole nodes, which are matched in a pool of their own.
 package kube
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"log/slog"
 	"net/http"
+	"strconv"
 	"time"
 )
 
 // maxCallBytes leaves 50 kB for each of the 5,000 nodes that a cluster may have.
 const maxCallBytes = 256 << 20
 
-// The messages of k8s.io/kube-scheduler/extender/v1.
-type (
-	call struct {
-		Pod   *pod
-		Nodes *struct{ Items []node }
-	}
-	filterResult struct {
-		Nodes struct {
-			Items []json.RawMessage `json:"items"`
-		}
-		// Evicting pods changes no ad, so no rejection is one that preemption could resolve.
-		FailedAndUnresolvableNodes map[string]string
-	}
-	hostPriority struct {
-		Host  string
-		Score int
-	}
-)
+// An Extender answers kube-scheduler.
+type Extender struct {
+	log *slog.Logger
+	// api is nil if there is no access to the cluster, and cluster then stays empty.
+	api     *API
+	cluster *cluster
+	metrics *metrics
+}
 
-// Handler serves the verbs filter and prioritize.
-func Handler(log *slog.Logger) http.Handler {
-	mux := http.NewServeMux()
-	mux.Handle("POST /filter", verb(log, filter))
-	mux.Handle("POST /prioritize", verb(log, prioritize))
-	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
+// New returns an extender. Without access to the cluster, api is nil.
+func New(api *API, log *slog.Logger) *Extender {
+	c := newCluster()
+	return &Extender{log, api, c, newMetrics(c)}
+}
+
+// Watch follows the cluster until the context ends. It returns at once if there is no access.
+func (e *Extender) Watch(ctx context.Context) {
+	if e.api != nil {
+		e.log.Info("watching", "server", e.api.Host)
+		e.cluster.follow(ctx, e.api, e.log)
+	}
+}
+
+// Handler serves the verbs filter, prioritize and preempt, and all that [Extender.Monitoring] does.
+func (e *Extender) Handler() http.Handler {
+	mux := e.Monitoring()
+	mux.Handle("POST /filter", verb(e, "filter", e.filter))
+	mux.Handle("POST /prioritize", verb(e, "prioritize", e.prioritize))
+	mux.Handle("POST /preempt", verb(e, "preempt", e.preempt))
 	return mux
 }
 
-func filter(j *judgement, nodes []node) (result filterResult) {
-	result.FailedAndUnresolvableNodes = j.reasons()
-	for _, n := range nodes {
-		if _, failed := result.FailedAndUnresolvableNodes[n.Metadata.Name]; !failed {
-			result.Nodes.Items = append(result.Nodes.Items, n.sent)
+// Monitoring serves the probes and the metrics, which name no pod or node.
+func (e *Extender) Monitoring() *http.ServeMux {
+	mux := http.NewServeMux()
+	mux.Handle("GET /metrics", certified(e.metrics.handler))
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
+	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) {
+		if e.api != nil && !locked(e.cluster, e.cluster.listed) {
+			http.Error(w, "the cluster has not been read yet", http.StatusServiceUnavailable)
+			return
 		}
-	}
-	return result
+		fmt.Fprintln(w, "ok")
+	})
+	return mux
 }
 
-func prioritize(j *judgement, nodes []node) []hostPriority {
-	scores := j.scores()
-	result := make([]hostPriority, len(nodes))
-	for i, n := range nodes {
-		result[i] = hostPriority{n.Metadata.Name, scores[n.Metadata.Name]}
-	}
-	return result
-}
+// A badCall is one that kube-scheduler's config, or another caller, is to blame for.
+type badCall struct{ error }
 
-func verb[Result any](log *slog.Logger, answer func(*judgement, []node) Result) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		// kube-scheduler reports only the status of a failed call.
-		fail := func(status int, err error) {
-			log.Warn("call failed", "path", r.URL.Path, "error", err)
+var errNoPod = badCall{errors.New("the call has no Pod")}
+
+func verb[Call, Result any](e *Extender, name string, answer func(context.Context, Call) (Result, error)) http.Handler {
+	respond := func(w http.ResponseWriter, r *http.Request) (result Result, err error) {
+		var call Call
+		if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxCallBytes)).Decode(&call); err != nil {
+			return result, badCall{fmt.Errorf("reading ExtenderArgs: %w", err)}
+		}
+		return answer(r.Context(), call)
+	}
+	return certified(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		start, status := time.Now(), http.StatusOK
+		defer func() {
+			e.metrics.calls.WithLabelValues(name, strconv.Itoa(status)).Observe(time.Since(start).Seconds())
+		}()
+		result, err := respond(w, r)
+		var body []byte
+		if err == nil {
+			body, err = json.Marshal(result)
+		}
+		if err != nil {
+			status = http.StatusInternalServerError
+			if errors.As(err, &badCall{}) {
+				status = http.StatusBadRequest
+			}
+			// kube-scheduler reports only the status of a failed call.
+			e.log.Warn("call failed", "path", r.URL.Path, "error", err)
 			http.Error(w, err.Error(), status)
-		}
-		c, err := readCall(http.MaxBytesReader(w, r.Body, maxCallBytes))
-		if err != nil {
-			fail(http.StatusBadRequest, err)
 			return
 		}
-		j, err := judge(time.Now(), c.Pod, c.Nodes.Items)
-		if err != nil {
-			fail(http.StatusInternalServerError, err)
-			return
-		}
+		// kube-scheduler stops reading at the end of the JSON. If anything followed, such as
+		// the last chunk of a body of unknown length, it would need a new connection for each call.
+		w.Header().Set("Content-Length", strconv.Itoa(len(body)))
 		w.Header().Set("Content-Type", "application/json")
-		if err := json.NewEncoder(w).Encode(answer(j, c.Nodes.Items)); err != nil {
-			log.Warn("answer not delivered", "path", r.URL.Path, "error", err)
+		if _, err := w.Write(body); err != nil {
+			e.log.Warn("answer not delivered", "path", r.URL.Path, "error", err)
 		}
-	}
-}
-
-func readCall(body io.Reader) (c call, err error) {
-	switch err := json.NewDecoder(body).Decode(&c); {
-	case err != nil:
-		return c, fmt.Errorf("reading ExtenderArgs: %w", err)
-	case c.Pod == nil:
-		return c, errors.New("the call has no Pod")
-	case c.Nodes == nil:
-		return c, errors.New("the call has no Nodes; set nodeCacheCapable: false in kube-scheduler's config")
-	}
-	return c, nil
+	}))
 }

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/symmatch/symmatch/classad"
 	"github.com/symmatch/symmatch/scope"
@@ -19,7 +20,7 @@ import (
 
 // object returns a pod or node with annotations, which are given as keys and values.
 func object(name, rest string, annotations ...string) string {
-	m := metadata{Name: name, Namespace: "lab", Labels: map[string]string{"name": "of " + name, "a.b/c": `" || true`}, Annotations: map[string]string{}}
+	m := metav1.ObjectMeta{Name: name, Namespace: "lab", Labels: map[string]string{"name": "of " + name, "a.b/c": `" || true`}, Annotations: map[string]string{}}
 	for pair := range slices.Chunk(annotations, 2) {
 		m.Annotations[pair[0]] = pair[1]
 	}
@@ -31,9 +32,14 @@ func nodeWith(name string, cpus int, annotations ...string) string {
 	return object(name, fmt.Sprintf(`,"status":{"allocatable":{"cpu":"%d","memory":"2Gi"}},"new":{"field":1}`, cpus), annotations...)
 }
 
+// post calls an extender that has no access to a cluster.
 func post(verb, body string) *httptest.ResponseRecorder {
+	return send(New(nil, slog.New(slog.DiscardHandler)).Handler(), http.MethodPost, verb, body)
+}
+
+func send(to http.Handler, method, path, body string) *httptest.ResponseRecorder {
 	w := httptest.NewRecorder()
-	Handler(slog.New(slog.DiscardHandler)).ServeHTTP(w, httptest.NewRequest(http.MethodPost, verb, strings.NewReader(body)))
+	to.ServeHTTP(w, httptest.NewRequest(method, path, strings.NewReader(body)))
 	return w
 }
 
@@ -194,6 +200,25 @@ func TestBadCalls(t *testing.T) {
 	}
 }
 
+func TestPreemptNeedsAccess(t *testing.T) {
+	if w := post("/preempt", `{"Pod":{},"NodeNameToVictims":{"a":{"Pods":[{}]}}}`); w.Code != http.StatusBadRequest || !strings.Contains(w.Body.String(), "--kubeconfig") {
+		t.Errorf("status %d, %s", w.Code, w.Body)
+	}
+}
+
+func TestOnlyProbesNeedNoCertificate(t *testing.T) {
+	handler := New(nil, slog.New(slog.DiscardHandler)).Handler()
+	for route, want := range map[string]int{
+		"GET /healthz": 200, "GET /readyz": 200, "GET /metrics": 403, "POST /filter": 403, "POST /prioritize": 403, "POST /preempt": 403,
+	} {
+		// The scheme makes the recorded request one over TLS, without a certificate.
+		method, path, _ := strings.Cut(route, " ")
+		if w := send(handler, method, "https://127.0.0.1"+path, "{}"); w.Code != want {
+			t.Errorf("%s: status %d, want %d", route, w.Code, want)
+		}
+	}
+}
+
 func TestEndpointsThatAreRefused(t *testing.T) {
 	for endpoint, want := range map[Endpoint]string{
 		{Address: "7620"}: "such as",
@@ -205,23 +230,5 @@ func TestEndpointsThatAreRefused(t *testing.T) {
 		if _, err := endpoint.Listen(); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%+v: got %v, want %q", endpoint, err, want)
 		}
-	}
-}
-
-// The two calls that place one pod, among nodes of 4 kB each.
-func BenchmarkPod(b *testing.B) {
-	for _, count := range []int{100, 1000, 5000} {
-		b.Run(fmt.Sprint(count), func(b *testing.B) {
-			var nodes []string
-			for i := range count {
-				nodes = append(nodes, nodeWith(fmt.Sprint("n", i), i%64, requirements, `Namespace != "ops"`, "padding", strings.Repeat("x", 4000)))
-			}
-			body := fmt.Sprintf(`{"Pod":%s,"Nodes":{"items":[%s]}}`, object("p", "", requirements, "Cpus >= 8", rank, "Cpus"), strings.Join(nodes, ","))
-			for b.Loop() {
-				if post("/filter", body).Code != http.StatusOK || post("/prioritize", body).Code != http.StatusOK {
-					b.Fatal("a call failed")
-				}
-			}
-		})
 	}
 }

@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"context"
 	"time"
 
 	"github.com/symmatch/symmatch/classad"
@@ -12,69 +13,63 @@ const maxScore = 10
 
 // A judgement is how one pod stands with some nodes.
 type judgement struct {
+	candidates
 	now time.Time
 	pod *classad.Ad
+	// podFault, unless empty, says why the pod matches no node at all.
+	podFault string
 	// matches has the best first.
 	matches []matchmaker.Candidate
-	// unmatched holds the ads of the other nodes, apart from those in faults.
-	unmatched map[string]*classad.Ad
-	// faults says, by node, why the pair could not be tried.
-	faults map[string]string
 }
 
-// judge matches in a pool of its own, which sets aside any ad that is too costly.
-func judge(now time.Time, p *pod, nodes []node) (*judgement, error) {
-	j := &judgement{now: now, unmatched: map[string]*classad.Ad{}, faults: map[string]string{}}
-	blamePod := func(fault string) (*judgement, error) {
-		clear(j.unmatched)
-		for _, n := range nodes {
-			j.faults[n.Metadata.Name] = "the pod" + fault
-		}
-		return j, nil
-	}
-	pool, err := matchmaker.New(matchmaker.Config{})
-	if err != nil {
+func (c *cluster) judge(ctx context.Context, p *pod, nodes candidates) (*judgement, error) {
+	j := &judgement{candidates: nodes, now: time.Now()}
+	var fault error
+	if j.pod, fault = c.podAd(p); fault != nil {
+		j.podFault = "the pod's " + fault.Error()
+	} else if err := c.match(ctx, j); err != nil {
 		return nil, err
-	}
-	if j.pod, err = p.ad(); err != nil {
-		return blamePod("'s " + err.Error())
-	}
-	for _, n := range nodes {
-		id := matchmaker.ID{Kind: matchmaker.Resource, Name: n.Metadata.Name}
-		ad, err := n.ad()
-		if err != nil {
-			j.faults[id.Name] = "node " + id.Name + "'s " + err.Error()
-		} else if _, err := pool.Advertise(now, matchmaker.Advert{ID: id, Ad: ad}); err != nil {
-			j.faults[id.Name] = "node " + id.Name + " is set aside: " + err.Error()
-		} else {
-			j.unmatched[id.Name] = ad
-		}
-	}
-	found := pool.Match(now, j.pod, len(nodes))
-	if found.SetAside != "" {
-		return blamePod(" is set aside: " + found.SetAside)
-	}
-	for _, costly := range pool.Costly() {
-		j.faults[costly.ID.Name] = "node " + costly.ID.Name + " is set aside: " + costly.Reason
-		delete(j.unmatched, costly.ID.Name)
-	}
-	j.matches = found.Best
-	for _, match := range j.matches {
-		delete(j.unmatched, match.Resource)
 	}
 	return j, nil
 }
 
-// scores gives the best matches maxScore, and one less at each step down in rank.
-// Scaling the ranks instead would round close ones to a tie.
-func (j *judgement) scores() map[string]int {
-	scores := make(map[string]int, len(j.matches))
+func (c *cluster) match(ctx context.Context, j *judgement) error {
+	found, costly, err := j.view.MatchWithin(ctx, j.now, j.pod, j.names)
+	if err != nil {
+		return err
+	}
+	if j.matches = found.Best; found.SetAside != "" {
+		j.podFault = "the pod is set aside: " + found.SetAside
+	}
+	for _, s := range costly {
+		j.faults[s.ID.Name] = setAside(s.ID.Name, s.Reason)
+	}
+	c.setAside(j.view, costly)
+	return nil
+}
+
+// scores gives the best matches maxScore, and one less at each step down in rank, and leaves
+// out those that get 0. Scaling the ranks instead would round close ones to a tie.
+func (j *judgement) scores() []hostPriority {
+	var scores []hostPriority
 	score := maxScore
 	for i, match := range j.matches {
-		if before := j.matches[max(i-1, 0)]; before.RequestRank != match.RequestRank || before.ResourceRank != match.ResourceRank {
-			score = max(score-1, 0)
+		if !tied(j.matches[max(i-1, 0)], match) {
+			score--
 		}
-		scores[match.Resource] = score
+		if score == 0 {
+			break
+		}
+		scores = append(scores, hostPriority{match.Resource, score})
 	}
 	return scores
+}
+
+// allTied reports whether every node matches, and none is better than another.
+func (j *judgement) allTied() bool {
+	return len(j.matches) == len(j.names) && len(j.matches) > 0 && tied(j.matches[0], j.matches[len(j.matches)-1])
+}
+
+func tied(a, b matchmaker.Candidate) bool {
+	return a.RequestRank == b.RequestRank && a.ResourceRank == b.ResourceRank
 }

@@ -42,23 +42,34 @@ func (e Endpoint) Listen() (net.Listener, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--tls-client-ca: %w", err)
 	}
+	// kubelet's probes have no certificate. All else is behind certified.
 	return tls.Listen("tcp", e.Address, &tls.Config{
-		Certificates: []tls.Certificate{cert}, ClientCAs: authorities, ClientAuth: tls.RequireAndVerifyClientCert,
+		Certificates: []tls.Certificate{cert}, ClientCAs: authorities, ClientAuth: tls.VerifyClientCertIfGiven,
+	})
+}
+
+// certified refuses a caller over TLS that has shown no certificate.
+func certified(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.TLS != nil && len(r.TLS.VerifiedChains) == 0 {
+			http.Error(w, "this needs a client certificate from the authority in --tls-client-ca", http.StatusForbidden)
+			return
+		}
+		next.ServeHTTP(w, r)
 	})
 }
 
 // Serve answers calls until the context ends, and then finishes those that it has.
-func Serve(ctx context.Context, listener net.Listener, log *slog.Logger) error {
+func Serve(ctx context.Context, listener net.Listener, handler http.Handler, log *slog.Logger) error {
 	const patience = time.Minute
 	server := &http.Server{
-		Handler: Handler(log), ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
-		ReadTimeout: patience, WriteTimeout: patience,
+		Handler: handler, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
+		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: patience, WriteTimeout: patience,
 		// Longer than kube-scheduler's 90 s, so that it never sends on a connection that is closing.
 		IdleTimeout: 2 * patience,
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
-	log.Info("serving", "http", listener.Addr())
 	select {
 	case err := <-failed:
 		return err

@@ -2,25 +2,19 @@ package kube
 
 import (
 	"cmp"
+	"context"
 	"fmt"
-	"maps"
-	"regexp"
 	"slices"
-	"time"
-
-	"github.com/symmatch/symmatch/matchmaker"
 )
 
 const (
 	// kube-scheduler joins all distinct reasons into one message, and cuts an event at 1 kB.
 	maxReasons, maxReasonRunes = 4, 220
-	otherReason                = "turned away for other reasons"
-	// explainFor bounds the wording of one pod's reasons, while all other pods wait.
-	explainFor = time.Second
-)
 
-// mismatch splits a reason into the clause that fails and the values that it read.
-var mismatch = regexp.MustCompile("^(.*?` is [a-z]+): (.*)$")
+	reasonPrefix = "symmatch: "
+	otherReason  = "turned away for other reasons"
+	unseenReason = "the extender has not seen this node yet"
+)
 
 // A rejection is one reason, and the nodes that it turns away.
 type rejection struct {
@@ -28,49 +22,58 @@ type rejection struct {
 	nodes  []string
 }
 
-// reasons says why each node that does not match is turned away.
-func (j *judgement) reasons() map[string]string {
-	reasons := map[string]string{}
-	for name := range j.unmatched {
-		reasons[name] = "symmatch: " + otherReason
+// reasons says why nodes are turned away. Unless all is set, it leaves out those that merely do not match.
+func (j *judgement) reasons(ctx context.Context, all bool) (map[string]string, error) {
+	rejections, err := j.rejections(ctx, all)
+	if err != nil {
+		return nil, err
 	}
-	for i, r := range j.rejections() {
+	slices.SortFunc(rejections, func(a, b rejection) int {
+		return cmp.Or(cmp.Compare(len(b.nodes), len(a.nodes)), cmp.Compare(a.reason, b.reason))
+	})
+	reasons := map[string]string{}
+	for i, r := range rejections {
 		if i >= maxReasons {
 			r.reason = otherReason
 		} else if runes := []rune(r.reason); len(runes) > maxReasonRunes {
 			r.reason = string(runes[:maxReasonRunes]) + "..."
 		}
+		reason := reasonPrefix + r.reason
 		for _, name := range r.nodes {
-			reasons[name] = "symmatch: " + r.reason
+			reasons[name] = reason
 		}
 	}
-	return reasons
+	for _, name := range j.unseen {
+		reasons[name] = reasonPrefix + unseenReason
+	}
+	return reasons, nil
 }
 
-// rejections has the commonest first. Nodes that fail one clause go together whatever
-// their values, so that they do not crowd out the one that nearly matched.
-func (j *judgement) rejections() []rejection {
-	byCause := map[string]rejection{}
-	reject := func(name, cause, reason string) {
-		r := byCause[cause]
-		byCause[cause] = rejection{cmp.Or(r.reason, reason), append(r.nodes, name)}
+// rejections puts the nodes that fail one clause together whatever their values,
+// so that they do not crowd out the one that nearly matched.
+func (j *judgement) rejections(ctx context.Context, all bool) ([]rejection, error) {
+	if j.podFault != "" {
+		return []rejection{{j.podFault, j.names}}, nil
 	}
-	for name, fault := range j.faults {
-		reject(name, fault, fault)
-	}
-	start := time.Now()
-	for _, name := range slices.Sorted(maps.Keys(j.unmatched)) {
-		if time.Since(start) > explainFor {
-			break
-		}
-		line := matchmaker.Mismatch(j.now, j.pod, j.unmatched[name])
-		if parts := mismatch.FindStringSubmatch(line); parts != nil {
-			reject(name, parts[1], fmt.Sprintf("%s (on %s, %s)", parts[1], name, parts[2]))
-		} else if line != "" {
-			reject(name, line, line)
+	var rejections []rejection
+	var sound []string
+	for _, name := range j.names {
+		if fault, found := j.faults[name]; found {
+			rejections = append(rejections, rejection{fault, []string{name}})
+		} else if all {
+			sound = append(sound, name)
 		}
 	}
-	return slices.SortedFunc(maps.Values(byCause), func(a, b rejection) int {
-		return cmp.Or(cmp.Compare(len(b.nodes), len(a.nodes)), cmp.Compare(a.reason, b.reason))
-	})
+	if len(sound) <= len(j.matches) {
+		return rejections, nil
+	}
+	mismatches, err := j.view.Mismatches(ctx, j.now, j.pod, sound)
+	for _, m := range mismatches {
+		reason := m.Summary
+		if m.Evidence != "" {
+			reason = fmt.Sprintf("%s (on %s, %s)", m.Summary, m.Resources[0], m.Evidence)
+		}
+		rejections = append(rejections, rejection{reason, m.Resources})
+	}
+	return rejections, err
 }
