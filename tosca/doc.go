@@ -14,4 +14,7 @@
 //
 // [Topology.Report] turns the matchmaker's answer back into nodes, requirements,
 // files and lines.
+//
+// [Load] reads a template from a folder. A [Loader] also reads CSARs, and imports by URL
+// or by profile from folders that it is given.
 package tosca

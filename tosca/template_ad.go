@@ -7,23 +7,28 @@ import (
 	"slices"
 
 	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/tosca/internal/compile"
+	"github.com/symmatch/symmatch/tosca/internal/model"
 )
 
 var (
+	attrName  = classad.NewName("Name")
 	attrMain  = classad.NewName("ToscaMain")
 	attrFiles = classad.NewName("ToscaFiles")
 )
+
+func str(s string) *classad.Expr { return classad.Literal(classad.String(s)) }
 
 // Ad returns a substituting template as a resource, to be advertised beside the
 // providers. It matches nothing. ToscaFiles lists the bundle as {path, text} pairs,
 // and ToscaMain is the template's own path.
 func (t *Template) Ad() *classad.Ad {
 	var files []*classad.Expr
-	for _, name := range slices.Sorted(maps.Keys(t.bundle.Files)) {
-		files = append(files, classad.ListExpr(str(name), str(string(t.bundle.Files[name]))))
+	for _, name := range slices.Sorted(maps.Keys(t.model.Texts)) {
+		files = append(files, classad.ListExpr(str(name), str(string(t.model.Texts[name]))))
 	}
-	return classad.New(classad.Def(attrName, str(t.Name())), classad.Def("Requirements", never),
-		classad.Attribute{Name: attrMain, Expr: str(t.bundle.Main)}, classad.Attribute{Name: attrFiles, Expr: classad.ListExpr(files...)})
+	return classad.New(classad.Attribute{Name: attrName, Expr: str(t.Name())}, classad.Attr("Requirements", classad.Bool(false)),
+		classad.Attribute{Name: attrMain, Expr: str(t.model.MainKey)}, classad.Attribute{Name: attrFiles, Expr: classad.ListExpr(files...)})
 }
 
 // IsTemplateAd reports whether an ad is meant as one that [Template.Ad] returns.
@@ -35,7 +40,7 @@ func LoadAd(ad *classad.Ad) (*Template, error) {
 		if e == nil {
 			return classad.Undefined()
 		}
-		v, _ := constant(e)
+		v, _ := compile.Constant(e)
 		return v
 	}
 	main, _ := value(ad.Lookup(attrMain)).AsString()
@@ -54,19 +59,12 @@ func LoadAd(ad *classad.Ad) (*Template, error) {
 	if err != nil {
 		return nil, err
 	}
-	if name, _ := value(ad.Get(attrName)).AsString(); !t.Substitutes() || name != t.Name() {
+	if name, _ := value(ad.Lookup(attrName)).AsString(); !t.Substitutes() || name != t.Name() {
 		return nil, fmt.Errorf("the ad of a template needs one with substitution_mappings, and its name %q as Name", t.Name())
 	}
 	// One that is past a limit by itself would fail every topology with a node of its type.
-	_, err = t.Compile(Options{})
-	if fault, ok := errors.AsType[*Error](err); ok && fault.fatal {
-		return nil, fault
+	if fault := model.Try(func() { compile.Compile(t.model, compile.Options{}) }); fault != nil && fault.Fatal {
+		return nil, errorFrom(fault)
 	}
 	return t, nil
-}
-
-// Abstract reports whether the topology has a node to be substituted, so that other
-// substituting templates could change it.
-func (t *Topology) Abstract() bool {
-	return slices.ContainsFunc(t.ordered, func(m *member) bool { return m.role == roleSubstitute })
 }

@@ -19,6 +19,8 @@ type Report struct {
 	Unbound []*Shortfall `json:"unbound,omitempty"`
 	// Reason says why it is not resolved.
 	Reason *Shortfall `json:"reason,omitempty"`
+	// PassedOver says why templates could not substitute for a node that another now realises.
+	PassedOver []*Shortfall `json:"passed_over,omitempty"`
 	// Nodes are those of the template that are in use, bound to anything or not.
 	Nodes []Node `json:"-"`
 }
@@ -47,6 +49,10 @@ type Binding struct {
 	Target      string     `json:"target"`
 	Kind        TargetKind `json:"kind"`
 	Capability  string     `json:"capability,omitempty"`
+	// MappedTo is the inner node that has the capability, if the target is substituted.
+	MappedTo string `json:"mapped_to,omitempty"`
+	// MappedCapability is what the capability is called there.
+	MappedCapability string `json:"mapped_capability,omitempty"`
 	// Member is the member of the gang that stands for it.
 	Member string `json:"member"`
 	Place
@@ -73,13 +79,18 @@ type Shortfall struct {
 	Requirement string `json:"requirement,omitempty"`
 	Clause      string `json:"clause,omitempty"`
 	Place
+	// Values say what the providers have, a line for each property that the clause reads.
+	Values []string `json:"values,omitempty"`
 	// Causes say why each alternative fails, where there are several.
 	Causes []*Shortfall `json:"causes,omitempty"`
 }
 
-// Lines returns the message, and its causes indented below it.
+// Lines returns the message, with its values and causes indented below it.
 func (s *Shortfall) Lines() []string {
 	lines := []string{strings.TrimPrefix(fmt.Sprintf("%v: %s", s.Place, s.Message), ": ")}
+	for _, line := range s.Values {
+		lines = append(lines, "  "+line)
+	}
 	for _, cause := range s.Causes {
 		for _, line := range cause.Lines() {
 			lines = append(lines, "  "+line)

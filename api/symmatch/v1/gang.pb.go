@@ -150,7 +150,9 @@ type Gang struct {
 	// A TOSCA service template.
 	Template *Template `protobuf:"bytes,3,opt,name=template,proto3" json:"template,omitempty"`
 	// The text of each input of the template that is given.
-	Inputs        map[string]string `protobuf:"bytes,4,rep,name=inputs,proto3" json:"inputs,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Inputs map[string]string `protobuf:"bytes,4,rep,name=inputs,proto3" json:"inputs,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Refuses the template for anything that would be a warning. It is not stored with an intent.
+	Strict        bool `protobuf:"varint,5,opt,name=strict,proto3" json:"strict,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -213,12 +215,20 @@ func (x *Gang) GetInputs() map[string]string {
 	return nil
 }
 
+func (x *Gang) GetStrict() bool {
+	if x != nil {
+		return x.Strict
+	}
+	return false
+}
+
 // A Template is a TOSCA file with all that it imports.
 type Template struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The path of the template itself, among the files.
 	Main string `protobuf:"bytes,1,opt,name=main,proto3" json:"main,omitempty"`
-	// The text of each file, by its slash-separated path.
+	// The text of each file, by its slash-separated path, or by the URL that it is imported as.
+	// Those of profiles are under "profiles:1/", "profiles:2/" and so on.
 	Files         map[string][]byte `protobuf:"bytes,2,rep,name=files,proto3" json:"files,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -337,7 +347,9 @@ type Report struct {
 	// Why it is not satisfied. Unset if it is.
 	Reason *Shortfall `protobuf:"bytes,5,opt,name=reason,proto3" json:"reason,omitempty"`
 	// The nodes that are in use, for drawing.
-	Nodes         []*Node `protobuf:"bytes,6,rep,name=nodes,proto3" json:"nodes,omitempty"`
+	Nodes []*Node `protobuf:"bytes,6,rep,name=nodes,proto3" json:"nodes,omitempty"`
+	// Why templates could not substitute for a node that another now realises.
+	PassedOver    []*Shortfall `protobuf:"bytes,7,rep,name=passed_over,json=passedOver,proto3" json:"passed_over,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -414,6 +426,13 @@ func (x *Report) GetNodes() []*Node {
 	return nil
 }
 
+func (x *Report) GetPassedOver() []*Shortfall {
+	if x != nil {
+		return x.PassedOver
+	}
+	return nil
+}
+
 // A Binding is a relationship or, with no requirement, a node's provider or substitute.
 type Binding struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -430,9 +449,13 @@ type Binding struct {
 	// The member. In an intent, its claim is that of the request "intent/member".
 	Member string `protobuf:"bytes,6,opt,name=member,proto3" json:"member,omitempty"`
 	// Where the requirement is written.
-	Place         *Place `protobuf:"bytes,7,opt,name=place,proto3" json:"place,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Place *Place `protobuf:"bytes,7,opt,name=place,proto3" json:"place,omitempty"`
+	// The inner node that has the capability, if the target is substituted.
+	MappedTo string `protobuf:"bytes,8,opt,name=mapped_to,json=mappedTo,proto3" json:"mapped_to,omitempty"`
+	// What the capability is called there.
+	MappedCapability string `protobuf:"bytes,9,opt,name=mapped_capability,json=mappedCapability,proto3" json:"mapped_capability,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
 }
 
 func (x *Binding) Reset() {
@@ -514,6 +537,20 @@ func (x *Binding) GetPlace() *Place {
 	return nil
 }
 
+func (x *Binding) GetMappedTo() string {
+	if x != nil {
+		return x.MappedTo
+	}
+	return ""
+}
+
+func (x *Binding) GetMappedCapability() string {
+	if x != nil {
+		return x.MappedCapability
+	}
+	return ""
+}
+
 // A Shortfall says why something cannot be bound.
 type Shortfall struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -528,7 +565,9 @@ type Shortfall struct {
 	// Where that is written.
 	Place *Place `protobuf:"bytes,5,opt,name=place,proto3" json:"place,omitempty"`
 	// Why each alternative fails.
-	Causes        []*Shortfall `protobuf:"bytes,6,rep,name=causes,proto3" json:"causes,omitempty"`
+	Causes []*Shortfall `protobuf:"bytes,6,rep,name=causes,proto3" json:"causes,omitempty"`
+	// What the providers have, a line for each property that the clause reads. Events leave it out.
+	Values        []string `protobuf:"bytes,7,rep,name=values,proto3" json:"values,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -605,6 +644,13 @@ func (x *Shortfall) GetCauses() []*Shortfall {
 	return nil
 }
 
+func (x *Shortfall) GetValues() []string {
+	if x != nil {
+		return x.Values
+	}
+	return nil
+}
+
 // A Node is a node of a template, or a member of a gang of ads.
 type Node struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -673,12 +719,13 @@ var File_symmatch_v1_gang_proto protoreflect.FileDescriptor
 
 const file_symmatch_v1_gang_proto_rawDesc = "" +
 	"\n" +
-	"\x16symmatch/v1/gang.proto\x12\vsymmatch.v1\x1a\x14symmatch/v1/ad.proto\"\xfa\x01\n" +
+	"\x16symmatch/v1/gang.proto\x12\vsymmatch.v1\x1a\x14symmatch/v1/ad.proto\"\x92\x02\n" +
 	"\x04Gang\x12!\n" +
 	"\x03ads\x18\x01 \x03(\v2\x0f.symmatch.v1.AdR\x03ads\x12*\n" +
 	"\x06places\x18\x02 \x03(\v2\x12.symmatch.v1.PlaceR\x06places\x121\n" +
 	"\btemplate\x18\x03 \x01(\v2\x15.symmatch.v1.TemplateR\btemplate\x125\n" +
-	"\x06inputs\x18\x04 \x03(\v2\x1d.symmatch.v1.Gang.InputsEntryR\x06inputs\x1a9\n" +
+	"\x06inputs\x18\x04 \x03(\v2\x1d.symmatch.v1.Gang.InputsEntryR\x06inputs\x12\x16\n" +
+	"\x06strict\x18\x05 \x01(\bR\x06strict\x1a9\n" +
 	"\vInputsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x90\x01\n" +
@@ -691,20 +738,22 @@ const file_symmatch_v1_gang_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\fR\x05value:\x028\x01\"/\n" +
 	"\x05Place\x12\x12\n" +
 	"\x04file\x18\x01 \x01(\tR\x04file\x12\x12\n" +
-	"\x04line\x18\x02 \x01(\x05R\x04line\"\x94\x03\n" +
+	"\x04line\x18\x02 \x01(\x05R\x04line\"\xcd\x03\n" +
 	"\x06Report\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x125\n" +
 	"\aoutcome\x18\x02 \x01(\x0e2\x1b.symmatch.v1.Report.OutcomeR\aoutcome\x120\n" +
 	"\bbindings\x18\x03 \x03(\v2\x14.symmatch.v1.BindingR\bbindings\x120\n" +
 	"\aunbound\x18\x04 \x03(\v2\x16.symmatch.v1.ShortfallR\aunbound\x12.\n" +
 	"\x06reason\x18\x05 \x01(\v2\x16.symmatch.v1.ShortfallR\x06reason\x12'\n" +
-	"\x05nodes\x18\x06 \x03(\v2\x11.symmatch.v1.NodeR\x05nodes\"\x81\x01\n" +
+	"\x05nodes\x18\x06 \x03(\v2\x11.symmatch.v1.NodeR\x05nodes\x127\n" +
+	"\vpassed_over\x18\a \x03(\v2\x16.symmatch.v1.ShortfallR\n" +
+	"passedOver\"\x81\x01\n" +
 	"\aOutcome\x12\x17\n" +
 	"\x13OUTCOME_UNSPECIFIED\x10\x00\x12\x15\n" +
 	"\x11OUTCOME_SATISFIED\x10\x01\x12\x16\n" +
 	"\x12OUTCOME_IMPOSSIBLE\x10\x02\x12\x19\n" +
 	"\x15OUTCOME_OUT_OF_BUDGET\x10\x03\x12\x13\n" +
-	"\x0fOUTCOME_WAITING\x10\x04\"\xbb\x02\n" +
+	"\x0fOUTCOME_WAITING\x10\x04\"\x85\x03\n" +
 	"\aBinding\x12\x12\n" +
 	"\x04node\x18\x01 \x01(\tR\x04node\x12 \n" +
 	"\vrequirement\x18\x02 \x01(\tR\vrequirement\x12\x16\n" +
@@ -714,19 +763,22 @@ const file_symmatch_v1_gang_proto_rawDesc = "" +
 	"capability\x18\x05 \x01(\tR\n" +
 	"capability\x12\x16\n" +
 	"\x06member\x18\x06 \x01(\tR\x06member\x12(\n" +
-	"\x05place\x18\a \x01(\v2\x12.symmatch.v1.PlaceR\x05place\"Q\n" +
+	"\x05place\x18\a \x01(\v2\x12.symmatch.v1.PlaceR\x05place\x12\x1b\n" +
+	"\tmapped_to\x18\b \x01(\tR\bmappedTo\x12+\n" +
+	"\x11mapped_capability\x18\t \x01(\tR\x10mappedCapability\"Q\n" +
 	"\x04Kind\x12\x14\n" +
 	"\x10KIND_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rKIND_PROVIDER\x10\x01\x12\r\n" +
 	"\tKIND_NODE\x10\x02\x12\x11\n" +
-	"\rKIND_TEMPLATE\x10\x03\"\xcd\x01\n" +
+	"\rKIND_TEMPLATE\x10\x03\"\xe5\x01\n" +
 	"\tShortfall\x12\x18\n" +
 	"\amessage\x18\x01 \x01(\tR\amessage\x12\x12\n" +
 	"\x04node\x18\x02 \x01(\tR\x04node\x12 \n" +
 	"\vrequirement\x18\x03 \x01(\tR\vrequirement\x12\x16\n" +
 	"\x06clause\x18\x04 \x01(\tR\x06clause\x12(\n" +
 	"\x05place\x18\x05 \x01(\v2\x12.symmatch.v1.PlaceR\x05place\x12.\n" +
-	"\x06causes\x18\x06 \x03(\v2\x16.symmatch.v1.ShortfallR\x06causes\"F\n" +
+	"\x06causes\x18\x06 \x03(\v2\x16.symmatch.v1.ShortfallR\x06causes\x12\x16\n" +
+	"\x06values\x18\a \x03(\tR\x06values\"F\n" +
 	"\x04Node\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\tR\x04type\x12\x16\n" +
@@ -771,15 +823,16 @@ var file_symmatch_v1_gang_proto_depIdxs = []int32{
 	7,  // 7: symmatch.v1.Report.unbound:type_name -> symmatch.v1.Shortfall
 	7,  // 8: symmatch.v1.Report.reason:type_name -> symmatch.v1.Shortfall
 	8,  // 9: symmatch.v1.Report.nodes:type_name -> symmatch.v1.Node
-	1,  // 10: symmatch.v1.Binding.kind:type_name -> symmatch.v1.Binding.Kind
-	4,  // 11: symmatch.v1.Binding.place:type_name -> symmatch.v1.Place
-	4,  // 12: symmatch.v1.Shortfall.place:type_name -> symmatch.v1.Place
-	7,  // 13: symmatch.v1.Shortfall.causes:type_name -> symmatch.v1.Shortfall
-	14, // [14:14] is the sub-list for method output_type
-	14, // [14:14] is the sub-list for method input_type
-	14, // [14:14] is the sub-list for extension type_name
-	14, // [14:14] is the sub-list for extension extendee
-	0,  // [0:14] is the sub-list for field type_name
+	7,  // 10: symmatch.v1.Report.passed_over:type_name -> symmatch.v1.Shortfall
+	1,  // 11: symmatch.v1.Binding.kind:type_name -> symmatch.v1.Binding.Kind
+	4,  // 12: symmatch.v1.Binding.place:type_name -> symmatch.v1.Place
+	4,  // 13: symmatch.v1.Shortfall.place:type_name -> symmatch.v1.Place
+	7,  // 14: symmatch.v1.Shortfall.causes:type_name -> symmatch.v1.Shortfall
+	15, // [15:15] is the sub-list for method output_type
+	15, // [15:15] is the sub-list for method input_type
+	15, // [15:15] is the sub-list for extension type_name
+	15, // [15:15] is the sub-list for extension extendee
+	0,  // [0:15] is the sub-list for field type_name
 }
 
 func init() { file_symmatch_v1_gang_proto_init() }

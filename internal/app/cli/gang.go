@@ -23,7 +23,7 @@ func (f *toscaFlags) gang(file string) (*backend.Gang, error) {
 		return nil, err
 	}
 	inputs, err := f.inputValues()
-	return &backend.Gang{Template: template, Inputs: inputs}, err
+	return &backend.Gang{Template: template, Inputs: inputs, Strict: f.files.Strict}, err
 }
 
 func (f *toscaFlags) gangOfAds(name string, text []byte) (*backend.Gang, error) {

@@ -42,7 +42,7 @@ func intentApplyCommand() *cobra.Command {
 		Short: "Add or replace an intent, and print where it stands",
 		Long: `Add or replace an intent, and print where it stands.
 
-FILE is a TOSCA service template, or request ads that form one gang. Replacing an
+FILE is a TOSCA service template, a CSAR, or request ads that form one gang. Replacing an
 intent keeps the bindings that still hold. The exit status is 0 once the server has
 the intent, whether or not it can be satisfied yet.`,
 		Example: "  negotiator intent apply shop shop.yaml --input region=eu\n  negotiator intent apply mpi ranks.ads",

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -18,7 +19,7 @@ func resolveCommand() *cobra.Command {
 		Short: "Bind a TOSCA template or a gang of requests, all or nothing",
 		Long: `Bind a TOSCA template or a gang of requests, all or nothing.
 
-FILE is a TOSCA service template, or request ads that form one gang. An inventory is
+FILE is a TOSCA service template, a CSAR, or request ads that form one gang. An inventory is
 a TOSCA file whose nodes are the providers, or one with substitution_mappings that
 can realise an abstract node. With --server, the providers are those in its pool.
 Nothing is reserved. The exit status is 1 if there is no solution, or none was found
@@ -57,7 +58,9 @@ within the budget.`,
 			if err != nil {
 				return err
 			}
-			flags.files.WarnOfTemplate(compiled.Warnings)
+			if err := flags.files.WarnOfTemplate(compiled.Warnings(slices.Values(inventory.Providers))); err != nil {
+				return err
+			}
 			return printGangAds(cmd.OutOrStdout(), compiled.Ads(), inventory.Providers)
 		}
 		flags.local.Inventory = inventory

@@ -77,6 +77,18 @@ func printReport(cmd *cobra.Command, output string, r *answer.Report) error {
 		t.row(b.Node, requirement, b.Target, fmt.Sprint(b.Place))
 	}
 	err := t.flush()
+	var mapped []*answer.Shortfall
+	for _, b := range r.Bindings {
+		if b.MappedTo != "" && output != outputTSV {
+			mapped = append(mapped, &answer.Shortfall{Message: fmt.Sprintf("%s.%s reaches %s, at its capability %s", b.Node, b.Requirement, b.MappedTo, b.MappedCapability)})
+		}
+	}
+	if len(mapped) > 0 {
+		explain("\nInside the substitutes:", mapped...)
+	}
+	if len(r.PassedOver) > 0 {
+		explain("\nPassed over:", r.PassedOver...)
+	}
 	if len(r.Unbound) > 0 {
 		explain("\nOptional, and left out:", r.Unbound...)
 	}

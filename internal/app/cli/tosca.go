@@ -26,16 +26,22 @@ type toscaFlags struct {
 	cmd                 *cobra.Command
 	files               *input.Loader
 	inventories, inputs *[]string
+	importMap, profiles *[]string
 	root                *string
 }
 
 func addToscaFlags(cmd *cobra.Command, files *input.Loader) *toscaFlags {
 	root := cmd.Flags().String("root", "", "`folder` that TOSCA imports must stay in (default: that of the importing template)")
-	return &toscaFlags{cmd: cmd, files: files, root: root}
+	cmd.Flags().BoolVar(&files.Strict, "strict", false, "make every warning about a TOSCA file an error")
+	return &toscaFlags{
+		cmd: cmd, files: files, root: root,
+		importMap: cmd.Flags().StringArray("import-map", nil, "read TOSCA imports under a URL, or from a repository, in a folder, as `prefix=folder`"),
+		profiles:  cmd.Flags().StringArray("profiles", nil, "look for the TOSCA profiles that are imported in this `folder`"),
+	}
 }
 
 func (f *toscaFlags) withInventory() *toscaFlags {
-	f.inventories = addFilesFlag(f.cmd, "inventory", "TOSCA providers, or a substituting template")
+	f.inventories = addFilesFlag(f.cmd, "inventory", "TOSCA providers, or a substituting template, in a file or a CSAR")
 	return f
 }
 
@@ -57,8 +63,11 @@ func (f *toscaFlags) inputValues() (map[string]string, error) {
 }
 
 // read returns a file's text, and the name to use in messages. The text is
-// cut just past the limit on templates, so that reading a larger one fails.
+// cut just past the limit on templates, so that reading a larger one fails. A folder has none.
 func (f *toscaFlags) read(file string) ([]byte, string, error) {
+	if isFolder(file) {
+		return nil, file, nil
+	}
 	r, name, err := f.files.Open(file)
 	if err != nil {
 		return nil, "", err
@@ -74,31 +83,60 @@ func (f *toscaFlags) read(file string) ([]byte, string, error) {
 	return text, name, nil
 }
 
+func isFolder(file string) bool {
+	info, err := os.Stat(file)
+	return file != "-" && err == nil && info.IsDir()
+}
+
 var (
-	yamlName   = regexp.MustCompile(`(?i)\.(ya?ml|tosca)(\.gz)?$`)
-	versionKey = regexp.MustCompile(`(?m)^\W*tosca_definitions_version\W*:`)
+	archiveName = regexp.MustCompile(`(?i)\.(csar|zip|tar|tgz|tar\.gz)$`)
+	yamlName    = regexp.MustCompile(`(?i)\.(ya?ml|tosca)(\.gz)?$`)
+	versionKey  = regexp.MustCompile(`(?m)^\W*tosca_definitions_version\W*:`)
 )
 
 func isTosca(name string, text []byte) bool {
-	return yamlName.MatchString(name) || versionKey.Match(text)
+	return yamlName.MatchString(name) || versionKey.Match(text) || isFolder(name) || isArchive(name, text)
 }
 
-// template loads a TOSCA file whose text has been read. Its imports come from its folder, or from --root.
+func isArchive(name string, text []byte) bool {
+	return tosca.IsArchive(text) || archiveName.MatchString(name) && !versionKey.Match(text)
+}
+
+// template loads a CSAR, or a TOSCA file whose text has been read. The file's own imports come from its folder, or from --root.
 func (f *toscaFlags) template(file, name string, text []byte) (*tosca.Template, error) {
+	var folders openFolders
+	defer folders.close()
+	loader, err := f.loader(&folders)
+	if err != nil {
+		return nil, err
+	}
+	if isFolder(file) {
+		csar, err := folders.open(file)
+		if err != nil {
+			return nil, err
+		}
+		return loader.LoadCSAR(csar)
+	}
+	if isArchive(name, text) {
+		files, err := tosca.OpenArchive(text)
+		if err != nil {
+			return nil, fmt.Errorf("%s: cannot read it as a zip or a tar.gz: %w", name, err)
+		}
+		return loader.LoadCSAR(tosca.Folder{FS: files, Dir: filepath.ToSlash(name)})
+	}
 	dir := cmp.Or(*f.root, filepath.Dir(name))
 	main := filepath.Base(name)
 	if *f.root != "" && file != "-" {
-		var err error
 		if main, err = within(dir, name); err != nil {
 			return nil, err
 		}
 	}
-	root, err := os.OpenRoot(dir)
+	own, err := folders.open(dir)
 	if err != nil {
 		return nil, err
 	}
-	defer root.Close()
-	return tosca.Load(withFile{root.FS(), main, text}, filepath.ToSlash(dir), main)
+	own.FS = withFile{own.FS, main, text}
+	return loader.Load(own, main)
 }
 
 // within returns a file's path from a folder that holds it.
@@ -153,15 +191,26 @@ func (f *toscaFlags) inventory() (backend.Inventory, error) {
 		if err != nil {
 			return inventory, err
 		}
+		substitutes := template.OtherDefinitions()
 		if template.Substitutes() {
-			inventory.Substitutes = append(inventory.Substitutes, template)
+			substitutes = append(substitutes, template)
+		}
+		for _, s := range substitutes {
+			if err := f.files.WarnOfTemplate(s.Warnings()); err != nil {
+				return inventory, err
+			}
+		}
+		inventory.Substitutes = append(inventory.Substitutes, substitutes...)
+		if template.Substitutes() {
 			continue
 		}
 		ads, warnings, err := template.Providers()
 		if err != nil {
 			return inventory, err
 		}
-		f.files.WarnOfTemplate(warnings)
+		if err := f.files.WarnOfTemplate(warnings); err != nil {
+			return inventory, err
+		}
 		for _, ad := range ads {
 			provider := matchmaker.NameOf(ad)
 			if first, again := fileOf[provider]; again {
@@ -182,6 +231,12 @@ func (f *toscaFlags) inventoryAds() ([]input.Ad, error) {
 	}
 	all := inventory.Providers
 	for _, template := range inventory.Substitutes {
+		// Some faults show only in compiling. Without an outer node, an error there proves nothing.
+		if topology, err := template.Compile(tosca.Options{}); err == nil {
+			if err := f.files.WarnOfTemplate(topology.Warnings); err != nil {
+				return nil, err
+			}
+		}
 		all = append(all, template.Ad())
 	}
 	var ads []input.Ad

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"iter"
+	"slices"
 
 	"github.com/symmatch/symmatch/api/client"
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
@@ -18,6 +20,8 @@ import (
 type Gang struct {
 	Template *tosca.Template
 	Inputs   map[string]string
+	// Strict has a server refuse the template for any warning.
+	Strict bool
 
 	Ads []adfile.Entry
 }
@@ -32,9 +36,24 @@ type Inventory struct {
 // A CompiledGang is a [Gang] as a pool takes it.
 type CompiledGang struct {
 	*matchmaker.Gang
-	Warnings []*tosca.Error
-	// report puts a resolution in the terms of the gang's file.
-	report func(matchmaker.Resolution) *answer.Report
+	topology *tosca.Topology         // nil for a gang of ads
+	places   map[string]answer.Place // of the members of a gang of ads
+}
+
+// Warnings returns those of a template, whose policies are checked against the providers.
+func (g CompiledGang) Warnings(providers iter.Seq[*classad.Ad]) []*tosca.Error {
+	if g.topology == nil {
+		return nil
+	}
+	return slices.Concat(g.topology.Warnings, g.topology.Lint(providers))
+}
+
+// report puts a resolution in the terms of the gang's file.
+func (g CompiledGang) report(r matchmaker.Resolution, providers iter.Seq[*classad.Ad]) *answer.Report {
+	if g.topology == nil {
+		return answer.OfGang(g.Gang, r, g.places)
+	}
+	return g.topology.Explain(r, providers)
 }
 
 // Compile turns a template into requests, or checks that ads form a gang.
@@ -47,7 +66,7 @@ func (g *Gang) Compile(substitutes []*tosca.Template) (CompiledGang, error) {
 		return CompiledGang{}, err
 	}
 	gang, err := matchmaker.NewGang(topology.Ads()...)
-	return CompiledGang{gang, topology.Warnings, topology.Report}, err
+	return CompiledGang{Gang: gang, topology: topology}, err
 }
 
 func (g *Gang) compileAds() (CompiledGang, error) {
@@ -63,8 +82,7 @@ func (g *Gang) compileAds() (CompiledGang, error) {
 		at := g.Ads[fault.Ad]
 		return CompiledGang{}, &classad.SyntaxError{File: at.File, Line: at.Line, Column: at.Column, Err: fault}
 	}
-	report := func(r matchmaker.Resolution) *answer.Report { return answer.OfGang(gang, r, places) }
-	return CompiledGang{Gang: gang, report: report}, err
+	return CompiledGang{Gang: gang, places: places}, err
 }
 
 // Message returns the gang as the API sends it. A template goes with its imports, for the
@@ -72,7 +90,7 @@ func (g *Gang) compileAds() (CompiledGang, error) {
 func (g *Gang) Message() (*pb.Gang, error) {
 	if g.Template != nil {
 		bundle := g.Template.Bundle()
-		return &pb.Gang{Template: &pb.Template{Main: bundle.Main, Files: bundle.Files}, Inputs: g.Inputs}, nil
+		return &pb.Gang{Template: &pb.Template{Main: bundle.Main, Files: bundle.Files}, Inputs: g.Inputs, Strict: g.Strict}, nil
 	}
 	if _, err := g.compileAds(); err != nil {
 		return nil, err

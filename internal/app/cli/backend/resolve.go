@@ -9,6 +9,7 @@ import (
 	"github.com/symmatch/symmatch/internal/app/wire/message"
 	"github.com/symmatch/symmatch/matchmaker"
 	"github.com/symmatch/symmatch/matchmaker/answer"
+	"github.com/symmatch/symmatch/tosca"
 )
 
 // Resolve implements [Pool].
@@ -17,18 +18,21 @@ func (l *Local) Resolve(ctx context.Context, g *Gang, budget int) (*answer.Repor
 	if err != nil {
 		return nil, err
 	}
-	l.Loader.WarnOfTemplate(compiled.Warnings)
 	if err := l.open(); err != nil {
 		return nil, err
 	}
 	if err := l.advertiseProviders(); err != nil {
 		return nil, err
 	}
+	providers := tosca.ProvidersIn(l.pool.View())
+	if err := l.Loader.WarnOfTemplate(compiled.Warnings(providers)); err != nil {
+		return nil, err
+	}
 	found, err := l.pool.View().Resolve(ctx, l.Now, compiled.Gang, matchmaker.Search{Budget: budget})
 	if err != nil {
 		return nil, err
 	}
-	report := compiled.report(found)
+	report := compiled.report(found, providers)
 	l.reportSetAside(found.Costly...)
 	for i, b := range report.Bindings {
 		report.Bindings[i].Target = withoutSuffixes(b.Target)

@@ -3,6 +3,7 @@ package input
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -45,6 +46,10 @@ type Loader struct {
 	LocateAttributes bool
 
 	stdinWasRead bool
+
+	// Strict makes warnings about TOSCA files errors.
+	Strict bool
+	warned map[tosca.Error]bool
 }
 
 // Warnf writes a line about the input to standard error.
@@ -52,11 +57,23 @@ func (l *Loader) Warnf(format string, args ...any) {
 	fmt.Fprintf(l.Streams.ErrOrStderr(), format+"\n", args...)
 }
 
-// WarnOfTemplate writes the warnings about a TOSCA file to standard error.
-func (l *Loader) WarnOfTemplate(warnings []*tosca.Error) {
+// WarnOfTemplate writes the warnings about a TOSCA file to standard error, each once.
+// Under Strict it returns them as an error instead.
+func (l *Loader) WarnOfTemplate(warnings []*tosca.Error) error {
+	var errs []error
 	for _, w := range warnings {
-		l.Warnf("%v: warning: %s", w.Position, terminal.Printable(w.Message))
+		printable := tosca.Error{Position: w.Position, Message: terminal.Printable(w.Message)}
+		if l.Strict {
+			errs = append(errs, &printable)
+		} else if !l.warned[printable] {
+			l.Warnf("%v: warning: %s", w.Position, printable.Message)
+		}
+		if l.warned == nil {
+			l.warned = map[tosca.Error]bool{}
+		}
+		l.warned[printable] = true
 	}
+	return errors.Join(errs...)
 }
 
 // Load returns every ad of the files, in order. Ads with the same name are all

@@ -4,6 +4,7 @@ package blueprint
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"google.golang.org/protobuf/proto"
 
@@ -108,22 +109,31 @@ func (b *Blueprint) Intent(name, owner string) (matchmaker.Intent, error) {
 	}, err
 }
 
-// Warnings returns the compiler's first warnings, a line each.
-func (b *Blueprint) Warnings() []string {
+// Warnings returns the first warnings about a template, a line each, with its policies checked
+// against the pool's providers. If strict, it returns the first as an error instead.
+func (b *Blueprint) Warnings(pool *matchmaker.View, strict bool) ([]string, error) {
 	const most = 100
 	if b.topology == nil {
-		return nil
+		return nil, nil
 	}
 	var lines []string
-	for _, w := range b.topology.Warnings[:min(len(b.topology.Warnings), most)] {
+	warnings := slices.Concat(b.topology.Warnings, b.topology.Lint(tosca.ProvidersIn(pool)))
+	if strict && len(warnings) > 0 {
+		return nil, fault.BadTemplate.Errorf("%v", warnings[0])
+	}
+	for _, w := range warnings[:min(len(warnings), most)] {
 		lines = append(lines, message.Brief(fmt.Sprintf("%v: warning: %s", w.Position, w.Message)))
 	}
-	return lines
+	return lines, nil
 }
 
-// Report describes the outcome of a search for the gang.
-func (b *Blueprint) Report(r matchmaker.Resolution) *answer.Report {
-	if b.topology != nil {
+// Report describes the outcome of a search for the gang. Where a template's filter
+// fails, it shows the values in the pool, unless that is nil.
+func (b *Blueprint) Report(r matchmaker.Resolution, pool *matchmaker.View) *answer.Report {
+	switch {
+	case b.topology != nil && pool != nil:
+		return b.topology.Explain(r, tosca.ProvidersIn(pool))
+	case b.topology != nil:
 		return b.topology.Report(r)
 	}
 	places, ads := map[string]answer.Place{}, b.gang.Ads()

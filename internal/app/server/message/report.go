@@ -14,10 +14,14 @@ func Report(r *answer.Report) *pb.Report {
 		out.Bindings = append(out.Bindings, &pb.Binding{
 			Node: Text(b.Node), Requirement: Text(b.Requirement), Target: Text(b.Target), Kind: wire.Enum[pb.Binding_Kind](string(b.Kind)),
 			Capability: Text(b.Capability), Member: Text(b.Member), Place: placeMessage(b.Place),
+			MappedTo: Text(b.MappedTo), MappedCapability: Text(b.MappedCapability),
 		})
 	}
 	for _, reason := range r.Unbound {
 		out.Unbound = append(out.Unbound, shortfallMessage(reason))
+	}
+	for _, reason := range r.PassedOver {
+		out.PassedOver = append(out.PassedOver, shortfallMessage(reason))
 	}
 	for _, n := range r.Nodes {
 		out.Nodes = append(out.Nodes, &pb.Node{Name: Text(n.Name), Type: Text(n.Type), Inside: Text(n.Inside)})
@@ -38,6 +42,9 @@ func shortfallMessage(r *answer.Shortfall) *pb.Shortfall {
 	}
 	out := &pb.Shortfall{
 		Message: Brief(r.Message), Node: Text(r.Node), Requirement: Text(r.Requirement), Clause: Brief(r.Clause), Place: placeMessage(r.Place),
+	}
+	for _, line := range r.Values {
+		out.Values = append(out.Values, Brief(line))
 	}
 	for _, cause := range r.Causes {
 		out.Causes = append(out.Causes, shortfallMessage(cause))

@@ -57,7 +57,11 @@ func (s *service) ApplyIntent(ctx context.Context, req *pb.ApplyIntentRequest) (
 	if err != nil {
 		return nil, err
 	}
-	return write(ctx, s, req, &pb.ApplyIntentResponse{Warnings: b.Warnings()}, func(tx *state.Tx) error {
+	warnings, err := b.Warnings(view.Pool, req.Gang.GetStrict())
+	if err != nil {
+		return nil, err
+	}
+	return write(ctx, s, req, &pb.ApplyIntentResponse{Warnings: warnings}, func(tx *state.Tx) error {
 		if now, err := intentOwnerFor(tx, caller, req.Name); err != nil || now != owner {
 			return cmp.Or(err, fault.NotOwner.Errorf("intent %q has changed hands meanwhile", req.Name))
 		}

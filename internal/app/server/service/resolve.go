@@ -28,13 +28,20 @@ func (s *service) Resolve(ctx context.Context, req *pb.ResolveRequest) (*pb.Reso
 	if most := matchmaker.DefaultBudget + matchmaker.BudgetPerMember*len(b.Gang().Members()); req.Budget < 0 || req.Budget > int64(most) {
 		return nil, fault.BadField.InField("budget", "a server searches this gang for at most %d steps", most)
 	}
-	var found matchmaker.Resolution
-	err = s.workers.Do(ctx, func() (err error) {
-		found, err = view.Pool.Resolve(ctx, now, b.Gang(), matchmaker.Search{Budget: int(req.Budget)})
+	warnings, err := b.Warnings(view.Pool, req.Gang.GetStrict())
+	if err != nil {
+		return nil, err
+	}
+	resp := &pb.ResolveResponse{Revision: message.Revision(view.Revision), Warnings: warnings}
+	err = s.workers.Do(ctx, func() error {
+		found, err := view.Pool.Resolve(ctx, now, b.Gang(), matchmaker.Search{Budget: int(req.Budget)})
+		if err == nil {
+			resp.Report = message.Report(b.Report(found, view.Pool))
+		}
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	return &pb.ResolveResponse{Revision: message.Revision(view.Revision), Warnings: b.Warnings(), Report: message.Report(b.Report(found))}, nil
+	return resp, nil
 }

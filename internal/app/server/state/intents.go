@@ -115,12 +115,12 @@ func (s *State) blueprintOf(name string) *blueprint.Blueprint {
 }
 
 // intentReport is like the report on a gang, but has the bindings that hold even if the
-// intent is not satisfied.
-func intentReport(b *blueprint.Blueprint, name string, satisfied bool, r matchmaker.Resolution) *pb.Report {
-	report := b.Report(matchmaker.Resolution{Outcome: matchmaker.OutcomeSatisfied, Bindings: r.Bindings, Skipped: r.Skipped})
+// intent is not satisfied. The pool, whose values explain a failed filter, may be nil.
+func intentReport(b *blueprint.Blueprint, name string, satisfied bool, r matchmaker.Resolution, pool *matchmaker.View) *pb.Report {
+	report := b.Report(matchmaker.Resolution{Outcome: matchmaker.OutcomeSatisfied, Bindings: r.Bindings, Skipped: r.Skipped}, pool)
 	if r.Outcome != matchmaker.OutcomeSatisfied && !satisfied {
 		r.Bindings = nil
-		failed := b.Report(r)
+		failed := b.Report(r, pool)
 		report.Outcome, report.Reason = failed.Outcome, failed.Reason
 	}
 	report.Name = name

@@ -125,7 +125,7 @@ func (tx *Tx) announceRepair(c matchmaker.IntentRepaired) {
 	}
 	intent := &pb.Intent{
 		Name: c.Intent, Owner: record.published.Owner, State: pb.IntentState(c.Status.State), Since: message.Time(c.Status.Since),
-		Report: intentReport(b, c.Intent, c.Status.State == matchmaker.IntentSatisfied, r.Resolution), LastRepair: repair,
+		Report: intentReport(b, c.Intent, c.Status.State == matchmaker.IntentSatisfied, r.Resolution, nil), LastRepair: repair,
 	}
 	template := record.recompiledFor
 	record.recompiledFor = ""

@@ -59,7 +59,7 @@ func (v *View) ReviewIntent(ctx context.Context, now time.Time, intent *pb.Inten
 	if err != nil {
 		return err
 	}
-	intent.Report = intentReport(v.blueprintOf(intent.Name), intent.Name, intent.State == pb.IntentState_INTENT_STATE_SATISFIED, found)
+	intent.Report = intentReport(v.blueprintOf(intent.Name), intent.Name, intent.State == pb.IntentState_INTENT_STATE_SATISFIED, found, v.Pool)
 	return nil
 }
 
