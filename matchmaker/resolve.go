@@ -66,6 +66,8 @@ type Resolution struct {
 	Failure *Failure
 	// Skipped says why each optional part that is left out could not be bound.
 	Skipped []*Failure
+	// Vacancies, in the review of a degraded intent, say why each further member has no binding.
+	Vacancies []*Failure
 	// Steps is the work that was done. It is less where earlier questions have done some of it,
 	// so a search that runs out of budget may succeed when it is repeated.
 	Steps int
@@ -92,6 +94,7 @@ func resolutionOf(r placement.Resolution) Resolution {
 	return Resolution{
 		Outcome: Outcome(r.Outcome), Bindings: convert(r.Bindings, bindingOf),
 		Failure: failureOf(r.Failure), Skipped: convert(r.Skipped, failureOf), Steps: r.Steps,
+		Vacancies: convert(r.Vacancies, failureOf),
 	}
 }
 

@@ -19,6 +19,8 @@ type Report struct {
 	Unbound []*Shortfall `json:"unbound,omitempty"`
 	// Reason says why it is not resolved.
 	Reason *Shortfall `json:"reason,omitempty"`
+	// OtherReasons say why each further member of a degraded intent is not bound.
+	OtherReasons []*Shortfall `json:"other_reasons,omitempty"`
 	// PassedOver says why templates could not substitute for a node that another now realises.
 	PassedOver []*Shortfall `json:"passed_over,omitempty"`
 	// Nodes are those of the template that are in use, bound to anything or not.
@@ -104,6 +106,9 @@ func New(name string, r matchmaker.Resolution, explain func(*matchmaker.Failure)
 	out := &Report{Name: name, Resolved: r.Outcome == matchmaker.OutcomeSatisfied, Outcome: r.Outcome.String(), Bindings: []Binding{}}
 	for _, f := range r.Skipped {
 		out.Unbound = append(out.Unbound, explain(f))
+	}
+	for _, f := range r.Vacancies {
+		out.OtherReasons = append(out.OtherReasons, explain(f))
 	}
 	if r.Failure != nil {
 		out.Reason = explain(r.Failure)

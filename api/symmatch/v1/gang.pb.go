@@ -349,7 +349,9 @@ type Report struct {
 	// The nodes that are in use, for drawing.
 	Nodes []*Node `protobuf:"bytes,6,rep,name=nodes,proto3" json:"nodes,omitempty"`
 	// Why templates could not substitute for a node that another now realises.
-	PassedOver    []*Shortfall `protobuf:"bytes,7,rep,name=passed_over,json=passedOver,proto3" json:"passed_over,omitempty"`
+	PassedOver []*Shortfall `protobuf:"bytes,7,rep,name=passed_over,json=passedOver,proto3" json:"passed_over,omitempty"`
+	// Why each further member of a degraded intent is not bound. Events leave it out.
+	OtherReasons  []*Shortfall `protobuf:"bytes,8,rep,name=other_reasons,json=otherReasons,proto3" json:"other_reasons,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -429,6 +431,13 @@ func (x *Report) GetNodes() []*Node {
 func (x *Report) GetPassedOver() []*Shortfall {
 	if x != nil {
 		return x.PassedOver
+	}
+	return nil
+}
+
+func (x *Report) GetOtherReasons() []*Shortfall {
+	if x != nil {
+		return x.OtherReasons
 	}
 	return nil
 }
@@ -738,7 +747,7 @@ const file_symmatch_v1_gang_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\fR\x05value:\x028\x01\"/\n" +
 	"\x05Place\x12\x12\n" +
 	"\x04file\x18\x01 \x01(\tR\x04file\x12\x12\n" +
-	"\x04line\x18\x02 \x01(\x05R\x04line\"\xcd\x03\n" +
+	"\x04line\x18\x02 \x01(\x05R\x04line\"\x8a\x04\n" +
 	"\x06Report\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x125\n" +
 	"\aoutcome\x18\x02 \x01(\x0e2\x1b.symmatch.v1.Report.OutcomeR\aoutcome\x120\n" +
@@ -747,7 +756,8 @@ const file_symmatch_v1_gang_proto_rawDesc = "" +
 	"\x06reason\x18\x05 \x01(\v2\x16.symmatch.v1.ShortfallR\x06reason\x12'\n" +
 	"\x05nodes\x18\x06 \x03(\v2\x11.symmatch.v1.NodeR\x05nodes\x127\n" +
 	"\vpassed_over\x18\a \x03(\v2\x16.symmatch.v1.ShortfallR\n" +
-	"passedOver\"\x81\x01\n" +
+	"passedOver\x12;\n" +
+	"\rother_reasons\x18\b \x03(\v2\x16.symmatch.v1.ShortfallR\fotherReasons\"\x81\x01\n" +
 	"\aOutcome\x12\x17\n" +
 	"\x13OUTCOME_UNSPECIFIED\x10\x00\x12\x15\n" +
 	"\x11OUTCOME_SATISFIED\x10\x01\x12\x16\n" +
@@ -824,15 +834,16 @@ var file_symmatch_v1_gang_proto_depIdxs = []int32{
 	7,  // 8: symmatch.v1.Report.reason:type_name -> symmatch.v1.Shortfall
 	8,  // 9: symmatch.v1.Report.nodes:type_name -> symmatch.v1.Node
 	7,  // 10: symmatch.v1.Report.passed_over:type_name -> symmatch.v1.Shortfall
-	1,  // 11: symmatch.v1.Binding.kind:type_name -> symmatch.v1.Binding.Kind
-	4,  // 12: symmatch.v1.Binding.place:type_name -> symmatch.v1.Place
-	4,  // 13: symmatch.v1.Shortfall.place:type_name -> symmatch.v1.Place
-	7,  // 14: symmatch.v1.Shortfall.causes:type_name -> symmatch.v1.Shortfall
-	15, // [15:15] is the sub-list for method output_type
-	15, // [15:15] is the sub-list for method input_type
-	15, // [15:15] is the sub-list for extension type_name
-	15, // [15:15] is the sub-list for extension extendee
-	0,  // [0:15] is the sub-list for field type_name
+	7,  // 11: symmatch.v1.Report.other_reasons:type_name -> symmatch.v1.Shortfall
+	1,  // 12: symmatch.v1.Binding.kind:type_name -> symmatch.v1.Binding.Kind
+	4,  // 13: symmatch.v1.Binding.place:type_name -> symmatch.v1.Place
+	4,  // 14: symmatch.v1.Shortfall.place:type_name -> symmatch.v1.Place
+	7,  // 15: symmatch.v1.Shortfall.causes:type_name -> symmatch.v1.Shortfall
+	16, // [16:16] is the sub-list for method output_type
+	16, // [16:16] is the sub-list for method input_type
+	16, // [16:16] is the sub-list for extension type_name
+	16, // [16:16] is the sub-list for extension extendee
+	0,  // [0:16] is the sub-list for field type_name
 }
 
 func init() { file_symmatch_v1_gang_proto_init() }

@@ -62,7 +62,7 @@ func printReport(cmd *cobra.Command, output string, r *answer.Report) error {
 		}
 	}
 	if r.Reason != nil {
-		explain("Not resolved:", r.Reason)
+		explain("Not resolved:", append([]*answer.Shortfall{r.Reason}, r.OtherReasons...)...)
 		if len(r.Bindings) == 0 {
 			return nil
 		}

@@ -47,6 +47,9 @@ type Failure struct {
 	hopeless bool
 }
 
+// attrToscaMain marks a substituting template, which is kept among the resources but provides nothing.
+var attrToscaMain = classad.NewName("ToscaMain")
+
 // explain works out what was left open while the search might still succeed.
 func (s *search) explain(f *Failure) *Failure {
 	for i, cause := range f.Causes {
@@ -64,6 +67,9 @@ func (s *search) explain(f *Failure) *Failure {
 	best, furthest := &Failure{Kind: NoMatch}, -1
 	consider := func(x *index.Searcher, row index.Row) {
 		l := x.Ledger(row)
+		if l.Advertised().Lookup(attrToscaMain) != nil {
+			return
+		}
 		var closest *Failure
 		got := -1
 		for _, w := range append(s.ways(f.query.ad, l), way{}) {

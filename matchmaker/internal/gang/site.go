@@ -177,9 +177,10 @@ func (s *search) fits(request *classad.Ad, l *capacity.Ledger) (capacity.Share, 
 	return share, short == nil
 }
 
-// keeps reports whether a held claim is still good, whatever other claims have come since.
+// keeps reports whether a held claim is still good, whatever other claims have come since, unless
+// its resource has shrunk below them all.
 func (s *search) keeps(request *classad.Ad, h *hold) bool {
-	if h.Share == nil || h.site.hasNewClaim() {
+	if h.Share == nil || h.site.hasNewClaim() || h.site.original.Overdrawn(*h.Share) {
 		return false
 	}
 	share, ok := s.fits(request, capacity.New(h.site.base.Advertised()))

@@ -62,6 +62,8 @@ type Options struct {
 	Omit []string
 	// Terse leaves out the failures, each of which takes a pass over the pool to explain.
 	Terse bool
+	// Vacancies asks why each member that has no binding lacks one, if the gang cannot be bound.
+	Vacancies bool
 	// Confirm tries nothing but what is Held. Only a member that cannot stay at all is placed anew.
 	Confirm bool
 	// Lent are more claims whose room the search may use, beside those that are Held.
@@ -98,6 +100,8 @@ type Result struct {
 	Skipped []*Failure
 	// Skips counts them, even in a terse search.
 	Skips int
+	// Vacancies say why the members that Failure does not name have no binding.
+	Vacancies []*Failure
 	// Unsound holds the held members that cannot stay, wherever the others are.
 	Unsound map[string]bool
 	// Timed says that a pair that was tried read the clock.
@@ -254,6 +258,13 @@ func Solve(t *Tree, pool Pool, options Options) Result {
 		result.Failure = s.explain(failure)
 	case s.lastFailure != nil:
 		result.Failure = s.explain(s.lastFailure)
+	}
+	if best == nil && len(options.Held) > 0 {
+		s.addCrowdedOut(result.Unsound)
+	}
+	if best == nil && options.Vacancies {
+		s.limit = s.steps() + options.Budget/4
+		result.Vacancies = s.vacancies(result.Failure)
 	}
 	return result
 }

@@ -55,7 +55,9 @@ func (p *Planner) BindingsOf(in *state.Intent) []Binding {
 func (p *Planner) Review(in *state.Intent) Resolution {
 	r := Resolution{Outcome: Satisfied}
 	if in.Incomplete() || !in.AppliedAt.IsZero() || slices.ContainsFunc(in.Seats, state.Seat.Vacant) {
-		r = p.ResolveAtTick(in.Gang, p.IntentSearch(in, in.Shuns))
+		search := p.IntentSearch(in, in.Shuns)
+		search.Vacancies = in.State == state.Degraded
+		r = p.ResolveAtTick(in.Gang, search)
 	}
 	if r.Outcome == Impossible {
 		r.Failure = cmp.Or(p.blameShuns(in), r.Failure)

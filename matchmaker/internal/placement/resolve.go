@@ -32,6 +32,8 @@ type Search struct {
 	Omit []string
 	// Terse says that no failure need be explained.
 	Terse bool
+	// Vacancies asks for a reason for each member that has no binding.
+	Vacancies bool
 }
 
 // The default budget of a search.
@@ -55,11 +57,12 @@ const (
 
 // A Resolution is the answer for a gang.
 type Resolution struct {
-	Outcome  Outcome
-	Bindings []Binding
-	Failure  *gang.Failure
-	Skipped  []*gang.Failure
-	Steps    int
+	Outcome   Outcome
+	Bindings  []Binding
+	Failure   *gang.Failure
+	Skipped   []*gang.Failure
+	Vacancies []*gang.Failure
+	Steps     int
 
 	// Skips counts the optional parts that are left out.
 	Skips int
@@ -105,6 +108,7 @@ func (p *Planner) gangOptions(t *gang.Tree, search Search) gang.Options {
 	options := gang.Options{
 		Budget: cmp.Or(search.Budget, DefaultBudget+BudgetPerMember*len(t.Members)),
 		Held:   map[string]gang.Held{}, Avoid: map[string]map[string]bool{}, Omit: search.Omit, Terse: search.Terse,
+		Vacancies: search.Vacancies,
 	}
 	for member, resources := range search.Avoid {
 		options.Avoid[member] = map[string]bool{}
@@ -138,8 +142,9 @@ func (p *Planner) solve(x *index.Searcher, t *gang.Tree, options gang.Options, h
 	result := gang.Solve(t, p.gangPool(x), options)
 	r := Resolution{
 		Outcome: Impossible, Failure: result.Failure, Skipped: result.Skipped, Steps: result.Steps, Skips: result.Skips, Unsound: result.Unsound,
-		Timed: result.Timed || x.ReadsClock() && (!result.Satisfied || result.Skips > 0),
-		Bars:  p.TakeBars(), ReadsStanding: (!result.Satisfied || result.Skips > 0) && p.readsStanding(t.Ads),
+		Vacancies: result.Vacancies,
+		Timed:     result.Timed || x.ReadsClock() && (!result.Satisfied || result.Skips > 0),
+		Bars:      p.TakeBars(), ReadsStanding: (!result.Satisfied || result.Skips > 0) && p.readsStanding(t.Ads),
 	}
 	if result.Satisfied {
 		r.Outcome = Satisfied

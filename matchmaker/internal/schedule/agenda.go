@@ -2,6 +2,7 @@ package schedule
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -44,8 +45,8 @@ type agendaItem struct {
 	urgency urgency
 	// notBefore is when a long search that came to nothing may be repeated.
 	notBefore time.Time
-	// changed names the resource whose change made it due, and changes counts all such changes.
-	changed    string
+	// changed names the resources whose changes made it due, and changes counts all such changes.
+	changed    []string
 	changes    int
 	shunTimers []timer
 }
@@ -68,10 +69,16 @@ func (a *agenda) add(item *agendaItem, u urgency) {
 	}
 }
 
+func (item *agendaItem) noteChange(resource string) {
+	if !slices.Contains(item.changed, resource) {
+		item.changed = append(item.changed, resource)
+	}
+}
+
 func (a *agenda) remove(item *agendaItem) {
 	a.due.Delete(item)
 	delete(a.woken, item)
-	item.urgency, item.changed = 0, ""
+	item.urgency, item.changed = 0, nil
 }
 
 // wakeIntent has an intent that lacks something searched again, as soon as it may be.

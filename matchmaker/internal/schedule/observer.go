@@ -187,7 +187,7 @@ func (o observer) IntentChanged(name string, event state.IntentEvent) {
 		a.add(item, toRepair)
 		return
 	case state.ResourceChanged:
-		item.changed = event.Resource
+		item.noteChange(event.Resource)
 		item.changes++
 		a.add(item, toCheck)
 		return

@@ -93,7 +93,7 @@ func (s *Scheduler) repair(item *agendaItem) (steps int) {
 		}
 		changed := item.changed
 		if plan.needed {
-			s.carryOut(c, plan.found, repair)
+			s.carryOut(c, plan.found, repair, changed)
 		}
 		s.agenda.remove(item)
 		s.waitForChange(item, plan.found, outdated)
@@ -175,16 +175,42 @@ func (s *Scheduler) newRepair(in *state.Intent, item *agendaItem) *Repair {
 	case r.Occasion != 0:
 	case !in.AppliedAt.IsZero():
 		r.Occasion, r.At = OccasionApplied, in.AppliedAt
-	case item.urgency <= toCheck && in.State == state.Satisfied, item.changed != "":
-		r.Occasion, r.Resource, r.At = OccasionChanged, item.changed, s.now
+	case item.urgency <= toCheck && in.State == state.Satisfied, len(item.changed) > 0:
+		r.Occasion, r.At = OccasionChanged, s.now
 	default:
 		r.Occasion, r.At = OccasionFreed, s.now
 	}
 	return r
 }
 
+// blame names the one of the changed resources that the repair is about: one that a member could not
+// stay on, else one that was left, else one that a trigger fired for, else one that was taken.
+func (r *Repair) blame(changed []string, unsound map[string]bool, was state.IntentState) {
+	var lost, left, fired, taken []string
+	for _, m := range r.Moves {
+		if unsound[m.Member] {
+			lost = append(lost, m.From)
+		}
+		left, taken = append(left, m.From), append(taken, m.To)
+	}
+	for _, reaction := range r.Reactions {
+		fired = append(fired, reaction.Resource)
+	}
+	for _, resource := range slices.Concat(lost, left, fired, taken) {
+		if slices.Contains(changed, resource) {
+			r.Resource = resource
+			return
+		}
+	}
+	if was != state.Satisfied && len(r.Moves) > 0 {
+		r.Occasion = OccasionFreed // it has healed on resources that it did not have
+		return
+	}
+	r.Resource = changed[len(changed)-1]
+}
+
 // carryOut ends and grants the claims that a resolution calls for, and gives the intent its new status.
-func (s *Scheduler) carryOut(c repairCase, found placement.Resolution, repair *Repair) {
+func (s *Scheduler) carryOut(c repairCase, found placement.Resolution, repair *Repair, changed []string) {
 	in := c.intent
 	next := state.IntentStatus{State: in.State, Since: in.Since, Shuns: c.shuns}
 	repair.Reactions = c.reactions
@@ -197,6 +223,9 @@ func (s *Scheduler) carryOut(c repairCase, found placement.Resolution, repair *R
 			next.State = state.Degraded
 			repair.Reactions = append(repair.Reactions, s.react(in, s.vacancies(in.Seats, next.Seats))...)
 		}
+	}
+	if repair.Occasion == OccasionChanged && len(changed) > 0 {
+		repair.blame(changed, found.Unsound, in.State)
 	}
 	s.shunLeft(&next, repair)
 	if next.State != in.State {

@@ -18,6 +18,7 @@ import (
 // A Form is what a data type comes down to.
 type Form uint8
 
+// The forms.
 const (
 	FormComplex Form = iota // a map with named properties
 	FormString
@@ -33,6 +34,7 @@ const (
 	FormUnknown
 )
 
+// Form returns what the type comes down to. That of a nil schema is not known.
 func (s *Schema) Form() Form {
 	if s == nil {
 		return FormUnknown
@@ -40,6 +42,7 @@ func (s *Schema) Form() Form {
 	return s.Type.Form
 }
 
+// IsAmount reports whether values of the type can be allocated.
 func (s *Schema) IsAmount() bool {
 	return s.Form() == FormInteger || s.Form() == FormFloat || s.Form() == FormScalar
 }
@@ -65,6 +68,7 @@ func primitive(name string, f Form) *Definition {
 	return primitives[name]
 }
 
+// The primitive types.
 var (
 	StringType = primitive("string", FormString)
 	// LowerCaseType is for the properties of an operating system, whose case 1.x ignores.
@@ -148,6 +152,7 @@ var (
 	versionText = regexp.MustCompile(`^(\d{1,18})(?:\.(\d{1,18})(?:\.(\d{1,18})(?:\.(\w+)(?:-(\d{1,18}))?)?)?)?$`)
 )
 
+// ParseNumber returns the exact value of a number, or nil.
 func ParseNumber(text string) *big.Rat {
 	if !numberText.MatchString(text) {
 		return nil
@@ -165,6 +170,7 @@ func NumberValue(r *big.Rat) classad.Value {
 	return classad.Real(f)
 }
 
+// Infinities holds the floats of YAML that are no rational number.
 var Infinities = map[string]float64{".inf": math.Inf(1), "+.inf": math.Inf(1), "-.inf": math.Inf(-1), ".nan": math.NaN()}
 
 // ParseScalar returns an amount in the base unit, or nil.

@@ -55,8 +55,10 @@ type Table[T any] struct {
 	byName map[string]T
 }
 
+// Get returns the value of a name, or the zero value.
 func (t *Table[T]) Get(name string) T { return t.byName[name] }
 
+// Set gives a name a value. A new name goes last.
 func (t *Table[T]) Set(name string, value T) {
 	if t.byName == nil {
 		t.byName = map[string]T{}
@@ -119,6 +121,7 @@ type requirement struct {
 	Fault *Error
 }
 
+// Unbounded is a count that has no limit.
 const Unbounded = math.MaxInt
 
 // derive reads a type, after its ancestors. A fault is kept for whatever uses the type.
@@ -204,6 +207,7 @@ func refineProperties(inherited Table[*Property], body *Element) Table[*Property
 var propertyKeys = []string{"type", "description", "metadata", "required", "default", "value", "status",
 	"constraints", "validation", "key_schema", "entry_schema", "external-schema", "mapping"}
 
+// RefineProperty lays a definition over the inherited one, which may be nil.
 func RefineProperty(old *Property, f Field) *Property {
 	p := Property{Required: true}
 	if old != nil {
@@ -235,6 +239,7 @@ func checksOf(body *Element) []*Element {
 	return slices.Concat(body.Get("constraints").OneOrMany(), body.Get("validation").OneOrMany())
 }
 
+// ReadSchema reads a type's name, or a map with type and entry_schema.
 func ReadSchema(e *Element) *Schema {
 	switch {
 	case e == nil:
@@ -319,7 +324,7 @@ func (d *Definition) deriveRequirements() {
 			if name == nil && len(r.Narrowings) == 0 {
 				k, name = CapabilityKind, CapabilityIn(f.Value)
 			}
-			if name != nil && name.Source.Wanted(k, name).At == nil {
+			if name != nil && name.Source.Wanted(k, name).at == nil {
 				name.Source.faults = append(name.Source.faults,
 					name.Errorf("unknown %s type %s; only a provider that brings the type can meet the requirement %s", k, name, f.Key))
 			}
@@ -337,6 +342,7 @@ func CapabilityIn(definition *Element) *Element {
 	return definition.Get("capability")
 }
 
+// ReadRange reads a range of counts, such as [0, UNBOUNDED].
 func ReadRange(e *Element) (least, most int) {
 	if len(e.Items) != 2 {
 		e.Fail("%s is not a range such as [1, 4] or [0, UNBOUNDED]", e)
@@ -347,6 +353,7 @@ func ReadRange(e *Element) (least, most int) {
 	return least, most
 }
 
+// ReadCount reads a whole number or UNBOUNDED.
 func ReadCount(e *Element) int {
 	if e.Text == "UNBOUNDED" {
 		return Unbounded
@@ -368,6 +375,7 @@ func (d *Definition) FirstCapability(typeName string) string {
 	return ""
 }
 
+// Offers reports whether a node type has a capability of that type.
 func (d *Definition) Offers(typeName string) bool {
 	return slices.ContainsFunc(d.Capabilities.Names, func(name string) bool { return d.Capabilities.Get(name).Type.Is(typeName) })
 }

@@ -26,6 +26,7 @@ type Element struct {
 	size, depth int // with aliases written out
 }
 
+// A Field is one entry of a map.
 type Field struct{ Key, Value *Element }
 
 // indexedFields is the size from which a map's keys are worth an index.
@@ -43,6 +44,7 @@ func (e *Element) add(f Field) {
 	}
 }
 
+// Find returns the value under a key, even if that is null or the key is repeated.
 func (e *Element) Find(key string) *Element {
 	if e.byKey != nil {
 		return e.byKey[key]
@@ -55,6 +57,7 @@ func (e *Element) Find(key string) *Element {
 	return nil
 }
 
+// Has reports whether a map has the key.
 func (e *Element) Has(key string) bool { return e != nil && e.Find(key) != nil }
 
 // Get returns the value under the first of these keys that has one.
@@ -81,14 +84,19 @@ func (e *Element) Entry(key string) *Element {
 	return e.Get(key)
 }
 
+// IsNull reports whether the element is null or absent.
 func (e *Element) IsNull() bool { return e == nil || e.Tag == "!!null" }
 
+// IsScalar reports whether the element is a text, a number or a boolean.
 func (e *Element) IsScalar() bool { return !e.IsNull() && e.Kind == yaml.ScalarNode }
 
+// IsList reports whether the element is a list.
 func (e *Element) IsList() bool { return e != nil && e.Kind == yaml.SequenceNode }
 
+// IsMap reports whether the element is a map.
 func (e *Element) IsMap() bool { return e != nil && e.Kind == yaml.MappingNode }
 
+// AsName returns the text of a scalar that must not be empty.
 func (e *Element) AsName(what string) string {
 	if !e.IsScalar() || e.Text == "" {
 		e.Fail("%s must be a name, not %s", what, e)
@@ -96,6 +104,7 @@ func (e *Element) AsName(what string) string {
 	return e.Text
 }
 
+// AsList returns the items of what must be a list.
 func (e *Element) AsList(what string) []*Element {
 	if e.IsNull() {
 		return nil
@@ -149,6 +158,7 @@ func (e *Element) Entries(what string) []Field {
 	return fields
 }
 
+// OneOrMany returns the items of a list, or else the element alone.
 func (e *Element) OneOrMany() []*Element {
 	switch {
 	case e.IsNull():
@@ -223,6 +233,7 @@ func (e *Element) String() string {
 	return b.String()
 }
 
+// Write puts the element on one line, and stops soon after the longest length.
 func (e *Element) Write(b *strings.Builder, longest int) {
 	separate := func(i int) {
 		if i > 0 {

@@ -28,6 +28,7 @@ type Error struct {
 
 func (e *Error) Error() string { return fmt.Sprintf("%v: %s", e.Position, e.Message) }
 
+// Errorf returns a fault at this place.
 func (p Position) Errorf(format string, args ...any) *Error {
 	return &Error{Position: p, Message: fmt.Sprintf(format, args...)}
 }
@@ -35,6 +36,7 @@ func (p Position) Errorf(format string, args ...any) *Error {
 // Fail abandons the work in hand. Each entry to the package recovers with [try].
 func (p Position) Fail(format string, args ...any) { panic(p.Errorf(format, args...)) }
 
+// FailUnknown is Fail for a value that is well-formed but cannot be had.
 func (p Position) FailUnknown(format string, args ...any) {
 	err := p.Errorf(format, args...)
 	err.Unknown = true
@@ -61,6 +63,7 @@ type Warnings struct {
 	seen map[Error]bool
 }
 
+// Add notes a warning, unless it is there already.
 func (w *Warnings) Add(at Position, format string, args ...any) {
 	warning := at.Errorf(format, args...)
 	if w.seen == nil {
@@ -72,6 +75,7 @@ func (w *Warnings) Add(at Position, format string, args ...any) {
 	}
 }
 
+// All returns the warnings in the order in which they were noted.
 func (w *Warnings) All() []*Error { return slices.Clone(w.list) }
 
 // Has reports whether a fault is among the warnings.

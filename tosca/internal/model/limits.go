@@ -12,6 +12,7 @@ const (
 	MaxMembers    = 10_000    // nodes, and requests, in one topology with all its substitutions
 )
 
+// FailLimit is Fail for input that is past a limit, which nothing tolerates.
 func (p Position) FailLimit(name string, limit int, what string) {
 	err := p.Errorf("more than %d %s (limit %s)", limit, what, name)
 	err.Fatal = true

@@ -40,10 +40,13 @@ func (t *Template) IsFragment() bool { return t.Main.Root.Get("metadata").Get("p
 // inventory, such a template realises abstract nodes and its nodes are not providers.
 func (t *Template) Substitutes() bool { return t.Mappings() != nil }
 
+// Mappings returns the substitution_mappings, or nil.
 func (t *Template) Mappings() *Element { return t.Topology.Get("substitution_mappings") }
 
+// A Dialect is a version of TOSCA. Zero is for the value of an input, which has no functions.
 type Dialect uint8
 
+// The dialects, oldest first.
 const (
 	Simple10 Dialect = iota + 1
 	Simple11
@@ -61,6 +64,7 @@ var dialects = map[string]Dialect{
 	"tosca_2_0": Tosca20,
 }
 
+// A File is one TOSCA file, with the types that it declares.
 type File struct {
 	Label     string
 	Dialect   Dialect
@@ -124,6 +128,7 @@ type loader struct {
 	profiles map[string][]location // nil until one is imported
 }
 
+// Load reads the template called name, with its imports.
 func Load(s source, name string) *Template {
 	loadNormative()
 	t := &Template{MainKey: name, Texts: map[string][]byte{}}

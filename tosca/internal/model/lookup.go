@@ -9,6 +9,7 @@ import (
 // A Kind is a sort of type. Each has names of its own.
 type Kind uint8
 
+// The kinds, and their number.
 const (
 	DataKind Kind = iota
 	CapabilityKind
@@ -154,6 +155,7 @@ func readTypeList(k Kind, list *Element) *TypeList {
 	return result
 }
 
+// Allows reports whether a type is, or derives from, one in the list.
 func (l *TypeList) Allows(d *Definition) bool {
 	if l == nil {
 		return true

@@ -13,6 +13,7 @@ import (
 	"github.com/symmatch/symmatch/internal/lang/yamltext"
 )
 
+// ParseYAML returns the one document in a text, or nil if there is none.
 func ParseYAML(f *File, text []byte) *Element {
 	decoder := yaml.NewDecoder(bytes.NewReader(spellOutSlashes(text)))
 	var root *Element

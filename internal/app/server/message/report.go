@@ -20,6 +20,9 @@ func Report(r *answer.Report) *pb.Report {
 	for _, reason := range r.Unbound {
 		out.Unbound = append(out.Unbound, shortfallMessage(reason))
 	}
+	for _, reason := range r.OtherReasons {
+		out.OtherReasons = append(out.OtherReasons, shortfallMessage(reason))
+	}
 	for _, reason := range r.PassedOver {
 		out.PassedOver = append(out.PassedOver, shortfallMessage(reason))
 	}

@@ -2,6 +2,7 @@ package state
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -98,8 +99,16 @@ func (s *State) updateLibrary(id matchmaker.ID) {
 	s.library = library
 	for name, record := range s.intents.Scan {
 		if b := record.blueprint; record.source.Template != nil && (b == nil || b.Topology() == nil || b.Topology().Abstract()) {
-			s.stale[name] = id.Name
+			s.markStale(name, record, id.Name)
 		}
+	}
+}
+
+// markStale notes the template whose change makes an intent stale. Of several, it keeps one that the intent uses.
+func (s *State) markStale(name string, record *intentRecord, template string) {
+	inUse := func(b *pb.Binding) bool { return b.Kind == pb.Binding_KIND_TEMPLATE && b.Target == s.stale[name] }
+	if !slices.ContainsFunc(record.published.Report.GetBindings(), inUse) {
+		s.stale[name] = template
 	}
 }
 
@@ -121,7 +130,7 @@ func intentReport(b *blueprint.Blueprint, name string, satisfied bool, r matchma
 	if r.Outcome != matchmaker.OutcomeSatisfied && !satisfied {
 		r.Bindings = nil
 		failed := b.Report(r, pool)
-		report.Outcome, report.Reason = failed.Outcome, failed.Reason
+		report.Outcome, report.Reason, report.OtherReasons = failed.Outcome, failed.Reason, failed.OtherReasons
 	}
 	report.Name = name
 	out := message.Report(report)

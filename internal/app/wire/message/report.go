@@ -10,7 +10,8 @@ import (
 func DecodeReport(in *pb.Report) *answer.Report {
 	out := &answer.Report{
 		Name: in.GetName(), Resolved: in.GetOutcome() == pb.Report_OUTCOME_SATISFIED, Outcome: wire.Word(in.GetOutcome()), Bindings: []answer.Binding{},
-		Reason: decodeShortfall(in.GetReason()), Unbound: each(in.GetUnbound(), decodeShortfall), PassedOver: each(in.GetPassedOver(), decodeShortfall),
+		Reason: decodeShortfall(in.GetReason()), Unbound: each(in.GetUnbound(), decodeShortfall),
+		OtherReasons: each(in.GetOtherReasons(), decodeShortfall), PassedOver: each(in.GetPassedOver(), decodeShortfall),
 		Nodes: each(in.GetNodes(), func(n *pb.Node) answer.Node { return answer.Node{Name: n.Name, Type: n.Type, Inside: n.Inside} }),
 	}
 	for _, b := range in.GetBindings() {
