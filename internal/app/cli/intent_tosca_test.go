@@ -27,7 +27,7 @@ func TestAnIntentLeavesAProviderThatHasShrunk(t *testing.T) {
 		{"intent status db", `db is degraded.*Last repair: a changed[^\n]*\n  db\[1\].host: a -> -\n0`},
 		{"withdraw --resource a", ".*0"},
 		{"withdraw --resource b", ".*0"},
-		{"intent status db", `db is degraded.*Not resolved:\n(  [^\n]*db\[\d\].host: [^\n]*there are no providers\n){3}.*0`},
+		{"intent status db", `db is degraded.*Not resolved:\n(  [^\n]*db\[\d\].host: [^\n]*there are no providers[^\n]*\n){3}.*0`},
 	})
 }
 

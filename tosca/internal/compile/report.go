@@ -26,7 +26,7 @@ func (t *Topology) Explain(r matchmaker.Resolution, providers iter.Seq[*classad.
 	inUse := map[*level]bool{}
 	for _, m := range t.ordered {
 		b, ok := bound[m.name]
-		if !ok || m.role == roleCreate || m.role == roleMapped {
+		if !ok || m.role == roleCreate || m.role == roleMapped || m.ruledOut {
 			continue
 		}
 		binding := answer.Binding{Node: m.node.name, Target: b.Resource, Kind: answer.TargetProvider, Member: m.name, Place: place(m.at)}
