@@ -88,7 +88,7 @@ func (v *View) tallies(now time.Time) map[string]Tally {
 		tallies[c.Submitter] = t
 	}
 	for r := range v.state.AllRequests() {
-		if r.Claim == 0 && !r.PassedOver && !r.IsGangAd {
+		if r.WantsClaim() && !r.PassedOver && !r.IsGangAd {
 			t := tallies[r.Submitter]
 			t.Waiting++
 			tallies[r.Submitter] = t

@@ -24,7 +24,7 @@ func (p *Pool) Advertise(now time.Time, a Advert) ([]Change, error) {
 	case a.TTL < 0 || a.AcceptWithin < 0:
 		return nil, fmt.Errorf("%w %v: a negative duration", ErrInvalid, a.ID)
 	}
-	if err := validate(a.Kind, a.Ad); err != nil {
+	if err := p.validate(a.ID, a.Ad); err != nil {
 		return nil, fmt.Errorf("%w %v: %w", ErrInvalid, a.ID, err)
 	}
 	if err := p.checkUnreserved(a.ID); err != nil {
@@ -44,9 +44,12 @@ func (p *Pool) Advertise(now time.Time, a Advert) ([]Change, error) {
 	return p.done(), nil
 }
 
-func validate(kind Kind, ad *classad.Ad) error {
-	if err := ad.Validate(); err != nil || kind == Request {
+func (p *Pool) validate(id ID, ad *classad.Ad) error {
+	if err := ad.Validate(); err != nil {
 		return err
+	}
+	if id.Kind == Request {
+		return checkShape(&p.state.State, id.Name, ad)
 	}
 	return capacity.Check(ad)
 }
@@ -62,7 +65,7 @@ func (p *Pool) Patch(now time.Time, id ID, set ...classad.Attribute) ([]Change, 
 		return nil, err
 	}
 	ad := old.Ad.With(set...)
-	if err := validate(id.Kind, ad); err != nil {
+	if err := p.validate(id, ad); err != nil {
 		return nil, fmt.Errorf("%w %v: %w", ErrInvalid, id, err)
 	}
 	if NameOf(ad) != NameOf(old.Ad) {

@@ -9,7 +9,7 @@ import (
 
 // A Change is something that happened to a pool. It is an [Advertised], [Patched],
 // [Removed], [Cordoned], [SetAside], [Granted], [Accepted], [Preempted], [Ended],
-// [BackedOff], [Held], [AccountSet], [Numbered], [IntentApplied], [IntentRepaired]
+// [BackedOff], [Held], [AccountSet], [Numbered], [Progressed], [IntentApplied], [IntentRepaired]
 // or [IntentDeleted]. Later releases may add others.
 type Change interface {
 	// check says why apply would leave the pool unsound, if it would.
@@ -22,16 +22,17 @@ type Cause uint8
 
 // The causes.
 const (
-	CauseDone      = Cause(state.CauseDone)      // the claim was released, and its request with it
-	CauseWithdrawn = Cause(state.CauseWithdrawn) // the ad, or one of the claim's two, was withdrawn
-	CauseExpired   = Cause(state.CauseExpired)   // likewise, but its lease ran out
-	CauseRefused   = Cause(state.CauseRefused)   // the claim was refused, or not accepted in time
-	CausePreempted = Cause(state.CausePreempted) // the claim gave way to another request
-	CauseMoved     = Cause(state.CauseMoved)     // its intent moved the member, or does without it
+	CauseDone       = Cause(state.CauseDone)       // the claim was released, and its request with it
+	CauseWithdrawn  = Cause(state.CauseWithdrawn)  // the ad, or one of the claim's two, was withdrawn
+	CauseExpired    = Cause(state.CauseExpired)    // likewise, but its lease ran out
+	CauseRefused    = Cause(state.CauseRefused)    // the claim was refused, or not accepted in time
+	CausePreempted  = Cause(state.CausePreempted)  // the claim gave way to another request
+	CauseMoved      = Cause(state.CauseMoved)      // its intent moved the member, or does without it
+	CauseIncomplete = Cause(state.CauseIncomplete) // its job lost another claim that it cannot do without, and none could replace it
 )
 
 func (c Cause) String() string {
-	return nameIn(c, "done", "withdrawn", "expired", "refused", "preempted", "moved")
+	return nameIn(c, "done", "withdrawn", "expired", "refused", "preempted", "moved", "incomplete")
 }
 
 // Advertised adds an ad, or replaces it. Its claims stay.
@@ -98,9 +99,10 @@ type BackedOff struct {
 }
 
 // Held keeps a resource for one request while its claims end. With no request, it lifts the hold.
+// A job may hold several resources.
 type Held struct {
 	Resource, Request string
-	// Weight is that of the claim that preemption makes room for. It is zero if the
+	// Weight is that of the claims that preemption makes room for. It is zero if the
 	// resource is only draining.
 	Weight float64
 }
@@ -117,6 +119,14 @@ type AccountSet struct {
 type Numbered struct {
 	Claim ClaimID
 	Place uint64
+}
+
+// Progressed says which parts of an array or a multi-host job have run. Only a snapshot has it, after the claims.
+type Progressed struct {
+	Request string
+	// The parts below Next are done, unless they have a claim or are among the Retries, which are in order.
+	Next    int
+	Retries []int
 }
 
 // IntentApplied adds an intent, or replaces it. Its claims stay until it is repaired.

@@ -61,7 +61,7 @@ func (c Removed) check(s *state.State) error {
 		inUse = len(r.Claims) > 0 || r.Hold.Request != ""
 	} else {
 		r := s.Request(c.ID.Name)
-		inUse = r.Claim != 0 || r.Holds != ""
+		inUse = r.HasClaim() || r.Holds != ""
 	}
 	if inUse {
 		return fmt.Errorf("the %v still has a claim or a hold", c.ID)
@@ -82,6 +82,9 @@ func (c Granted) check(s *state.State) error {
 	}
 	if held := s.Request(c.Claim.Request).Claim; held != 0 {
 		return fmt.Errorf("the %v already has %v", ID{Request, c.Claim.Request}, ClaimID(held))
+	}
+	if part := c.Claim.Part; part != nil && (part.Index < 0 || s.Request(c.Claim.Request).Job == nil && part.Index > 0) {
+		return fmt.Errorf("the %v has no part %d", ID{Request, c.Claim.Request}, part.Index)
 	}
 	if newest := ClaimID(s.NewestClaim()); c.Claim.ID <= newest {
 		return fmt.Errorf("%v does not come after %v", c.Claim.ID, newest)

@@ -14,7 +14,7 @@ type ClaimID uint64
 
 func (id ClaimID) String() string { return "claim " + strconv.FormatUint(uint64(id), 10) }
 
-// A Claim is a match that was granted. Its slices must not be changed.
+// A Claim is a match that was granted. Its slices and its Part must not be changed.
 type Claim struct {
 	ID                ClaimID
 	Request, Resource string
@@ -35,6 +35,9 @@ type Claim struct {
 	// EndsAt, unless zero, is when it gives way to the request PreemptedFor.
 	EndsAt       time.Time
 	PreemptedFor string
+
+	// Part is nil unless the request is an array or a multi-host job.
+	Part *Part
 }
 
 // An Amount is how much of one of a resource's MachineResources a claim holds.
@@ -68,7 +71,7 @@ func claimOf(c *state.Claim) Claim {
 		ID: ClaimID(c.ID), Request: c.Request, Resource: c.Resource,
 		Whole: c.Whole, Amounts: convert(c.Amounts, func(a capacity.Amount) Amount { return Amount(a) }),
 		Submitter: c.Submitter, Weight: c.Weight, Charges: convert(c.Charges, func(c share.Charge) Charge { return Charge(c) }),
-		Rank: c.Rank, Granted: c.Granted, AcceptBy: c.AcceptBy, EndsAt: c.EndsAt, PreemptedFor: c.PreemptedFor,
+		Rank: c.Rank, Granted: c.Granted, AcceptBy: c.AcceptBy, EndsAt: c.EndsAt, PreemptedFor: c.PreemptedFor, Part: (*Part)(c.Part),
 	}
 }
 
@@ -77,7 +80,7 @@ func (c *Claim) internal() *state.Claim {
 		ID: state.ClaimID(c.ID), Request: c.Request, Resource: c.Resource,
 		Share: capacity.Share{Whole: c.Whole, Amounts: convert(c.Amounts, func(a Amount) capacity.Amount { return capacity.Amount(a) })},
 		Cost:  share.Cost{Submitter: c.Submitter, Weight: c.Weight, Charges: convert(c.Charges, func(c Charge) share.Charge { return share.Charge(c) })},
-		Rank:  c.Rank, Granted: c.Granted, AcceptBy: c.AcceptBy, EndsAt: c.EndsAt, PreemptedFor: c.PreemptedFor,
+		Rank:  c.Rank, Granted: c.Granted, AcceptBy: c.AcceptBy, EndsAt: c.EndsAt, PreemptedFor: c.PreemptedFor, Part: (*state.Part)(c.Part),
 	}
 }
 
@@ -93,13 +96,14 @@ func (p *Pool) Accept(id ClaimID) ([]Change, error) {
 	return p.done(), nil
 }
 
-// Release ends a claim as done, and removes its request.
+// Release ends a claim as done, and removes its request. An array or a multi-host job leaves with its last part.
 func (p *Pool) Release(now time.Time, id ClaimID) ([]Change, error) {
 	c := p.state.Claim(state.ClaimID(id))
 	if c == nil {
 		return nil, notFound(id)
 	}
-	return p.remove(now, ID{Request, c.Request}, state.CauseDone)
+	p.proposer().Release(now, c)
+	return p.done(), nil
 }
 
 // Refuse ends a claim. Its request waits again in its old place, and is not

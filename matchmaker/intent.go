@@ -1,6 +1,7 @@
 package matchmaker
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -117,7 +118,7 @@ func (p *Pool) ApplyIntent(now time.Time, in Intent) ([]Change, error) {
 		return nil, fmt.Errorf(`%w intent %q: it needs a gang, and a name without "/"`, ErrInvalid, in.Name)
 	}
 	for _, ad := range in.Gang.tree.Ads {
-		if err := ad.Validate(); err != nil {
+		if err := cmp.Or(ad.Validate(), checkMember(ad)); err != nil {
 			return nil, fmt.Errorf("%w intent %q: %w", ErrInvalid, in.Name, err)
 		}
 	}

@@ -42,6 +42,9 @@ func (p *Pool) ClaimCount() int { return p.current().ClaimCount() }
 // Claims is [View.Claims]. The pool must not be changed meanwhile.
 func (p *Pool) Claims(after ClaimID) iter.Seq[Claim] { return p.current().Claims(after) }
 
+// Progress is [View.Progress].
+func (p *Pool) Progress(request string) (Progress, bool) { return p.current().Progress(request) }
+
 // ClaimsOf is [View.ClaimsOf].
 func (p *Pool) ClaimsOf(id ID) []Claim { return p.current().ClaimsOf(id) }
 

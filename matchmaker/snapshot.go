@@ -20,8 +20,11 @@ func (v *View) Snapshot() []Change {
 		for _, b := range r.BackOffs {
 			last = append(last, BackedOff{r.Name, b.Resource, b.Until})
 		}
-		if held := s.HeldBy(r); held != nil {
+		for _, held := range s.AllHeldBy(r) {
 			last = append(last, Held(held.Hold))
+		}
+		if progress, ok := progressOf(s, r); ok {
+			last = append(last, progress)
 		}
 	}
 	for c := range s.Claims(0) {

@@ -108,7 +108,7 @@ func (v *View) Claims(after ClaimID) iter.Seq[Claim] {
 	}
 }
 
-// ClaimsOf returns an ad's claims, in order. A request has at most one.
+// ClaimsOf returns an ad's claims, in order. A request has at most one, unless it is an array or a multi-host job.
 func (v *View) ClaimsOf(id ID) []Claim {
 	var ids []state.ClaimID
 	switch id.Kind {
@@ -117,8 +117,10 @@ func (v *View) ClaimsOf(id ID) []Claim {
 			ids = r.Claims
 		}
 	case Request:
-		if r := v.state.Request(id.Name); r != nil && r.Claim != 0 {
-			ids = []state.ClaimID{r.Claim}
+		if r := v.state.Request(id.Name); r != nil {
+			for c := range v.state.ClaimsOf(r) {
+				ids = append(ids, c.ID)
+			}
 		}
 	}
 	return convert(ids, func(id state.ClaimID) Claim { return claimOf(v.state.Claim(id)) })

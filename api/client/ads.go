@@ -25,6 +25,8 @@ type Terms struct {
 	TTL time.Duration
 	// AcceptWithin is how long a resource has to accept each claim. With zero, it need not.
 	AcceptWithin time.Duration
+	// RequestAdFormat, if set, has a [Session] give each claim to its hook with the request's ad, in RequestAd.
+	RequestAdFormat pb.AdFormat
 }
 
 func (t Terms) request(ads []*pb.Ad) *pb.AdvertiseRequest {

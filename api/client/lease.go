@@ -65,7 +65,7 @@ func (s *Session) renewStale() {
 		// The server starts the lease no sooner than this.
 		sent := time.Now()
 		ctx, cancel := context.WithTimeout(s.ctx, cmp.Or(s.terms.TTL, idleTTL))
-		resp, err := s.client.Renew(ctx, &pb.RenewRequest{Ids: ids[:min(batch, len(ids))]})
+		resp, err := s.client.Renew(ctx, &pb.RenewRequest{Ids: ids[:min(batch, len(ids))], RequestAdFormat: s.terms.RequestAdFormat})
 		cancel()
 		switch {
 		case wire.Reason(err) == wire.ReasonRequestTooLarge && batch > 1:

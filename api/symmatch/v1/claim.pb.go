@@ -28,7 +28,8 @@ type Cause int32
 const (
 	// Not given.
 	Cause_CAUSE_UNSPECIFIED Cause = 0
-	// The claim was released as done, which also removes the request.
+	// The claim was released as done, which also removes the request unless that
+	// has more parts to run.
 	Cause_CAUSE_DONE Cause = 1
 	// The ad, or one of the claim's two ads, was withdrawn.
 	Cause_CAUSE_WITHDRAWN Cause = 2
@@ -40,6 +41,8 @@ const (
 	Cause_CAUSE_PREEMPTED Cause = 5
 	// An intent moved its member, or does without it.
 	Cause_CAUSE_MOVED Cause = 6
+	// Its job lost another claim that it cannot do without, and none could replace it.
+	Cause_CAUSE_INCOMPLETE Cause = 7
 )
 
 // Enum value maps for Cause.
@@ -52,6 +55,7 @@ var (
 		4: "CAUSE_REFUSED",
 		5: "CAUSE_PREEMPTED",
 		6: "CAUSE_MOVED",
+		7: "CAUSE_INCOMPLETE",
 	}
 	Cause_value = map[string]int32{
 		"CAUSE_UNSPECIFIED": 0,
@@ -61,6 +65,7 @@ var (
 		"CAUSE_REFUSED":     4,
 		"CAUSE_PREEMPTED":   5,
 		"CAUSE_MOVED":       6,
+		"CAUSE_INCOMPLETE":  7,
 	}
 )
 
@@ -115,7 +120,14 @@ type Claim struct {
 	// When it will be preempted. Unset unless it has had notice.
 	EndsAt *timestamppb.Timestamp `protobuf:"bytes,9,opt,name=ends_at,json=endsAt,proto3" json:"ends_at,omitempty"`
 	// The request that it must give way to, if it has had notice.
-	PreemptedFor  string `protobuf:"bytes,10,opt,name=preempted_for,json=preemptedFor,proto3" json:"preempted_for,omitempty"`
+	PreemptedFor string `protobuf:"bytes,10,opt,name=preempted_for,json=preemptedFor,proto3" json:"preempted_for,omitempty"`
+	// Which task of an array or which host of a multi-host job it is for, from 0.
+	// Unset for any other request.
+	Index *int32 `protobuf:"varint,11,opt,name=index,proto3,oneof" json:"index,omitempty"`
+	// The attribute of PlaceWithin on which all the job's resources agree, if any.
+	Within string `protobuf:"bytes,12,opt,name=within,proto3" json:"within,omitempty"`
+	// The request's ad as it is now. Set only if the call gave a request_ad_format.
+	RequestAd     *Ad `protobuf:"bytes,13,opt,name=request_ad,json=requestAd,proto3" json:"request_ad,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -220,6 +232,27 @@ func (x *Claim) GetPreemptedFor() string {
 	return ""
 }
 
+func (x *Claim) GetIndex() int32 {
+	if x != nil && x.Index != nil {
+		return *x.Index
+	}
+	return 0
+}
+
+func (x *Claim) GetWithin() string {
+	if x != nil {
+		return x.Within
+	}
+	return ""
+}
+
+func (x *Claim) GetRequestAd() *Ad {
+	if x != nil {
+		return x.RequestAd
+	}
+	return nil
+}
+
 // An Amount is what a claim takes of one of a resource's quantities.
 type Amount struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -288,7 +321,7 @@ var File_symmatch_v1_claim_proto protoreflect.FileDescriptor
 
 const file_symmatch_v1_claim_proto_rawDesc = "" +
 	"\n" +
-	"\x17symmatch/v1/claim.proto\x12\vsymmatch.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xfb\x02\n" +
+	"\x17symmatch/v1/claim.proto\x12\vsymmatch.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x14symmatch/v1/ad.proto\"\xe8\x03\n" +
 	"\x05Claim\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x18\n" +
 	"\arequest\x18\x02 \x01(\tR\arequest\x12\x1a\n" +
@@ -300,11 +333,16 @@ const file_symmatch_v1_claim_proto_rawDesc = "" +
 	"\x06weight\x18\b \x01(\x01R\x06weight\x123\n" +
 	"\aends_at\x18\t \x01(\v2\x1a.google.protobuf.TimestampR\x06endsAt\x12#\n" +
 	"\rpreempted_for\x18\n" +
-	" \x01(\tR\fpreemptedFor\"R\n" +
+	" \x01(\tR\fpreemptedFor\x12\x19\n" +
+	"\x05index\x18\v \x01(\x05H\x00R\x05index\x88\x01\x01\x12\x16\n" +
+	"\x06within\x18\f \x01(\tR\x06within\x12.\n" +
+	"\n" +
+	"request_ad\x18\r \x01(\v2\x0f.symmatch.v1.AdR\trequestAdB\b\n" +
+	"\x06_index\"R\n" +
 	"\x06Amount\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1a\n" +
 	"\bquantity\x18\x02 \x01(\x01R\bquantity\x12\x18\n" +
-	"\adevices\x18\x03 \x03(\tR\adevices*\x8f\x01\n" +
+	"\adevices\x18\x03 \x03(\tR\adevices*\xa5\x01\n" +
 	"\x05Cause\x12\x15\n" +
 	"\x11CAUSE_UNSPECIFIED\x10\x00\x12\x0e\n" +
 	"\n" +
@@ -313,7 +351,8 @@ const file_symmatch_v1_claim_proto_rawDesc = "" +
 	"\rCAUSE_EXPIRED\x10\x03\x12\x11\n" +
 	"\rCAUSE_REFUSED\x10\x04\x12\x13\n" +
 	"\x0fCAUSE_PREEMPTED\x10\x05\x12\x0f\n" +
-	"\vCAUSE_MOVED\x10\x06B9Z7github.com/symmatch/symmatch/api/symmatch/v1;symmatchv1b\x06proto3"
+	"\vCAUSE_MOVED\x10\x06\x12\x14\n" +
+	"\x10CAUSE_INCOMPLETE\x10\aB9Z7github.com/symmatch/symmatch/api/symmatch/v1;symmatchv1b\x06proto3"
 
 var (
 	file_symmatch_v1_claim_proto_rawDescOnce sync.Once
@@ -334,17 +373,19 @@ var file_symmatch_v1_claim_proto_goTypes = []any{
 	(*Claim)(nil),                 // 1: symmatch.v1.Claim
 	(*Amount)(nil),                // 2: symmatch.v1.Amount
 	(*timestamppb.Timestamp)(nil), // 3: google.protobuf.Timestamp
+	(*Ad)(nil),                    // 4: symmatch.v1.Ad
 }
 var file_symmatch_v1_claim_proto_depIdxs = []int32{
 	2, // 0: symmatch.v1.Claim.amounts:type_name -> symmatch.v1.Amount
 	3, // 1: symmatch.v1.Claim.granted:type_name -> google.protobuf.Timestamp
 	3, // 2: symmatch.v1.Claim.accept_by:type_name -> google.protobuf.Timestamp
 	3, // 3: symmatch.v1.Claim.ends_at:type_name -> google.protobuf.Timestamp
-	4, // [4:4] is the sub-list for method output_type
-	4, // [4:4] is the sub-list for method input_type
-	4, // [4:4] is the sub-list for extension type_name
-	4, // [4:4] is the sub-list for extension extendee
-	0, // [0:4] is the sub-list for field type_name
+	4, // 4: symmatch.v1.Claim.request_ad:type_name -> symmatch.v1.Ad
+	5, // [5:5] is the sub-list for method output_type
+	5, // [5:5] is the sub-list for method input_type
+	5, // [5:5] is the sub-list for extension type_name
+	5, // [5:5] is the sub-list for extension extendee
+	0, // [0:5] is the sub-list for field type_name
 }
 
 func init() { file_symmatch_v1_claim_proto_init() }
@@ -352,6 +393,8 @@ func file_symmatch_v1_claim_proto_init() {
 	if File_symmatch_v1_claim_proto != nil {
 		return
 	}
+	file_symmatch_v1_ad_proto_init()
+	file_symmatch_v1_claim_proto_msgTypes[0].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

@@ -465,9 +465,11 @@ func (x *PatchResponse) GetRevision() *Revision {
 type RenewRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// At most 1,000 ads.
-	Ids           []*AdID `protobuf:"bytes,1,rep,name=ids,proto3" json:"ids,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Ids []*AdID `protobuf:"bytes,1,rep,name=ids,proto3" json:"ids,omitempty"`
+	// How to write the request's ad in each claim. By default, it is left out.
+	RequestAdFormat AdFormat `protobuf:"varint,2,opt,name=request_ad_format,json=requestAdFormat,proto3,enum=symmatch.v1.AdFormat" json:"request_ad_format,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *RenewRequest) Reset() {
@@ -505,6 +507,13 @@ func (x *RenewRequest) GetIds() []*AdID {
 		return x.Ids
 	}
 	return nil
+}
+
+func (x *RenewRequest) GetRequestAdFormat() AdFormat {
+	if x != nil {
+		return x.RequestAdFormat
+	}
+	return AdFormat_AD_FORMAT_UNSPECIFIED
 }
 
 // The output of Renew.
@@ -1572,7 +1581,8 @@ func (x *NegotiateResponse) GetOutcomes() []*Outcome {
 	return nil
 }
 
-// An Outcome says whether a request has a claim, or why it waits.
+// An Outcome says whether a request has a claim, or why it waits. An array or a
+// multi-host job has one for each of its claims.
 type Outcome struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The name of the request.
@@ -1644,9 +1654,11 @@ type ListClaimsRequest struct {
 	// The most claims in a page: by default and at most 1,000.
 	PageSize int32 `protobuf:"varint,2,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
 	// The next_page_token of the page before.
-	PageToken     string `protobuf:"bytes,3,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	PageToken string `protobuf:"bytes,3,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	// How to write the request's ad in each claim. By default, it is left out.
+	RequestAdFormat AdFormat `protobuf:"varint,4,opt,name=request_ad_format,json=requestAdFormat,proto3,enum=symmatch.v1.AdFormat" json:"request_ad_format,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *ListClaimsRequest) Reset() {
@@ -1698,6 +1710,13 @@ func (x *ListClaimsRequest) GetPageToken() string {
 		return x.PageToken
 	}
 	return ""
+}
+
+func (x *ListClaimsRequest) GetRequestAdFormat() AdFormat {
+	if x != nil {
+		return x.RequestAdFormat
+	}
+	return AdFormat_AD_FORMAT_UNSPECIFIED
 }
 
 // The output of ListClaims.
@@ -2949,9 +2968,12 @@ type WatchRequest struct {
 	// Leaves out all events but those about claims. The filter may then name no intents.
 	ClaimsOnly bool `protobuf:"varint,3,opt,name=claims_only,json=claimsOnly,proto3" json:"claims_only,omitempty"`
 	// How to write the ads in events. By default, they are left out.
-	Format        AdFormat `protobuf:"varint,4,opt,name=format,proto3,enum=symmatch.v1.AdFormat" json:"format,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Format AdFormat `protobuf:"varint,4,opt,name=format,proto3,enum=symmatch.v1.AdFormat" json:"format,omitempty"`
+	// How to write the request's ad in each granted claim. By default, it is left out.
+	// So it is if the claim has ended by the time that the event is sent.
+	RequestAdFormat AdFormat `protobuf:"varint,5,opt,name=request_ad_format,json=requestAdFormat,proto3,enum=symmatch.v1.AdFormat" json:"request_ad_format,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *WatchRequest) Reset() {
@@ -3008,6 +3030,13 @@ func (x *WatchRequest) GetClaimsOnly() bool {
 func (x *WatchRequest) GetFormat() AdFormat {
 	if x != nil {
 		return x.Format
+	}
+	return AdFormat_AD_FORMAT_UNSPECIFIED
+}
+
+func (x *WatchRequest) GetRequestAdFormat() AdFormat {
+	if x != nil {
+		return x.RequestAdFormat
 	}
 	return AdFormat_AD_FORMAT_UNSPECIFIED
 }
@@ -3380,9 +3409,10 @@ const file_symmatch_v1_service_proto_rawDesc = "" +
 	"\x03set\x18\x03 \x01(\v2\x0f.symmatch.v1.AdR\x03set\x12\x14\n" +
 	"\x05unset\x18\x04 \x03(\tR\x05unset\"B\n" +
 	"\rPatchResponse\x121\n" +
-	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevision\"3\n" +
+	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevision\"v\n" +
 	"\fRenewRequest\x12#\n" +
-	"\x03ids\x18\x01 \x03(\v2\x11.symmatch.v1.AdIDR\x03ids\"n\n" +
+	"\x03ids\x18\x01 \x03(\v2\x11.symmatch.v1.AdIDR\x03ids\x12A\n" +
+	"\x11request_ad_format\x18\x02 \x01(\x0e2\x15.symmatch.v1.AdFormatR\x0frequestAdFormat\"n\n" +
 	"\rRenewResponse\x121\n" +
 	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevision\x12*\n" +
 	"\x06leases\x18\x02 \x03(\v2\x12.symmatch.v1.LeaseR\x06leases\"\xb0\x01\n" +
@@ -3461,12 +3491,13 @@ const file_symmatch_v1_service_proto_rawDesc = "" +
 	"\aOutcome\x12\x18\n" +
 	"\arequest\x18\x01 \x01(\tR\arequest\x12(\n" +
 	"\x05claim\x18\x02 \x01(\v2\x12.symmatch.v1.ClaimR\x05claim\x12+\n" +
-	"\x06reason\x18\x03 \x01(\v2\x13.symmatch.v1.ReasonR\x06reason\"|\n" +
+	"\x06reason\x18\x03 \x01(\v2\x13.symmatch.v1.ReasonR\x06reason\"\xbf\x01\n" +
 	"\x11ListClaimsRequest\x12+\n" +
 	"\x06filter\x18\x01 \x01(\v2\x13.symmatch.v1.FilterR\x06filter\x12\x1b\n" +
 	"\tpage_size\x18\x02 \x01(\x05R\bpageSize\x12\x1d\n" +
 	"\n" +
-	"page_token\x18\x03 \x01(\tR\tpageToken\"\x9b\x01\n" +
+	"page_token\x18\x03 \x01(\tR\tpageToken\x12A\n" +
+	"\x11request_ad_format\x18\x04 \x01(\x0e2\x15.symmatch.v1.AdFormatR\x0frequestAdFormat\"\x9b\x01\n" +
 	"\x12ListClaimsResponse\x121\n" +
 	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevision\x12*\n" +
 	"\x06claims\x18\x02 \x03(\v2\x12.symmatch.v1.ClaimR\x06claims\x12&\n" +
@@ -3545,13 +3576,14 @@ const file_symmatch_v1_service_proto_rawDesc = "" +
 	"\b_ceilingB\x10\n" +
 	"\x0e_real_priority\"G\n" +
 	"\x12SetAccountResponse\x121\n" +
-	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevision\"\xb8\x01\n" +
+	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevision\"\xfb\x01\n" +
 	"\fWatchRequest\x12+\n" +
 	"\x05after\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\x05after\x12+\n" +
 	"\x06filter\x18\x02 \x01(\v2\x13.symmatch.v1.FilterR\x06filter\x12\x1f\n" +
 	"\vclaims_only\x18\x03 \x01(\bR\n" +
 	"claimsOnly\x12-\n" +
-	"\x06format\x18\x04 \x01(\x0e2\x15.symmatch.v1.AdFormatR\x06format\"\x9e\x01\n" +
+	"\x06format\x18\x04 \x01(\x0e2\x15.symmatch.v1.AdFormatR\x06format\x12A\n" +
+	"\x11request_ad_format\x18\x05 \x01(\x0e2\x15.symmatch.v1.AdFormatR\x0frequestAdFormat\"\x9e\x01\n" +
 	"\rWatchResponse\x121\n" +
 	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevision\x12*\n" +
 	"\x06events\x18\x02 \x03(\v2\x12.symmatch.v1.EventR\x06events\x12\x1a\n" +
@@ -3684,9 +3716,9 @@ var file_symmatch_v1_service_proto_goTypes = []any{
 	(*durationpb.Duration)(nil),   // 55: google.protobuf.Duration
 	(*Revision)(nil),              // 56: symmatch.v1.Revision
 	(*AdID)(nil),                  // 57: symmatch.v1.AdID
-	(Cause)(0),                    // 58: symmatch.v1.Cause
-	(*Claim)(nil),                 // 59: symmatch.v1.Claim
-	(AdFormat)(0),                 // 60: symmatch.v1.AdFormat
+	(AdFormat)(0),                 // 58: symmatch.v1.AdFormat
+	(Cause)(0),                    // 59: symmatch.v1.Cause
+	(*Claim)(nil),                 // 60: symmatch.v1.Claim
 	(*Filter)(nil),                // 61: symmatch.v1.Filter
 	(*timestamppb.Timestamp)(nil), // 62: google.protobuf.Timestamp
 	(*Entry)(nil),                 // 63: symmatch.v1.Entry
@@ -3712,119 +3744,122 @@ var file_symmatch_v1_service_proto_depIdxs = []int32{
 	54, // 8: symmatch.v1.PatchRequest.set:type_name -> symmatch.v1.Ad
 	56, // 9: symmatch.v1.PatchResponse.revision:type_name -> symmatch.v1.Revision
 	57, // 10: symmatch.v1.RenewRequest.ids:type_name -> symmatch.v1.AdID
-	56, // 11: symmatch.v1.RenewResponse.revision:type_name -> symmatch.v1.Revision
-	9,  // 12: symmatch.v1.RenewResponse.leases:type_name -> symmatch.v1.Lease
-	57, // 13: symmatch.v1.Lease.id:type_name -> symmatch.v1.AdID
-	1,  // 14: symmatch.v1.Lease.failure:type_name -> symmatch.v1.Failure
-	58, // 15: symmatch.v1.Lease.cause:type_name -> symmatch.v1.Cause
-	59, // 16: symmatch.v1.Lease.claims:type_name -> symmatch.v1.Claim
-	57, // 17: symmatch.v1.WithdrawRequest.ids:type_name -> symmatch.v1.AdID
-	56, // 18: symmatch.v1.WithdrawResponse.revision:type_name -> symmatch.v1.Revision
-	2,  // 19: symmatch.v1.WithdrawResponse.results:type_name -> symmatch.v1.Result
-	56, // 20: symmatch.v1.CordonResponse.revision:type_name -> symmatch.v1.Revision
-	53, // 21: symmatch.v1.QueryRequest.kind:type_name -> symmatch.v1.Kind
-	60, // 22: symmatch.v1.QueryRequest.format:type_name -> symmatch.v1.AdFormat
-	61, // 23: symmatch.v1.QueryRequest.filter:type_name -> symmatch.v1.Filter
-	62, // 24: symmatch.v1.QueryRequest.now:type_name -> google.protobuf.Timestamp
-	56, // 25: symmatch.v1.QueryResponse.revision:type_name -> symmatch.v1.Revision
-	63, // 26: symmatch.v1.QueryResponse.entries:type_name -> symmatch.v1.Entry
-	54, // 27: symmatch.v1.MatchRequest.ads:type_name -> symmatch.v1.Ad
-	62, // 28: symmatch.v1.MatchRequest.now:type_name -> google.protobuf.Timestamp
-	56, // 29: symmatch.v1.MatchResponse.revision:type_name -> symmatch.v1.Revision
-	18, // 30: symmatch.v1.MatchResponse.results:type_name -> symmatch.v1.Matches
-	1,  // 31: symmatch.v1.Matches.failure:type_name -> symmatch.v1.Failure
-	19, // 32: symmatch.v1.Matches.candidates:type_name -> symmatch.v1.Candidate
-	54, // 33: symmatch.v1.ExplainRequest.ad:type_name -> symmatch.v1.Ad
-	62, // 34: symmatch.v1.ExplainRequest.now:type_name -> google.protobuf.Timestamp
-	56, // 35: symmatch.v1.ExplainResponse.revision:type_name -> symmatch.v1.Revision
-	64, // 36: symmatch.v1.ExplainResponse.explanation:type_name -> symmatch.v1.Explanation
-	56, // 37: symmatch.v1.NegotiateResponse.revision:type_name -> symmatch.v1.Revision
-	24, // 38: symmatch.v1.NegotiateResponse.outcomes:type_name -> symmatch.v1.Outcome
-	59, // 39: symmatch.v1.Outcome.claim:type_name -> symmatch.v1.Claim
-	65, // 40: symmatch.v1.Outcome.reason:type_name -> symmatch.v1.Reason
-	61, // 41: symmatch.v1.ListClaimsRequest.filter:type_name -> symmatch.v1.Filter
-	56, // 42: symmatch.v1.ListClaimsResponse.revision:type_name -> symmatch.v1.Revision
-	59, // 43: symmatch.v1.ListClaimsResponse.claims:type_name -> symmatch.v1.Claim
-	56, // 44: symmatch.v1.AcceptClaimResponse.revision:type_name -> symmatch.v1.Revision
-	56, // 45: symmatch.v1.ReleaseClaimResponse.revision:type_name -> symmatch.v1.Revision
-	56, // 46: symmatch.v1.RefuseClaimResponse.revision:type_name -> symmatch.v1.Revision
-	66, // 47: symmatch.v1.ResolveRequest.gang:type_name -> symmatch.v1.Gang
-	62, // 48: symmatch.v1.ResolveRequest.now:type_name -> google.protobuf.Timestamp
-	56, // 49: symmatch.v1.ResolveResponse.revision:type_name -> symmatch.v1.Revision
-	67, // 50: symmatch.v1.ResolveResponse.report:type_name -> symmatch.v1.Report
-	66, // 51: symmatch.v1.ApplyIntentRequest.gang:type_name -> symmatch.v1.Gang
-	56, // 52: symmatch.v1.ApplyIntentResponse.revision:type_name -> symmatch.v1.Revision
-	56, // 53: symmatch.v1.GetIntentResponse.revision:type_name -> symmatch.v1.Revision
-	68, // 54: symmatch.v1.GetIntentResponse.intent:type_name -> symmatch.v1.Intent
-	66, // 55: symmatch.v1.GetIntentResponse.gang:type_name -> symmatch.v1.Gang
-	61, // 56: symmatch.v1.ListIntentsRequest.filter:type_name -> symmatch.v1.Filter
-	56, // 57: symmatch.v1.ListIntentsResponse.revision:type_name -> symmatch.v1.Revision
-	68, // 58: symmatch.v1.ListIntentsResponse.intents:type_name -> symmatch.v1.Intent
-	56, // 59: symmatch.v1.DeleteIntentResponse.revision:type_name -> symmatch.v1.Revision
-	56, // 60: symmatch.v1.ListAccountsResponse.revision:type_name -> symmatch.v1.Revision
-	69, // 61: symmatch.v1.ListAccountsResponse.accounts:type_name -> symmatch.v1.Account
-	70, // 62: symmatch.v1.ListAccountsResponse.groups:type_name -> symmatch.v1.Group
-	71, // 63: symmatch.v1.ListAccountsResponse.tally:type_name -> symmatch.v1.Tally
-	56, // 64: symmatch.v1.SetAccountResponse.revision:type_name -> symmatch.v1.Revision
-	56, // 65: symmatch.v1.WatchRequest.after:type_name -> symmatch.v1.Revision
-	61, // 66: symmatch.v1.WatchRequest.filter:type_name -> symmatch.v1.Filter
-	60, // 67: symmatch.v1.WatchRequest.format:type_name -> symmatch.v1.AdFormat
-	56, // 68: symmatch.v1.WatchResponse.revision:type_name -> symmatch.v1.Revision
-	72, // 69: symmatch.v1.WatchResponse.events:type_name -> symmatch.v1.Event
-	56, // 70: symmatch.v1.StatusResponse.revision:type_name -> symmatch.v1.Revision
-	62, // 71: symmatch.v1.StatusResponse.started:type_name -> google.protobuf.Timestamp
-	0,  // 72: symmatch.v1.StatusResponse.role:type_name -> symmatch.v1.Role
-	3,  // 73: symmatch.v1.MatchmakerService.Advertise:input_type -> symmatch.v1.AdvertiseRequest
-	5,  // 74: symmatch.v1.MatchmakerService.Patch:input_type -> symmatch.v1.PatchRequest
-	7,  // 75: symmatch.v1.MatchmakerService.Renew:input_type -> symmatch.v1.RenewRequest
-	10, // 76: symmatch.v1.MatchmakerService.Withdraw:input_type -> symmatch.v1.WithdrawRequest
-	12, // 77: symmatch.v1.MatchmakerService.Cordon:input_type -> symmatch.v1.CordonRequest
-	14, // 78: symmatch.v1.MatchmakerService.Query:input_type -> symmatch.v1.QueryRequest
-	16, // 79: symmatch.v1.MatchmakerService.Match:input_type -> symmatch.v1.MatchRequest
-	20, // 80: symmatch.v1.MatchmakerService.Explain:input_type -> symmatch.v1.ExplainRequest
-	22, // 81: symmatch.v1.MatchmakerService.Negotiate:input_type -> symmatch.v1.NegotiateRequest
-	25, // 82: symmatch.v1.MatchmakerService.ListClaims:input_type -> symmatch.v1.ListClaimsRequest
-	27, // 83: symmatch.v1.MatchmakerService.AcceptClaim:input_type -> symmatch.v1.AcceptClaimRequest
-	29, // 84: symmatch.v1.MatchmakerService.ReleaseClaim:input_type -> symmatch.v1.ReleaseClaimRequest
-	31, // 85: symmatch.v1.MatchmakerService.RefuseClaim:input_type -> symmatch.v1.RefuseClaimRequest
-	33, // 86: symmatch.v1.MatchmakerService.Resolve:input_type -> symmatch.v1.ResolveRequest
-	35, // 87: symmatch.v1.MatchmakerService.ApplyIntent:input_type -> symmatch.v1.ApplyIntentRequest
-	37, // 88: symmatch.v1.MatchmakerService.GetIntent:input_type -> symmatch.v1.GetIntentRequest
-	39, // 89: symmatch.v1.MatchmakerService.ListIntents:input_type -> symmatch.v1.ListIntentsRequest
-	41, // 90: symmatch.v1.MatchmakerService.DeleteIntent:input_type -> symmatch.v1.DeleteIntentRequest
-	43, // 91: symmatch.v1.MatchmakerService.ListAccounts:input_type -> symmatch.v1.ListAccountsRequest
-	45, // 92: symmatch.v1.MatchmakerService.SetAccount:input_type -> symmatch.v1.SetAccountRequest
-	47, // 93: symmatch.v1.MatchmakerService.Watch:input_type -> symmatch.v1.WatchRequest
-	49, // 94: symmatch.v1.MatchmakerService.Status:input_type -> symmatch.v1.StatusRequest
-	51, // 95: symmatch.v1.MatchmakerService.Backup:input_type -> symmatch.v1.BackupRequest
-	4,  // 96: symmatch.v1.MatchmakerService.Advertise:output_type -> symmatch.v1.AdvertiseResponse
-	6,  // 97: symmatch.v1.MatchmakerService.Patch:output_type -> symmatch.v1.PatchResponse
-	8,  // 98: symmatch.v1.MatchmakerService.Renew:output_type -> symmatch.v1.RenewResponse
-	11, // 99: symmatch.v1.MatchmakerService.Withdraw:output_type -> symmatch.v1.WithdrawResponse
-	13, // 100: symmatch.v1.MatchmakerService.Cordon:output_type -> symmatch.v1.CordonResponse
-	15, // 101: symmatch.v1.MatchmakerService.Query:output_type -> symmatch.v1.QueryResponse
-	17, // 102: symmatch.v1.MatchmakerService.Match:output_type -> symmatch.v1.MatchResponse
-	21, // 103: symmatch.v1.MatchmakerService.Explain:output_type -> symmatch.v1.ExplainResponse
-	23, // 104: symmatch.v1.MatchmakerService.Negotiate:output_type -> symmatch.v1.NegotiateResponse
-	26, // 105: symmatch.v1.MatchmakerService.ListClaims:output_type -> symmatch.v1.ListClaimsResponse
-	28, // 106: symmatch.v1.MatchmakerService.AcceptClaim:output_type -> symmatch.v1.AcceptClaimResponse
-	30, // 107: symmatch.v1.MatchmakerService.ReleaseClaim:output_type -> symmatch.v1.ReleaseClaimResponse
-	32, // 108: symmatch.v1.MatchmakerService.RefuseClaim:output_type -> symmatch.v1.RefuseClaimResponse
-	34, // 109: symmatch.v1.MatchmakerService.Resolve:output_type -> symmatch.v1.ResolveResponse
-	36, // 110: symmatch.v1.MatchmakerService.ApplyIntent:output_type -> symmatch.v1.ApplyIntentResponse
-	38, // 111: symmatch.v1.MatchmakerService.GetIntent:output_type -> symmatch.v1.GetIntentResponse
-	40, // 112: symmatch.v1.MatchmakerService.ListIntents:output_type -> symmatch.v1.ListIntentsResponse
-	42, // 113: symmatch.v1.MatchmakerService.DeleteIntent:output_type -> symmatch.v1.DeleteIntentResponse
-	44, // 114: symmatch.v1.MatchmakerService.ListAccounts:output_type -> symmatch.v1.ListAccountsResponse
-	46, // 115: symmatch.v1.MatchmakerService.SetAccount:output_type -> symmatch.v1.SetAccountResponse
-	48, // 116: symmatch.v1.MatchmakerService.Watch:output_type -> symmatch.v1.WatchResponse
-	50, // 117: symmatch.v1.MatchmakerService.Status:output_type -> symmatch.v1.StatusResponse
-	52, // 118: symmatch.v1.MatchmakerService.Backup:output_type -> symmatch.v1.BackupResponse
-	96, // [96:119] is the sub-list for method output_type
-	73, // [73:96] is the sub-list for method input_type
-	73, // [73:73] is the sub-list for extension type_name
-	73, // [73:73] is the sub-list for extension extendee
-	0,  // [0:73] is the sub-list for field type_name
+	58, // 11: symmatch.v1.RenewRequest.request_ad_format:type_name -> symmatch.v1.AdFormat
+	56, // 12: symmatch.v1.RenewResponse.revision:type_name -> symmatch.v1.Revision
+	9,  // 13: symmatch.v1.RenewResponse.leases:type_name -> symmatch.v1.Lease
+	57, // 14: symmatch.v1.Lease.id:type_name -> symmatch.v1.AdID
+	1,  // 15: symmatch.v1.Lease.failure:type_name -> symmatch.v1.Failure
+	59, // 16: symmatch.v1.Lease.cause:type_name -> symmatch.v1.Cause
+	60, // 17: symmatch.v1.Lease.claims:type_name -> symmatch.v1.Claim
+	57, // 18: symmatch.v1.WithdrawRequest.ids:type_name -> symmatch.v1.AdID
+	56, // 19: symmatch.v1.WithdrawResponse.revision:type_name -> symmatch.v1.Revision
+	2,  // 20: symmatch.v1.WithdrawResponse.results:type_name -> symmatch.v1.Result
+	56, // 21: symmatch.v1.CordonResponse.revision:type_name -> symmatch.v1.Revision
+	53, // 22: symmatch.v1.QueryRequest.kind:type_name -> symmatch.v1.Kind
+	58, // 23: symmatch.v1.QueryRequest.format:type_name -> symmatch.v1.AdFormat
+	61, // 24: symmatch.v1.QueryRequest.filter:type_name -> symmatch.v1.Filter
+	62, // 25: symmatch.v1.QueryRequest.now:type_name -> google.protobuf.Timestamp
+	56, // 26: symmatch.v1.QueryResponse.revision:type_name -> symmatch.v1.Revision
+	63, // 27: symmatch.v1.QueryResponse.entries:type_name -> symmatch.v1.Entry
+	54, // 28: symmatch.v1.MatchRequest.ads:type_name -> symmatch.v1.Ad
+	62, // 29: symmatch.v1.MatchRequest.now:type_name -> google.protobuf.Timestamp
+	56, // 30: symmatch.v1.MatchResponse.revision:type_name -> symmatch.v1.Revision
+	18, // 31: symmatch.v1.MatchResponse.results:type_name -> symmatch.v1.Matches
+	1,  // 32: symmatch.v1.Matches.failure:type_name -> symmatch.v1.Failure
+	19, // 33: symmatch.v1.Matches.candidates:type_name -> symmatch.v1.Candidate
+	54, // 34: symmatch.v1.ExplainRequest.ad:type_name -> symmatch.v1.Ad
+	62, // 35: symmatch.v1.ExplainRequest.now:type_name -> google.protobuf.Timestamp
+	56, // 36: symmatch.v1.ExplainResponse.revision:type_name -> symmatch.v1.Revision
+	64, // 37: symmatch.v1.ExplainResponse.explanation:type_name -> symmatch.v1.Explanation
+	56, // 38: symmatch.v1.NegotiateResponse.revision:type_name -> symmatch.v1.Revision
+	24, // 39: symmatch.v1.NegotiateResponse.outcomes:type_name -> symmatch.v1.Outcome
+	60, // 40: symmatch.v1.Outcome.claim:type_name -> symmatch.v1.Claim
+	65, // 41: symmatch.v1.Outcome.reason:type_name -> symmatch.v1.Reason
+	61, // 42: symmatch.v1.ListClaimsRequest.filter:type_name -> symmatch.v1.Filter
+	58, // 43: symmatch.v1.ListClaimsRequest.request_ad_format:type_name -> symmatch.v1.AdFormat
+	56, // 44: symmatch.v1.ListClaimsResponse.revision:type_name -> symmatch.v1.Revision
+	60, // 45: symmatch.v1.ListClaimsResponse.claims:type_name -> symmatch.v1.Claim
+	56, // 46: symmatch.v1.AcceptClaimResponse.revision:type_name -> symmatch.v1.Revision
+	56, // 47: symmatch.v1.ReleaseClaimResponse.revision:type_name -> symmatch.v1.Revision
+	56, // 48: symmatch.v1.RefuseClaimResponse.revision:type_name -> symmatch.v1.Revision
+	66, // 49: symmatch.v1.ResolveRequest.gang:type_name -> symmatch.v1.Gang
+	62, // 50: symmatch.v1.ResolveRequest.now:type_name -> google.protobuf.Timestamp
+	56, // 51: symmatch.v1.ResolveResponse.revision:type_name -> symmatch.v1.Revision
+	67, // 52: symmatch.v1.ResolveResponse.report:type_name -> symmatch.v1.Report
+	66, // 53: symmatch.v1.ApplyIntentRequest.gang:type_name -> symmatch.v1.Gang
+	56, // 54: symmatch.v1.ApplyIntentResponse.revision:type_name -> symmatch.v1.Revision
+	56, // 55: symmatch.v1.GetIntentResponse.revision:type_name -> symmatch.v1.Revision
+	68, // 56: symmatch.v1.GetIntentResponse.intent:type_name -> symmatch.v1.Intent
+	66, // 57: symmatch.v1.GetIntentResponse.gang:type_name -> symmatch.v1.Gang
+	61, // 58: symmatch.v1.ListIntentsRequest.filter:type_name -> symmatch.v1.Filter
+	56, // 59: symmatch.v1.ListIntentsResponse.revision:type_name -> symmatch.v1.Revision
+	68, // 60: symmatch.v1.ListIntentsResponse.intents:type_name -> symmatch.v1.Intent
+	56, // 61: symmatch.v1.DeleteIntentResponse.revision:type_name -> symmatch.v1.Revision
+	56, // 62: symmatch.v1.ListAccountsResponse.revision:type_name -> symmatch.v1.Revision
+	69, // 63: symmatch.v1.ListAccountsResponse.accounts:type_name -> symmatch.v1.Account
+	70, // 64: symmatch.v1.ListAccountsResponse.groups:type_name -> symmatch.v1.Group
+	71, // 65: symmatch.v1.ListAccountsResponse.tally:type_name -> symmatch.v1.Tally
+	56, // 66: symmatch.v1.SetAccountResponse.revision:type_name -> symmatch.v1.Revision
+	56, // 67: symmatch.v1.WatchRequest.after:type_name -> symmatch.v1.Revision
+	61, // 68: symmatch.v1.WatchRequest.filter:type_name -> symmatch.v1.Filter
+	58, // 69: symmatch.v1.WatchRequest.format:type_name -> symmatch.v1.AdFormat
+	58, // 70: symmatch.v1.WatchRequest.request_ad_format:type_name -> symmatch.v1.AdFormat
+	56, // 71: symmatch.v1.WatchResponse.revision:type_name -> symmatch.v1.Revision
+	72, // 72: symmatch.v1.WatchResponse.events:type_name -> symmatch.v1.Event
+	56, // 73: symmatch.v1.StatusResponse.revision:type_name -> symmatch.v1.Revision
+	62, // 74: symmatch.v1.StatusResponse.started:type_name -> google.protobuf.Timestamp
+	0,  // 75: symmatch.v1.StatusResponse.role:type_name -> symmatch.v1.Role
+	3,  // 76: symmatch.v1.MatchmakerService.Advertise:input_type -> symmatch.v1.AdvertiseRequest
+	5,  // 77: symmatch.v1.MatchmakerService.Patch:input_type -> symmatch.v1.PatchRequest
+	7,  // 78: symmatch.v1.MatchmakerService.Renew:input_type -> symmatch.v1.RenewRequest
+	10, // 79: symmatch.v1.MatchmakerService.Withdraw:input_type -> symmatch.v1.WithdrawRequest
+	12, // 80: symmatch.v1.MatchmakerService.Cordon:input_type -> symmatch.v1.CordonRequest
+	14, // 81: symmatch.v1.MatchmakerService.Query:input_type -> symmatch.v1.QueryRequest
+	16, // 82: symmatch.v1.MatchmakerService.Match:input_type -> symmatch.v1.MatchRequest
+	20, // 83: symmatch.v1.MatchmakerService.Explain:input_type -> symmatch.v1.ExplainRequest
+	22, // 84: symmatch.v1.MatchmakerService.Negotiate:input_type -> symmatch.v1.NegotiateRequest
+	25, // 85: symmatch.v1.MatchmakerService.ListClaims:input_type -> symmatch.v1.ListClaimsRequest
+	27, // 86: symmatch.v1.MatchmakerService.AcceptClaim:input_type -> symmatch.v1.AcceptClaimRequest
+	29, // 87: symmatch.v1.MatchmakerService.ReleaseClaim:input_type -> symmatch.v1.ReleaseClaimRequest
+	31, // 88: symmatch.v1.MatchmakerService.RefuseClaim:input_type -> symmatch.v1.RefuseClaimRequest
+	33, // 89: symmatch.v1.MatchmakerService.Resolve:input_type -> symmatch.v1.ResolveRequest
+	35, // 90: symmatch.v1.MatchmakerService.ApplyIntent:input_type -> symmatch.v1.ApplyIntentRequest
+	37, // 91: symmatch.v1.MatchmakerService.GetIntent:input_type -> symmatch.v1.GetIntentRequest
+	39, // 92: symmatch.v1.MatchmakerService.ListIntents:input_type -> symmatch.v1.ListIntentsRequest
+	41, // 93: symmatch.v1.MatchmakerService.DeleteIntent:input_type -> symmatch.v1.DeleteIntentRequest
+	43, // 94: symmatch.v1.MatchmakerService.ListAccounts:input_type -> symmatch.v1.ListAccountsRequest
+	45, // 95: symmatch.v1.MatchmakerService.SetAccount:input_type -> symmatch.v1.SetAccountRequest
+	47, // 96: symmatch.v1.MatchmakerService.Watch:input_type -> symmatch.v1.WatchRequest
+	49, // 97: symmatch.v1.MatchmakerService.Status:input_type -> symmatch.v1.StatusRequest
+	51, // 98: symmatch.v1.MatchmakerService.Backup:input_type -> symmatch.v1.BackupRequest
+	4,  // 99: symmatch.v1.MatchmakerService.Advertise:output_type -> symmatch.v1.AdvertiseResponse
+	6,  // 100: symmatch.v1.MatchmakerService.Patch:output_type -> symmatch.v1.PatchResponse
+	8,  // 101: symmatch.v1.MatchmakerService.Renew:output_type -> symmatch.v1.RenewResponse
+	11, // 102: symmatch.v1.MatchmakerService.Withdraw:output_type -> symmatch.v1.WithdrawResponse
+	13, // 103: symmatch.v1.MatchmakerService.Cordon:output_type -> symmatch.v1.CordonResponse
+	15, // 104: symmatch.v1.MatchmakerService.Query:output_type -> symmatch.v1.QueryResponse
+	17, // 105: symmatch.v1.MatchmakerService.Match:output_type -> symmatch.v1.MatchResponse
+	21, // 106: symmatch.v1.MatchmakerService.Explain:output_type -> symmatch.v1.ExplainResponse
+	23, // 107: symmatch.v1.MatchmakerService.Negotiate:output_type -> symmatch.v1.NegotiateResponse
+	26, // 108: symmatch.v1.MatchmakerService.ListClaims:output_type -> symmatch.v1.ListClaimsResponse
+	28, // 109: symmatch.v1.MatchmakerService.AcceptClaim:output_type -> symmatch.v1.AcceptClaimResponse
+	30, // 110: symmatch.v1.MatchmakerService.ReleaseClaim:output_type -> symmatch.v1.ReleaseClaimResponse
+	32, // 111: symmatch.v1.MatchmakerService.RefuseClaim:output_type -> symmatch.v1.RefuseClaimResponse
+	34, // 112: symmatch.v1.MatchmakerService.Resolve:output_type -> symmatch.v1.ResolveResponse
+	36, // 113: symmatch.v1.MatchmakerService.ApplyIntent:output_type -> symmatch.v1.ApplyIntentResponse
+	38, // 114: symmatch.v1.MatchmakerService.GetIntent:output_type -> symmatch.v1.GetIntentResponse
+	40, // 115: symmatch.v1.MatchmakerService.ListIntents:output_type -> symmatch.v1.ListIntentsResponse
+	42, // 116: symmatch.v1.MatchmakerService.DeleteIntent:output_type -> symmatch.v1.DeleteIntentResponse
+	44, // 117: symmatch.v1.MatchmakerService.ListAccounts:output_type -> symmatch.v1.ListAccountsResponse
+	46, // 118: symmatch.v1.MatchmakerService.SetAccount:output_type -> symmatch.v1.SetAccountResponse
+	48, // 119: symmatch.v1.MatchmakerService.Watch:output_type -> symmatch.v1.WatchResponse
+	50, // 120: symmatch.v1.MatchmakerService.Status:output_type -> symmatch.v1.StatusResponse
+	52, // 121: symmatch.v1.MatchmakerService.Backup:output_type -> symmatch.v1.BackupResponse
+	99, // [99:122] is the sub-list for method output_type
+	76, // [76:99] is the sub-list for method input_type
+	76, // [76:76] is the sub-list for extension type_name
+	76, // [76:76] is the sub-list for extension extendee
+	0,  // [0:76] is the sub-list for field type_name
 }
 
 func init() { file_symmatch_v1_service_proto_init() }

@@ -240,6 +240,6 @@ func (a *advertisement) withdrawOthers(ctx context.Context, c *client.Client, s 
 			others = append(others, entry.Id)
 		}
 	}
-	_, err = withdraw(ctx, c, others, a.receipt) // one that has left meanwhile is no fault
+	_, err = withdraw(ctx, c, others, true, a.receipt)
 	return err
 }

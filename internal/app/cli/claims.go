@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"io"
 	"strconv"
 	"time"
@@ -16,6 +17,8 @@ import (
 type listedClaim struct {
 	ID        uint64 `json:"id"`
 	Request   string `json:"request"`
+	Index     *int32 `json:"index,omitempty"`
+	Within    string `json:"within,omitempty"`
 	Resource  string `json:"resource"`
 	Submitter string `json:"submitter"`
 	listedAmounts
@@ -26,12 +29,20 @@ type listedClaim struct {
 func listClaim(c *pb.Claim) *listedClaim {
 	out := &listedClaim{
 		ID: c.Id, Request: c.Request, Resource: c.Resource, Submitter: c.Submitter, Granted: c.Granted.AsTime(),
-		listedAmounts: listAmounts(message.DecodeAmounts(c.Amounts)),
+		Index: c.Index, Within: c.Within, listedAmounts: listAmounts(message.DecodeAmounts(c.Amounts)),
 	}
 	if c.AcceptBy != nil {
 		out.AcceptBy = c.AcceptBy.AsTime()
 	}
 	return out
+}
+
+// withIndex names a part of an array or a multi-host job in a table, as sweep[3]. The index is nil for any other request.
+func withIndex[Index int | int32](request string, index *Index) string {
+	if index == nil {
+		return request
+	}
+	return fmt.Sprintf("%s[%d]", request, *index)
 }
 
 func claimsCommand() *cobra.Command {
@@ -70,6 +81,7 @@ func printClaims(w io.Writer, output string, claims []*pb.Claim) error {
 	for _, c := range claims {
 		cells := []string{c.Request, c.Resource, strconv.FormatUint(c.Id, 10)}
 		if output == outputTable {
+			cells[0] = withIndex(c.Request, c.Index)
 			granted := c.Granted.AsTime().Local().Format(time.DateTime)
 			if c.AcceptBy != nil {
 				granted += " (not accepted yet)"

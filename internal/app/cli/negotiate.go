@@ -77,7 +77,7 @@ func warnPassedOver(cmd *cobra.Command, resources, requests int) {
 	}
 }
 
-// printOutcomes prints a row for each request. A table ends with the shares.
+// printOutcomes prints a row for each claim, and for each request that has none. A table ends with the shares.
 func printOutcomes(w io.Writer, output string, outcomes []backend.Outcome, shares matchmaker.Shares) error {
 	if output == outputJSON {
 		return writeJSON(w, listOutcomes(outcomes))
@@ -90,7 +90,7 @@ func printOutcomes(w io.Writer, output string, outcomes []backend.Outcome, share
 		case o.Resource == "":
 			t.row(o.Request, "-", o.Reason.String())
 		default:
-			t.row(o.Request, o.Resource, cmp.Or(amountsText(o.Amounts), "-"))
+			t.row(withIndex(o.Request, o.Index), o.Resource, cmp.Or(amountsText(o.Amounts), "-"))
 		}
 	}
 	if err := t.flush(); err != nil || output == outputTSV {
@@ -105,6 +105,7 @@ func printOutcomes(w io.Writer, output string, outcomes []backend.Outcome, share
 // A listedOutcome is an outcome as -o json shows it.
 type listedOutcome struct {
 	Request  string  `json:"request"`
+	Index    *int    `json:"index,omitempty"`
 	Resource *string `json:"resource"`
 	listedAmounts
 	Reason string `json:"reason,omitempty"`
@@ -114,7 +115,7 @@ type listedOutcome struct {
 func listOutcomes(outcomes []backend.Outcome) []listedOutcome {
 	listed := make([]listedOutcome, len(outcomes))
 	for i, o := range outcomes {
-		listed[i] = listedOutcome{Request: o.Request, listedAmounts: listAmounts(o.Amounts), Detail: o.Reason.Detail}
+		listed[i] = listedOutcome{Request: o.Request, Index: o.Index, listedAmounts: listAmounts(o.Amounts), Detail: o.Reason.Detail}
 		if o.Resource != "" {
 			listed[i].Resource = new(o.Resource)
 		}

@@ -57,6 +57,8 @@ func encodeChange(change Change, ads *packer) (*storepb.Change, error) {
 		}}
 	case matchmaker.Numbered:
 		out.Kind = &storepb.Change_Numbered{Numbered: &storepb.Numbered{Claim: uint64(c.Claim), Place: c.Place}}
+	case matchmaker.Progressed:
+		out.Kind = &storepb.Change_Progressed{Progressed: encodeProgressed(c)}
 	case matchmaker.IntentApplied:
 		out.Kind = &storepb.Change_Applied{Applied: encodeApplied(c, ads)}
 	case matchmaker.IntentRepaired:
@@ -119,6 +121,8 @@ func decodeChange(in *storepb.Change, ads *unpacker) (out Change, err error) {
 		}
 	case *storepb.Change_Numbered:
 		out.What = matchmaker.Numbered{Claim: matchmaker.ClaimID(kind.Numbered.Claim), Place: kind.Numbered.Place}
+	case *storepb.Change_Progressed:
+		out.What = decodeProgressed(kind.Progressed)
 	case *storepb.Change_Applied:
 		out.What, err = decodeApplied(kind.Applied, ads)
 	case *storepb.Change_Mended:
@@ -161,6 +165,7 @@ func encodeClaim(c *matchmaker.Claim) *storepb.Claim {
 			return &storepb.Amount{Name: []byte(c.Limit), Quantity: c.Amount}
 		}),
 		Granted: nanos(c.Granted), AcceptBy: nanos(c.AcceptBy), EndsAt: nanos(c.EndsAt), PreemptedFor: []byte(c.PreemptedFor),
+		Part: encodeJobPart(c.Part),
 	}
 }
 
@@ -175,5 +180,6 @@ func decodeClaim(c *storepb.Claim) matchmaker.Claim {
 			return matchmaker.Charge{Limit: string(a.Name), Amount: a.Quantity}
 		}),
 		Granted: instant(c.Granted), AcceptBy: instant(c.AcceptBy), EndsAt: instant(c.EndsAt), PreemptedFor: string(c.PreemptedFor),
+		Part: decodeJobPart(c.Part),
 	}
 }

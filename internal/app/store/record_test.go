@@ -24,6 +24,7 @@ var everyChange = []matchmaker.Change{
 	matchmaker.Advertised{}, matchmaker.Patched{}, matchmaker.Removed{}, matchmaker.Cordoned{}, matchmaker.SetAside{},
 	matchmaker.Granted{}, matchmaker.Accepted{}, matchmaker.Preempted{}, matchmaker.Ended{}, matchmaker.BackedOff{},
 	matchmaker.Held{}, matchmaker.AccountSet{}, matchmaker.Numbered{}, matchmaker.IntentApplied{}, matchmaker.IntentRepaired{}, matchmaker.IntentDeleted{},
+	matchmaker.Progressed{},
 }
 
 func TestEveryChangeOfThePoolIsListed(t *testing.T) {
@@ -82,6 +83,9 @@ func fill(random *rand.Rand, v reflect.Value) {
 				v.Field(i).SetString("ada")
 			}
 		}
+	case kind == reflect.Pointer:
+		v.Set(reflect.New(v.Type().Elem()))
+		fill(random, v.Elem())
 	case kind == reflect.Slice || kind == reflect.Array:
 		if kind == reflect.Slice {
 			v.Set(reflect.MakeSlice(v.Type(), 2, 2))

@@ -61,6 +61,10 @@ func (a *Answer) sayCause() {
 }
 
 func (a *Answer) sayClaim(p *placement.Planner, r *state.Request) {
+	if r.Job != nil {
+		a.sayProgress(p, r)
+		return
+	}
 	a.say("It has a claim on %s.", Label(p.State.Claim(r.Claim).Resource))
 }
 

@@ -25,7 +25,7 @@ func Pair(p *placement.Planner, r *state.Request, with *state.Resource) Answer {
 	a.say("%s matches %s.", Label(r.Name), Label(with.Name))
 	pair := pairOf(p, ad, with.Ledger.Ad())
 	switch taken, short := with.Ledger.Fit(pair); {
-	case r.Claim != 0:
+	case !r.WantsClaim():
 		a.sayClaim(p, r)
 	case r.PassedOver:
 		return a

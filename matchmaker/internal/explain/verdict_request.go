@@ -37,6 +37,9 @@ func requestCase(p *placement.Planner, ad *classad.Ad, resources []*state.Resour
 
 // Request says why a request matches nothing, or else why it has no claim.
 func Request(p *placement.Planner, r *state.Request) Answer {
+	if a, placed := placed(p, r); placed {
+		return a
+	}
 	m := placement.Matches{Costly: r.SetAside}
 	if m.Costly == "" {
 		m = p.Match(r.Ad, 0)
@@ -63,10 +66,13 @@ func Request(p *placement.Planner, r *state.Request) Answer {
 	a.sayPassedOver(r)
 	a.sayCount(r.Name, "resource")
 	switch {
-	case r.Claim != 0:
+	case !r.WantsClaim():
 		a.sayClaim(p, r)
 	case r.PassedOver:
 		a.sayCause()
+	case r.Job != nil && (a.Matches > 0 || len(a.OnceDrained) > 0 || r.Holds != "" || r.HasClaim()):
+		a.sayJob(p, r)
+		return a
 	case a.Matches > 0 || r.Holds != "":
 		a.sayWait(p, r)
 		if a.Waits.Kind == placement.Busy && len(a.Matching) > 0 {
@@ -140,7 +146,9 @@ func (a *Answer) sayWait(p *placement.Planner, r *state.Request) {
 		}
 	case placement.TooLarge:
 		a.say("It waits (%v): %s.", a.Waits.Kind, detail)
-		a.sayShortfall(p, r, p.State.Resource(a.Waits.Subject))
+		if in := p.State.Resource(a.Waits.Subject); in != nil {
+			a.sayShortfall(p, r, in)
+		}
 	case 0: // the question was cancelled
 	default:
 		a.say("It waits (%v): %s.", a.Waits.Kind, detail)

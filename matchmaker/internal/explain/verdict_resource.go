@@ -13,7 +13,7 @@ func resourceCase(p *placement.Planner, ad *classad.Ad) Case {
 	// Giving every request its standing takes a copy of each, so it is done only for a resource that may read it.
 	readsStanding := placement.MentionsStanding(ad)
 	for r := range p.State.Requests("") {
-		if r.Claim != 0 || r.SetAside != "" {
+		if !r.WantsClaim() || r.SetAside != "" {
 			continue
 		}
 		other := Other{r.Name, r.Ad}

@@ -32,6 +32,9 @@ func (p *Planner) DependenceOf(q *Query, madeRoom bool) Dependence {
 	if madeRoom {
 		d.Clock = d.Clock || p.Unclaimed().DependsOnClock(&q.unclaimed)
 	}
+	if ad := p.domainsAd(q.Request); ad != nil {
+		d.Unrecorded = []*classad.Ad{ad}
+	}
 	if !q.barredEverywhere {
 		d.Ads = []*classad.Ad{q.remaining.Ad()}
 	}

@@ -15,13 +15,12 @@ func (p *Planner) Starving(r *state.Request) bool {
 }
 
 // planDrain picks, among the best resources that a request is large for, the one with the fewest claims.
-func (p *Planner) planDrain(q *Query) state.Hold {
-	most := p.State.Policy.Drain.MaxResources
-	if most == 0 {
-		most = (p.State.ResourceCount() + 9) / 10
+func (p *Planner) planDrain(q *Query) Room {
+	if !p.mayDrain(1) {
+		return Room{}
 	}
-	if p.State.Draining >= most {
-		return state.Hold{}
+	if q.Job != nil && (q.Job.MinHosts > 1 || q.Job.HasTopology()) {
+		return p.planJobRoom(q, true)
 	}
 	var best *state.Resource
 	suitable := 0
@@ -43,9 +42,18 @@ func (p *Planner) planDrain(q *Query) state.Hold {
 		}
 	}
 	if best == nil {
-		return state.Hold{}
+		return Room{}
 	}
-	return state.Hold{Resource: best.Name, Request: q.Name}
+	return Room{Holds: []state.Hold{{Resource: best.Name, Request: q.Name}}}
+}
+
+// mayDrain reports whether so many more resources may drain. Unless the policy sets a
+// limit, one job may drain all that it needs while no other request drains any.
+func (p *Planner) mayDrain(resources int) bool {
+	if most := p.State.Policy.Drain.MaxResources; most > 0 {
+		return p.State.Draining+resources <= most
+	}
+	return p.State.Draining == 0 || p.State.Draining+resources <= (p.State.ResourceCount()+9)/10
 }
 
 // isLarge reports whether some claim holds less of something than a share needs.

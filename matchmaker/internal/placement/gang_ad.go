@@ -12,12 +12,14 @@ import (
 func (p *Planner) ResolveGangAd(g *state.GangAd, terse bool) Resolution {
 	tree, search := p.gangAdSearch(g)
 	search.Terse = terse
+	defer p.openHolds(nil, p.State.MembersOf(g)...)()
 	return unlessMoved(search, p.ResolveAtTick(tree, search))
 }
 
 // ConfirmGangAd is [Planner.Confirm] for what [Planner.ResolveGangAd] found.
 func (p *Planner) ConfirmGangAd(g *state.GangAd, found []Binding) Resolution {
 	tree, search := p.gangAdSearch(g)
+	defer p.openHolds(nil, p.State.MembersOf(g)...)()
 	return unlessMoved(search, p.Confirm(tree, search, found))
 }
 
@@ -57,6 +59,11 @@ func (p *Planner) gangReason(g *state.GangAd, r *state.Request) Reason {
 		return because(InGang, "%s cannot be negotiated: %s", g.Name, fault)
 	}
 	found := p.rememberedResolution(g)
+	if found.Outcome != Satisfied {
+		if members := p.State.MembersOf(g); slices.ContainsFunc(members, func(m *state.Request) bool { return m.Holds != "" }) {
+			return p.roomReason(members...)
+		}
+	}
 	switch found.Outcome {
 	case OutOfBudget:
 		return because(InGang, "no way to bind %s was found in %d steps", g.Name, found.Steps)

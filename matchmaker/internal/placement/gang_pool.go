@@ -21,7 +21,7 @@ func (p *Planner) gangPool(x *index.Searcher) gang.Pool {
 				}
 			}
 		},
-		Available: func(row index.Row) bool { return p.State.ResourceAt(row).Available() },
+		Available: p.available,
 		Proceed:   func(steps int) bool { return !p.Cancelled() && (p.Proceed == nil || p.Proceed(steps)) },
 	}
 }

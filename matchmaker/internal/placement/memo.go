@@ -16,6 +16,8 @@ type memo struct {
 	failures map[Likeness]failure
 	// gangs holds the search that gives a gang's members their reasons.
 	gangs map[*state.GangAd]Resolution
+	// units is by the name of the job or the gang.
+	units map[string]*unit
 	// worstEvictable is [Planner.worstEvictablePriority] at one instant.
 	worstEvictable float64
 	evictableAt    time.Time

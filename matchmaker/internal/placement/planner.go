@@ -27,6 +27,8 @@ type Planner struct {
 	remaining, unclaimed *index.Searcher
 	books                share.Tentative
 	memo                 memo
+	// unheld holds the resources whose holds the search in hand may ignore.
+	unheld map[index.Row]bool
 	// bars are those that have refused a claim since they were last taken.
 	bars []share.BarKey
 	// ctx is that of the question in hand. The scheduler's planner has none.

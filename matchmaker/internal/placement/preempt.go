@@ -17,7 +17,11 @@ import (
 type victim struct {
 	*state.Claim
 	byRank bool
-	rank   float64 // how much the pool prefers to evict it
+	// rank is how much the policy prefers to evict it. With no such rank, priority is its submitter's.
+	rank, priority float64
+	// unit is nil if it can be evicted by itself, and dependent is the weight of the claims that would end with it.
+	unit      *unit
+	dependent float64
 }
 
 // compare puts the victim to evict sooner first.
@@ -28,18 +32,23 @@ func (v victim) compare(other victim) int {
 		}
 		return 1
 	}
-	return cmp.Or(cmp.Compare(other.rank, v.rank), cmp.Compare(v.Rank, other.Rank), cmp.Compare(other.ID, v.ID))
+	return cmp.Or(cmp.Compare(other.rank, v.rank), cmp.Compare(v.dependent, other.dependent), cmp.Compare(other.priority, v.priority),
+		cmp.Compare(v.Rank, other.Rank), cmp.Compare(other.ID, v.ID))
 }
 
 // planPreemption picks the best resource on which a request can make room. Of
 // those that rank alike, it takes the one whose last victim is the soonest evicted.
+// It goes on to worse resources for as long as its victims would take other claims with them.
 func (p *Planner) planPreemption(q *Query) Room {
+	if q.Job != nil {
+		return p.planJobRoom(q, false)
+	}
 	var room Room
 	var chosen []victim
 	var first index.Candidate
-	suitable := 0
+	suitable, dependent := 0, 0.0
 	for c := range p.Unclaimed().Offers(&q.unclaimed) {
-		if suitable == shortlist || suitable > 0 && c.Keys != first.Keys {
+		if dependent == 0 && (suitable >= shortlist || suitable > 0 && c.Keys != first.Keys) {
 			break
 		}
 		resource := p.State.ResourceAt(c.Row)
@@ -47,17 +56,23 @@ func (p *Planner) planPreemption(q *Query) Room {
 			continue
 		}
 		victims, claim := p.fewest(q, resource, p.victims(q, resource, c.Keys[index.ResourceRank]))
+		if broken := brokenBy(victims); len(broken) > 0 {
+			victims, claim = p.fewest(q, resource, brokenFirst(p.victims(q, resource, c.Keys[index.ResourceRank]), broken))
+		}
 		if len(victims) == 0 {
 			continue
 		}
-		if suitable == 0 || victims[len(victims)-1].compare(chosen[len(chosen)-1]) < 0 {
-			first, chosen, room.Hold = c, victims, state.Hold{Resource: resource.Name, Request: q.Name, Weight: claim.Weight}
+		lost := dependentWeight(victims)
+		if lost < dependent {
+			suitable = 0 // those before it were no rivals
+		}
+		if suitable == 0 || lost == dependent && c.Keys == first.Keys && victims[len(victims)-1].compare(chosen[len(chosen)-1]) < 0 {
+			first, chosen, dependent = c, victims, lost
+			room.Holds = []state.Hold{{Resource: resource.Name, Request: q.Name, Weight: claim.Weight}}
 		}
 		suitable++
 	}
-	for _, v := range chosen {
-		room.Victims = append(room.Victims, v.Claim)
-	}
+	room.Victims = claimsOf(withDependents(chosen))
 	return room
 }
 
@@ -71,14 +86,21 @@ func (p *Planner) victims(q *Query, resource *state.Resource, rank float64) []vi
 	priority := p.priority(q.Submitter)
 	var victims []victim
 	for c := range claims {
+		if c.Request == q.Name && c.ID != 0 {
+			continue
+		}
 		theirs := p.priority(c.Submitter)
-		v := victim{Claim: c, byRank: rules.ByRank && rank > c.Rank && c.Granted.Before(p.Now), rank: theirs}
+		v := victim{Claim: c, byRank: rules.ByRank && rank > c.Rank && c.Granted.Before(p.Now), priority: theirs}
 		byPriority := rules.ByPriority != nil && rank >= c.Rank && priority < theirs && p.Now.Sub(c.Granted) >= rules.MinAge
 		if !v.byRank && (!byPriority || !p.aboutClaim(q, resource, c, rules.ByPriority).IsTrue()) {
 			continue
 		}
 		if rules.Rank != nil {
-			v.rank = pairing.RankOf(p.aboutClaim(q, resource, c, rules.Rank))
+			v.rank, v.priority = pairing.RankOf(p.aboutClaim(q, resource, c, rules.Rank)), 0
+		}
+		v.unit = p.unitOf(c)
+		if v.unit != nil && v.unit.spare == 0 {
+			v.dependent = v.unit.weight - c.Weight
 		}
 		victims = append(victims, v)
 	}
@@ -142,23 +164,31 @@ func (p *Planner) fewest(q *Query, resource *state.Resource, victims []victim) (
 	}
 	v.undo()
 	victims = slices.DeleteFunc(victims, func(spared victim) bool { return !v.gone[spared.Claim] })
-	if claim == nil || !p.evensShares(claim, victims) {
+	if claim == nil || !p.evensShares(claim.Submitter, 0, victims) {
 		return nil, nil
 	}
 	return victims, claim
 }
 
-// evensShares reports whether a claim's submitter would be served before each one
+// evensShares reports whether a submitter, with some more weight, would be served before each one
 // that loses claims to it by priority. Otherwise the best priority would take all.
-func (p *Planner) evensShares(claim *state.Claim, victims []victim) bool {
-	lost := map[string]float64{}
+func (p *Planner) evensShares(submitter string, more float64, victims []victim) bool {
+	lost, counted := map[string]float64{}, map[*unit]bool{}
+	broken := brokenBy(victims)
 	for _, v := range victims {
-		if !v.byRank {
+		switch {
+		case v.byRank || !v.EndsAt.IsZero():
+		case !broken[v.unit]:
 			lost[v.Submitter] += v.Weight
+		case !counted[v.unit]:
+			counted[v.unit] = true
+			for _, c := range v.unit.claims {
+				lost[c.Submitter] += c.Weight
+			}
 		}
 	}
-	a := p.State.Books.Account(claim.Submitter)
-	score := (a.Usage + a.Promised + 1) * p.priority(a.Name)
+	a := p.State.Books.Account(submitter)
+	score := (a.Usage + a.Promised + more + 1) * p.priority(a.Name)
 	for name, weight := range lost {
 		if b := p.State.Books.Account(name); score >= (b.Usage-b.Leaving-weight+1)*p.priority(name) {
 			return false

@@ -2,6 +2,7 @@ package placement
 
 import (
 	"cmp"
+	"unique"
 
 	"github.com/symmatch/symmatch/classad"
 	"github.com/symmatch/symmatch/matchmaker/internal/index"
@@ -38,16 +39,27 @@ type Likeness struct {
 	Submitter            string
 	Remaining, Unclaimed index.Class
 	Starving             bool
+	// Shape is zero unless the request is a job.
+	Shape unique.Handle[state.Shape]
+}
+
+func (q *Query) shape() (shape unique.Handle[state.Shape]) {
+	if q.Job != nil {
+		shape = unique.Make(*q.Job.Shape)
+	}
+	return shape
 }
 
 // LikenessOf returns that of a request for which a claim has been sought, and with madeRoom a hold too.
 func (p *Planner) LikenessOf(q *Query, madeRoom bool) Likeness {
-	like := Likeness{Submitter: q.Submitter, Remaining: p.Remaining().ClassOf(&q.remaining), Starving: p.Starving(q.Request)}
+	like := Likeness{Submitter: q.Submitter, Remaining: p.Remaining().ClassOf(&q.remaining), Starving: p.Starving(q.Request), Shape: q.shape()}
 	if madeRoom {
 		like.Unclaimed = p.Unclaimed().ClassOf(&q.unclaimed)
 	}
 	return like
 }
 
-// Singular reports whether a request has a hold or a back-off, and so fares like no other.
-func (p *Planner) Singular(r *state.Request) bool { return r.Holds != "" || len(r.Avoids(p.Now)) > 0 }
+// Singular reports whether a request has a hold, a back-off, or claims that its next must go with, and so fares like no other.
+func (p *Planner) Singular(r *state.Request) bool {
+	return r.Holds != "" || len(r.Avoids(p.Now)) > 0 || r.Job != nil && r.Job.Running > 0 && (!r.Job.IsArray() || r.Job.HasTopology())
+}

@@ -7,10 +7,10 @@ import (
 	"github.com/symmatch/symmatch/matchmaker/internal/state"
 )
 
-// Room is a resource to keep for a request that finds nothing free, and the claims
-// that must give way there. Its Hold has no Request if there is no such resource.
+// Room is the resources to keep for a request or a gang that finds nothing free, and the
+// claims that must give way to it. Holds is nil if no room can be made.
 type Room struct {
-	Hold    state.Hold
+	Holds   []state.Hold
 	Victims []*state.Claim
 }
 
@@ -18,7 +18,11 @@ type Room struct {
 const shortlist = 32
 
 // MayMakeRoom reports whether [Planner.PlanRoom] has anything to try for a request.
+// A multi-host job that is running grows only into room that is free.
 func (p *Planner) MayMakeRoom(r *state.Request) bool {
+	if r.Job != nil && !r.Job.IsArray() && r.HasClaim() {
+		return false
+	}
 	return p.State.Policy.Preemption.Enabled() || p.Starving(r)
 }
 
@@ -27,16 +31,16 @@ func (p *Planner) MayMakeRoom(r *state.Request) bool {
 func (p *Planner) PlanRoom(q *Query) (room Room) {
 	held, starving := p.State.HeldBy(q.Request), p.Starving(q.Request)
 	like := func() Likeness {
-		return Likeness{Submitter: q.Submitter, Unclaimed: p.Unclaimed().ClassOf(&q.unclaimed), Starving: starving}
+		return Likeness{Submitter: q.Submitter, Unclaimed: p.Unclaimed().ClassOf(&q.unclaimed), Starving: starving, Shape: q.shape()}
 	}
 	plan := func() Reason {
 		if p.MayPreempt(q.Submitter) && (held == nil || held.Hold.Weight == 0) {
 			room = p.planPreemption(q)
 		}
-		if room.Hold.Request == "" && held == nil && starving {
-			room.Hold = p.planDrain(q)
+		if room.Holds == nil && held == nil && starving {
+			room = p.planDrain(q)
 		}
-		if room.Hold.Request == "" {
+		if room.Holds == nil {
 			return Reason{Kind: Busy}
 		}
 		return Reason{}
@@ -48,17 +52,16 @@ func (p *Planner) PlanRoom(q *Query) (room Room) {
 	return room
 }
 
-// WorthHolding reports whether a request will get the resource that it holds,
+// WorthHolding reports whether a request will get the resources that it holds,
 // once the claims that it waits for have ended.
 func (p *Planner) WorthHolding(q *Query) (worth bool) {
+	if q.Job != nil {
+		return p.jobWorthHolding(q)
+	}
 	held := p.State.HeldBy(q.Request)
-	ending := slices.Collect(p.State.ClaimsOn(held))
-	draining := held.Hold.Weight == 0
-	if !draining {
-		ending = slices.DeleteFunc(ending, func(c *state.Claim) bool { return c.EndsAt.IsZero() })
-		if held.Preemptible() {
-			ending = append(ending, held.Foreign)
-		}
+	ending, draining := p.endingFor(q.Request), held.Hold.Weight == 0
+	if !draining && held.Preemptible() {
+		ending = append(ending, held.Foreign)
 	}
 	defer p.ignorePromise(q.Request)()
 	p.seeingStanding(q, func() { worth = p.grantableWithout(q, held, ending, draining) })
@@ -100,7 +103,7 @@ func (v *vacancy) set(c *state.Claim, gone bool) {
 	if gone {
 		book, sign = v.ledger.Return, -1
 	}
-	if c != v.resource.Foreign {
+	if c != v.resource.Foreign && c.Resource == v.resource.Name {
 		v.ledger = book(c.Share)
 	}
 	v.planner.books.Book(c.Cost, sign)

@@ -12,7 +12,7 @@ import (
 // Why returns the reason that a request waits. It need not be in the pool.
 func (p *Planner) Why(r *state.Request) Reason {
 	switch {
-	case r.Claim != 0:
+	case !r.WantsClaim():
 		return Reason{}
 	case r.SetAside != "":
 		return Reason{Kind: SetAside, Detail: r.SetAside}
@@ -37,6 +37,11 @@ func (p *Planner) Why(r *state.Request) Reason {
 }
 
 func (p *Planner) why(q *Query) Reason {
+	if q.Job != nil {
+		if reason := p.whyJob(q); reason.Kind != 0 {
+			return reason
+		}
+	}
 	claim, reason := p.Choose(q)
 	switch {
 	case claim != nil:

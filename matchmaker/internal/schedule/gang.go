@@ -22,7 +22,6 @@ type gangSearch struct {
 // tryGang grants a member's whole gang, or blocks the member. If the search is
 // paused, the member stays first in the queue.
 func (s *Scheduler) tryGang(ad *state.GangAd, r *state.Request) {
-	s.lift(r.Holds)
 	g := s.gangs[ad.Name]
 	if g == nil || g.ad != ad {
 		s.forgetGang(ad.Name)
@@ -42,11 +41,9 @@ func (s *Scheduler) searchGang(g *gangSearch) {
 	ad := g.ad
 	tree, fault := s.State.Assemble(ad)
 	if fault != "" {
+		s.liftGang(ad)
 		g.due = false
 		return
-	}
-	for _, m := range s.State.MembersOf(ad) {
-		s.lift(m.Holds)
 	}
 	tick := s.tick
 	search(s, &g.waiter, func(p *placement.Planner) placement.Resolution { return p.ResolveGangAd(ad, true) }, func(found placement.Resolution, outdated bool) {
@@ -56,6 +53,10 @@ func (s *Scheduler) searchGang(g *gangSearch) {
 			if found.Outcome != placement.Satisfied {
 				return
 			}
+		}
+		makesRoom := found.Outcome == placement.Impossible && s.makeGangRoom(ad)
+		if !makesRoom {
+			s.liftGang(ad)
 		}
 		for _, b := range found.Bindings {
 			if b.IsNew() {
@@ -67,7 +68,11 @@ func (s *Scheduler) searchGang(g *gangSearch) {
 			s.waits.clear(&g.waiter)
 			return
 		}
-		s.waits.set(&g.waiter, placement.GangDependence(tree, found))
+		d := placement.GangDependence(tree, found)
+		if makesRoom {
+			d.Room, d.Submitter = true, s.State.Request(tree.Members[0].Name).Submitter
+		}
+		s.waits.set(&g.waiter, d)
 		if outdated {
 			s.wakeGang(g) // what has happened meanwhile may help
 		}

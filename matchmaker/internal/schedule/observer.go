@@ -103,7 +103,8 @@ func (o observer) AccountChanged(name string, weight float64) {
 }
 
 func (o observer) RequestChanged(before, after *state.Request) {
-	if before != nil && after != nil && before.Entry == after.Entry && before.Claim == after.Claim {
+	o.noteJob(after)
+	if before != nil && after != nil && before.Entry == after.Entry && before.Claim == after.Claim && before.Job == after.Job {
 		o.holdOrBackOffsChanged(before, after)
 		return
 	}

@@ -31,9 +31,13 @@ type Proposer struct {
 	Changes Changes
 }
 
-// grant numbers a claim and grants it.
+// grant lifts a request's holds, and grants it a claim.
 func (p Proposer) grant(now time.Time, r *state.Request, claim *state.Claim) {
 	p.lift(r.Holds)
+	p.numberAndGrant(now, r, claim)
+}
+
+func (p Proposer) numberAndGrant(now time.Time, r *state.Request, claim *state.Claim) {
 	claim.ID, claim.Request, claim.Granted = p.State.LastClaim+1, r.Name, now
 	if within := p.State.Resource(claim.Resource).AcceptWithin; within > 0 {
 		claim.AcceptBy = now.Add(within)
@@ -41,7 +45,7 @@ func (p Proposer) grant(now time.Time, r *state.Request, claim *state.Claim) {
 	p.Changes.Grant(claim)
 }
 
-// lift ends any hold on a resource, and the preemptions for it. The name may be empty.
+// lift ends any hold on a resource, with the other holds of the same request and the preemptions for it. The name may be empty.
 func (p Proposer) lift(resource string) {
 	if resource == "" {
 		return
@@ -50,12 +54,13 @@ func (p Proposer) lift(resource string) {
 	if r.Hold.Request == "" {
 		return
 	}
-	for c := range p.State.ClaimsOn(r) {
-		if c.PreemptedFor != "" {
-			p.Changes.Preempt(c.ID, "", time.Time{})
-		}
+	holder := p.State.Request(r.Hold.Request)
+	for _, c := range p.State.VictimsOf(holder) {
+		p.Changes.Preempt(c.ID, "", time.Time{})
 	}
-	p.Changes.Hold(state.Hold{Resource: resource})
+	for _, held := range p.State.AllHeldBy(holder) {
+		p.Changes.Hold(state.Hold{Resource: held.Name})
+	}
 }
 
 func (p Proposer) backOff(now time.Time, request, resource string) {
@@ -80,11 +85,25 @@ func (p Proposer) RemoveResource(now time.Time, r *state.Resource, cause state.C
 // RemoveRequest does the same for a request, and for those of its gang that leave with it.
 func (p Proposer) RemoveRequest(now time.Time, r *state.Request, cause state.Cause) {
 	for _, leaving := range append(p.leaveWith(r, cause), r) {
-		if leaving.Claim != 0 {
-			p.Changes.End(leaving.Claim, cause, now)
-		}
+		p.endClaimsOf(now, leaving, cause)
 		p.lift(leaving.Holds)
 		p.Changes.RemoveRequest(leaving.Name, cause, now)
+	}
+}
+
+func (p Proposer) endClaimsOf(now time.Time, r *state.Request, cause state.Cause) {
+	for _, c := range slices.Collect(p.State.ClaimsOf(r)) {
+		p.Changes.End(c.ID, cause, now)
+	}
+}
+
+// Release ends a claim as done, and removes its request unless that has more to run.
+func (p Proposer) Release(now time.Time, c *state.Claim) {
+	if p.State.Request(c.Request).Job != nil {
+		p.Changes.End(c.ID, state.CauseDone, now)
+	}
+	if r := p.State.Request(c.Request); r.Job == nil || r.Job.Finished() {
+		p.RemoveRequest(now, r, state.CauseDone)
 	}
 }
 

@@ -11,6 +11,8 @@ import (
 	"math"
 	"time"
 
+	"github.com/tidwall/btree"
+
 	"github.com/symmatch/symmatch/matchmaker/internal/placement"
 	"github.com/symmatch/symmatch/matchmaker/internal/share"
 	"github.com/symmatch/symmatch/matchmaker/internal/state"
@@ -29,6 +31,8 @@ type Scheduler struct {
 	agenda  agenda
 	gangs   map[string]*gangSearch // by the name of the gang's ad
 	long    longSearches
+	// unsettled names the jobs that may have too few claims to go on, or nothing left to run.
+	unsettled btree.Set[string]
 
 	// These take the scheduler from a change to what it may have helped.
 	waits    *waits
@@ -111,6 +115,7 @@ func (s *Scheduler) Negotiate(now time.Time) {
 func (s *Scheduler) begin(now time.Time) {
 	s.Advance(now)
 	s.queue.turns.SetTime(now)
+	s.settleJobs()
 }
 
 // setAsideBlamed records the resources that the latest search found too costly.

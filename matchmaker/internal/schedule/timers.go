@@ -105,6 +105,7 @@ func (s *Scheduler) Advance(now time.Time) {
 		case roundTimer: // it only makes the pool due
 		case drainTimer:
 			s.queue.put(s.State.Request(t.owner))
+			s.retry(s.State.Request(t.owner)) // for the sake of its gang
 		}
 	}
 }

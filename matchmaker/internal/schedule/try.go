@@ -12,6 +12,7 @@ func (s *Scheduler) tryNext() {
 	s.setAsideBlamed()
 	if s.State.Policy.Preemption.Enabled() {
 		s.Advance(s.now) // there may be no grace
+		s.settleJobs()
 	}
 }
 
@@ -27,9 +28,7 @@ func (s *Scheduler) try(r *state.Request) {
 		return
 	}
 	q := placement.NewQuery(r)
-	claim, _ := s.planner.Choose(q)
-	if claim != nil {
-		s.grant(s.now, r, claim)
+	if s.grantTo(q) {
 		return
 	}
 	makesRoom := q.Costly() == "" && (s.planner.MayMakeRoom(r) || r.Holds != "")
@@ -49,25 +48,14 @@ func (s *Scheduler) try(r *state.Request) {
 	}
 }
 
-// makeRoom has a request that finds nothing free hold a resource, if it may. It keeps the query's request current.
-func (s *Scheduler) makeRoom(q *placement.Query) {
-	if q.Holds != "" && !s.planner.WorthHolding(q) {
-		// Without a back-off, two requests could spoil each other's holds without end.
-		s.lift(q.Holds)
-		s.backOff(s.now, q.Name, q.Holds)
-		q.Request = s.State.RequestAt(q.Row)
+// grantTo grants a request what it may have in one turn, and reports whether that was anything.
+func (s *Scheduler) grantTo(q *placement.Query) bool {
+	if q.Job != nil {
+		return s.grantParts(q)
 	}
-	room := s.planner.PlanRoom(q)
-	if room.Hold.Request == "" || q.Costly() != "" {
-		return
+	claim, _ := s.planner.Choose(q)
+	if claim != nil {
+		s.grant(s.now, q.Request, claim)
 	}
-	s.lift(q.Holds)
-	s.Changes.Hold(room.Hold)
-	q.Request = s.State.RequestAt(q.Row)
-	for _, c := range room.Victims {
-		// A claim in an HTCondor pool is not ours to end.
-		if c.ID != 0 {
-			s.Changes.Preempt(c.ID, q.Name, s.now.Add(s.State.Policy.Preemption.Grace))
-		}
-	}
+	return claim != nil
 }

@@ -22,6 +22,7 @@ type Claim struct {
 	Rank                      float64
 	Granted, AcceptBy, EndsAt time.Time
 	PreemptedFor              string
+	Part                      *Part
 }
 
 // Claim returns a claim that has not ended, or nil.
@@ -77,7 +78,11 @@ func (w *Writer) Grant(c *Claim) {
 	claimed.Claims, claimed.Ledger = append(claimed.Claims, c.ID), claimed.Ledger.Take(c.Share)
 	w.dropForeignClaim(&claimed, c.Granted)
 	w.setResource(resource, &claimed)
-	w.setClaimOf(request, c.ID)
+	if request.Job != nil {
+		w.startPart(request, c)
+	} else {
+		w.setClaimOf(request, c.ID)
+	}
 	w.charge(c.Cost, 1, c.Granted)
 	w.claimChanged(nil, c)
 }
@@ -94,7 +99,11 @@ func (w *Writer) End(id ClaimID, cause Cause, at time.Time) {
 	freed.Claims, freed.Ledger = slices.Concat(freed.Claims[:i], freed.Claims[i+1:]), freed.Ledger.Return(c.Share)
 	w.addForeignClaim(&freed, at)
 	w.setResource(resource, &freed)
-	w.setClaimOf(request, 0)
+	if request.Job != nil {
+		w.endPart(request, c, cause)
+	} else {
+		w.setClaimOf(request, 0)
+	}
 	if request.InIntent {
 		w.vacateSeat(c, cause, at)
 	}
@@ -131,9 +140,11 @@ func (w *Writer) replaceClaim(c *Claim) {
 func (w *Writer) claimChanged(before, after *Claim) {
 	if before != nil && !before.EndsAt.IsZero() {
 		w.Books.Leave(before.Submitter, -before.Weight)
+		w.linkNotice(before, false)
 	}
 	if after != nil && !after.EndsAt.IsZero() {
 		w.Books.Leave(after.Submitter, after.Weight)
+		w.linkNotice(after, true)
 	}
 	w.Version++
 	w.observer.ClaimChanged(before, after)

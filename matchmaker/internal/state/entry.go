@@ -29,4 +29,5 @@ const (
 	CauseRefused
 	CausePreempted
 	CauseMoved
+	CauseIncomplete
 )

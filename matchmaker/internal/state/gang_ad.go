@@ -24,7 +24,9 @@ type GangAd struct {
 	fault    string
 }
 
-func (g *GangAd) takes(r *Request) bool { return r.Owner == g.Owner && !r.InIntent && !r.IsGangAd }
+func (g *GangAd) takes(r *Request) bool {
+	return r.Owner == g.Owner && !r.InIntent && !r.IsGangAd && r.Job == nil
+}
 
 // GangAd returns the gang ad of a name, or nil.
 func (s *State) GangAd(name string) *GangAd {
@@ -72,6 +74,8 @@ func (s *State) assemble(g *GangAd) (*gang.Tree, string) {
 		switch {
 		case r == nil:
 			return nil, fmt.Sprintf("it names %q, which is not in the pool", name)
+		case r.Job != nil:
+			return nil, fmt.Sprintf("it names %q, which is an array or a multi-host job", name)
 		case !g.takes(r):
 			return nil, fmt.Sprintf("it names %q, which is a gang, part of an intent, or another owner's", name)
 		case s.GangOf(r) != g:

@@ -19,9 +19,11 @@ type Request struct {
 	// InIntent says that it is a member of the intent that its name starts with.
 	InIntent  bool
 	Submitter string
-	// Claim is 0 if it has none.
+	// Claim is 0 if it has none, and in a job. See [State.ClaimsOf].
 	Claim ClaimID
-	// Holds names the resource that is kept for it, if any is.
+	// Job is nil unless its ad has a [Shape] other than that of an ordinary request.
+	Job *Job
+	// Holds names one of the resources that are kept for it, if any is. See [State.AllHeldBy].
 	Holds    string
 	BackOffs []BackOff
 }
@@ -30,6 +32,9 @@ type Request struct {
 func NewRequest(policy *Policy, e Entry) *Request {
 	r := &Request{Entry: e}
 	r.readAd(policy)
+	if shape, _ := ShapeOf(e.Ad); !shape.IsSingle() {
+		r.Job = &Job{Shape: new(shape)}
+	}
 	return r
 }
 
@@ -39,7 +44,16 @@ func (r *Request) readAd(policy *Policy) {
 
 // Waits reports whether negotiation should look for a resource for the request.
 func (r *Request) Waits() bool {
-	return r.Claim == 0 && !r.PassedOver && r.SetAside == "" && !r.InIntent && !r.IsGangAd
+	return r.WantsClaim() && !r.PassedOver && r.SetAside == "" && !r.InIntent && !r.IsGangAd
+}
+
+// WantsClaim reports whether a request has no claim or, if it is a job, could use another.
+func (r *Request) WantsClaim() bool {
+	if r.Job == nil {
+		return r.Claim == 0
+	}
+	_, most := r.Job.Wants()
+	return most > 0
 }
 
 // Request returns the request of a name, or nil.
@@ -71,11 +85,13 @@ func (w *Writer) PutRequest(e Entry) {
 	r.Entry = e
 	if adChanged {
 		// A new ad may have another submitter, to whom the promise moves.
-		w.promise(&r, -1)
+		promised := w.Promised(&r).Weight
+		w.promise(r.Submitter, -promised)
 		r.readAd(w.Policy)
-		w.promise(&r, 1)
+		w.promise(r.Submitter, promised)
 		w.endBackOffsOf(&r)
 		r.IsGangAd = !r.InIntent && gang.IsGang(e.Ad)
+		w.readShape(&r)
 	}
 	w.updateGangs(e.Name, &r)
 	w.setRequest(before, &r)
@@ -86,6 +102,9 @@ func (w *Writer) RemoveRequest(name string) {
 	before := w.Request(name)
 	w.endBackOffsOf(new(*before))
 	w.updateGangs(name, nil)
+	for kind := range linkKinds {
+		w.links.clear(before.Row, kind)
+	}
 	w.requests.remove(name)
 	w.Version++
 	w.observer.RequestChanged(before, nil)

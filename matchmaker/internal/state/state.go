@@ -32,6 +32,7 @@ type State struct {
 	resources collection[Resource]
 	requests  collection[Request]
 	claims    *btree.Map[ClaimID, *Claim]
+	links     links
 	// gangAds is by the name of the ad, and gangsNaming holds those names by the names of the members.
 	gangAds      *btree.Map[string, *GangAd]
 	gangsNaming  *btree.Map[string, []string]
@@ -67,7 +68,7 @@ func NewWriter(policy *Policy) *Writer {
 	return &Writer{
 		State: State{
 			Policy: policy, Table: &index.Table{}, Books: share.NewBooks(policy.Shares),
-			resources: newCollection[Resource](), requests: newCollection[Request](), claims: &btree.Map[ClaimID, *Claim]{},
+			resources: newCollection[Resource](), requests: newCollection[Request](), claims: &btree.Map[ClaimID, *Claim]{}, links: newLinks(),
 			gangAds: &btree.Map[string, *GangAd]{}, gangsNaming: &btree.Map[string, []string]{}, intents: &btree.Map[string, *Intent]{},
 		},
 		observer: unobserved{}, intentsOn: map[string]map[string]bool{}, unshared: map[string]bool{},
@@ -79,6 +80,7 @@ func (w *Writer) Snapshot() *State {
 	s := w.State
 	s.Table, s.Books = w.Table.Snapshot(), w.Books.Snapshot()
 	s.resources, s.requests, s.claims = w.resources.snapshot(), w.requests.snapshot(), w.claims.Copy()
+	s.links = links{w.links.Copy()}
 	s.gangAds, s.gangsNaming, s.intents = w.gangAds.Copy(), w.gangsNaming.Copy(), w.intents.Copy()
 	if len(w.unshared) > 0 {
 		w.unshared = map[string]bool{}

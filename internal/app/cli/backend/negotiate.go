@@ -15,7 +15,7 @@ import (
 
 // A Negotiation is the result of a cycle.
 type Negotiation struct {
-	// Outcomes has one for each request, in order of arrival.
+	// Outcomes has one for each request, in order of arrival, or for each claim of one that has several.
 	Outcomes []Outcome
 	// PassedOver is [matchmaker.View.PassedOver]. A server does not report it.
 	PassedOver struct{ Resources, Requests int }
@@ -27,7 +27,9 @@ type Outcome struct {
 	// Resource is empty if the request waits.
 	Resource string
 	Amounts  []matchmaker.Amount
-	Reason   matchmaker.Reason
+	// Index is nil unless the claim is for a part of an array or a multi-host job.
+	Index  *int
+	Reason matchmaker.Reason
 }
 
 // Negotiate implements [Pool].
@@ -43,20 +45,29 @@ func (l *Local) Negotiate(ctx context.Context, withReasons bool) (Negotiation, e
 		}
 	}
 	view := l.pool.View()
-	n := Negotiation{Outcomes: make([]Outcome, len(l.requests))}
+	n := Negotiation{Outcomes: make([]Outcome, 0, len(l.requests))}
 	n.PassedOver.Resources, n.PassedOver.Requests = view.PassedOver()
 	for i, request := range l.requests {
 		o, name := Outcome{Request: request.Name}, uniqueName(request, i)
-		if claims := view.ClaimsOf(matchmaker.ID{Kind: matchmaker.Request, Name: name}); len(claims) > 0 {
-			o.Resource, o.Amounts = withoutSuffixes(claims[0].Resource), claims[0].Amounts
-		} else if withReasons {
+		claims := view.ClaimsOf(matchmaker.ID{Kind: matchmaker.Request, Name: name})
+		for _, c := range claims {
+			o.Resource, o.Amounts = withoutSuffixes(c.Resource), c.Amounts
+			if c.Part != nil {
+				o.Index = new(c.Part.Index)
+			}
+			n.Outcomes = append(n.Outcomes, o)
+		}
+		if len(claims) > 0 {
+			continue
+		}
+		if withReasons {
 			reason, err := view.Why(ctx, l.Now, name)
 			if err != nil {
 				return Negotiation{}, err
 			}
 			o.Reason = reasonWithoutSuffixes(reason)
 		}
-		n.Outcomes[i] = o
+		n.Outcomes = append(n.Outcomes, o)
 	}
 	return n, nil
 }
@@ -92,8 +103,12 @@ func receiveOutcomes(stream pb.MatchmakerService_NegotiateClient) ([]Outcome, er
 			return nil, err
 		}
 		for _, o := range part.Outcomes {
+			var index *int
+			if o.Claim != nil && o.Claim.Index != nil {
+				index = new(int(*o.Claim.Index))
+			}
 			outcomes = append(outcomes, Outcome{
-				Request: o.Request, Resource: o.Claim.GetResource(),
+				Request: o.Request, Resource: o.Claim.GetResource(), Index: index,
 				Amounts: message.DecodeAmounts(o.Claim.GetAmounts()), Reason: message.DecodeReason(o.Reason),
 			})
 		}

@@ -54,12 +54,28 @@ func Claim(c *matchmaker.Claim) *pb.Claim {
 		Id: uint64(c.ID), Request: c.Request, Resource: c.Resource, Submitter: Text(c.Submitter), Weight: c.Weight,
 		Granted: Time(c.Granted), AcceptBy: Time(c.AcceptBy), EndsAt: Time(c.EndsAt), PreemptedFor: c.PreemptedFor,
 	}
+	if c.Part != nil {
+		out.Index, out.Within = new(int32(c.Part.Index)), Text(c.Part.Within)
+	}
 	for _, a := range c.Amounts {
 		amount := &pb.Amount{Name: Text(a.Name), Quantity: a.Quantity}
 		for _, device := range a.Devices {
 			amount.Devices = append(amount.Devices, Text(device))
 		}
 		out.Amounts = append(out.Amounts, amount)
+	}
+	return out
+}
+
+// ClaimWithAd is [Claim] with the request's ad in a format, if the view still has the claim.
+func ClaimWithAd(c *matchmaker.Claim, view *matchmaker.View, format pb.AdFormat) *pb.Claim {
+	out := Claim(c)
+	if format == pb.AdFormat_AD_FORMAT_UNSPECIFIED {
+		return out
+	}
+	if _, live := view.Claim(c.ID); live {
+		request, _ := view.Entry(matchmaker.ID{Kind: matchmaker.Request, Name: c.Request})
+		out.RequestAd = wire.EncodeAd(request.Ad, format)
 	}
 	return out
 }

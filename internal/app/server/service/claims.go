@@ -20,6 +20,9 @@ func (s *service) ListClaims(_ context.Context, req *pb.ListClaimsRequest) (*pb.
 	if err != nil {
 		return nil, err
 	}
+	if err := checkRequestAdFormat(req.RequestAdFormat); err != nil {
+		return nil, err
+	}
 	var after uint64
 	if req.PageToken != "" {
 		if after, err = strconv.ParseUint(req.PageToken, 36, 64); err != nil {
@@ -36,10 +39,17 @@ func (s *service) ListClaims(_ context.Context, req *pb.ListClaimsRequest) (*pb.
 			resp.NextPageToken = strconv.FormatUint(resp.Claims[len(resp.Claims)-1].Id, 36)
 			break
 		}
-		claim := message.Claim(&c)
+		claim := message.ClaimWithAd(&c, view.Pool, req.RequestAdFormat)
 		resp.Claims, size = append(resp.Claims, claim), size+proto.Size(claim)
 	}
 	return resp, nil
+}
+
+func checkRequestAdFormat(format pb.AdFormat) error {
+	if checkFormat(format) != nil {
+		return fault.BadField.InField("request_ad_format", "it is not one of the formats")
+	}
+	return nil
 }
 
 // checkParty fails unless the claim is live and the caller may act for one of its ads.

@@ -30,16 +30,21 @@ func (s *service) Negotiate(req *pb.NegotiateRequest, stream pb.MatchmakerServic
 		return err
 	}
 	now, requests := time.Now(), requestsByArrival(view)
-	for more := true; more; more = len(requests) > 0 {
+	var unsent []*pb.Outcome // of the latest request
+	remain := func() bool { return len(requests)+len(unsent) > 0 }
+	for more := true; more; more = remain() {
 		part := &pb.NegotiateResponse{Revision: message.Revision(view.Revision)}
 		fill := func() error {
-			for start, size := time.Now(), 0; len(requests) > 0 && size < wire.PageBytes && time.Since(start) < reads.TimeSlice; {
-				outcome, err := outcomeOf(ctx, view, now, requests[0].name, req.OmitReasons)
-				if err != nil {
-					return err
+			for start, size := time.Now(), 0; remain() && size < wire.PageBytes && time.Since(start) < reads.TimeSlice; {
+				if len(unsent) == 0 {
+					outcomes, err := outcomesOf(ctx, view, now, requests[0].name, req.OmitReasons)
+					if err != nil {
+						return err
+					}
+					unsent, requests = outcomes, requests[1:]
 				}
-				part.Outcomes, size = append(part.Outcomes, outcome), size+proto.Size(outcome)
-				requests = requests[1:]
+				part.Outcomes, size = append(part.Outcomes, unsent[0]), size+proto.Size(unsent[0])
+				unsent = unsent[1:]
 			}
 			return nil
 		}
@@ -72,14 +77,18 @@ func requestsByArrival(view *state.View) []arrival {
 	return all
 }
 
-// outcomeOf returns a request's claim, or else why it waits.
-func outcomeOf(ctx context.Context, view *state.View, now time.Time, request string, omitReason bool) (*pb.Outcome, error) {
+// outcomesOf returns a request's claims, or else why it waits.
+func outcomesOf(ctx context.Context, view *state.View, now time.Time, request string, omitReason bool) ([]*pb.Outcome, error) {
 	if claims := view.Pool.ClaimsOf(state.RequestID(request)); len(claims) > 0 {
-		return &pb.Outcome{Request: request, Claim: message.Claim(&claims[0])}, nil
+		outcomes := make([]*pb.Outcome, len(claims))
+		for i := range claims {
+			outcomes[i] = &pb.Outcome{Request: request, Claim: message.Claim(&claims[i])}
+		}
+		return outcomes, nil
 	}
 	if omitReason {
-		return &pb.Outcome{Request: request}, nil
+		return []*pb.Outcome{{Request: request}}, nil
 	}
 	why, err := view.Pool.Why(ctx, now, request)
-	return &pb.Outcome{Request: request, Reason: wiremessage.EncodeReason(why)}, err
+	return []*pb.Outcome{{Request: request, Reason: wiremessage.EncodeReason(why)}}, err
 }

@@ -21,13 +21,16 @@ func (s *service) Renew(ctx context.Context, req *pb.RenewRequest) (*pb.RenewRes
 	if err != nil {
 		return nil, err
 	}
+	if err := checkRequestAdFormat(req.RequestAdFormat); err != nil {
+		return nil, err
+	}
 	for {
 		changed := s.feed.Changed()
 		view, err := s.feed.View()
 		if err != nil {
 			return nil, err
 		}
-		if resp, ok := s.renew(view, auth.Caller(ctx), ids); ok {
+		if resp, ok := s.renew(view, auth.Caller(ctx), ids, req.RequestAdFormat); ok {
 			return resp, nil
 		}
 		select {
@@ -40,7 +43,7 @@ func (s *service) Renew(ctx context.Context, req *pb.RenewRequest) (*pb.RenewRes
 
 // renew reports false if an ad in the view has lost its lease. The keeper is then about to
 // commit the ad's removal, and only the next view can say what has become of it.
-func (s *service) renew(view *state.View, caller *auth.Identity, ids []matchmaker.ID) (_ *pb.RenewResponse, ok bool) {
+func (s *service) renew(view *state.View, caller *auth.Identity, ids []matchmaker.ID, format pb.AdFormat) (_ *pb.RenewResponse, ok bool) {
 	resp, ok := &pb.RenewResponse{Revision: message.Revision(view.Revision)}, true
 	for size := 0; len(resp.Leases) < len(ids) && size < wire.PageBytes; {
 		id := ids[len(resp.Leases)]
@@ -52,7 +55,7 @@ func (s *service) renew(view *state.View, caller *auth.Identity, ids []matchmake
 			renewed := entry.TTL == 0 || s.leases.Renew(id)
 			ok = ok && renewed
 			for _, c := range view.Pool.ClaimsOf(id) {
-				result.Claims = append(result.Claims, message.Claim(&c))
+				result.Claims = append(result.Claims, message.ClaimWithAd(&c, view.Pool, format))
 			}
 		}
 		resp.Leases, size = append(resp.Leases, result), size+proto.Size(result)

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -28,6 +29,7 @@ type watch struct {
 	req    *pb.WatchRequest
 	filter state.Filter
 	stream pb.MatchmakerService_WatchServer
+	feed   *feed.Feed
 	cursor *feed.Cursor
 	sent   store.Revision // the last that it was sent
 }
@@ -56,7 +58,7 @@ func (w *watchCounts) close(id *auth.Identity) {
 }
 
 func (s *service) Watch(req *pb.WatchRequest, stream pb.MatchmakerService_WatchServer) error {
-	if err := checkFormat(req.Format); err != nil {
+	if err := cmp.Or(checkFormat(req.Format), checkRequestAdFormat(req.RequestAdFormat)); err != nil {
 		return err
 	}
 	if req.ClaimsOnly && len(req.Filter.GetIntents()) > 0 {
@@ -73,7 +75,7 @@ func (s *service) Watch(req *pb.WatchRequest, stream pb.MatchmakerService_WatchS
 	}
 	s.metrics.Watches.Inc()
 	defer s.metrics.Watches.Dec()
-	w := &watch{req: req, filter: state.NewFilter(req.Filter), stream: stream}
+	w := &watch{req: req, filter: state.NewFilter(req.Filter), stream: stream, feed: s.feed}
 	w.cursor = s.feed.Open(store.Revision{Epoch: req.After.GetEpoch(), Counter: req.After.GetCounter()}, w.filter)
 	defer s.feed.Close(w.cursor)
 	err := s.follow(stream.Context(), w)
@@ -140,6 +142,13 @@ func (w *watch) sendRecord(r *store.Record, snapshot bool) error {
 			events, size = nil, 0
 		}
 		event := message.Event(change, w.req.Format)
+		if event.GetGranted() != nil && w.req.RequestAdFormat != pb.AdFormat_AD_FORMAT_UNSPECIFIED {
+			view, err := w.feed.View()
+			if err != nil {
+				return err
+			}
+			event.Kind = &pb.Event_Granted{Granted: message.ClaimWithAd(change.Claim, view.Pool, w.req.RequestAdFormat)}
+		}
 		event.Time = message.Time(r.Time)
 		events, size = append(events, event), size+proto.Size(event)
 	}
