@@ -96,7 +96,7 @@ func (s *Scheduler) repair(item *agendaItem) (steps int) {
 			s.carryOut(c, plan.found, repair, changed)
 		}
 		s.agenda.remove(item)
-		s.waitForChange(item, plan.found, outdated)
+		s.waitForChange(item, plan.found, outdated || len(repair.Moves) > 0)
 		if item.changes != changes {
 			// One of its resources changed while the search was paused.
 			item.changed = changed
@@ -115,7 +115,7 @@ func (s *Scheduler) waitForChange(item *agendaItem, found placement.Resolution, 
 	}
 	s.waits.set(&item.waiter, placement.GangDependence(in.Gang, found))
 	if outdated {
-		s.wakeIntent(item) // what has happened during the search may help
+		s.wakeIntent(item) // what has happened since the search began may help, if only the end of its own claims
 	}
 }
 
