@@ -12,10 +12,12 @@ import (
 	"github.com/symmatch/symmatch/matchmaker"
 )
 
-// The feed keeps in memory at most this many commits, of this stored size.
+// The feed keeps in memory at most this many commits, of this stored size and with
+// this many changes. Like changes take next to nothing stored, and a few hundred bytes each here.
 const (
 	maxCommits = 1024
 	maxBytes   = 1 << 20
+	maxChanges = 16 << 10
 )
 
 // A Feed holds the latest view, and gives out the commits in order. Each watch pulls at its
@@ -30,7 +32,8 @@ type Feed struct {
 	// head is the revision of the latest view.
 	head   store.Revision
 	recent []commit
-	bytes  int
+	// bytes and changes are the totals of recent.
+	bytes, changes int
 	// changed is closed when the view is replaced. It is nil if no one waits for that.
 	changed chan struct{}
 	// A pool may have a watch for each of its workers, so a commit wakes only
@@ -63,15 +66,15 @@ func (f *Feed) Publish(view *state.View, r *store.Record, size int) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.wake(everyAd)
-	for _, change := range r.Changes {
-		for _, id := range state.Subjects(change) {
+	for i := 0; i < len(r.Changes) && len(f.cursors) > 0; i++ {
+		for _, id := range state.Subjects(r.Changes[i]) {
 			f.wake(id)
 		}
 	}
 	f.setView(view, nil)
-	f.recent, f.bytes = append(f.recent, commit{r, size}), f.bytes+size
-	for len(f.recent) > maxCommits || len(f.recent) > 1 && f.bytes > maxBytes {
-		f.bytes -= f.recent[0].bytes
+	f.recent, f.bytes, f.changes = append(f.recent, commit{r, size}), f.bytes+size, f.changes+len(r.Changes)
+	for len(f.recent) > maxCommits || len(f.recent) > 1 && (f.bytes > maxBytes || f.changes > maxChanges) {
+		f.bytes, f.changes = f.bytes-f.recent[0].bytes, f.changes-len(f.recent[0].record.Changes)
 		f.recent[0], f.recent = commit{}, f.recent[1:]
 	}
 }
@@ -84,7 +87,7 @@ func (f *Feed) Reset(view *state.View) {
 		f.wake(id)
 	}
 	f.setView(view, nil)
-	f.recent, f.bytes = nil, 0
+	f.recent, f.bytes, f.changes = nil, 0, 0
 }
 
 // Refresh replaces the view with another of the same revision.

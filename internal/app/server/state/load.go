@@ -7,6 +7,8 @@ import (
 	"iter"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/symmatch/symmatch/internal/app/store"
 	"github.com/symmatch/symmatch/matchmaker"
 )
@@ -62,22 +64,43 @@ func loadExtent(ctx context.Context, policy matchmaker.Config, from store.Store,
 
 // replayAll replays records. Each is first shown to check, with its stored size.
 func (s *State) replayAll(d *store.Decoder, records iter.Seq2[[]byte, error], check func(*store.Record, int) error) error {
-	for data, err := range records {
-		if err != nil {
-			return err
-		}
-		r, err := d.Decode(data)
-		if err != nil {
-			return err
-		}
-		if err := check(r, len(data)); err != nil {
-			return err
-		}
-		if err := s.replay(r); err != nil {
-			return err
-		}
+	// The next records are decoded on another core meanwhile.
+	type decoded struct {
+		record *store.Record
+		size   int
 	}
-	return nil
+	ahead := make(chan decoded, 4)
+	replay, ctx := errgroup.WithContext(context.Background())
+	replay.Go(func() error {
+		defer close(ahead)
+		for data, err := range records {
+			if err != nil {
+				return err
+			}
+			r, err := d.Decode(data)
+			if err != nil {
+				return err
+			}
+			select {
+			case ahead <- decoded{r, len(data)}:
+			case <-ctx.Done():
+				return nil
+			}
+		}
+		return nil
+	})
+	replay.Go(func() error {
+		for next := range ahead {
+			if err := check(next.record, next.size); err != nil {
+				return err
+			}
+			if err := s.replay(next.record); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return replay.Wait()
 }
 
 // StartEpoch writes the state to an empty store. An epoch is a time, so that no
