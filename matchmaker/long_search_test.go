@@ -83,3 +83,16 @@ func TestBackOffThatEndsDuringALongSearch(t *testing.T) {
 	}
 	equal(t, p.claimOf("extra").Resource, "special")
 }
+
+func TestChangeToWhatOnlyALongSearchRead(t *testing.T) {
+	p := newPool(t, mm.Config{})
+	p.resource("special", "Special = true; Requirements = Start; Start = false")
+	p.request("extra", "Requirements = other.Special")
+	p.many(mm.Resource, "r", manyMembers, "Good = true")
+	p.putAll(mm.Request, bigGang("other.Good", `[Optional = "extra"]`))
+	p.pauseSearch()
+	equal(t, len(p.settle()), manyMembers)
+	p.now = p.now.Add(time.Minute)
+	p.resource("special", "Special = true; Requirements = Start; Start = true")
+	p.wantGranted("extra:special")
+}

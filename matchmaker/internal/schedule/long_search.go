@@ -53,7 +53,8 @@ func search[Result placement.Resolution | repairPlan](s *Scheduler, w *waiter, w
 	}
 	found := work(s.planner)
 	s.planner.Proceed = nil
-	if !s.long.bounded || taken < longSearch {
+	w.searchedLong = s.long.bounded && taken >= longSearch
+	if !w.searchedLong {
 		finish(found, false)
 		return
 	}

@@ -60,6 +60,9 @@ func (o observer) unnoticed(before, after *state.Resource) bool {
 	if o.waits.empty() && len(o.waits.onRoom)+len(o.waits.onBar) == 0 {
 		return true
 	}
+	if len(o.waits.onAnyAttribute) > 0 {
+		return false
+	}
 	changed := index.Differences(before.Ledger.Ad(), after.Ledger.Ad())
 	return o.planner.Unnoticed(before, after, changed) && !o.waits.watchlist.Notices(after.Ad, changed)
 }

@@ -17,6 +17,8 @@ type waiter struct {
 
 	placement.Dependence
 	rows []index.Row // in the watchlist
+	// searchedLong says that its latest search was a long one, which has a planner of its own.
+	searchedLong bool
 }
 
 type waiterSet map[*waiter]bool
@@ -38,6 +40,8 @@ type waits struct {
 	onBar                      map[share.BarKey]waiterSet
 	// onRoom holds, by submitter, the classes that may preempt or drain.
 	onRoom map[string]waiterSet
+	// onAnyAttribute holds those that searched long, as the scheduler's planner cannot say which attributes they read.
+	onAnyAttribute waiterSet
 	// resumable holds the shortlists whose class on trial has been decided.
 	resumable []*shortlist
 }
@@ -45,7 +49,7 @@ type waits struct {
 func newWaits() *waits {
 	return &waits{
 		onResources: waiterSet{}, onAnyResource: waiterSet{}, onClock: waiterSet{}, onStanding: waiterSet{},
-		onBar: map[share.BarKey]waiterSet{}, onRoom: map[string]waiterSet{},
+		onBar: map[share.BarKey]waiterSet{}, onRoom: map[string]waiterSet{}, onAnyAttribute: waiterSet{},
 	}
 }
 
@@ -87,6 +91,7 @@ func (ws *waits) clear(w *waiter) { ws.set(w, placement.Dependence{}) }
 func (ws *waits) list(w *waiter, listed bool) {
 	ws.onResources.set(w, listed && len(w.rows) > 0)
 	ws.onAnyResource.set(w, listed && w.AnyResource)
+	ws.onAnyAttribute.set(w, listed && w.searchedLong && len(w.rows) > 0)
 	ws.onClock.set(w, listed && (w.Clock || w.Standing))
 	ws.onStanding.set(w, listed && w.Standing)
 	for _, bar := range w.Bars {
