@@ -9,7 +9,7 @@ import (
 
 // A Change is something that happened to a pool. It is an [Advertised], [Patched],
 // [Removed], [Cordoned], [SetAside], [Granted], [Accepted], [Preempted], [Ended],
-// [BackedOff], [Held], [AccountSet], [Numbered], [Progressed], [IntentApplied], [IntentRepaired]
+// [BackedOff], [Held], [AccountSet], [Numbered], [Progressed], [Reserved], [IntentApplied], [IntentRepaired]
 // or [IntentDeleted]. Later releases may add others.
 type Change interface {
 	// check says why apply would leave the pool unsound, if it would.
@@ -29,10 +29,11 @@ const (
 	CausePreempted  = Cause(state.CausePreempted)  // the claim gave way to another request
 	CauseMoved      = Cause(state.CauseMoved)      // its intent moved the member, or does without it
 	CauseIncomplete = Cause(state.CauseIncomplete) // its job lost another claim that it cannot do without, and none could replace it
+	CauseOverran    = Cause(state.CauseOverran)    // the claim outlasted its duration, and its request left with it
 )
 
 func (c Cause) String() string {
-	return nameIn(c, "done", "withdrawn", "expired", "refused", "preempted", "moved", "incomplete")
+	return nameIn(c, "done", "withdrawn", "expired", "refused", "preempted", "moved", "incomplete", "overran")
 }
 
 // Advertised adds an ad, or replaces it. Its claims stay.
@@ -78,7 +79,7 @@ type Accepted struct {
 }
 
 // Preempted gives notice that a claim will end, to make room for a request. With
-// no request and no time, it takes the notice back.
+// no request and no time, it takes the notice back. With only a time, the claim has overrun.
 type Preempted struct {
 	Claim  ClaimID
 	For    string
@@ -105,6 +106,12 @@ type Held struct {
 	// Weight is that of the claims that preemption makes room for. It is zero if the
 	// resource is only draining.
 	Weight float64
+}
+
+// Reserved gives a request a reservation in place of any that it had, or with no claims cancels
+// it. A reservation also ends when its request is granted a claim, or one of its ads is removed.
+type Reserved struct {
+	Reservation Reservation
 }
 
 // AccountSet sets the terms of an account, and its real priority as of a time.

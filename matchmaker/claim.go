@@ -30,6 +30,8 @@ type Claim struct {
 	Rank float64
 
 	Granted time.Time
+	// Duration, unless zero, is how long after that it is expected to end.
+	Duration time.Duration
 	// AcceptBy, unless zero, is when it counts as refused if it has not been accepted.
 	AcceptBy time.Time
 	// EndsAt, unless zero, is when it gives way to the request PreemptedFor.
@@ -71,7 +73,7 @@ func claimOf(c *state.Claim) Claim {
 		ID: ClaimID(c.ID), Request: c.Request, Resource: c.Resource,
 		Whole: c.Whole, Amounts: convert(c.Amounts, func(a capacity.Amount) Amount { return Amount(a) }),
 		Submitter: c.Submitter, Weight: c.Weight, Charges: convert(c.Charges, func(c share.Charge) Charge { return Charge(c) }),
-		Rank: c.Rank, Granted: c.Granted, AcceptBy: c.AcceptBy, EndsAt: c.EndsAt, PreemptedFor: c.PreemptedFor, Part: (*Part)(c.Part),
+		Rank: c.Rank, Granted: c.Granted, Duration: c.Duration, AcceptBy: c.AcceptBy, EndsAt: c.EndsAt, PreemptedFor: c.PreemptedFor, Part: (*Part)(c.Part),
 	}
 }
 
@@ -80,7 +82,7 @@ func (c *Claim) internal() *state.Claim {
 		ID: state.ClaimID(c.ID), Request: c.Request, Resource: c.Resource,
 		Share: capacity.Share{Whole: c.Whole, Amounts: convert(c.Amounts, func(a Amount) capacity.Amount { return capacity.Amount(a) })},
 		Cost:  share.Cost{Submitter: c.Submitter, Weight: c.Weight, Charges: convert(c.Charges, func(c Charge) share.Charge { return share.Charge(c) })},
-		Rank:  c.Rank, Granted: c.Granted, AcceptBy: c.AcceptBy, EndsAt: c.EndsAt, PreemptedFor: c.PreemptedFor, Part: (*state.Part)(c.Part),
+		Rank:  c.Rank, Granted: c.Granted, Duration: c.Duration, AcceptBy: c.AcceptBy, EndsAt: c.EndsAt, PreemptedFor: c.PreemptedFor, Part: (*state.Part)(c.Part),
 	}
 }
 

@@ -61,6 +61,16 @@ type Config struct {
 
 	Preemption Preemption
 	Drain      Drain
+
+	// RequestRank, if set, is evaluated in each request alone. A higher one goes before its
+	// submitter's other requests, or in input order before all others.
+	RequestRank *classad.Expr
+	// Duration is evaluated likewise, and gives the seconds for which a request may run.
+	// If that is not a positive number, the request counts as running for ever.
+	Duration *classad.Expr
+	// EndOverruns ends a claim that outlasts its duration, after the notice of [Preemption.Grace].
+	EndOverruns bool
+	Backfill    Backfill
 }
 
 // Terms are what an admin sets for an account. A zero field is unset.
@@ -131,6 +141,7 @@ func (c Config) policy() *state.Policy {
 			Groups: convert(c.Groups, func(g Group) share.GroupSpec { return share.GroupSpec(g) }), Limits: c.Limits,
 		},
 		Preemption: state.Preemption(c.Preemption), Drain: state.Drain(c.Drain),
+		RequestRank: c.RequestRank, Duration: c.Duration, EndOverruns: c.EndOverruns, Backfill: state.Backfill(c.Backfill),
 	}
 	p.KeepDomains, p.Shares.GroupOrder = c.KeepDomains, c.GroupOrder
 	for _, name := range slices.Sorted(maps.Keys(c.Consumption)) {
@@ -219,6 +230,12 @@ func (c Config) Validate() error {
 	k.duration(c.Preemption.Grace, "Preemption", "Grace")
 	k.duration(c.Drain.After, "Drain", "After")
 	k.amount(float64(c.Drain.MaxResources), "Drain", "MaxResources")
+	k.amount(float64(c.Backfill.Reservations), "Backfill", "Reservations")
+	k.require(c.Backfill.Reservations <= MaxReservations, fmt.Sprintf("is more than %d (limit MaxReservations)", MaxReservations), "Backfill", "Reservations")
+	k.duration(c.Backfill.After, "Backfill", "After")
+	const needsDuration = "needs a duration, which says how long each request may run"
+	k.require(c.Backfill.Reservations == 0 || c.Duration != nil, needsDuration, "Backfill", "Reservations")
+	k.require(!c.EndOverruns || c.Duration != nil, needsDuration, "EndOverruns")
 	if k.fault != nil {
 		return k.fault
 	}

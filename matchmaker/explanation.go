@@ -1,6 +1,8 @@
 package matchmaker
 
 import (
+	"time"
+
 	"github.com/symmatch/symmatch/classad"
 	"github.com/symmatch/symmatch/internal/lang/pairing"
 	"github.com/symmatch/symmatch/matchmaker/internal/explain"
@@ -38,6 +40,9 @@ type Explanation struct {
 	OnceDrained int
 	// Waits is why a request that matches has no claim.
 	Waits Reason
+	// ExpectedStart is the start of its reservation, if it has one. Otherwise it is the earliest at which the
+	// expected ends of claims leave it room, which other requests may take first. It is zero if they leave none.
+	ExpectedStart time.Time
 	// Costly holds the resources that were too costly to evaluate, and so left out.
 	Costly []SetAside
 }
@@ -98,7 +103,7 @@ type Finding struct {
 
 func explanationOf(a explain.Answer) Explanation {
 	return Explanation{
-		Verdict: a.Verdict, Waits: reasonOf(a.Waits), Matches: a.Matches, Total: a.Total, Examined: a.Examined, OnceDrained: len(a.OnceDrained),
+		Verdict: a.Verdict, ExpectedStart: a.ExpectedStart, Waits: reasonOf(a.Waits), Matches: a.Matches, Total: a.Total, Examined: a.Examined, OnceDrained: len(a.OnceDrained),
 		Causes: obstaclesOf(a.Causes), Findings: findingsOf(a.Findings),
 		Suggestions: convert(a.Suggestions, func(s explain.Suggestion) Suggestion { return Suggestion(s) }),
 		Funnel:      convert(a.Funnel, stageOf),

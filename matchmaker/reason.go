@@ -22,6 +22,8 @@ const (
 	ReasonSetAside   = ReasonKind(placement.SetAside)   // it is set aside
 	ReasonNotIdle    = ReasonKind(placement.NotIdle)    // its JobStatus is not 1, or its JobUniverse needs no slot
 	ReasonInGang     = ReasonKind(placement.InGang)     // it is a gang's ad, or a member that its gang or intent has no claim for
+	ReasonReserved   = ReasonKind(placement.Reserved)   // it holds a start time
+	ReasonWouldDelay = ReasonKind(placement.WouldDelay) // the room that is free is reserved for another request, and it would not end in time
 )
 
 func (k ReasonKind) String() string { return nameIn(k, placement.ReasonNames...) }

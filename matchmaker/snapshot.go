@@ -30,6 +30,9 @@ func (v *View) Snapshot() []Change {
 	for c := range s.Claims(0) {
 		changes = append(changes, Granted{claimOf(c)})
 	}
+	for _, reservation := range v.Reservations() {
+		last = append(last, Reserved{reservation})
+	}
 	for _, a := range s.Books.Stored() {
 		realPriority, at := a.Stored()
 		last = append(last, AccountSet{a.Name, Terms(a.Set), realPriority, at})

@@ -47,6 +47,10 @@ func newTraffic(t *testing.T, seed uint64) *traffic {
 	if w.chance(0.5) {
 		config.Drain = mm.Drain{After: time.Minute, MaxResources: 2}
 	}
+	if w.chance(0.4) {
+		config.Duration, config.EndOverruns = classad.MustParseExpr("200 * (Size - 1)"), w.chance(0.5)
+		config.Backfill = mm.Backfill{Reservations: w.IntN(3), After: time.Duration(w.IntN(2)) * time.Minute}
+	}
 	return &traffic{world: w, config: config, pool: newPool(t, config), costliness: 0.01 * float64(seed%2)}
 }
 

@@ -43,6 +43,8 @@ const (
 	Cause_CAUSE_MOVED Cause = 6
 	// Its job lost another claim that it cannot do without, and none could replace it.
 	Cause_CAUSE_INCOMPLETE Cause = 7
+	// The claim outlasted its duration, and its request left with it.
+	Cause_CAUSE_OVERRAN Cause = 8
 )
 
 // Enum value maps for Cause.
@@ -56,6 +58,7 @@ var (
 		5: "CAUSE_PREEMPTED",
 		6: "CAUSE_MOVED",
 		7: "CAUSE_INCOMPLETE",
+		8: "CAUSE_OVERRAN",
 	}
 	Cause_value = map[string]int32{
 		"CAUSE_UNSPECIFIED": 0,
@@ -66,6 +69,7 @@ var (
 		"CAUSE_PREEMPTED":   5,
 		"CAUSE_MOVED":       6,
 		"CAUSE_INCOMPLETE":  7,
+		"CAUSE_OVERRAN":     8,
 	}
 )
 
@@ -117,7 +121,7 @@ type Claim struct {
 	AcceptBy *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=accept_by,json=acceptBy,proto3" json:"accept_by,omitempty"`
 	// The usage that the submitter is charged.
 	Weight float64 `protobuf:"fixed64,8,opt,name=weight,proto3" json:"weight,omitempty"`
-	// When it will be preempted. Unset unless it has had notice.
+	// When it will be preempted, or ended for overrunning. Unset unless it has had notice.
 	EndsAt *timestamppb.Timestamp `protobuf:"bytes,9,opt,name=ends_at,json=endsAt,proto3" json:"ends_at,omitempty"`
 	// The request that it must give way to, if it has had notice.
 	PreemptedFor string `protobuf:"bytes,10,opt,name=preempted_for,json=preemptedFor,proto3" json:"preempted_for,omitempty"`
@@ -127,7 +131,9 @@ type Claim struct {
 	// The attribute of PlaceWithin on which all the job's resources agree, if any.
 	Within string `protobuf:"bytes,12,opt,name=within,proto3" json:"within,omitempty"`
 	// The request's ad as it is now. Set only if the call gave a request_ad_format.
-	RequestAd     *Ad `protobuf:"bytes,13,opt,name=request_ad,json=requestAd,proto3" json:"request_ad,omitempty"`
+	RequestAd *Ad `protobuf:"bytes,13,opt,name=request_ad,json=requestAd,proto3" json:"request_ad,omitempty"`
+	// When its duration is over. Unset unless the policy gives its request one.
+	ExpectedEnd   *timestamppb.Timestamp `protobuf:"bytes,14,opt,name=expected_end,json=expectedEnd,proto3" json:"expected_end,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -253,6 +259,13 @@ func (x *Claim) GetRequestAd() *Ad {
 	return nil
 }
 
+func (x *Claim) GetExpectedEnd() *timestamppb.Timestamp {
+	if x != nil {
+		return x.ExpectedEnd
+	}
+	return nil
+}
+
 // An Amount is what a claim takes of one of a resource's quantities.
 type Amount struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -321,7 +334,7 @@ var File_symmatch_v1_claim_proto protoreflect.FileDescriptor
 
 const file_symmatch_v1_claim_proto_rawDesc = "" +
 	"\n" +
-	"\x17symmatch/v1/claim.proto\x12\vsymmatch.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x14symmatch/v1/ad.proto\"\xe8\x03\n" +
+	"\x17symmatch/v1/claim.proto\x12\vsymmatch.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x14symmatch/v1/ad.proto\"\xa7\x04\n" +
 	"\x05Claim\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x18\n" +
 	"\arequest\x18\x02 \x01(\tR\arequest\x12\x1a\n" +
@@ -337,12 +350,13 @@ const file_symmatch_v1_claim_proto_rawDesc = "" +
 	"\x05index\x18\v \x01(\x05H\x00R\x05index\x88\x01\x01\x12\x16\n" +
 	"\x06within\x18\f \x01(\tR\x06within\x12.\n" +
 	"\n" +
-	"request_ad\x18\r \x01(\v2\x0f.symmatch.v1.AdR\trequestAdB\b\n" +
+	"request_ad\x18\r \x01(\v2\x0f.symmatch.v1.AdR\trequestAd\x12=\n" +
+	"\fexpected_end\x18\x0e \x01(\v2\x1a.google.protobuf.TimestampR\vexpectedEndB\b\n" +
 	"\x06_index\"R\n" +
 	"\x06Amount\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1a\n" +
 	"\bquantity\x18\x02 \x01(\x01R\bquantity\x12\x18\n" +
-	"\adevices\x18\x03 \x03(\tR\adevices*\xa5\x01\n" +
+	"\adevices\x18\x03 \x03(\tR\adevices*\xb8\x01\n" +
 	"\x05Cause\x12\x15\n" +
 	"\x11CAUSE_UNSPECIFIED\x10\x00\x12\x0e\n" +
 	"\n" +
@@ -352,7 +366,8 @@ const file_symmatch_v1_claim_proto_rawDesc = "" +
 	"\rCAUSE_REFUSED\x10\x04\x12\x13\n" +
 	"\x0fCAUSE_PREEMPTED\x10\x05\x12\x0f\n" +
 	"\vCAUSE_MOVED\x10\x06\x12\x14\n" +
-	"\x10CAUSE_INCOMPLETE\x10\aB9Z7github.com/symmatch/symmatch/api/symmatch/v1;symmatchv1b\x06proto3"
+	"\x10CAUSE_INCOMPLETE\x10\a\x12\x11\n" +
+	"\rCAUSE_OVERRAN\x10\bB9Z7github.com/symmatch/symmatch/api/symmatch/v1;symmatchv1b\x06proto3"
 
 var (
 	file_symmatch_v1_claim_proto_rawDescOnce sync.Once
@@ -381,11 +396,12 @@ var file_symmatch_v1_claim_proto_depIdxs = []int32{
 	3, // 2: symmatch.v1.Claim.accept_by:type_name -> google.protobuf.Timestamp
 	3, // 3: symmatch.v1.Claim.ends_at:type_name -> google.protobuf.Timestamp
 	4, // 4: symmatch.v1.Claim.request_ad:type_name -> symmatch.v1.Ad
-	5, // [5:5] is the sub-list for method output_type
-	5, // [5:5] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	5, // [5:5] is the sub-list for extension extendee
-	0, // [0:5] is the sub-list for field type_name
+	3, // 5: symmatch.v1.Claim.expected_end:type_name -> google.protobuf.Timestamp
+	6, // [6:6] is the sub-list for method output_type
+	6, // [6:6] is the sub-list for method input_type
+	6, // [6:6] is the sub-list for extension type_name
+	6, // [6:6] is the sub-list for extension extendee
+	0, // [0:6] is the sub-list for field type_name
 }
 
 func init() { file_symmatch_v1_claim_proto_init() }

@@ -9,6 +9,7 @@ package symmatchv1
 import (
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
@@ -53,6 +54,10 @@ const (
 	Reason_KIND_NOT_IDLE Reason_Kind = 12
 	// It is a gang's ad, or a member that its gang or intent has no claim for.
 	Reason_KIND_GANG Reason_Kind = 13
+	// It holds a start time.
+	Reason_KIND_RESERVED Reason_Kind = 14
+	// The room that is free is reserved for another request, and it would not end in time.
+	Reason_KIND_WOULD_DELAY Reason_Kind = 15
 )
 
 // Enum value maps for Reason_Kind.
@@ -72,6 +77,8 @@ var (
 		11: "KIND_SET_ASIDE",
 		12: "KIND_NOT_IDLE",
 		13: "KIND_GANG",
+		14: "KIND_RESERVED",
+		15: "KIND_WOULD_DELAY",
 	}
 	Reason_Kind_value = map[string]int32{
 		"KIND_UNSPECIFIED": 0,
@@ -88,6 +95,8 @@ var (
 		"KIND_SET_ASIDE":   11,
 		"KIND_NOT_IDLE":    12,
 		"KIND_GANG":        13,
+		"KIND_RESERVED":    14,
+		"KIND_WOULD_DELAY": 15,
 	}
 )
 
@@ -143,7 +152,10 @@ type Explanation struct {
 	// If nothing matches, how many resources would if they ran nothing.
 	OnceDrained int32 `protobuf:"varint,9,opt,name=once_drained,json=onceDrained,proto3" json:"once_drained,omitempty"`
 	// Why a request that matches has no claim.
-	Reason        *Reason `protobuf:"bytes,10,opt,name=reason,proto3" json:"reason,omitempty"`
+	Reason *Reason `protobuf:"bytes,10,opt,name=reason,proto3" json:"reason,omitempty"`
+	// The start of its reservation, or else the earliest time at which the expected
+	// ends of claims leave it room. Unset if they leave none.
+	ExpectedStart *timestamppb.Timestamp `protobuf:"bytes,11,opt,name=expected_start,json=expectedStart,proto3" json:"expected_start,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -244,6 +256,13 @@ func (x *Explanation) GetOnceDrained() int32 {
 func (x *Explanation) GetReason() *Reason {
 	if x != nil {
 		return x.Reason
+	}
+	return nil
+}
+
+func (x *Explanation) GetExpectedStart() *timestamppb.Timestamp {
+	if x != nil {
+		return x.ExpectedStart
 	}
 	return nil
 }
@@ -662,7 +681,7 @@ var File_symmatch_v1_explain_proto protoreflect.FileDescriptor
 
 const file_symmatch_v1_explain_proto_rawDesc = "" +
 	"\n" +
-	"\x19symmatch/v1/explain.proto\x12\vsymmatch.v1\x1a\x14symmatch/v1/ad.proto\"\x8b\x03\n" +
+	"\x19symmatch/v1/explain.proto\x12\vsymmatch.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x14symmatch/v1/ad.proto\"\xce\x03\n" +
 	"\vExplanation\x12\x18\n" +
 	"\averdict\x18\x01 \x01(\tR\averdict\x12\x18\n" +
 	"\amatches\x18\x02 \x01(\x05R\amatches\x12\x14\n" +
@@ -674,11 +693,12 @@ const file_symmatch_v1_explain_proto_rawDesc = "" +
 	"\bfindings\x18\b \x03(\v2\x14.symmatch.v1.FindingR\bfindings\x12!\n" +
 	"\fonce_drained\x18\t \x01(\x05R\vonceDrained\x12+\n" +
 	"\x06reason\x18\n" +
-	" \x01(\v2\x13.symmatch.v1.ReasonR\x06reason\"\xf5\x02\n" +
+	" \x01(\v2\x13.symmatch.v1.ReasonR\x06reason\x12A\n" +
+	"\x0eexpected_start\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\rexpectedStart\"\x9e\x03\n" +
 	"\x06Reason\x12,\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x18.symmatch.v1.Reason.KindR\x04kind\x12\x18\n" +
 	"\asubject\x18\x02 \x01(\tR\asubject\x12\x16\n" +
-	"\x06detail\x18\x03 \x01(\tR\x06detail\"\x8a\x02\n" +
+	"\x06detail\x18\x03 \x01(\tR\x06detail\"\xb3\x02\n" +
 	"\x04Kind\x12\x14\n" +
 	"\x10KIND_UNSPECIFIED\x10\x00\x12\x10\n" +
 	"\fKIND_PENDING\x10\x01\x12\x11\n" +
@@ -696,7 +716,9 @@ const file_symmatch_v1_explain_proto_rawDesc = "" +
 	"\x12\x12\n" +
 	"\x0eKIND_SET_ASIDE\x10\v\x12\x11\n" +
 	"\rKIND_NOT_IDLE\x10\f\x12\r\n" +
-	"\tKIND_GANG\x10\r\"\x8c\x01\n" +
+	"\tKIND_GANG\x10\r\x12\x11\n" +
+	"\rKIND_RESERVED\x10\x0e\x12\x14\n" +
+	"\x10KIND_WOULD_DELAY\x10\x0f\"\x8c\x01\n" +
 	"\bObstacle\x12\x12\n" +
 	"\x04kind\x18\x01 \x01(\tR\x04kind\x12\x18\n" +
 	"\asummary\x18\x02 \x01(\tR\asummary\x12\x18\n" +
@@ -744,15 +766,16 @@ func file_symmatch_v1_explain_proto_rawDescGZIP() []byte {
 var file_symmatch_v1_explain_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
 var file_symmatch_v1_explain_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_symmatch_v1_explain_proto_goTypes = []any{
-	(Reason_Kind)(0),    // 0: symmatch.v1.Reason.Kind
-	(*Explanation)(nil), // 1: symmatch.v1.Explanation
-	(*Reason)(nil),      // 2: symmatch.v1.Reason
-	(*Obstacle)(nil),    // 3: symmatch.v1.Obstacle
-	(*Suggestion)(nil),  // 4: symmatch.v1.Suggestion
-	(*Stage)(nil),       // 5: symmatch.v1.Stage
-	(*Finding)(nil),     // 6: symmatch.v1.Finding
-	(*Ad)(nil),          // 7: symmatch.v1.Ad
-	(Kind)(0),           // 8: symmatch.v1.Kind
+	(Reason_Kind)(0),              // 0: symmatch.v1.Reason.Kind
+	(*Explanation)(nil),           // 1: symmatch.v1.Explanation
+	(*Reason)(nil),                // 2: symmatch.v1.Reason
+	(*Obstacle)(nil),              // 3: symmatch.v1.Obstacle
+	(*Suggestion)(nil),            // 4: symmatch.v1.Suggestion
+	(*Stage)(nil),                 // 5: symmatch.v1.Stage
+	(*Finding)(nil),               // 6: symmatch.v1.Finding
+	(*timestamppb.Timestamp)(nil), // 7: google.protobuf.Timestamp
+	(*Ad)(nil),                    // 8: symmatch.v1.Ad
+	(Kind)(0),                     // 9: symmatch.v1.Kind
 }
 var file_symmatch_v1_explain_proto_depIdxs = []int32{
 	3, // 0: symmatch.v1.Explanation.causes:type_name -> symmatch.v1.Obstacle
@@ -760,14 +783,15 @@ var file_symmatch_v1_explain_proto_depIdxs = []int32{
 	5, // 2: symmatch.v1.Explanation.funnel:type_name -> symmatch.v1.Stage
 	6, // 3: symmatch.v1.Explanation.findings:type_name -> symmatch.v1.Finding
 	2, // 4: symmatch.v1.Explanation.reason:type_name -> symmatch.v1.Reason
-	0, // 5: symmatch.v1.Reason.kind:type_name -> symmatch.v1.Reason.Kind
-	7, // 6: symmatch.v1.Suggestion.set:type_name -> symmatch.v1.Ad
-	8, // 7: symmatch.v1.Stage.side:type_name -> symmatch.v1.Kind
-	8, // [8:8] is the sub-list for method output_type
-	8, // [8:8] is the sub-list for method input_type
-	8, // [8:8] is the sub-list for extension type_name
-	8, // [8:8] is the sub-list for extension extendee
-	0, // [0:8] is the sub-list for field type_name
+	7, // 5: symmatch.v1.Explanation.expected_start:type_name -> google.protobuf.Timestamp
+	0, // 6: symmatch.v1.Reason.kind:type_name -> symmatch.v1.Reason.Kind
+	8, // 7: symmatch.v1.Suggestion.set:type_name -> symmatch.v1.Ad
+	9, // 8: symmatch.v1.Stage.side:type_name -> symmatch.v1.Kind
+	9, // [9:9] is the sub-list for method output_type
+	9, // [9:9] is the sub-list for method input_type
+	9, // [9:9] is the sub-list for extension type_name
+	9, // [9:9] is the sub-list for extension extendee
+	0, // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_symmatch_v1_explain_proto_init() }

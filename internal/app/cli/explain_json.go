@@ -1,20 +1,23 @@
 package cli
 
+import "time"
+
 // A listedExplanation gives the keys of -o json. Nothing reads it but the encoder.
 type listedExplanation struct {
-	Request     string             `json:"request,omitempty"`
-	Resource    string             `json:"resource,omitempty"`
-	Verdict     string             `json:"verdict"`
-	Matches     int                `json:"matches"`
-	Total       int                `json:"total"`
-	Examined    int                `json:"examined"`
-	OnceDrained int                `json:"once_drained,omitempty"`
-	Reason      string             `json:"reason,omitempty"`
-	Detail      string             `json:"detail,omitempty"`
-	Causes      []listedObstacle   `json:"causes"`
-	Suggestions []listedSuggestion `json:"suggestions"`
-	Findings    []listedFinding    `json:"findings"`
-	Funnel      []listedStage      `json:"funnel"`
+	Request       string             `json:"request,omitempty"`
+	Resource      string             `json:"resource,omitempty"`
+	Verdict       string             `json:"verdict"`
+	Matches       int                `json:"matches"`
+	Total         int                `json:"total"`
+	Examined      int                `json:"examined"`
+	OnceDrained   int                `json:"once_drained,omitempty"`
+	Reason        string             `json:"reason,omitempty"`
+	Detail        string             `json:"detail,omitempty"`
+	ExpectedStart time.Time          `json:"expected_start,omitzero"`
+	Causes        []listedObstacle   `json:"causes"`
+	Suggestions   []listedSuggestion `json:"suggestions"`
+	Findings      []listedFinding    `json:"findings"`
+	Funnel        []listedStage      `json:"funnel"`
 }
 
 type listedSuggestion struct {
@@ -53,7 +56,7 @@ type listedStage struct {
 
 func (a explained) listed() listedExplanation {
 	l := listedExplanation{
-		Request: a.Request, Resource: a.Resource, Verdict: a.Verdict,
+		Request: a.Request, Resource: a.Resource, Verdict: a.Verdict, ExpectedStart: a.ExpectedStart.UTC(),
 		Matches: a.Matches, Total: a.Total, Examined: a.Examined, OnceDrained: a.OnceDrained,
 		Causes: []listedObstacle{}, Suggestions: []listedSuggestion{}, Findings: []listedFinding{}, Funnel: []listedStage{},
 	}

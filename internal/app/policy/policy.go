@@ -149,6 +149,13 @@ func (d *decoder) keys(c *matchmaker.Config) fields {
 			"min_age":     nonZero(d, &c.Preemption.MinAge, d.duration),
 			"grace":       d.duration(&c.Preemption.Grace),
 		}),
+		"request_rank": d.expr(&c.RequestRank),
+		"duration":     d.expr(&c.Duration),
+		"end_overruns": d.boolean(&c.EndOverruns),
+		"backfill": d.record(fields{
+			"reservations": d.count(&c.Backfill.Reservations),
+			"after":        d.duration(&c.Backfill.After),
+		}),
 		"drain": d.record(fields{
 			"after":         nonZero(d, &c.Drain.After, d.duration),
 			"max_resources": nonZero(d, &c.Drain.MaxResources, d.count),

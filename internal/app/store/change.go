@@ -57,6 +57,8 @@ func encodeChange(change Change, ads *packer) (*storepb.Change, error) {
 		}}
 	case matchmaker.Numbered:
 		out.Kind = &storepb.Change_Numbered{Numbered: &storepb.Numbered{Claim: uint64(c.Claim), Place: c.Place}}
+	case matchmaker.Reserved:
+		out.Kind = &storepb.Change_Reserved{Reserved: encodeReserved(c)}
 	case matchmaker.Progressed:
 		out.Kind = &storepb.Change_Progressed{Progressed: encodeProgressed(c)}
 	case matchmaker.IntentApplied:
@@ -121,6 +123,8 @@ func decodeChange(in *storepb.Change, ads *unpacker) (out Change, err error) {
 		}
 	case *storepb.Change_Numbered:
 		out.What = matchmaker.Numbered{Claim: matchmaker.ClaimID(kind.Numbered.Claim), Place: kind.Numbered.Place}
+	case *storepb.Change_Reserved:
+		out.What = decodeReserved(kind.Reserved)
 	case *storepb.Change_Progressed:
 		out.What = decodeProgressed(kind.Progressed)
 	case *storepb.Change_Applied:
@@ -165,7 +169,7 @@ func encodeClaim(c *matchmaker.Claim) *storepb.Claim {
 			return &storepb.Amount{Name: []byte(c.Limit), Quantity: c.Amount}
 		}),
 		Granted: nanos(c.Granted), AcceptBy: nanos(c.AcceptBy), EndsAt: nanos(c.EndsAt), PreemptedFor: []byte(c.PreemptedFor),
-		Part: encodeJobPart(c.Part),
+		Part: encodeJobPart(c.Part), Duration: int64(c.Duration),
 	}
 }
 
@@ -180,6 +184,6 @@ func decodeClaim(c *storepb.Claim) matchmaker.Claim {
 			return matchmaker.Charge{Limit: string(a.Name), Amount: a.Quantity}
 		}),
 		Granted: instant(c.Granted), AcceptBy: instant(c.AcceptBy), EndsAt: instant(c.EndsAt), PreemptedFor: string(c.PreemptedFor),
-		Part: decodeJobPart(c.Part),
+		Part: decodeJobPart(c.Part), Duration: time.Duration(c.Duration),
 	}
 }

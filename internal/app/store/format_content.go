@@ -21,6 +21,8 @@ var firstFields = map[protoreflect.Name]protoreflect.FieldNumber{
 // The fields of a new message need no entries.
 var laterFields = map[string]uint64{
 	"Change.progressed": 2,
+	"Change.reserved":   2,
+	"Claim.duration":    2,
 	"Claim.part":        2,
 }
 

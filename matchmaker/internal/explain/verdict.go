@@ -3,6 +3,7 @@ package explain
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/symmatch/symmatch/classad"
 	"github.com/symmatch/symmatch/internal/lang/pairing"
@@ -17,6 +18,7 @@ type Answer struct {
 	Verdict        string
 	Matches, Total int
 	Waits          placement.Reason
+	ExpectedStart  time.Time
 }
 
 func answerFor(c Case) Answer {
@@ -66,6 +68,15 @@ func (a *Answer) sayClaim(p *placement.Planner, r *state.Request) {
 		return
 	}
 	a.say("It has a claim on %s.", Label(p.State.Claim(r.Claim).Resource))
+}
+
+// sayStart adds when a waiting request can be expected to start, if durations tell.
+func (a *Answer) sayStart(p *placement.Planner, r *state.Request) {
+	start, reserved := p.ExpectedStart(r)
+	a.ExpectedStart = start
+	if !start.IsZero() && !reserved {
+		a.say("It could start at %s, if no other request goes first.", start.UTC().Format(time.RFC3339))
+	}
 }
 
 func pairOf(p *placement.Planner, request, resource *classad.Ad) *pairing.Context {

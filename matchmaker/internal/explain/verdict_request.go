@@ -137,6 +137,9 @@ func sifter(x *index.Searcher, resources []*state.Resource) Sifter {
 
 func (a *Answer) sayWait(p *placement.Planner, r *state.Request) {
 	a.Waits = p.Why(r)
+	if a.Waits.Kind != placement.Pending {
+		defer a.sayStart(p, r)
+	}
 	switch detail := Sentence(a.Waits.Detail); a.Waits.Kind {
 	case placement.Pending:
 		a.say("Nothing holds it back: %s.", detail)

@@ -24,11 +24,14 @@ type Dependence struct {
 	// Room says that it may preempt or drain, and so depends on the claims of others.
 	Room      bool
 	Submitter string
+	// Reservation says that it could use one, and has none.
+	Reservation bool
 }
 
 // DependenceOf returns that of a request for which a claim has just been sought, and with madeRoom a hold too.
 func (p *Planner) DependenceOf(q *Query, madeRoom bool) Dependence {
 	d := Dependence{Bars: p.TakeBars(), Standing: q.ReadsStanding, Room: madeRoom, Submitter: q.Submitter, Clock: p.Remaining().DependsOnClock(&q.remaining)}
+	d.Clock = d.Clock || p.delayReadClock && len(p.State.Reservations) > 0
 	if madeRoom {
 		d.Clock = d.Clock || p.Unclaimed().DependsOnClock(&q.unclaimed)
 	}

@@ -1,6 +1,7 @@
 package placement
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/symmatch/symmatch/classad"
@@ -8,8 +9,22 @@ import (
 	"github.com/symmatch/symmatch/matchmaker/internal/state"
 )
 
-// Starving reports whether a request has waited long enough to have a resource drained.
+// Starving reports whether a request has waited long enough to have a resource drained. A
+// reservation does that better, as it lets short requests through, so one that has it is not starving.
 func (p *Planner) Starving(r *state.Request) bool {
+	if !p.waitedToDrain(r) {
+		return false
+	}
+	g := p.State.GangOf(r)
+	return p.State.ReservationOf(r.Name) == nil && (g == nil || p.State.ReservationOf(g.Name) == nil)
+}
+
+// MostDraining returns how many resources may drain at once.
+func (p *Planner) MostDraining() int {
+	return cmp.Or(p.State.Policy.Drain.MaxResources, (p.State.ResourceCount()+9)/10)
+}
+
+func (p *Planner) waitedToDrain(r *state.Request) bool {
 	after := p.State.Policy.Drain.After
 	return after > 0 && !p.Now.Before(r.Since.Add(after))
 }
@@ -50,10 +65,8 @@ func (p *Planner) planDrain(q *Query) Room {
 // mayDrain reports whether so many more resources may drain. Unless the policy sets a
 // limit, one job may drain all that it needs while no other request drains any.
 func (p *Planner) mayDrain(resources int) bool {
-	if most := p.State.Policy.Drain.MaxResources; most > 0 {
-		return p.State.Draining+resources <= most
-	}
-	return p.State.Draining == 0 || p.State.Draining+resources <= (p.State.ResourceCount()+9)/10
+	drained := p.State.Draining + max(len(p.State.Reservations)-p.State.Policy.Backfill.Reservations, 0)
+	return drained+resources <= p.MostDraining() || drained == 0 && p.State.Policy.Drain.MaxResources == 0
 }
 
 // isLarge reports whether some claim holds less of something than a share needs.

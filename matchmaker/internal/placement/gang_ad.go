@@ -64,6 +64,9 @@ func (p *Planner) gangReason(g *state.GangAd, r *state.Request) Reason {
 			return p.roomReason(members...)
 		}
 	}
+	if v := p.State.ReservationOf(g.Name); v != nil && found.Outcome != Satisfied {
+		return p.reservationReason(v)
+	}
 	switch found.Outcome {
 	case OutOfBudget:
 		return because(InGang, "no way to bind %s was found in %d steps", g.Name, found.Steps)

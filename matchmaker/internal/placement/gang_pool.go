@@ -10,10 +10,10 @@ import (
 )
 
 // gangPool returns the planner's state as a gang's search needs it.
-func (p *Planner) gangPool(x *index.Searcher) gang.Pool {
+func (p *Planner) gangPool(x *index.Searcher, s stay) gang.Pool {
 	return gang.Pool{
 		Index: x, Now: x.Clock(), PreRank: p.State.Policy.PreRank, PostRank: p.State.Policy.PostRank,
-		Accounts: gangAccounts{p, map[string][]classad.Attribute{}},
+		Accounts: gangAccounts{p, s, map[string][]classad.Attribute{}},
 		Rows: func(yield func(index.Row) bool) {
 			for r := range p.State.Resources("") {
 				if r.SetAside == "" && !yield(r.Row) {
@@ -21,7 +21,8 @@ func (p *Planner) gangPool(x *index.Searcher) gang.Pool {
 				}
 			}
 		},
-		Available: p.available,
+		// A gang leaves alone a resource that is reserved for another, however much of it is spare.
+		Available: func(row index.Row) bool { return p.available(row) && p.during(s, p.State.ResourceAt(row).Name) == nil },
 		Proceed:   func(steps int) bool { return !p.Cancelled() && (p.Proceed == nil || p.Proceed(steps)) },
 	}
 }
@@ -29,6 +30,7 @@ func (p *Planner) gangPool(x *index.Searcher) gang.Pool {
 // gangAccounts lets a search count its tentative claims against ceilings, quotas and limits.
 type gangAccounts struct {
 	planner   *Planner
+	stay      stay
 	standings map[string][]classad.Attribute // by submitter
 }
 
@@ -48,6 +50,14 @@ func (a gangAccounts) Cost(c *pairing.Context, row index.Row, taken capacity.Sha
 	return a.planner.cost(c, a.Submitter(c.Ad(pairing.Left)), a.planner.State.ResourceAt(row), taken)
 }
 
-func (a gangAccounts) Forbids(c share.Cost) string { return a.planner.barOn(c).String() }
+func (a gangAccounts) Forbids(c share.Cost) string {
+	reason := a.planner.barOn(c)
+	if reason.Kind == 0 {
+		if v := a.planner.delayedByCost(a.stay, c); v != nil {
+			reason = delayReason(v)
+		}
+	}
+	return reason.String()
+}
 
 func (a gangAccounts) Book(c share.Cost, sign float64) { a.planner.books.Book(c, sign) }

@@ -12,7 +12,7 @@ import (
 
 // IntentSearch starts from an intent's seats, and keeps new claims off what it shuns.
 func (p *Planner) IntentSearch(in *state.Intent, shuns []state.Shun) Search {
-	search := Search{Budget: negotiationBudget(in.Gang), Avoid: map[string][]string{}}
+	search := Search{Budget: negotiationBudget(in.Gang), Endless: true, Avoid: map[string][]string{}}
 	for _, s := range in.Seats {
 		b := Binding{Member: s.Member, Own: s.Own, Choice: s.Choice, Claim: state.Claim{ID: s.Claim}}
 		if !s.Vacant() {

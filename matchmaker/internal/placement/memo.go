@@ -46,9 +46,14 @@ func (p *Planner) unlessFailed(q *Query, like func() Likeness, search func() Rea
 	if p.Singular(q.Request) {
 		return search()
 	}
+	key := func() Likeness {
+		key := like()
+		key.Duration = q.Duration
+		return key
+	}
 	m := p.currentMemo()
 	if len(m.failures) > 0 {
-		if f, failed := m.failures[like()]; failed {
+		if f, failed := m.failures[key()]; failed {
 			p.noteBars(f.bars...)
 			q.barredEverywhere = f.barredEverywhere
 			return f.reason
@@ -59,7 +64,7 @@ func (p *Planner) unlessFailed(q *Query, like func() Likeness, search func() Rea
 		if m.failures == nil {
 			m.failures = map[Likeness]failure{}
 		}
-		m.failures[like()] = failure{reason, slices.Clone(p.bars), q.barredEverywhere}
+		m.failures[key()] = failure{reason, slices.Clone(p.bars), q.barredEverywhere}
 	}
 	return reason
 }

@@ -31,6 +31,11 @@ type Planner struct {
 	unheld map[index.Row]bool
 	// bars are those that have refused a claim since they were last taken.
 	bars []share.BarKey
+	// supposedTime, unless zero, is when the claims being sought would start, and supposedEnded holds those that have ended by then.
+	supposedTime  time.Time
+	supposedEnded map[state.ClaimID]bool
+	// delayReadClock says that whether a claim would delay a reservation has depended on the time.
+	delayReadClock bool
 	// ctx is that of the question in hand. The scheduler's planner has none.
 	ctx context.Context
 }

@@ -2,6 +2,7 @@ package placement
 
 import (
 	"cmp"
+	"time"
 	"unique"
 
 	"github.com/symmatch/symmatch/classad"
@@ -38,7 +39,8 @@ func (q *Query) Costly() string { return cmp.Or(q.remaining.Costly, q.unclaimed.
 type Likeness struct {
 	Submitter            string
 	Remaining, Unclaimed index.Class
-	Starving             bool
+	Starving, MayReserve bool
+	Duration             time.Duration
 	// Shape is zero unless the request is a job.
 	Shape unique.Handle[state.Shape]
 }
@@ -53,13 +55,14 @@ func (q *Query) shape() (shape unique.Handle[state.Shape]) {
 // LikenessOf returns that of a request for which a claim has been sought, and with madeRoom a hold too.
 func (p *Planner) LikenessOf(q *Query, madeRoom bool) Likeness {
 	like := Likeness{Submitter: q.Submitter, Remaining: p.Remaining().ClassOf(&q.remaining), Starving: p.Starving(q.Request), Shape: q.shape()}
-	if madeRoom {
+	like.Duration, like.MayReserve = q.Duration, p.MayReserve(q.Request)
+	if like.MayReserve || madeRoom {
 		like.Unclaimed = p.Unclaimed().ClassOf(&q.unclaimed)
 	}
 	return like
 }
 
-// Singular reports whether a request has a hold, a back-off, or claims that its next must go with, and so fares like no other.
+// Singular reports whether a request has a hold, a reservation, a back-off, or claims that its next must go with, and so fares like no other.
 func (p *Planner) Singular(r *state.Request) bool {
-	return r.Holds != "" || len(r.Avoids(p.Now)) > 0 || r.Job != nil && r.Job.Running > 0 && (!r.Job.IsArray() || r.Job.HasTopology())
+	return r.Holds != "" || p.State.ReservationOf(r.Name) != nil || len(r.Avoids(p.Now)) > 0 || r.Job != nil && r.Job.Running > 0 && (!r.Job.IsArray() || r.Job.HasTopology())
 }

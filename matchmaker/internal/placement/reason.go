@@ -18,11 +18,14 @@ const (
 	SetAside
 	NotIdle
 	InGang
+	Reserved
+	WouldDelay
 )
 
 // ReasonNames are those of the reasons, in order.
 var ReasonNames = []string{
 	"pending", "no match", "too large", "busy", "ceiling", "quota", "limit", "backing off", "draining", "preempting", "set aside", "not idle", "gang",
+	"reserved", "would delay",
 }
 
 func (k ReasonKind) String() string { return ReasonNames[k-1] }

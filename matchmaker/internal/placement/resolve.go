@@ -34,6 +34,8 @@ type Search struct {
 	Terse bool
 	// Vacancies asks for a reason for each member that has no binding.
 	Vacancies bool
+	// Endless says that the claims have no duration, as those of an intent have none.
+	Endless bool
 }
 
 // The default budget of a search.
@@ -77,12 +79,12 @@ type Resolution struct {
 
 // Resolve finds a resource for each member of a gang, as a dry run: expressions see the time itself.
 func (p *Planner) Resolve(t *gang.Tree, search Search) Resolution {
-	return p.solve(p.RemainingNow(), t, p.gangOptions(t, search), search.Held)
+	return p.solve(p.RemainingNow(), t, p.gangOptions(t, search), search)
 }
 
 // ResolveAtTick is [Planner.Resolve] as negotiation does it.
 func (p *Planner) ResolveAtTick(t *gang.Tree, search Search) Resolution {
-	return p.solve(p.Remaining(), t, p.gangOptions(t, search), search.Held)
+	return p.solve(p.Remaining(), t, p.gangOptions(t, search), search)
 }
 
 // Confirm checks the bindings that a search found in an earlier state. It is
@@ -101,7 +103,7 @@ func (p *Planner) Confirm(t *gang.Tree, search Search, found []Binding) Resoluti
 			options.Lent = append(options.Lent, p.held(b))
 		}
 	}
-	return p.solve(p.Remaining(), t, options, found)
+	return p.solve(p.Remaining(), t, options, search)
 }
 
 func (p *Planner) gangOptions(t *gang.Tree, search Search) gang.Options {
@@ -138,8 +140,12 @@ func (p *Planner) held(b Binding) gang.Held {
 	return held
 }
 
-func (p *Planner) solve(x *index.Searcher, t *gang.Tree, options gang.Options, held []Binding) Resolution {
-	result := gang.Solve(t, p.gangPool(x), options)
+func (p *Planner) solve(x *index.Searcher, t *gang.Tree, options gang.Options, search Search) Resolution {
+	s := p.stayOf("", 0)
+	if !search.Endless {
+		s = p.stayOf(t.Name, p.gangDuration(t))
+	}
+	result := gang.Solve(t, p.gangPool(x, s), options)
 	r := Resolution{
 		Outcome: Impossible, Failure: result.Failure, Skipped: result.Skipped, Steps: result.Steps, Skips: result.Skips, Unsound: result.Unsound,
 		Vacancies: result.Vacancies,
@@ -152,7 +158,7 @@ func (p *Planner) solve(x *index.Searcher, t *gang.Tree, options gang.Options, h
 		r.Outcome = OutOfBudget
 	}
 	heldClaims := map[string]state.ClaimID{}
-	for _, b := range held {
+	for _, b := range search.Held {
 		heldClaims[b.Member] = b.Claim.ID
 	}
 	for _, at := range result.Placements {

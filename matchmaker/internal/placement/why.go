@@ -30,6 +30,9 @@ func (p *Planner) Why(r *state.Request) Reason {
 	q := NewQuery(r)
 	var reason Reason
 	p.seeingStanding(q, func() { reason = p.why(q) })
+	if v := p.State.ReservationOf(r.Name); v != nil && reason.Kind != Pending {
+		reason = p.reservationReason(v)
+	}
 	if costly := q.Costly(); costly != "" {
 		return Reason{Kind: SetAside, Detail: costly}
 	}

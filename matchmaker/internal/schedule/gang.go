@@ -54,6 +54,7 @@ func (s *Scheduler) searchGang(g *gangSearch) {
 				return
 			}
 		}
+		wantsReservation := found.Outcome != placement.Satisfied && s.reserveForGang(ad)
 		makesRoom := found.Outcome == placement.Impossible && s.makeGangRoom(ad)
 		if !makesRoom {
 			s.liftGang(ad)
@@ -69,6 +70,7 @@ func (s *Scheduler) searchGang(g *gangSearch) {
 			return
 		}
 		d := placement.GangDependence(tree, found)
+		d.Reservation = wantsReservation
 		if makesRoom {
 			d.Room, d.Submitter = true, s.State.Request(tree.Members[0].Name).Submitter
 		}

@@ -1,14 +1,20 @@
 package schedule
 
 import (
+	"math"
 	"slices"
+	"time"
 
 	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/lang/pairing"
+	"github.com/symmatch/symmatch/matchmaker/internal/capacity"
 	"github.com/symmatch/symmatch/matchmaker/internal/state"
 )
 
 // A jobOrder places a request among its submitter's. The lesser goes first.
 type jobOrder struct {
+	// rank is the policy's RequestRank, and comes first. It is infinite for a request that has waited Backfill.After.
+	rank          float64
 	priorities    *[len(priorityAttrs)]int64 // nil if all are zero
 	cluster, proc int64
 	place         uint64
@@ -36,7 +42,19 @@ func jobOrderOf(r *state.Request) jobOrder {
 	return o
 }
 
+// rankBy applies the policy's own order.
+func (o *jobOrder) rankBy(policy *state.Policy, r *state.Request, now time.Time) {
+	if after := policy.Backfill.After; after > 0 && !now.Before(r.Since.Add(after)) {
+		*o = jobOrder{rank: math.Inf(1), place: r.Place}
+	} else if policy.RequestRank != nil {
+		o.rank = min(pairing.RankOf(capacity.Alone(r.Ad, policy.RequestRank)), math.MaxFloat64)
+	}
+}
+
 func (j *job) before(other *job) bool {
+	if j.rank != other.rank {
+		return j.rank > other.rank
+	}
 	if j.priorities != nil || other.priorities != nil {
 		if order := slices.Compare(j.priorityList(), other.priorityList()); order != 0 {
 			return order > 0

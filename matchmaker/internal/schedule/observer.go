@@ -25,10 +25,11 @@ func (o observer) ResourceChanged(before, after *state.Resource) {
 		return
 	}
 	adChanged := before == nil || after == nil || before.Ad != after.Ad
-	if adChanged && before != nil && after != nil && o.unnoticed(before, after) {
+	if adChanged && before != nil && after != nil && !o.isReserved(after) && o.unnoticed(before, after) {
 		return
 	}
 	o.rounds.wanted = true
+	o.noteRoomForReservations()
 	if adChanged {
 		// Quotas may be parts of the pool's weight.
 		for bar := range o.waits.onBar {
@@ -70,6 +71,7 @@ func (o observer) unnoticed(before, after *state.Resource) bool {
 func (o observer) ClaimChanged(before, after *state.Claim) {
 	if before != nil {
 		o.timers.remove(timer{at: before.AcceptBy, kind: acceptTimer, claim: before.ID})
+		o.timers.remove(o.overrunTimer(before))
 		o.timers.remove(timer{at: before.EndsAt, kind: graceTimer, claim: before.ID})
 	}
 	if after == nil {
@@ -77,6 +79,7 @@ func (o observer) ClaimChanged(before, after *state.Claim) {
 		return
 	}
 	o.timers.add(timer{at: after.AcceptBy, kind: acceptTimer, claim: after.ID})
+	o.timers.add(o.overrunTimer(after))
 	o.timers.add(timer{at: after.EndsAt, kind: graceTimer, claim: after.ID})
 }
 
@@ -99,6 +102,7 @@ func (o observer) AccountChanged(name string, weight float64) {
 		return
 	}
 	o.rounds.wanted = true
+	o.noteRoomForReservations()
 	o.barFreed(share.BarKey{Account: name})
 	for g := o.State.Books.Account(name).Group; g != nil; g = g.Parent {
 		o.barFreed(share.BarKey{Group: g})
@@ -154,6 +158,12 @@ func (o observer) trackEntry(r *state.Request, set func(timer)) {
 	o.setBackOffTimers(r, set)
 	if after := o.State.Policy.Drain.After; after > 0 {
 		set(timer{at: r.Since.Add(after), kind: drainTimer, owner: r.Name})
+	}
+	if after := o.State.Policy.Backfill.After; after > 0 {
+		set(timer{at: r.Since.Add(after), kind: drainTimer, owner: r.Name})
+	}
+	if o.State.ReservationOf(r.Name) != nil || len(o.State.GangsNaming(r.Name)) > 0 {
+		o.noteRoomForReservations()
 	}
 	o.forgetGangsNaming(r.Name)
 	if r.IsGangAd {

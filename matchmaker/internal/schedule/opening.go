@@ -17,7 +17,7 @@ type opening struct {
 	lists int
 }
 
-// An openingKey is a resource's row or else, with a row of -1, a bar.
+// An openingKey is a resource's row or else, with a row of -1, a bar. See also reservationKey.
 type openingKey struct {
 	row index.Row
 	bar share.BarKey
@@ -88,10 +88,18 @@ func (s *Scheduler) close(key openingKey) {
 	}
 }
 
+// staysOpen is true of any resource, since the opening for one is replaced whenever it changes.
+func (s *Scheduler) staysOpen(key openingKey) bool {
+	if key == reservationKey {
+		return s.reservationToBeHad()
+	}
+	return key.row >= 0 || s.State.Books.HasRoom(key.bar)
+}
+
 // resume puts the next class of a shortlist on trial.
 func (s *Scheduler) resume(l *shortlist) {
 	o := l.opening
-	if !o.closed && o.key.row < 0 && !s.State.Books.HasRoom(o.key.bar) {
+	if !o.closed && !s.staysOpen(o.key) {
 		s.close(o.key)
 	}
 	if o.closed {

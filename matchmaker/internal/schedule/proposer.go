@@ -14,6 +14,7 @@ type Changes interface {
 	End(id state.ClaimID, cause state.Cause, at time.Time)
 	Preempt(id state.ClaimID, request string, endsAt time.Time)
 	Hold(h state.Hold)
+	Reserve(v state.Reservation)
 	BackOff(request string, b state.BackOff)
 	SetAsideResource(name, reason string)
 	SetAsideRequest(name, reason string)
@@ -42,6 +43,7 @@ func (p Proposer) numberAndGrant(now time.Time, r *state.Request, claim *state.C
 	if within := p.State.Resource(claim.Resource).AcceptWithin; within > 0 {
 		claim.AcceptBy = now.Add(within)
 	}
+	claim.Duration = r.Duration
 	p.Changes.Grant(claim)
 }
 

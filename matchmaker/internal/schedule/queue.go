@@ -1,6 +1,8 @@
 package schedule
 
 import (
+	"time"
+
 	"github.com/tidwall/btree"
 
 	"github.com/symmatch/symmatch/matchmaker/internal/index"
@@ -18,6 +20,8 @@ type queue struct {
 	lines   map[string]*jobSet
 	classes map[classKey]*blockedClass
 	waits   *waits
+	// now is the scheduler's latest time.
+	now time.Time
 }
 
 // A job is a request in the queue.
@@ -50,6 +54,7 @@ func (q *queue) put(r *state.Request) {
 	if !q.state.Policy.InputOrder {
 		j.line, j.jobOrder = r.Submitter, jobOrderOf(r)
 	}
+	j.rankBy(q.state.Policy, r, q.now)
 	for len(q.jobs) <= int(r.Row) {
 		q.jobs = append(q.jobs, nil)
 	}

@@ -54,6 +54,7 @@ func New(w *state.Writer, changes Changes) *Scheduler {
 	}
 	s.queue = newQueue(&w.State, s.waits)
 	w.Observe(observer{s})
+	s.noteRoomForReservations()
 	return s
 }
 
@@ -71,12 +72,12 @@ const (
 func (s *Scheduler) Step(now time.Time) (more bool) {
 	s.begin(now)
 	s.long.bounded = true
-	if !s.resumeLongSearch() || !s.wakeAffected(wakeWork) || !s.tendIntents(stepSearch) {
+	if !s.resumeLongSearch() || !s.tendReservations() || !s.wakeAffected(wakeWork) || !s.tendIntents(stepSearch) {
 		return true
 	}
 	work := func() int { return s.planner.Work() + s.waits.watchlist.Work() }
 	for tried, start := 0, work(); work()-start+tried*requestWork < stepWork; tried++ {
-		if !s.wakeAffected(wakeWork) || !s.queue.hasReady() {
+		if !s.tendReservations() || !s.wakeAffected(wakeWork) || !s.queue.hasReady() {
 			break
 		}
 		s.tryNext()
@@ -95,6 +96,7 @@ func (s *Scheduler) Negotiate(now time.Time) {
 	s.long.abandon()
 	inputOrder := s.State.Policy.InputOrder
 	for again := true; again; again = s.hasNews() && !inputOrder || s.intentsDue() {
+		s.tendReservations()
 		s.wakeAffected(math.MaxInt)
 		s.tendIntents(math.MaxInt)
 		if inputOrder {
@@ -102,6 +104,7 @@ func (s *Scheduler) Negotiate(now time.Time) {
 		}
 		for s.queue.hasReady() {
 			s.tryNext()
+			s.tendReservations()
 			if !inputOrder && s.queue.hasReady() {
 				s.wakeAffected(math.MaxInt)
 			}

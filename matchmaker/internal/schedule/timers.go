@@ -13,13 +13,15 @@ import (
 type timerKind uint8
 
 const (
-	acceptTimer  timerKind = iota // a claim has not been accepted
-	graceTimer                    // a preempted claim's grace is over
-	backOffTimer                  // a pair may be offered again
-	drainTimer                    // a request has waited long enough to hold a resource
-	intentTimer                   // an intent's shun is over, or its long search may be repeated
-	gangTimer                     // a gang's long search may be repeated
-	roundTimer                    // the requests that may preempt or drain may be tried again
+	acceptTimer      timerKind = iota // a claim has not been accepted
+	graceTimer                        // a preempted claim's grace is over
+	backOffTimer                      // a pair may be offered again
+	drainTimer                        // a request has waited long enough to hold a resource or a start time
+	intentTimer                       // an intent's shun is over, or its long search may be repeated
+	gangTimer                         // a gang's long search may be repeated
+	roundTimer                        // the requests that may preempt or drain may be tried again
+	overrunTimer                      // a claim has outlasted its duration
+	reservationTimer                  // a reservation is to start
 )
 
 // A timer is a time at which the pool has something to do.
@@ -74,7 +76,7 @@ func (s *Scheduler) Due() time.Time {
 
 // Advance ends the claims whose time has come, and notes what may be tried again. It grants nothing.
 func (s *Scheduler) Advance(now time.Time) {
-	s.now, s.planner.Now = now, now
+	s.now, s.planner.Now, s.queue.now = now, now, now
 	if tick := s.State.Policy.Clock(now); tick != s.tick {
 		s.tick = tick
 		s.news.tick = len(s.waits.onClock)+len(s.news.timed.rows) > 0
@@ -91,7 +93,15 @@ func (s *Scheduler) Advance(now time.Time) {
 		case acceptTimer:
 			s.Refuse(now, s.State.Claim(t.claim))
 		case graceTimer:
-			s.Changes.End(t.claim, state.CausePreempted, now)
+			if c := s.State.Claim(t.claim); c.PreemptedFor == "" && c.Duration != 0 {
+				s.endOverrun(c)
+			} else {
+				s.Changes.End(t.claim, state.CausePreempted, now)
+			}
+		case overrunTimer:
+			s.Changes.Preempt(t.claim, "", now.Add(s.State.Policy.Preemption.Grace))
+		case reservationTimer:
+			s.noteRoomForReservations()
 		case backOffTimer:
 			s.retry(s.State.Request(t.owner))
 		case intentTimer:
@@ -105,6 +115,7 @@ func (s *Scheduler) Advance(now time.Time) {
 		case roundTimer: // it only makes the pool due
 		case drainTimer:
 			s.queue.put(s.State.Request(t.owner))
+			s.retry(s.State.Request(t.owner)) // for the sake of its gang
 			s.retry(s.State.Request(t.owner)) // for the sake of its gang
 		}
 	}

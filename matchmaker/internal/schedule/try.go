@@ -6,8 +6,11 @@ import (
 )
 
 // tryNext decides about the request whose turn it is.
-func (s *Scheduler) tryNext() {
-	s.try(s.queue.next())
+func (s *Scheduler) tryNext() { s.tryOne(s.queue.next()) }
+
+// tryOne decides about a request that is ready.
+func (s *Scheduler) tryOne(r *state.Request) {
+	s.try(r)
 	s.planner.TakeBars()
 	s.setAsideBlamed()
 	if s.State.Policy.Preemption.Enabled() {
@@ -31,20 +34,23 @@ func (s *Scheduler) try(r *state.Request) {
 	if s.grantTo(q) {
 		return
 	}
+	wantsReservation := q.Costly() == "" && s.reserve(q)
 	makesRoom := q.Costly() == "" && (s.planner.MayMakeRoom(r) || r.Holds != "")
 	if makesRoom {
 		before := s.planner.Work()
 		s.makeRoom(q)
 		s.rounds.work += s.planner.Work() - before + requestWork
 	}
+	d := s.planner.DependenceOf(q, makesRoom)
+	d.Reservation = wantsReservation
 	switch {
 	case q.Costly() != "":
 		s.lift(q.Holds)
 		s.Changes.SetAsideRequest(q.Name, q.Costly())
 	case s.planner.Singular(q.Request):
-		s.queue.blockAlone(r, s.planner.DependenceOf(q, makesRoom))
+		s.queue.blockAlone(r, d)
 	default:
-		s.queue.blockAlike(r, s.planner.LikenessOf(q, makesRoom), s.planner.DependenceOf(q, makesRoom))
+		s.queue.blockAlike(r, s.planner.LikenessOf(q, makesRoom), d)
 	}
 }
 

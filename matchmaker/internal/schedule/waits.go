@@ -37,6 +37,7 @@ type waits struct {
 	// onResources holds those that have rows in the watchlist, and onAnyResource those that cannot say which resource would help.
 	onResources, onAnyResource waiterSet
 	onClock, onStanding        waiterSet
+	onReservation              waiterSet
 	onBar                      map[share.BarKey]waiterSet
 	// onRoom holds, by submitter, the classes that may preempt or drain.
 	onRoom map[string]waiterSet
@@ -48,7 +49,7 @@ type waits struct {
 
 func newWaits() *waits {
 	return &waits{
-		onResources: waiterSet{}, onAnyResource: waiterSet{}, onClock: waiterSet{}, onStanding: waiterSet{},
+		onResources: waiterSet{}, onAnyResource: waiterSet{}, onClock: waiterSet{}, onStanding: waiterSet{}, onReservation: waiterSet{},
 		onBar: map[share.BarKey]waiterSet{}, onRoom: map[string]waiterSet{}, onAnyAttribute: waiterSet{},
 	}
 }
@@ -94,6 +95,7 @@ func (ws *waits) list(w *waiter, listed bool) {
 	ws.onAnyAttribute.set(w, listed && w.searchedLong && len(w.rows) > 0)
 	ws.onClock.set(w, listed && (w.Clock || w.Standing))
 	ws.onStanding.set(w, listed && w.Standing)
+	ws.onReservation.set(w, listed && w.Reservation)
 	for _, bar := range w.Bars {
 		listUnder(ws.onBar, bar, w, listed)
 	}

@@ -15,6 +15,8 @@ type news struct {
 	// resources and bars are looked into before the next request is tried, so that they go to the first in order.
 	resources rowSet
 	bars      map[share.BarKey]bool
+	// reservations says that those who have one must be tried again, and spareReservation those who want one.
+	reservations, spareReservation bool
 
 	// The rest wait until no request is ready, as they seldom help, and come with nearly every grant or tick.
 
@@ -59,7 +61,8 @@ func (s *rowSet) moveTo(other *rowSet) {
 // hasNews reports whether there is a change that may wake a waiter.
 func (s *Scheduler) hasNews() bool {
 	n := &s.news
-	return len(n.resources.rows)+len(n.carved.rows)+len(n.bars)+len(s.waits.resumable) > 0 || n.standing || n.tick || s.roomRoundDue()
+	return len(n.resources.rows)+len(n.carved.rows)+len(n.bars)+len(s.waits.resumable) > 0 || n.standing || n.tick ||
+		n.reservations || n.spareReservation || s.roomRoundDue()
 }
 
 // manyResources is how many changed resources may be more work to look into than to try every waiter.
@@ -93,6 +96,12 @@ func (s *Scheduler) wakeAffected(work int) bool {
 			s.open(openingKey{-1, bar}, slices.Collect(maps.Keys(s.waits.onBar[bar])))
 		}
 		clear(n.bars)
+	}
+	if n.spareReservation {
+		n.spareReservation = false
+		if s.reservationToBeHad() {
+			s.open(reservationKey, slices.Collect(maps.Keys(s.waits.onReservation)))
+		}
 	}
 	for _, l := range s.waits.resumable {
 		s.resume(l)

@@ -22,7 +22,9 @@ type Claim struct {
 	Rank                      float64
 	Granted, AcceptBy, EndsAt time.Time
 	PreemptedFor              string
-	Part                      *Part
+	// Duration is 0 if it is not known.
+	Duration time.Duration
+	Part     *Part
 }
 
 // Claim returns a claim that has not ended, or nil.
@@ -72,6 +74,7 @@ func (w *Writer) Grant(c *Claim) {
 	c.Request, c.Resource = request.Name, resource.Name // to keep one copy of each
 	w.LastClaim = max(w.LastClaim, c.ID)
 	w.claims.Load(c.ID, c)
+	w.cancelReservationsFor(c.Request)
 
 	claimed := *resource
 	// Appending in place is safe: earlier versions of the resource never read past their own length.
@@ -146,6 +149,7 @@ func (w *Writer) claimChanged(before, after *Claim) {
 		w.Books.Leave(after.Submitter, after.Weight)
 		w.linkNotice(after, true)
 	}
+	w.updateExpectedEnds(before, after)
 	w.Version++
 	w.observer.ClaimChanged(before, after)
 }

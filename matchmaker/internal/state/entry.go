@@ -30,4 +30,5 @@ const (
 	CausePreempted
 	CauseMoved
 	CauseIncomplete
+	CauseOverran
 )

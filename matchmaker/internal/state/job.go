@@ -114,7 +114,7 @@ func (w *Writer) endPart(r *Request, c *Claim, cause Cause) {
 	job := *r.Job
 	w.links.Delete(link{r.Row, claimLink, uint64(c.ID)})
 	job.Running--
-	if cause != CauseDone {
+	if cause != CauseDone && cause != CauseOverran {
 		w.links.Set(link{r.Row, retryLink, uint64(c.PartIndex())})
 		job.Retries++
 	}

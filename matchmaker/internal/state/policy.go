@@ -21,6 +21,16 @@ type Policy struct {
 	Shares      share.Rules
 	Preemption  Preemption
 	Drain       Drain
+	// Duration and RequestRank may be nil.
+	Duration, RequestRank *classad.Expr
+	EndOverruns           bool
+	Backfill              Backfill
+}
+
+// Backfill says which waiting requests hold a start time.
+type Backfill struct {
+	Reservations int
+	After        time.Duration
 }
 
 // Preemption says when a claim must give way.

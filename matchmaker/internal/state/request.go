@@ -2,6 +2,7 @@ package state
 
 import (
 	"iter"
+	"time"
 
 	"github.com/symmatch/symmatch/matchmaker/internal/gang"
 	"github.com/symmatch/symmatch/matchmaker/internal/index"
@@ -19,6 +20,8 @@ type Request struct {
 	// InIntent says that it is a member of the intent that its name starts with.
 	InIntent  bool
 	Submitter string
+	// Duration is how long it may run. It is 0 if that is not known, and in a member of an intent.
+	Duration time.Duration
 	// Claim is 0 if it has none, and in a job. See [State.ClaimsOf].
 	Claim ClaimID
 	// Job is nil unless its ad has a [Shape] other than that of an ordinary request.
@@ -30,7 +33,7 @@ type Request struct {
 
 // NewRequest returns a request that is in no pool, to ask questions about.
 func NewRequest(policy *Policy, e Entry) *Request {
-	r := &Request{Entry: e}
+	r := &Request{Entry: e, Duration: policy.DurationOf(e.Ad)}
 	r.readAd(policy)
 	if shape, _ := ShapeOf(e.Ad); !shape.IsSingle() {
 		r.Job = &Job{Shape: new(shape)}
@@ -92,6 +95,9 @@ func (w *Writer) PutRequest(e Entry) {
 		w.endBackOffsOf(&r)
 		r.IsGangAd = !r.InIntent && gang.IsGang(e.Ad)
 		w.readShape(&r)
+		if !r.InIntent {
+			r.Duration = w.Policy.DurationOf(e.Ad)
+		}
 	}
 	w.updateGangs(e.Name, &r)
 	w.setRequest(before, &r)
@@ -100,6 +106,7 @@ func (w *Writer) PutRequest(e Entry) {
 // RemoveRequest takes out a request that has no claim and no hold.
 func (w *Writer) RemoveRequest(name string) {
 	before := w.Request(name)
+	w.cancelReservationsFor(name)
 	w.endBackOffsOf(new(*before))
 	w.updateGangs(name, nil)
 	for kind := range linkKinds {

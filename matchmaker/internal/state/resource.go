@@ -83,6 +83,7 @@ func (w *Writer) PutResource(e Entry, now time.Time) {
 // RemoveResource takes out a resource that has no claims and no hold.
 func (w *Writer) RemoveResource(name string, now time.Time) {
 	before := w.Resource(name)
+	w.cancelReservations(func(v *Reservation) bool { return v.On(name) != nil })
 	w.unweigh(new(*before), now)
 	w.resources.remove(name)
 	w.Table.Set(before.Row, index.Resource{})

@@ -25,14 +25,18 @@ type State struct {
 	// foreignClaims counts the resources that have one.
 	foreignClaims int
 
+	// Reservations are by their start, and then in the order that they were made.
+	Reservations []*Reservation
+
 	// Table shows searchers the resources that are not set aside, each in its Row.
 	Table *index.Table
 	Books share.Books
 
-	resources collection[Resource]
-	requests  collection[Request]
-	claims    *btree.Map[ClaimID, *Claim]
-	links     links
+	resources    collection[Resource]
+	requests     collection[Request]
+	claims       *btree.Map[ClaimID, *Claim]
+	links        links
+	expectedEnds *btree.BTreeG[expectedEnd]
 	// gangAds is by the name of the ad, and gangsNaming holds those names by the names of the members.
 	gangAds      *btree.Map[string, *GangAd]
 	gangsNaming  *btree.Map[string, []string]
@@ -50,6 +54,8 @@ type Observer interface {
 	// AccountChanged gives the change in the weight that counts against the account, which is 0 if its terms were set.
 	AccountChanged(name string, weight float64)
 	IntentChanged(name string, event IntentEvent)
+	// ReservationChanged has exactly one that is nil.
+	ReservationChanged(before, after *Reservation)
 }
 
 // A Writer is the state that changes. It serves one goroutine at a time. Its methods
@@ -67,7 +73,7 @@ type Writer struct {
 func NewWriter(policy *Policy) *Writer {
 	return &Writer{
 		State: State{
-			Policy: policy, Table: &index.Table{}, Books: share.NewBooks(policy.Shares),
+			Policy: policy, Table: &index.Table{}, Books: share.NewBooks(policy.Shares), expectedEnds: newExpectedEnds(),
 			resources: newCollection[Resource](), requests: newCollection[Request](), claims: &btree.Map[ClaimID, *Claim]{}, links: newLinks(),
 			gangAds: &btree.Map[string, *GangAd]{}, gangsNaming: &btree.Map[string, []string]{}, intents: &btree.Map[string, *Intent]{},
 		},
@@ -82,6 +88,7 @@ func (w *Writer) Snapshot() *State {
 	s.resources, s.requests, s.claims = w.resources.snapshot(), w.requests.snapshot(), w.claims.Copy()
 	s.links = links{w.links.Copy()}
 	s.gangAds, s.gangsNaming, s.intents = w.gangAds.Copy(), w.gangsNaming.Copy(), w.intents.Copy()
+	s.expectedEnds = w.expectedEnds.Copy()
 	if len(w.unshared) > 0 {
 		w.unshared = map[string]bool{}
 	}
@@ -100,6 +107,9 @@ func (w *Writer) Observe(o Observer) {
 	for c := range w.Claims(0) {
 		o.ClaimChanged(nil, c)
 	}
+	for _, v := range w.Reservations {
+		o.ReservationChanged(nil, v)
+	}
 	for in := range w.Intents("") {
 		o.IntentChanged(in.Name, IntentEvent{Kind: IntentApplied})
 		o.IntentChanged(in.Name, IntentEvent{Kind: IntentRepaired})
@@ -114,8 +124,9 @@ func (w *Writer) Number(claim ClaimID, place uint64) {
 
 type unobserved struct{}
 
-func (unobserved) ResourceChanged(_, _ *Resource)    {}
-func (unobserved) RequestChanged(_, _ *Request)      {}
-func (unobserved) ClaimChanged(_, _ *Claim)          {}
-func (unobserved) AccountChanged(string, float64)    {}
-func (unobserved) IntentChanged(string, IntentEvent) {}
+func (unobserved) ResourceChanged(_, _ *Resource)       {}
+func (unobserved) RequestChanged(_, _ *Request)         {}
+func (unobserved) ClaimChanged(_, _ *Claim)             {}
+func (unobserved) AccountChanged(string, float64)       {}
+func (unobserved) IntentChanged(string, IntentEvent)    {}
+func (unobserved) ReservationChanged(_, _ *Reservation) {}

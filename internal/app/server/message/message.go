@@ -54,6 +54,9 @@ func Claim(c *matchmaker.Claim) *pb.Claim {
 		Id: uint64(c.ID), Request: c.Request, Resource: c.Resource, Submitter: Text(c.Submitter), Weight: c.Weight,
 		Granted: Time(c.Granted), AcceptBy: Time(c.AcceptBy), EndsAt: Time(c.EndsAt), PreemptedFor: c.PreemptedFor,
 	}
+	if c.Duration != 0 {
+		out.ExpectedEnd = Time(c.Granted.Add(c.Duration))
+	}
 	if c.Part != nil {
 		out.Index, out.Within = new(int32(c.Part.Index)), Text(c.Part.Within)
 	}

@@ -7,6 +7,8 @@ package message
 import (
 	"fmt"
 
+	"google.golang.org/protobuf/types/known/timestamppb"
+
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
 	"github.com/symmatch/symmatch/classad"
 	"github.com/symmatch/symmatch/internal/app/wire"
@@ -18,6 +20,9 @@ func EncodeExplanation(e matchmaker.Explanation) *pb.Explanation {
 	out := &pb.Explanation{
 		Verdict: ValidText(e.Verdict), Matches: int32(e.Matches), Total: int32(e.Total), Examined: int32(e.Examined),
 		OnceDrained: int32(e.OnceDrained), Reason: EncodeReason(e.Waits),
+	}
+	if !e.ExpectedStart.IsZero() {
+		out.ExpectedStart = timestamppb.New(e.ExpectedStart)
 	}
 	for _, c := range e.Causes {
 		out.Causes = append(out.Causes, &pb.Obstacle{
@@ -48,6 +53,9 @@ func DecodeExplanation(in *pb.Explanation) (matchmaker.Explanation, error) {
 	e := matchmaker.Explanation{
 		Verdict: in.GetVerdict(), Matches: int(in.GetMatches()), Total: int(in.GetTotal()), Examined: int(in.GetExamined()),
 		OnceDrained: int(in.GetOnceDrained()), Waits: DecodeReason(in.GetReason()),
+	}
+	if start := in.GetExpectedStart(); start != nil {
+		e.ExpectedStart = start.AsTime()
 	}
 	for _, c := range in.GetCauses() {
 		// The lists are never nil, so that they are [] in JSON.

@@ -258,6 +258,7 @@ type Change struct {
 	//	*Change_Mended
 	//	*Change_Deleted
 	//	*Change_Progressed
+	//	*Change_Reserved
 	Kind isChange_Kind `protobuf_oneof:"kind"`
 	// What a watch is told, if the change is news about an intent.
 	Intent        *v1.IntentEvent `protobuf:"bytes,19,opt,name=intent,proto3" json:"intent,omitempty"`
@@ -469,6 +470,15 @@ func (x *Change) GetProgressed() *Progressed {
 	return nil
 }
 
+func (x *Change) GetReserved() *Reserved {
+	if x != nil {
+		if x, ok := x.Kind.(*Change_Reserved); ok {
+			return x.Reserved
+		}
+	}
+	return nil
+}
+
 func (x *Change) GetIntent() *v1.IntentEvent {
 	if x != nil {
 		return x.Intent
@@ -548,6 +558,10 @@ type Change_Progressed struct {
 	Progressed *Progressed `protobuf:"bytes,20,opt,name=progressed,proto3,oneof"`
 }
 
+type Change_Reserved struct {
+	Reserved *Reserved `protobuf:"bytes,25,opt,name=reserved,proto3,oneof"`
+}
+
 func (*Change_Advertised) isChange_Kind() {}
 
 func (*Change_Patched) isChange_Kind() {}
@@ -581,6 +595,8 @@ func (*Change_Mended) isChange_Kind() {}
 func (*Change_Deleted) isChange_Kind() {}
 
 func (*Change_Progressed) isChange_Kind() {}
+
+func (*Change_Reserved) isChange_Kind() {}
 
 type Advertised struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -991,6 +1007,7 @@ type Claim struct {
 	EndsAt        int64                  `protobuf:"varint,12,opt,name=ends_at,json=endsAt,proto3" json:"ends_at,omitempty"`
 	PreemptedFor  []byte                 `protobuf:"bytes,13,opt,name=preempted_for,json=preemptedFor,proto3" json:"preempted_for,omitempty"`
 	Part          *Part                  `protobuf:"bytes,14,opt,name=part,proto3" json:"part,omitempty"`
+	Duration      int64                  `protobuf:"varint,20,opt,name=duration,proto3" json:"duration,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1123,6 +1140,81 @@ func (x *Claim) GetPart() *Part {
 	return nil
 }
 
+func (x *Claim) GetDuration() int64 {
+	if x != nil {
+		return x.Duration
+	}
+	return 0
+}
+
+type Reserved struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Request       []byte                 `protobuf:"bytes,1,opt,name=request,proto3" json:"request,omitempty"`
+	Start         int64                  `protobuf:"varint,2,opt,name=start,proto3" json:"start,omitempty"`
+	Duration      int64                  `protobuf:"varint,3,opt,name=duration,proto3" json:"duration,omitempty"`
+	Claims        []*Claim               `protobuf:"bytes,4,rep,name=claims,proto3" json:"claims,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Reserved) Reset() {
+	*x = Reserved{}
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Reserved) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Reserved) ProtoMessage() {}
+
+func (x *Reserved) ProtoReflect() protoreflect.Message {
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Reserved.ProtoReflect.Descriptor instead.
+func (*Reserved) Descriptor() ([]byte, []int) {
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *Reserved) GetRequest() []byte {
+	if x != nil {
+		return x.Request
+	}
+	return nil
+}
+
+func (x *Reserved) GetStart() int64 {
+	if x != nil {
+		return x.Start
+	}
+	return 0
+}
+
+func (x *Reserved) GetDuration() int64 {
+	if x != nil {
+		return x.Duration
+	}
+	return 0
+}
+
+func (x *Reserved) GetClaims() []*Claim {
+	if x != nil {
+		return x.Claims
+	}
+	return nil
+}
+
 type Part struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Index         int64                  `protobuf:"varint,1,opt,name=index,proto3" json:"index,omitempty"`
@@ -1133,7 +1225,7 @@ type Part struct {
 
 func (x *Part) Reset() {
 	*x = Part{}
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[11]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1145,7 +1237,7 @@ func (x *Part) String() string {
 func (*Part) ProtoMessage() {}
 
 func (x *Part) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[11]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1158,7 +1250,7 @@ func (x *Part) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Part.ProtoReflect.Descriptor instead.
 func (*Part) Descriptor() ([]byte, []int) {
-	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{11}
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Part) GetIndex() int64 {
@@ -1186,7 +1278,7 @@ type Progressed struct {
 
 func (x *Progressed) Reset() {
 	*x = Progressed{}
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[12]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1198,7 +1290,7 @@ func (x *Progressed) String() string {
 func (*Progressed) ProtoMessage() {}
 
 func (x *Progressed) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[12]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1211,7 +1303,7 @@ func (x *Progressed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Progressed.ProtoReflect.Descriptor instead.
 func (*Progressed) Descriptor() ([]byte, []int) {
-	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{12}
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Progressed) GetRequest() []byte {
@@ -1246,7 +1338,7 @@ type Amount struct {
 
 func (x *Amount) Reset() {
 	*x = Amount{}
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[13]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1258,7 +1350,7 @@ func (x *Amount) String() string {
 func (*Amount) ProtoMessage() {}
 
 func (x *Amount) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[13]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1271,7 +1363,7 @@ func (x *Amount) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Amount.ProtoReflect.Descriptor instead.
 func (*Amount) Descriptor() ([]byte, []int) {
-	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{13}
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Amount) GetName() []byte {
@@ -1306,7 +1398,7 @@ type BackedOff struct {
 
 func (x *BackedOff) Reset() {
 	*x = BackedOff{}
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[14]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1318,7 +1410,7 @@ func (x *BackedOff) String() string {
 func (*BackedOff) ProtoMessage() {}
 
 func (x *BackedOff) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[14]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1331,7 +1423,7 @@ func (x *BackedOff) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BackedOff.ProtoReflect.Descriptor instead.
 func (*BackedOff) Descriptor() ([]byte, []int) {
-	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{14}
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *BackedOff) GetRequest() []byte {
@@ -1366,7 +1458,7 @@ type Held struct {
 
 func (x *Held) Reset() {
 	*x = Held{}
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[15]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1378,7 +1470,7 @@ func (x *Held) String() string {
 func (*Held) ProtoMessage() {}
 
 func (x *Held) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[15]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1391,7 +1483,7 @@ func (x *Held) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Held.ProtoReflect.Descriptor instead.
 func (*Held) Descriptor() ([]byte, []int) {
-	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{15}
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Held) GetResource() []byte {
@@ -1429,7 +1521,7 @@ type AccountSet struct {
 
 func (x *AccountSet) Reset() {
 	*x = AccountSet{}
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[16]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1441,7 +1533,7 @@ func (x *AccountSet) String() string {
 func (*AccountSet) ProtoMessage() {}
 
 func (x *AccountSet) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[16]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1454,7 +1546,7 @@ func (x *AccountSet) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AccountSet.ProtoReflect.Descriptor instead.
 func (*AccountSet) Descriptor() ([]byte, []int) {
-	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{16}
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *AccountSet) GetName() []byte {
@@ -1509,7 +1601,7 @@ type Numbered struct {
 
 func (x *Numbered) Reset() {
 	*x = Numbered{}
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[17]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1521,7 +1613,7 @@ func (x *Numbered) String() string {
 func (*Numbered) ProtoMessage() {}
 
 func (x *Numbered) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[17]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1534,7 +1626,7 @@ func (x *Numbered) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Numbered.ProtoReflect.Descriptor instead.
 func (*Numbered) Descriptor() ([]byte, []int) {
-	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{17}
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Numbered) GetClaim() uint64 {
@@ -1567,7 +1659,7 @@ type Operation struct {
 
 func (x *Operation) Reset() {
 	*x = Operation{}
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[18]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1579,7 +1671,7 @@ func (x *Operation) String() string {
 func (*Operation) ProtoMessage() {}
 
 func (x *Operation) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[18]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1592,7 +1684,7 @@ func (x *Operation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Operation.ProtoReflect.Descriptor instead.
 func (*Operation) Descriptor() ([]byte, []int) {
-	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{18}
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Operation) GetKey() []byte {
@@ -1639,7 +1731,7 @@ type Applied struct {
 
 func (x *Applied) Reset() {
 	*x = Applied{}
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[19]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1651,7 +1743,7 @@ func (x *Applied) String() string {
 func (*Applied) ProtoMessage() {}
 
 func (x *Applied) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[19]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1664,7 +1756,7 @@ func (x *Applied) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Applied.ProtoReflect.Descriptor instead.
 func (*Applied) Descriptor() ([]byte, []int) {
-	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{19}
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Applied) GetName() []byte {
@@ -1731,7 +1823,7 @@ type Mended struct {
 
 func (x *Mended) Reset() {
 	*x = Mended{}
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[20]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1743,7 +1835,7 @@ func (x *Mended) String() string {
 func (*Mended) ProtoMessage() {}
 
 func (x *Mended) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[20]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1756,7 +1848,7 @@ func (x *Mended) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Mended.ProtoReflect.Descriptor instead.
 func (*Mended) Descriptor() ([]byte, []int) {
-	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{20}
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Mended) GetIntent() []byte {
@@ -1826,7 +1918,7 @@ type Seat struct {
 
 func (x *Seat) Reset() {
 	*x = Seat{}
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[21]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1838,7 +1930,7 @@ func (x *Seat) String() string {
 func (*Seat) ProtoMessage() {}
 
 func (x *Seat) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[21]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1851,7 +1943,7 @@ func (x *Seat) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Seat.ProtoReflect.Descriptor instead.
 func (*Seat) Descriptor() ([]byte, []int) {
-	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{21}
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Seat) GetMember() []byte {
@@ -1929,7 +2021,7 @@ type Shun struct {
 
 func (x *Shun) Reset() {
 	*x = Shun{}
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[22]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1941,7 +2033,7 @@ func (x *Shun) String() string {
 func (*Shun) ProtoMessage() {}
 
 func (x *Shun) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[22]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1954,7 +2046,7 @@ func (x *Shun) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Shun.ProtoReflect.Descriptor instead.
 func (*Shun) Descriptor() ([]byte, []int) {
-	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{22}
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Shun) GetResource() []byte {
@@ -1994,7 +2086,7 @@ type Deleted struct {
 
 func (x *Deleted) Reset() {
 	*x = Deleted{}
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[23]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2006,7 +2098,7 @@ func (x *Deleted) String() string {
 func (*Deleted) ProtoMessage() {}
 
 func (x *Deleted) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[23]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2019,7 +2111,7 @@ func (x *Deleted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Deleted.ProtoReflect.Descriptor instead.
 func (*Deleted) Descriptor() ([]byte, []int) {
-	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{23}
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Deleted) GetIntent() []byte {
@@ -2052,7 +2144,7 @@ const file_symmatch_store_v1_record_proto_rawDesc = "" +
 	"\vdefinitions\x18\x02 \x03(\rR\vdefinitions\",\n" +
 	"\x02ID\x12\x12\n" +
 	"\x04kind\x18\x01 \x01(\rR\x04kind\x12\x12\n" +
-	"\x04name\x18\x02 \x01(\fR\x04name\"\xf5\b\n" +
+	"\x04name\x18\x02 \x01(\fR\x04name\"\xb0\t\n" +
 	"\x06Change\x12\x16\n" +
 	"\x06owners\x18\x01 \x03(\tR\x06owners\x12.\n" +
 	"\x05claim\x18\x02 \x01(\v2\x18.symmatch.store.v1.ClaimR\x05claim\x12?\n" +
@@ -2079,7 +2171,8 @@ const file_symmatch_store_v1_record_proto_rawDesc = "" +
 	"\adeleted\x18\x12 \x01(\v2\x1a.symmatch.store.v1.DeletedH\x00R\adeleted\x12?\n" +
 	"\n" +
 	"progressed\x18\x14 \x01(\v2\x1d.symmatch.store.v1.ProgressedH\x00R\n" +
-	"progressed\x120\n" +
+	"progressed\x129\n" +
+	"\breserved\x18\x19 \x01(\v2\x1b.symmatch.store.v1.ReservedH\x00R\breserved\x120\n" +
 	"\x06intent\x18\x13 \x01(\v2\x18.symmatch.v1.IntentEventR\x06intentB\x06\n" +
 	"\x04kind\"\x9c\x02\n" +
 	"\n" +
@@ -2111,7 +2204,7 @@ const file_symmatch_store_v1_record_proto_rawDesc = "" +
 	"\x06reason\x18\x02 \x01(\fR\x06reason\"3\n" +
 	"\vClaimChange\x12\x14\n" +
 	"\x05cause\x18\x01 \x01(\rR\x05cause\x12\x0e\n" +
-	"\x02at\x18\x02 \x01(\x03R\x02at\"\xb9\x03\n" +
+	"\x02at\x18\x02 \x01(\x03R\x02at\"\xd5\x03\n" +
 	"\x05Claim\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x18\n" +
 	"\arequest\x18\x02 \x01(\fR\arequest\x12\x1a\n" +
@@ -2127,7 +2220,13 @@ const file_symmatch_store_v1_record_proto_rawDesc = "" +
 	"\taccept_by\x18\v \x01(\x03R\bacceptBy\x12\x17\n" +
 	"\aends_at\x18\f \x01(\x03R\x06endsAt\x12#\n" +
 	"\rpreempted_for\x18\r \x01(\fR\fpreemptedFor\x12+\n" +
-	"\x04part\x18\x0e \x01(\v2\x17.symmatch.store.v1.PartR\x04part\"4\n" +
+	"\x04part\x18\x0e \x01(\v2\x17.symmatch.store.v1.PartR\x04part\x12\x1a\n" +
+	"\bduration\x18\x14 \x01(\x03R\bduration\"\x88\x01\n" +
+	"\bReserved\x12\x18\n" +
+	"\arequest\x18\x01 \x01(\fR\arequest\x12\x14\n" +
+	"\x05start\x18\x02 \x01(\x03R\x05start\x12\x1a\n" +
+	"\bduration\x18\x03 \x01(\x03R\bduration\x120\n" +
+	"\x06claims\x18\x04 \x03(\v2\x18.symmatch.store.v1.ClaimR\x06claims\"4\n" +
 	"\x04Part\x12\x14\n" +
 	"\x05index\x18\x01 \x01(\x03R\x05index\x12\x16\n" +
 	"\x06within\x18\x02 \x01(\fR\x06within\"T\n" +
@@ -2213,7 +2312,7 @@ func file_symmatch_store_v1_record_proto_rawDescGZIP() []byte {
 	return file_symmatch_store_v1_record_proto_rawDescData
 }
 
-var file_symmatch_store_v1_record_proto_msgTypes = make([]protoimpl.MessageInfo, 24)
+var file_symmatch_store_v1_record_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
 var file_symmatch_store_v1_record_proto_goTypes = []any{
 	(*Record)(nil),         // 0: symmatch.store.v1.Record
 	(*Ad)(nil),             // 1: symmatch.store.v1.Ad
@@ -2226,24 +2325,25 @@ var file_symmatch_store_v1_record_proto_goTypes = []any{
 	(*SetAside)(nil),       // 8: symmatch.store.v1.SetAside
 	(*ClaimChange)(nil),    // 9: symmatch.store.v1.ClaimChange
 	(*Claim)(nil),          // 10: symmatch.store.v1.Claim
-	(*Part)(nil),           // 11: symmatch.store.v1.Part
-	(*Progressed)(nil),     // 12: symmatch.store.v1.Progressed
-	(*Amount)(nil),         // 13: symmatch.store.v1.Amount
-	(*BackedOff)(nil),      // 14: symmatch.store.v1.BackedOff
-	(*Held)(nil),           // 15: symmatch.store.v1.Held
-	(*AccountSet)(nil),     // 16: symmatch.store.v1.AccountSet
-	(*Numbered)(nil),       // 17: symmatch.store.v1.Numbered
-	(*Operation)(nil),      // 18: symmatch.store.v1.Operation
-	(*Applied)(nil),        // 19: symmatch.store.v1.Applied
-	(*Mended)(nil),         // 20: symmatch.store.v1.Mended
-	(*Seat)(nil),           // 21: symmatch.store.v1.Seat
-	(*Shun)(nil),           // 22: symmatch.store.v1.Shun
-	(*Deleted)(nil),        // 23: symmatch.store.v1.Deleted
-	(*v1.IntentEvent)(nil), // 24: symmatch.v1.IntentEvent
+	(*Reserved)(nil),       // 11: symmatch.store.v1.Reserved
+	(*Part)(nil),           // 12: symmatch.store.v1.Part
+	(*Progressed)(nil),     // 13: symmatch.store.v1.Progressed
+	(*Amount)(nil),         // 14: symmatch.store.v1.Amount
+	(*BackedOff)(nil),      // 15: symmatch.store.v1.BackedOff
+	(*Held)(nil),           // 16: symmatch.store.v1.Held
+	(*AccountSet)(nil),     // 17: symmatch.store.v1.AccountSet
+	(*Numbered)(nil),       // 18: symmatch.store.v1.Numbered
+	(*Operation)(nil),      // 19: symmatch.store.v1.Operation
+	(*Applied)(nil),        // 20: symmatch.store.v1.Applied
+	(*Mended)(nil),         // 21: symmatch.store.v1.Mended
+	(*Seat)(nil),           // 22: symmatch.store.v1.Seat
+	(*Shun)(nil),           // 23: symmatch.store.v1.Shun
+	(*Deleted)(nil),        // 24: symmatch.store.v1.Deleted
+	(*v1.IntentEvent)(nil), // 25: symmatch.v1.IntentEvent
 }
 var file_symmatch_store_v1_record_proto_depIdxs = []int32{
 	3,  // 0: symmatch.store.v1.Record.changes:type_name -> symmatch.store.v1.Change
-	18, // 1: symmatch.store.v1.Record.operations:type_name -> symmatch.store.v1.Operation
+	19, // 1: symmatch.store.v1.Record.operations:type_name -> symmatch.store.v1.Operation
 	6,  // 2: symmatch.store.v1.Record.departures:type_name -> symmatch.store.v1.Removed
 	10, // 3: symmatch.store.v1.Change.claim:type_name -> symmatch.store.v1.Claim
 	4,  // 4: symmatch.store.v1.Change.advertised:type_name -> symmatch.store.v1.Advertised
@@ -2255,34 +2355,36 @@ var file_symmatch_store_v1_record_proto_depIdxs = []int32{
 	9,  // 10: symmatch.store.v1.Change.accepted:type_name -> symmatch.store.v1.ClaimChange
 	9,  // 11: symmatch.store.v1.Change.preempted:type_name -> symmatch.store.v1.ClaimChange
 	9,  // 12: symmatch.store.v1.Change.ended:type_name -> symmatch.store.v1.ClaimChange
-	14, // 13: symmatch.store.v1.Change.backed_off:type_name -> symmatch.store.v1.BackedOff
-	15, // 14: symmatch.store.v1.Change.held:type_name -> symmatch.store.v1.Held
-	16, // 15: symmatch.store.v1.Change.account_set:type_name -> symmatch.store.v1.AccountSet
-	17, // 16: symmatch.store.v1.Change.numbered:type_name -> symmatch.store.v1.Numbered
-	19, // 17: symmatch.store.v1.Change.applied:type_name -> symmatch.store.v1.Applied
-	20, // 18: symmatch.store.v1.Change.mended:type_name -> symmatch.store.v1.Mended
-	23, // 19: symmatch.store.v1.Change.deleted:type_name -> symmatch.store.v1.Deleted
-	12, // 20: symmatch.store.v1.Change.progressed:type_name -> symmatch.store.v1.Progressed
-	24, // 21: symmatch.store.v1.Change.intent:type_name -> symmatch.v1.IntentEvent
-	2,  // 22: symmatch.store.v1.Advertised.id:type_name -> symmatch.store.v1.ID
-	1,  // 23: symmatch.store.v1.Advertised.ad:type_name -> symmatch.store.v1.Ad
-	2,  // 24: symmatch.store.v1.Patched.id:type_name -> symmatch.store.v1.ID
-	1,  // 25: symmatch.store.v1.Patched.set:type_name -> symmatch.store.v1.Ad
-	2,  // 26: symmatch.store.v1.Removed.id:type_name -> symmatch.store.v1.ID
-	2,  // 27: symmatch.store.v1.SetAside.id:type_name -> symmatch.store.v1.ID
-	13, // 28: symmatch.store.v1.Claim.amounts:type_name -> symmatch.store.v1.Amount
-	13, // 29: symmatch.store.v1.Claim.charges:type_name -> symmatch.store.v1.Amount
-	11, // 30: symmatch.store.v1.Claim.part:type_name -> symmatch.store.v1.Part
-	1,  // 31: symmatch.store.v1.Applied.ads:type_name -> symmatch.store.v1.Ad
-	21, // 32: symmatch.store.v1.Mended.seats:type_name -> symmatch.store.v1.Seat
-	22, // 33: symmatch.store.v1.Mended.shuns:type_name -> symmatch.store.v1.Shun
-	1,  // 34: symmatch.store.v1.Seat.choice:type_name -> symmatch.store.v1.Ad
-	1,  // 35: symmatch.store.v1.Seat.lost_ad:type_name -> symmatch.store.v1.Ad
-	36, // [36:36] is the sub-list for method output_type
-	36, // [36:36] is the sub-list for method input_type
-	36, // [36:36] is the sub-list for extension type_name
-	36, // [36:36] is the sub-list for extension extendee
-	0,  // [0:36] is the sub-list for field type_name
+	15, // 13: symmatch.store.v1.Change.backed_off:type_name -> symmatch.store.v1.BackedOff
+	16, // 14: symmatch.store.v1.Change.held:type_name -> symmatch.store.v1.Held
+	17, // 15: symmatch.store.v1.Change.account_set:type_name -> symmatch.store.v1.AccountSet
+	18, // 16: symmatch.store.v1.Change.numbered:type_name -> symmatch.store.v1.Numbered
+	20, // 17: symmatch.store.v1.Change.applied:type_name -> symmatch.store.v1.Applied
+	21, // 18: symmatch.store.v1.Change.mended:type_name -> symmatch.store.v1.Mended
+	24, // 19: symmatch.store.v1.Change.deleted:type_name -> symmatch.store.v1.Deleted
+	13, // 20: symmatch.store.v1.Change.progressed:type_name -> symmatch.store.v1.Progressed
+	11, // 21: symmatch.store.v1.Change.reserved:type_name -> symmatch.store.v1.Reserved
+	25, // 22: symmatch.store.v1.Change.intent:type_name -> symmatch.v1.IntentEvent
+	2,  // 23: symmatch.store.v1.Advertised.id:type_name -> symmatch.store.v1.ID
+	1,  // 24: symmatch.store.v1.Advertised.ad:type_name -> symmatch.store.v1.Ad
+	2,  // 25: symmatch.store.v1.Patched.id:type_name -> symmatch.store.v1.ID
+	1,  // 26: symmatch.store.v1.Patched.set:type_name -> symmatch.store.v1.Ad
+	2,  // 27: symmatch.store.v1.Removed.id:type_name -> symmatch.store.v1.ID
+	2,  // 28: symmatch.store.v1.SetAside.id:type_name -> symmatch.store.v1.ID
+	14, // 29: symmatch.store.v1.Claim.amounts:type_name -> symmatch.store.v1.Amount
+	14, // 30: symmatch.store.v1.Claim.charges:type_name -> symmatch.store.v1.Amount
+	12, // 31: symmatch.store.v1.Claim.part:type_name -> symmatch.store.v1.Part
+	10, // 32: symmatch.store.v1.Reserved.claims:type_name -> symmatch.store.v1.Claim
+	1,  // 33: symmatch.store.v1.Applied.ads:type_name -> symmatch.store.v1.Ad
+	22, // 34: symmatch.store.v1.Mended.seats:type_name -> symmatch.store.v1.Seat
+	23, // 35: symmatch.store.v1.Mended.shuns:type_name -> symmatch.store.v1.Shun
+	1,  // 36: symmatch.store.v1.Seat.choice:type_name -> symmatch.store.v1.Ad
+	1,  // 37: symmatch.store.v1.Seat.lost_ad:type_name -> symmatch.store.v1.Ad
+	38, // [38:38] is the sub-list for method output_type
+	38, // [38:38] is the sub-list for method input_type
+	38, // [38:38] is the sub-list for extension type_name
+	38, // [38:38] is the sub-list for extension extendee
+	0,  // [0:38] is the sub-list for field type_name
 }
 
 func init() { file_symmatch_store_v1_record_proto_init() }
@@ -2308,6 +2410,7 @@ func file_symmatch_store_v1_record_proto_init() {
 		(*Change_Mended)(nil),
 		(*Change_Deleted)(nil),
 		(*Change_Progressed)(nil),
+		(*Change_Reserved)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -2315,7 +2418,7 @@ func file_symmatch_store_v1_record_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_symmatch_store_v1_record_proto_rawDesc), len(file_symmatch_store_v1_record_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   24,
+			NumMessages:   25,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

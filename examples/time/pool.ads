@@ -1,0 +1,1 @@
+[ Name = "alder"; PartitionableSlot = true; MachineResources = "Cpus"; Cpus = 10; Requirements = true ]
