@@ -80,8 +80,8 @@ func busy(matches int) Reason {
 	return Reason{Kind: Busy, Detail: fmt.Sprintf("none of its %d matches is free", matches)}
 }
 
-// whatRanOut returns the end of a [Busy] reason: what a request lacks on the best divided resource that
-// it would fit once drained, or else why the best of the others is passed over. It may be empty.
+// whatRanOut returns the end of a [Busy] reason: what a request lacks on its best match that is not
+// passed over, or else why the best is passed over. It may be empty.
 func (p *Planner) whatRanOut(q *Query) string {
 	var passedOver string
 	examined := 0
@@ -95,8 +95,9 @@ func (p *Planner) whatRanOut(q *Query) string {
 		if r.PassedOver && r.Foreign == nil && passedOver == "" {
 			passedOver = fmt.Sprintf("; %s %s", r.Name, r.WhyPassedOver())
 		}
+		// Only a dump has many claimed slots ahead of the one that they were carved from.
 		examined++
-		if examined == shortlist {
+		if examined == shortlist || !r.PassedOver {
 			break
 		}
 	}
