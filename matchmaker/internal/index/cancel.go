@@ -22,5 +22,5 @@ func (x *Searcher) checkCancelled() {
 // EndQuestion forgets the costs of a question, and reports whether any ad was given up for them.
 func (x *Searcher) EndQuestion() bool {
 	x.ctx = nil
-	return x.Forgive()
+	return x.ForgetCosts()
 }

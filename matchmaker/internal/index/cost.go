@@ -53,13 +53,13 @@ func (x *Searcher) TakeBlames() []Blame {
 	blames := x.blames
 	x.blames = nil
 	if x.ctx == nil && !x.options.Mirrored {
-		x.givenUp = nil // the scheduler's searcher never forgives
+		x.givenUp = nil // the scheduler's searcher never forgets them
 	}
 	return blames
 }
 
-// Forgive drops all that is held against ads, and reports whether any was given up for its cost.
-func (x *Searcher) Forgive() (gaveUp bool) {
+// ForgetCosts drops all that is held against ads, and reports whether any was given up for its cost.
+func (x *Searcher) ForgetCosts() (gaveUp bool) {
 	x.blames = nil
 	x.period++
 	gaveUp = len(x.withheld) > 0
@@ -111,14 +111,14 @@ func (x *Searcher) account(in *eval.Scope, e *classad.Expr) {
 		x.chargeRequest(steps, ranOut, "its condition on devices")
 		return
 	}
-	culprit, where := x.audit(request, resource, side, e)
+	culprit, where := x.attributeCost(request, resource, side, e)
 	if culprit.side == pairing.Left || x.recording.row == noRow {
 		x.chargeRequest(steps, ranOut && culprit.side == pairing.Left, where)
 		return
 	}
 	// regexp(TARGET.Pattern, Name) is the resource's, but the request makes it costly.
 	// If one request could have such resources set aside, it could empty a pool.
-	if again, _ := x.audit(disarmed(request), resource, side, e); again.steps <= ordinarySteps {
+	if again, _ := x.attributeCost(emptied(request), resource, side, e); again.steps <= ordinarySteps {
 		ranOut, steps = false, 4*steps
 		if x.chargeRequest(steps, false, "what it gives to "+where+" of "+x.resources[x.recording.row].name); x.halted() {
 			return
@@ -162,15 +162,15 @@ func (x *Searcher) chargeResource(steps int, ranOut bool, where string) {
 	}
 }
 
-// A bill is the steps that were spent in one ad's own expressions.
-type bill struct {
+// A spending is the steps that were spent in one ad's own expressions.
+type spending struct {
 	side  pairing.Side
 	steps int
 }
 
-// audit evaluates again, and returns the larger of the two ads' bills, with the
+// attributeCost evaluates again, and returns the larger of the two ads' spendings, with the
 // outermost of that ad's attributes under which most of it was run up.
-func (x *Searcher) audit(request, resource *classad.Ad, side pairing.Side, e *classad.Expr) (bill, string) {
+func (x *Searcher) attributeCost(request, resource *classad.Ad, side pairing.Side, e *classad.Expr) (spending, string) {
 	c := pairing.New()
 	if x.options.Mirrored {
 		c = pairing.NewMirrored()
@@ -183,14 +183,14 @@ func (x *Searcher) audit(request, resource *classad.Ad, side pairing.Side, e *cl
 	}
 	var spent [2]int
 	byName := [2]map[string]int{{}, {}}
-	open, billed := []frame{{side: side}}, 0
+	open, counted := []frame{{side: side}}, 0
 	open[0].names[side] = describe(c.Ad(side), e)
 	settle := func() {
 		steps, _ := c.Evaluator.Cost()
 		top := open[len(open)-1]
-		spent[top.side] += steps - billed
-		byName[top.side][top.names[top.side]] += steps - billed
-		billed = steps
+		spent[top.side] += steps - counted
+		byName[top.side][top.names[top.side]] += steps - counted
+		counted = steps
 	}
 	c.Evaluator.Enter = func(name classad.Name, in *eval.Scope, _ *classad.Expr) {
 		settle()
@@ -206,9 +206,9 @@ func (x *Searcher) audit(request, resource *classad.Ad, side pairing.Side, e *cl
 	}
 	c.Eval(side, e)
 	settle()
-	b := bill{pairing.Left, spent[pairing.Left]}
+	b := spending{pairing.Left, spent[pairing.Left]}
 	if spent[pairing.Right] > b.steps {
-		b = bill{pairing.Right, spent[pairing.Right]}
+		b = spending{pairing.Right, spent[pairing.Right]}
 	}
 	where, most := "", -1
 	for name, steps := range byName[b.side] {
@@ -229,8 +229,8 @@ func describe(ad *classad.Ad, e *classad.Expr) string {
 	return pairing.Requirements.String()
 }
 
-// disarmed returns an ad with nothing in its strings and lists.
-func disarmed(ad *classad.Ad) *classad.Ad {
+// emptied returns an ad with nothing in its strings and lists.
+func emptied(ad *classad.Ad) *classad.Ad {
 	var attrs []classad.Attribute
 	for name, def := range ad.All() {
 		switch v, constant := def.Constant(); {

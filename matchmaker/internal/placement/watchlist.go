@@ -118,7 +118,7 @@ func (w *Watchlist[Owner]) Served(r *state.Resource, clock int64) (owners []Owne
 	timed = x.DependsOnClock(&q)
 	// Whether an ad is too costly, and what the standing is, are for the search that follows to find.
 	if len(x.TakeBlames()) > 0 || q.Costly != "" || x.ResourceReads().HasAny(submitterAttrs) {
-		x.Forgive()
+		x.ForgetCosts()
 		w.matches = w.matches[:0]
 		for row := range w.rows {
 			if w.rows[row].ad != nil {
