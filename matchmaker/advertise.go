@@ -11,7 +11,7 @@ import (
 )
 
 // Advertise adds an ad, or replaces the one of that kind and name. That keeps its
-// claims, its cordon and its place, and changes nothing if the two are equal.
+// claims, its cordon, its [Override] and its place, and changes nothing if the two are equal.
 func (p *Pool) Advertise(now time.Time, a Advert) ([]Change, error) {
 	if a.Name == "" {
 		a.Name = NameOf(a.Ad)
@@ -30,14 +30,21 @@ func (p *Pool) Advertise(now time.Time, a Advert) ([]Change, error) {
 	if err := p.checkUnreserved(a.ID); err != nil {
 		return nil, err
 	}
-	e := Entry{Advert: a, Since: now, Place: p.state.LastPlace + 1}
+	override := p.overrideOf(a.ID)
+	if override != nil {
+		var err error
+		if a.Ad, err = p.receiveOwnAd(a.Ad, override); err != nil {
+			return nil, err
+		}
+	}
+	e := Entry{Advert: a, Since: now, Place: p.state.LastPlace + 1, Cordoned: override.Cordons()}
 	if old := findEntry(&p.state.State, a.ID); old != nil {
 		e.Since, e.Place, e.Cordoned = old.Since, old.Place, old.Cordoned
 		if old.Ad.Equal(a.Ad) {
 			e.Ad, e.SetAside = old.Ad, old.SetAside
 		}
 		if e.internal() == *old {
-			return nil, nil
+			return p.done(), nil
 		}
 	}
 	p.do(Advertised{e, now})
@@ -55,7 +62,7 @@ func (p *Pool) validate(id ID, ad *classad.Ad) error {
 }
 
 // Patch sets some attributes of an ad, and removes those whose Expr is nil. It
-// may not change the ad's name.
+// may not change the ad's name. The attributes of an [Override] stay on top.
 func (p *Pool) Patch(now time.Time, id ID, set ...classad.Attribute) ([]Change, error) {
 	old := findEntry(&p.state.State, id)
 	if old == nil {
@@ -64,12 +71,20 @@ func (p *Pool) Patch(now time.Time, id ID, set ...classad.Attribute) ([]Change, 
 	if err := p.checkUnreserved(id); err != nil {
 		return nil, err
 	}
-	ad := old.Ad.With(set...)
+	override := p.overrideOf(id)
+	ad := ownAd(old.Ad, override).With(set...)
 	if err := p.validate(id, ad); err != nil {
 		return nil, fmt.Errorf("%w %v: %w", ErrInvalid, id, err)
 	}
 	if NameOf(ad) != NameOf(old.Ad) {
 		return nil, fmt.Errorf("%w patch of %v: it would change the name", ErrInvalid, id)
+	}
+	if override != nil {
+		var err error
+		if ad, err = p.receiveOwnAd(ad, override); err != nil {
+			return nil, err
+		}
+		set = differences(old.Ad, ad)
 	}
 	if slices.ContainsFunc(set, func(a classad.Attribute) bool { return !ad.Lookup(a.Name).Equal(old.Ad.Lookup(a.Name)) }) {
 		p.do(Patched{id, slices.Clone(set), now})
@@ -77,7 +92,8 @@ func (p *Pool) Patch(now time.Time, id ID, set ...classad.Attribute) ([]Change, 
 	return p.done(), nil
 }
 
-// Withdraw removes an ad and ends its claims. A gang's ad takes its members with it.
+// Withdraw removes an ad and ends its claims. A gang's ad takes its members with it,
+// and a resource its [Override].
 func (p *Pool) Withdraw(now time.Time, id ID) ([]Change, error) {
 	if err := p.checkUnreserved(id); err != nil {
 		return nil, err
@@ -85,7 +101,7 @@ func (p *Pool) Withdraw(now time.Time, id ID) ([]Change, error) {
 	return p.remove(now, id, state.CauseWithdrawn)
 }
 
-// Expire is [Pool.Withdraw] for an ad whose lease has run out.
+// Expire is [Pool.Withdraw] for an ad whose lease has run out. A resource's [Override] stays.
 func (p *Pool) Expire(now time.Time, id ID) ([]Change, error) {
 	return p.remove(now, id, state.CauseExpired)
 }
@@ -103,6 +119,8 @@ func (p *Pool) remove(now time.Time, id ID, cause state.Cause) ([]Change, error)
 }
 
 // Cordon closes a resource to new claims, or opens it again. It keeps those it has.
+// The cordon ends with the ad: for one that outlasts it, see [Pool.SetOverride]. Opening lifts
+// that too, but no window that has a time.
 func (p *Pool) Cordon(resource string, on bool) ([]Change, error) {
 	r := p.state.Resource(resource)
 	if r == nil {

@@ -50,11 +50,17 @@ func (c Cordoned) apply(w *state.Writer) {
 	e := w.Resource(c.Resource).Entry
 	e.Cordoned = c.On
 	w.PutResource(e, time.Time{})
+	if o := w.Override(c.Resource); !c.On && o.Cordons() {
+		w.SetOverride(o.Without(state.Window.IsIndefinite))
+	}
 }
 
 func (c Removed) apply(w *state.Writer) {
 	if c.ID.Kind == Resource {
 		w.RemoveResource(c.ID.Name, c.At)
+		if c.Cause == CauseWithdrawn && w.Override(c.ID.Name) != nil {
+			w.SetOverride(state.Override{Resource: c.ID.Name})
+		}
 	} else {
 		w.RemoveRequest(c.ID.Name)
 	}

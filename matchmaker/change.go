@@ -8,7 +8,7 @@ import (
 )
 
 // A Change is something that happened to a pool. It is an [Advertised], [Patched],
-// [Removed], [Cordoned], [SetAside], [Granted], [Accepted], [Preempted], [Ended],
+// [Removed], [Cordoned], [Overridden], [SetAside], [Granted], [Accepted], [Preempted], [Ended],
 // [BackedOff], [Held], [AccountSet], [Numbered], [Progressed], [Reserved], [IntentApplied], [IntentRepaired]
 // or [IntentDeleted]. Later releases may add others.
 type Change interface {
@@ -49,7 +49,7 @@ type Patched struct {
 	At  time.Time
 }
 
-// Removed takes an ad out. Its claims and holds have ended before.
+// Removed takes an ad out. Its claims and holds have ended before. A resource that is withdrawn loses its [Override].
 type Removed struct {
 	ID    ID
 	Cause Cause
@@ -60,6 +60,14 @@ type Removed struct {
 type Cordoned struct {
 	Resource string
 	On       bool
+}
+
+// Overridden replaces the override of a resource's name, or with an empty one removes it.
+// What that does to the resource's entry is in the changes that follow.
+type Overridden struct {
+	Override Override
+	// Covered holds the resource's own definitions of the override's attributes. It may be nil.
+	Covered *classad.Ad
 }
 
 // SetAside stops an ad from being evaluated until it changes.

@@ -24,6 +24,7 @@ const (
 	ReasonInGang     = ReasonKind(placement.InGang)     // it is a gang's ad, or a member that its gang or intent has no claim for
 	ReasonReserved   = ReasonKind(placement.Reserved)   // it holds a start time
 	ReasonWouldDelay = ReasonKind(placement.WouldDelay) // the room that is free is reserved for another request, and it would not end in time
+	ReasonWindow     = ReasonKind(placement.Window)     // the resource that is free has a window, and it would not end in time
 )
 
 func (k ReasonKind) String() string { return nameIn(k, placement.ReasonNames...) }

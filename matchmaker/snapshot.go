@@ -9,6 +9,9 @@ func (v *View) Snapshot() []Change {
 	for r := range s.Resources("") {
 		changes = append(changes, Advertised{entryOf(Resource, &r.Entry), r.Since})
 	}
+	for o := range s.Overrides("") {
+		changes = append(changes, overriddenOf(o))
+	}
 	// These must follow the claims.
 	var last []Change
 	for in := range s.Intents("") {

@@ -38,7 +38,7 @@ func ask[Answer any](ctx context.Context, v *View, now time.Time, question func(
 	return answer, nil
 }
 
-// Entry returns an ad as it was advertised.
+// Entry returns an ad as it was advertised, with the attributes of its [Override].
 func (v *View) Entry(id ID) (Entry, bool) {
 	if e := findEntry(v.state, id); e != nil {
 		return entryOf(id.Kind, e), true

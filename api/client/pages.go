@@ -18,6 +18,14 @@ func (c *Client) QueryAll(ctx context.Context, req *pb.QueryRequest) iter.Seq2[*
 	})
 }
 
+// ListAllOverrides yields the overrides of every page. An error comes last.
+func (c *Client) ListAllOverrides(ctx context.Context, req *pb.ListOverridesRequest) iter.Seq2[*pb.Override, error] {
+	return allPages(req, func(page *pb.ListOverridesRequest) ([]*pb.Override, string, error) {
+		resp, err := c.ListOverrides(ctx, page)
+		return resp.GetOverrides(), resp.GetNextPageToken(), err
+	})
+}
+
 // ListAllClaims yields the claims of every page. An error comes last.
 func (c *Client) ListAllClaims(ctx context.Context, req *pb.ListClaimsRequest) iter.Seq2[*pb.Claim, error] {
 	return allPages(req, func(page *pb.ListClaimsRequest) ([]*pb.Claim, string, error) {

@@ -35,7 +35,7 @@ var rules = map[string]struct{ route, role string }{
 	"Query": {"query", "reader"}, "Match": {"match", "reader"}, "Explain": {"explain", "reader"}, "ListClaims": {"claims", "reader"},
 	"Watch": {"watch", "reader"}, "Status": {"status", "reader"}, "ListAccounts": {"accounts", "reader"},
 	"Advertise": {"advertise", "advertiser"}, "Patch": {"patch", "advertiser"}, "Renew": {"renew", "advertiser"},
-	"Withdraw": {"withdraw", "advertiser"}, "Cordon": {"cordon", "advertiser"},
+	"Withdraw": {"withdraw", "advertiser"}, "Cordon": {"cordon", "advertiser"}, "Annotate": {"annotate", "admin"}, "ListOverrides": {"overrides", "reader"},
 	"AcceptClaim": {"claims/accept", "advertiser"}, "ReleaseClaim": {"claims/release", "advertiser"}, "RefuseClaim": {"claims/refuse", "advertiser"},
 	"Resolve": {"resolve", "reader"}, "GetIntent": {"intents/get", "reader"}, "ListIntents": {"intents", "reader"},
 	"ApplyIntent": {"intents/apply", "advertiser"}, "DeleteIntent": {"intents/delete", "advertiser"},

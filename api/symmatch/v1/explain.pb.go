@@ -58,6 +58,8 @@ const (
 	Reason_KIND_RESERVED Reason_Kind = 14
 	// The room that is free is reserved for another request, and it would not end in time.
 	Reason_KIND_WOULD_DELAY Reason_Kind = 15
+	// The resource that is free has a maintenance window, and it would not end in time.
+	Reason_KIND_WINDOW Reason_Kind = 16
 )
 
 // Enum value maps for Reason_Kind.
@@ -79,6 +81,7 @@ var (
 		13: "KIND_GANG",
 		14: "KIND_RESERVED",
 		15: "KIND_WOULD_DELAY",
+		16: "KIND_WINDOW",
 	}
 	Reason_Kind_value = map[string]int32{
 		"KIND_UNSPECIFIED": 0,
@@ -97,6 +100,7 @@ var (
 		"KIND_GANG":        13,
 		"KIND_RESERVED":    14,
 		"KIND_WOULD_DELAY": 15,
+		"KIND_WINDOW":      16,
 	}
 )
 
@@ -694,11 +698,11 @@ const file_symmatch_v1_explain_proto_rawDesc = "" +
 	"\fonce_drained\x18\t \x01(\x05R\vonceDrained\x12+\n" +
 	"\x06reason\x18\n" +
 	" \x01(\v2\x13.symmatch.v1.ReasonR\x06reason\x12A\n" +
-	"\x0eexpected_start\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\rexpectedStart\"\x9e\x03\n" +
+	"\x0eexpected_start\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\rexpectedStart\"\xaf\x03\n" +
 	"\x06Reason\x12,\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x18.symmatch.v1.Reason.KindR\x04kind\x12\x18\n" +
 	"\asubject\x18\x02 \x01(\tR\asubject\x12\x16\n" +
-	"\x06detail\x18\x03 \x01(\tR\x06detail\"\xb3\x02\n" +
+	"\x06detail\x18\x03 \x01(\tR\x06detail\"\xc4\x02\n" +
 	"\x04Kind\x12\x14\n" +
 	"\x10KIND_UNSPECIFIED\x10\x00\x12\x10\n" +
 	"\fKIND_PENDING\x10\x01\x12\x11\n" +
@@ -718,7 +722,8 @@ const file_symmatch_v1_explain_proto_rawDesc = "" +
 	"\rKIND_NOT_IDLE\x10\f\x12\r\n" +
 	"\tKIND_GANG\x10\r\x12\x11\n" +
 	"\rKIND_RESERVED\x10\x0e\x12\x14\n" +
-	"\x10KIND_WOULD_DELAY\x10\x0f\"\x8c\x01\n" +
+	"\x10KIND_WOULD_DELAY\x10\x0f\x12\x0f\n" +
+	"\vKIND_WINDOW\x10\x10\"\x8c\x01\n" +
 	"\bObstacle\x12\x12\n" +
 	"\x04kind\x18\x01 \x01(\tR\x04kind\x12\x18\n" +
 	"\asummary\x18\x02 \x01(\tR\asummary\x12\x18\n" +

@@ -762,8 +762,11 @@ type CordonRequest struct {
 	OperationId string `protobuf:"bytes,1,opt,name=operation_id,json=operationId,proto3" json:"operation_id,omitempty"`
 	// The name of the resource. It keeps the claims that it has.
 	Resource string `protobuf:"bytes,2,opt,name=resource,proto3" json:"resource,omitempty"`
-	// Lifts the cordon instead.
-	Undo          bool `protobuf:"varint,3,opt,name=undo,proto3" json:"undo,omitempty"`
+	// Lifts the cordon instead. An admin lifts the window with the given times, or
+	// with none given, every one.
+	Undo bool `protobuf:"varint,3,opt,name=undo,proto3" json:"undo,omitempty"`
+	// When and why. Only an admin may give it. It replaces a window with the same times.
+	Window        *Window `protobuf:"bytes,4,opt,name=window,proto3" json:"window,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -819,6 +822,13 @@ func (x *CordonRequest) GetUndo() bool {
 	return false
 }
 
+func (x *CordonRequest) GetWindow() *Window {
+	if x != nil {
+		return x.Window
+	}
+	return nil
+}
+
 // The output of Cordon.
 type CordonResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -865,6 +875,253 @@ func (x *CordonResponse) GetRevision() *Revision {
 	return nil
 }
 
+// The input of Annotate.
+type AnnotateRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Makes the write safe to retry: see MatchmakerService.
+	OperationId string `protobuf:"bytes,1,opt,name=operation_id,json=operationId,proto3" json:"operation_id,omitempty"`
+	// The name of the resource.
+	Resource string `protobuf:"bytes,2,opt,name=resource,proto3" json:"resource,omitempty"`
+	// The attributes to set. Earlier annotations of other names stay.
+	Set *Ad `protobuf:"bytes,3,opt,name=set,proto3" json:"set,omitempty"`
+	// The names of the annotations to remove. The resource's own definitions come back.
+	Unset         []string `protobuf:"bytes,4,rep,name=unset,proto3" json:"unset,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AnnotateRequest) Reset() {
+	*x = AnnotateRequest{}
+	mi := &file_symmatch_v1_service_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AnnotateRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AnnotateRequest) ProtoMessage() {}
+
+func (x *AnnotateRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_symmatch_v1_service_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AnnotateRequest.ProtoReflect.Descriptor instead.
+func (*AnnotateRequest) Descriptor() ([]byte, []int) {
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *AnnotateRequest) GetOperationId() string {
+	if x != nil {
+		return x.OperationId
+	}
+	return ""
+}
+
+func (x *AnnotateRequest) GetResource() string {
+	if x != nil {
+		return x.Resource
+	}
+	return ""
+}
+
+func (x *AnnotateRequest) GetSet() *Ad {
+	if x != nil {
+		return x.Set
+	}
+	return nil
+}
+
+func (x *AnnotateRequest) GetUnset() []string {
+	if x != nil {
+		return x.Unset
+	}
+	return nil
+}
+
+// The output of Annotate.
+type AnnotateResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A revision that includes the write.
+	Revision      *Revision `protobuf:"bytes,1,opt,name=revision,proto3" json:"revision,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AnnotateResponse) Reset() {
+	*x = AnnotateResponse{}
+	mi := &file_symmatch_v1_service_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AnnotateResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AnnotateResponse) ProtoMessage() {}
+
+func (x *AnnotateResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_symmatch_v1_service_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AnnotateResponse.ProtoReflect.Descriptor instead.
+func (*AnnotateResponse) Descriptor() ([]byte, []int) {
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *AnnotateResponse) GetRevision() *Revision {
+	if x != nil {
+		return x.Revision
+	}
+	return nil
+}
+
+// The input of ListOverrides.
+type ListOverridesRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// How to write the annotations. By default, as attributes.
+	Format AdFormat `protobuf:"varint,1,opt,name=format,proto3,enum=symmatch.v1.AdFormat" json:"format,omitempty"`
+	// The most overrides in a page: by default and at most 1,000.
+	PageSize int32 `protobuf:"varint,2,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	// The next_page_token of the page before.
+	PageToken     string `protobuf:"bytes,3,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListOverridesRequest) Reset() {
+	*x = ListOverridesRequest{}
+	mi := &file_symmatch_v1_service_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListOverridesRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListOverridesRequest) ProtoMessage() {}
+
+func (x *ListOverridesRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_symmatch_v1_service_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListOverridesRequest.ProtoReflect.Descriptor instead.
+func (*ListOverridesRequest) Descriptor() ([]byte, []int) {
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *ListOverridesRequest) GetFormat() AdFormat {
+	if x != nil {
+		return x.Format
+	}
+	return AdFormat_AD_FORMAT_UNSPECIFIED
+}
+
+func (x *ListOverridesRequest) GetPageSize() int32 {
+	if x != nil {
+		return x.PageSize
+	}
+	return 0
+}
+
+func (x *ListOverridesRequest) GetPageToken() string {
+	if x != nil {
+		return x.PageToken
+	}
+	return ""
+}
+
+// The output of ListOverrides.
+type ListOverridesResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The revision that this page was read at.
+	Revision *Revision `protobuf:"bytes,1,opt,name=revision,proto3" json:"revision,omitempty"`
+	// Overrides in the byte order of their resources' names.
+	Overrides []*Override `protobuf:"bytes,2,rep,name=overrides,proto3" json:"overrides,omitempty"`
+	// Empty on the last page.
+	NextPageToken string `protobuf:"bytes,3,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListOverridesResponse) Reset() {
+	*x = ListOverridesResponse{}
+	mi := &file_symmatch_v1_service_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListOverridesResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListOverridesResponse) ProtoMessage() {}
+
+func (x *ListOverridesResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_symmatch_v1_service_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListOverridesResponse.ProtoReflect.Descriptor instead.
+func (*ListOverridesResponse) Descriptor() ([]byte, []int) {
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *ListOverridesResponse) GetRevision() *Revision {
+	if x != nil {
+		return x.Revision
+	}
+	return nil
+}
+
+func (x *ListOverridesResponse) GetOverrides() []*Override {
+	if x != nil {
+		return x.Overrides
+	}
+	return nil
+}
+
+func (x *ListOverridesResponse) GetNextPageToken() string {
+	if x != nil {
+		return x.NextPageToken
+	}
+	return ""
+}
+
 // The input of Query.
 type QueryRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -894,7 +1151,7 @@ type QueryRequest struct {
 
 func (x *QueryRequest) Reset() {
 	*x = QueryRequest{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[13]
+	mi := &file_symmatch_v1_service_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -906,7 +1163,7 @@ func (x *QueryRequest) String() string {
 func (*QueryRequest) ProtoMessage() {}
 
 func (x *QueryRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[13]
+	mi := &file_symmatch_v1_service_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -919,7 +1176,7 @@ func (x *QueryRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use QueryRequest.ProtoReflect.Descriptor instead.
 func (*QueryRequest) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{13}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *QueryRequest) GetKind() Kind {
@@ -1001,7 +1258,7 @@ type QueryResponse struct {
 
 func (x *QueryResponse) Reset() {
 	*x = QueryResponse{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[14]
+	mi := &file_symmatch_v1_service_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1013,7 +1270,7 @@ func (x *QueryResponse) String() string {
 func (*QueryResponse) ProtoMessage() {}
 
 func (x *QueryResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[14]
+	mi := &file_symmatch_v1_service_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1026,7 +1283,7 @@ func (x *QueryResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use QueryResponse.ProtoReflect.Descriptor instead.
 func (*QueryResponse) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{14}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *QueryResponse) GetRevision() *Revision {
@@ -1067,7 +1324,7 @@ type MatchRequest struct {
 
 func (x *MatchRequest) Reset() {
 	*x = MatchRequest{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[15]
+	mi := &file_symmatch_v1_service_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1079,7 +1336,7 @@ func (x *MatchRequest) String() string {
 func (*MatchRequest) ProtoMessage() {}
 
 func (x *MatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[15]
+	mi := &file_symmatch_v1_service_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1092,7 +1349,7 @@ func (x *MatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MatchRequest.ProtoReflect.Descriptor instead.
 func (*MatchRequest) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{15}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *MatchRequest) GetAds() []*Ad {
@@ -1136,7 +1393,7 @@ type MatchResponse struct {
 
 func (x *MatchResponse) Reset() {
 	*x = MatchResponse{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[16]
+	mi := &file_symmatch_v1_service_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1148,7 +1405,7 @@ func (x *MatchResponse) String() string {
 func (*MatchResponse) ProtoMessage() {}
 
 func (x *MatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[16]
+	mi := &file_symmatch_v1_service_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1161,7 +1418,7 @@ func (x *MatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MatchResponse.ProtoReflect.Descriptor instead.
 func (*MatchResponse) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{16}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *MatchResponse) GetRevision() *Revision {
@@ -1197,7 +1454,7 @@ type Matches struct {
 
 func (x *Matches) Reset() {
 	*x = Matches{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[17]
+	mi := &file_symmatch_v1_service_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1209,7 +1466,7 @@ func (x *Matches) String() string {
 func (*Matches) ProtoMessage() {}
 
 func (x *Matches) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[17]
+	mi := &file_symmatch_v1_service_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1222,7 +1479,7 @@ func (x *Matches) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Matches.ProtoReflect.Descriptor instead.
 func (*Matches) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{17}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Matches) GetRequest() string {
@@ -1282,7 +1539,7 @@ type Candidate struct {
 
 func (x *Candidate) Reset() {
 	*x = Candidate{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[18]
+	mi := &file_symmatch_v1_service_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1294,7 +1551,7 @@ func (x *Candidate) String() string {
 func (*Candidate) ProtoMessage() {}
 
 func (x *Candidate) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[18]
+	mi := &file_symmatch_v1_service_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1307,7 +1564,7 @@ func (x *Candidate) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Candidate.ProtoReflect.Descriptor instead.
 func (*Candidate) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{18}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Candidate) GetResource() string {
@@ -1369,7 +1626,7 @@ type ExplainRequest struct {
 
 func (x *ExplainRequest) Reset() {
 	*x = ExplainRequest{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[19]
+	mi := &file_symmatch_v1_service_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1381,7 +1638,7 @@ func (x *ExplainRequest) String() string {
 func (*ExplainRequest) ProtoMessage() {}
 
 func (x *ExplainRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[19]
+	mi := &file_symmatch_v1_service_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1394,7 +1651,7 @@ func (x *ExplainRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExplainRequest.ProtoReflect.Descriptor instead.
 func (*ExplainRequest) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{19}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *ExplainRequest) GetRequest() string {
@@ -1438,7 +1695,7 @@ type ExplainResponse struct {
 
 func (x *ExplainResponse) Reset() {
 	*x = ExplainResponse{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[20]
+	mi := &file_symmatch_v1_service_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1450,7 +1707,7 @@ func (x *ExplainResponse) String() string {
 func (*ExplainResponse) ProtoMessage() {}
 
 func (x *ExplainResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[20]
+	mi := &file_symmatch_v1_service_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1463,7 +1720,7 @@ func (x *ExplainResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExplainResponse.ProtoReflect.Descriptor instead.
 func (*ExplainResponse) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{20}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *ExplainResponse) GetRevision() *Revision {
@@ -1491,7 +1748,7 @@ type NegotiateRequest struct {
 
 func (x *NegotiateRequest) Reset() {
 	*x = NegotiateRequest{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[21]
+	mi := &file_symmatch_v1_service_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1503,7 +1760,7 @@ func (x *NegotiateRequest) String() string {
 func (*NegotiateRequest) ProtoMessage() {}
 
 func (x *NegotiateRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[21]
+	mi := &file_symmatch_v1_service_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1516,7 +1773,7 @@ func (x *NegotiateRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NegotiateRequest.ProtoReflect.Descriptor instead.
 func (*NegotiateRequest) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{21}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *NegotiateRequest) GetOmitReasons() bool {
@@ -1539,7 +1796,7 @@ type NegotiateResponse struct {
 
 func (x *NegotiateResponse) Reset() {
 	*x = NegotiateResponse{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[22]
+	mi := &file_symmatch_v1_service_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1551,7 +1808,7 @@ func (x *NegotiateResponse) String() string {
 func (*NegotiateResponse) ProtoMessage() {}
 
 func (x *NegotiateResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[22]
+	mi := &file_symmatch_v1_service_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1564,7 +1821,7 @@ func (x *NegotiateResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NegotiateResponse.ProtoReflect.Descriptor instead.
 func (*NegotiateResponse) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{22}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *NegotiateResponse) GetRevision() *Revision {
@@ -1597,7 +1854,7 @@ type Outcome struct {
 
 func (x *Outcome) Reset() {
 	*x = Outcome{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[23]
+	mi := &file_symmatch_v1_service_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1609,7 +1866,7 @@ func (x *Outcome) String() string {
 func (*Outcome) ProtoMessage() {}
 
 func (x *Outcome) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[23]
+	mi := &file_symmatch_v1_service_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1622,7 +1879,7 @@ func (x *Outcome) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Outcome.ProtoReflect.Descriptor instead.
 func (*Outcome) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{23}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *Outcome) GetRequest() string {
@@ -1663,7 +1920,7 @@ type ListClaimsRequest struct {
 
 func (x *ListClaimsRequest) Reset() {
 	*x = ListClaimsRequest{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[24]
+	mi := &file_symmatch_v1_service_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1675,7 +1932,7 @@ func (x *ListClaimsRequest) String() string {
 func (*ListClaimsRequest) ProtoMessage() {}
 
 func (x *ListClaimsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[24]
+	mi := &file_symmatch_v1_service_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1688,7 +1945,7 @@ func (x *ListClaimsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListClaimsRequest.ProtoReflect.Descriptor instead.
 func (*ListClaimsRequest) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{24}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *ListClaimsRequest) GetFilter() *Filter {
@@ -1734,7 +1991,7 @@ type ListClaimsResponse struct {
 
 func (x *ListClaimsResponse) Reset() {
 	*x = ListClaimsResponse{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[25]
+	mi := &file_symmatch_v1_service_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1746,7 +2003,7 @@ func (x *ListClaimsResponse) String() string {
 func (*ListClaimsResponse) ProtoMessage() {}
 
 func (x *ListClaimsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[25]
+	mi := &file_symmatch_v1_service_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1759,7 +2016,7 @@ func (x *ListClaimsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListClaimsResponse.ProtoReflect.Descriptor instead.
 func (*ListClaimsResponse) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{25}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *ListClaimsResponse) GetRevision() *Revision {
@@ -1796,7 +2053,7 @@ type AcceptClaimRequest struct {
 
 func (x *AcceptClaimRequest) Reset() {
 	*x = AcceptClaimRequest{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[26]
+	mi := &file_symmatch_v1_service_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1808,7 +2065,7 @@ func (x *AcceptClaimRequest) String() string {
 func (*AcceptClaimRequest) ProtoMessage() {}
 
 func (x *AcceptClaimRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[26]
+	mi := &file_symmatch_v1_service_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1821,7 +2078,7 @@ func (x *AcceptClaimRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AcceptClaimRequest.ProtoReflect.Descriptor instead.
 func (*AcceptClaimRequest) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{26}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *AcceptClaimRequest) GetOperationId() string {
@@ -1849,7 +2106,7 @@ type AcceptClaimResponse struct {
 
 func (x *AcceptClaimResponse) Reset() {
 	*x = AcceptClaimResponse{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[27]
+	mi := &file_symmatch_v1_service_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1861,7 +2118,7 @@ func (x *AcceptClaimResponse) String() string {
 func (*AcceptClaimResponse) ProtoMessage() {}
 
 func (x *AcceptClaimResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[27]
+	mi := &file_symmatch_v1_service_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1874,7 +2131,7 @@ func (x *AcceptClaimResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AcceptClaimResponse.ProtoReflect.Descriptor instead.
 func (*AcceptClaimResponse) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{27}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *AcceptClaimResponse) GetRevision() *Revision {
@@ -1897,7 +2154,7 @@ type ReleaseClaimRequest struct {
 
 func (x *ReleaseClaimRequest) Reset() {
 	*x = ReleaseClaimRequest{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[28]
+	mi := &file_symmatch_v1_service_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1909,7 +2166,7 @@ func (x *ReleaseClaimRequest) String() string {
 func (*ReleaseClaimRequest) ProtoMessage() {}
 
 func (x *ReleaseClaimRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[28]
+	mi := &file_symmatch_v1_service_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1922,7 +2179,7 @@ func (x *ReleaseClaimRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReleaseClaimRequest.ProtoReflect.Descriptor instead.
 func (*ReleaseClaimRequest) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{28}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *ReleaseClaimRequest) GetOperationId() string {
@@ -1950,7 +2207,7 @@ type ReleaseClaimResponse struct {
 
 func (x *ReleaseClaimResponse) Reset() {
 	*x = ReleaseClaimResponse{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[29]
+	mi := &file_symmatch_v1_service_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1962,7 +2219,7 @@ func (x *ReleaseClaimResponse) String() string {
 func (*ReleaseClaimResponse) ProtoMessage() {}
 
 func (x *ReleaseClaimResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[29]
+	mi := &file_symmatch_v1_service_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1975,7 +2232,7 @@ func (x *ReleaseClaimResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReleaseClaimResponse.ProtoReflect.Descriptor instead.
 func (*ReleaseClaimResponse) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{29}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *ReleaseClaimResponse) GetRevision() *Revision {
@@ -1998,7 +2255,7 @@ type RefuseClaimRequest struct {
 
 func (x *RefuseClaimRequest) Reset() {
 	*x = RefuseClaimRequest{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[30]
+	mi := &file_symmatch_v1_service_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2010,7 +2267,7 @@ func (x *RefuseClaimRequest) String() string {
 func (*RefuseClaimRequest) ProtoMessage() {}
 
 func (x *RefuseClaimRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[30]
+	mi := &file_symmatch_v1_service_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2023,7 +2280,7 @@ func (x *RefuseClaimRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RefuseClaimRequest.ProtoReflect.Descriptor instead.
 func (*RefuseClaimRequest) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{30}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *RefuseClaimRequest) GetOperationId() string {
@@ -2051,7 +2308,7 @@ type RefuseClaimResponse struct {
 
 func (x *RefuseClaimResponse) Reset() {
 	*x = RefuseClaimResponse{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[31]
+	mi := &file_symmatch_v1_service_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2063,7 +2320,7 @@ func (x *RefuseClaimResponse) String() string {
 func (*RefuseClaimResponse) ProtoMessage() {}
 
 func (x *RefuseClaimResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[31]
+	mi := &file_symmatch_v1_service_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2076,7 +2333,7 @@ func (x *RefuseClaimResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RefuseClaimResponse.ProtoReflect.Descriptor instead.
 func (*RefuseClaimResponse) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{31}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *RefuseClaimResponse) GetRevision() *Revision {
@@ -2101,7 +2358,7 @@ type ResolveRequest struct {
 
 func (x *ResolveRequest) Reset() {
 	*x = ResolveRequest{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[32]
+	mi := &file_symmatch_v1_service_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2113,7 +2370,7 @@ func (x *ResolveRequest) String() string {
 func (*ResolveRequest) ProtoMessage() {}
 
 func (x *ResolveRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[32]
+	mi := &file_symmatch_v1_service_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2126,7 +2383,7 @@ func (x *ResolveRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResolveRequest.ProtoReflect.Descriptor instead.
 func (*ResolveRequest) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{32}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *ResolveRequest) GetGang() *Gang {
@@ -2165,7 +2422,7 @@ type ResolveResponse struct {
 
 func (x *ResolveResponse) Reset() {
 	*x = ResolveResponse{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[33]
+	mi := &file_symmatch_v1_service_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2177,7 +2434,7 @@ func (x *ResolveResponse) String() string {
 func (*ResolveResponse) ProtoMessage() {}
 
 func (x *ResolveResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[33]
+	mi := &file_symmatch_v1_service_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2190,7 +2447,7 @@ func (x *ResolveResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResolveResponse.ProtoReflect.Descriptor instead.
 func (*ResolveResponse) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{33}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *ResolveResponse) GetRevision() *Revision {
@@ -2229,7 +2486,7 @@ type ApplyIntentRequest struct {
 
 func (x *ApplyIntentRequest) Reset() {
 	*x = ApplyIntentRequest{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[34]
+	mi := &file_symmatch_v1_service_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2241,7 +2498,7 @@ func (x *ApplyIntentRequest) String() string {
 func (*ApplyIntentRequest) ProtoMessage() {}
 
 func (x *ApplyIntentRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[34]
+	mi := &file_symmatch_v1_service_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2254,7 +2511,7 @@ func (x *ApplyIntentRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ApplyIntentRequest.ProtoReflect.Descriptor instead.
 func (*ApplyIntentRequest) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{34}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *ApplyIntentRequest) GetOperationId() string {
@@ -2291,7 +2548,7 @@ type ApplyIntentResponse struct {
 
 func (x *ApplyIntentResponse) Reset() {
 	*x = ApplyIntentResponse{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[35]
+	mi := &file_symmatch_v1_service_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2303,7 +2560,7 @@ func (x *ApplyIntentResponse) String() string {
 func (*ApplyIntentResponse) ProtoMessage() {}
 
 func (x *ApplyIntentResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[35]
+	mi := &file_symmatch_v1_service_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2316,7 +2573,7 @@ func (x *ApplyIntentResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ApplyIntentResponse.ProtoReflect.Descriptor instead.
 func (*ApplyIntentResponse) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{35}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *ApplyIntentResponse) GetRevision() *Revision {
@@ -2344,7 +2601,7 @@ type GetIntentRequest struct {
 
 func (x *GetIntentRequest) Reset() {
 	*x = GetIntentRequest{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[36]
+	mi := &file_symmatch_v1_service_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2356,7 +2613,7 @@ func (x *GetIntentRequest) String() string {
 func (*GetIntentRequest) ProtoMessage() {}
 
 func (x *GetIntentRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[36]
+	mi := &file_symmatch_v1_service_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2369,7 +2626,7 @@ func (x *GetIntentRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetIntentRequest.ProtoReflect.Descriptor instead.
 func (*GetIntentRequest) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{36}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *GetIntentRequest) GetName() string {
@@ -2394,7 +2651,7 @@ type GetIntentResponse struct {
 
 func (x *GetIntentResponse) Reset() {
 	*x = GetIntentResponse{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[37]
+	mi := &file_symmatch_v1_service_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2406,7 +2663,7 @@ func (x *GetIntentResponse) String() string {
 func (*GetIntentResponse) ProtoMessage() {}
 
 func (x *GetIntentResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[37]
+	mi := &file_symmatch_v1_service_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2419,7 +2676,7 @@ func (x *GetIntentResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetIntentResponse.ProtoReflect.Descriptor instead.
 func (*GetIntentResponse) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{37}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{41}
 }
 
 func (x *GetIntentResponse) GetRevision() *Revision {
@@ -2458,7 +2715,7 @@ type ListIntentsRequest struct {
 
 func (x *ListIntentsRequest) Reset() {
 	*x = ListIntentsRequest{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[38]
+	mi := &file_symmatch_v1_service_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2470,7 +2727,7 @@ func (x *ListIntentsRequest) String() string {
 func (*ListIntentsRequest) ProtoMessage() {}
 
 func (x *ListIntentsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[38]
+	mi := &file_symmatch_v1_service_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2483,7 +2740,7 @@ func (x *ListIntentsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListIntentsRequest.ProtoReflect.Descriptor instead.
 func (*ListIntentsRequest) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{38}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{42}
 }
 
 func (x *ListIntentsRequest) GetFilter() *Filter {
@@ -2522,7 +2779,7 @@ type ListIntentsResponse struct {
 
 func (x *ListIntentsResponse) Reset() {
 	*x = ListIntentsResponse{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[39]
+	mi := &file_symmatch_v1_service_proto_msgTypes[43]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2534,7 +2791,7 @@ func (x *ListIntentsResponse) String() string {
 func (*ListIntentsResponse) ProtoMessage() {}
 
 func (x *ListIntentsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[39]
+	mi := &file_symmatch_v1_service_proto_msgTypes[43]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2547,7 +2804,7 @@ func (x *ListIntentsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListIntentsResponse.ProtoReflect.Descriptor instead.
 func (*ListIntentsResponse) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{39}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{43}
 }
 
 func (x *ListIntentsResponse) GetRevision() *Revision {
@@ -2584,7 +2841,7 @@ type DeleteIntentRequest struct {
 
 func (x *DeleteIntentRequest) Reset() {
 	*x = DeleteIntentRequest{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[40]
+	mi := &file_symmatch_v1_service_proto_msgTypes[44]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2596,7 +2853,7 @@ func (x *DeleteIntentRequest) String() string {
 func (*DeleteIntentRequest) ProtoMessage() {}
 
 func (x *DeleteIntentRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[40]
+	mi := &file_symmatch_v1_service_proto_msgTypes[44]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2609,7 +2866,7 @@ func (x *DeleteIntentRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteIntentRequest.ProtoReflect.Descriptor instead.
 func (*DeleteIntentRequest) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{40}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{44}
 }
 
 func (x *DeleteIntentRequest) GetOperationId() string {
@@ -2637,7 +2894,7 @@ type DeleteIntentResponse struct {
 
 func (x *DeleteIntentResponse) Reset() {
 	*x = DeleteIntentResponse{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[41]
+	mi := &file_symmatch_v1_service_proto_msgTypes[45]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2649,7 +2906,7 @@ func (x *DeleteIntentResponse) String() string {
 func (*DeleteIntentResponse) ProtoMessage() {}
 
 func (x *DeleteIntentResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[41]
+	mi := &file_symmatch_v1_service_proto_msgTypes[45]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2662,7 +2919,7 @@ func (x *DeleteIntentResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteIntentResponse.ProtoReflect.Descriptor instead.
 func (*DeleteIntentResponse) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{41}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{45}
 }
 
 func (x *DeleteIntentResponse) GetRevision() *Revision {
@@ -2685,7 +2942,7 @@ type ListAccountsRequest struct {
 
 func (x *ListAccountsRequest) Reset() {
 	*x = ListAccountsRequest{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[42]
+	mi := &file_symmatch_v1_service_proto_msgTypes[46]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2697,7 +2954,7 @@ func (x *ListAccountsRequest) String() string {
 func (*ListAccountsRequest) ProtoMessage() {}
 
 func (x *ListAccountsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[42]
+	mi := &file_symmatch_v1_service_proto_msgTypes[46]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2710,7 +2967,7 @@ func (x *ListAccountsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListAccountsRequest.ProtoReflect.Descriptor instead.
 func (*ListAccountsRequest) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{42}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{46}
 }
 
 func (x *ListAccountsRequest) GetPageSize() int32 {
@@ -2749,7 +3006,7 @@ type ListAccountsResponse struct {
 
 func (x *ListAccountsResponse) Reset() {
 	*x = ListAccountsResponse{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[43]
+	mi := &file_symmatch_v1_service_proto_msgTypes[47]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2761,7 +3018,7 @@ func (x *ListAccountsResponse) String() string {
 func (*ListAccountsResponse) ProtoMessage() {}
 
 func (x *ListAccountsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[43]
+	mi := &file_symmatch_v1_service_proto_msgTypes[47]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2774,7 +3031,7 @@ func (x *ListAccountsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListAccountsResponse.ProtoReflect.Descriptor instead.
 func (*ListAccountsResponse) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{43}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{47}
 }
 
 func (x *ListAccountsResponse) GetRevision() *Revision {
@@ -2841,7 +3098,7 @@ type SetAccountRequest struct {
 
 func (x *SetAccountRequest) Reset() {
 	*x = SetAccountRequest{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[44]
+	mi := &file_symmatch_v1_service_proto_msgTypes[48]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2853,7 +3110,7 @@ func (x *SetAccountRequest) String() string {
 func (*SetAccountRequest) ProtoMessage() {}
 
 func (x *SetAccountRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[44]
+	mi := &file_symmatch_v1_service_proto_msgTypes[48]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2866,7 +3123,7 @@ func (x *SetAccountRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetAccountRequest.ProtoReflect.Descriptor instead.
 func (*SetAccountRequest) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{44}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{48}
 }
 
 func (x *SetAccountRequest) GetOperationId() string {
@@ -2922,7 +3179,7 @@ type SetAccountResponse struct {
 
 func (x *SetAccountResponse) Reset() {
 	*x = SetAccountResponse{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[45]
+	mi := &file_symmatch_v1_service_proto_msgTypes[49]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2934,7 +3191,7 @@ func (x *SetAccountResponse) String() string {
 func (*SetAccountResponse) ProtoMessage() {}
 
 func (x *SetAccountResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[45]
+	mi := &file_symmatch_v1_service_proto_msgTypes[49]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2947,7 +3204,7 @@ func (x *SetAccountResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetAccountResponse.ProtoReflect.Descriptor instead.
 func (*SetAccountResponse) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{45}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{49}
 }
 
 func (x *SetAccountResponse) GetRevision() *Revision {
@@ -2978,7 +3235,7 @@ type WatchRequest struct {
 
 func (x *WatchRequest) Reset() {
 	*x = WatchRequest{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[46]
+	mi := &file_symmatch_v1_service_proto_msgTypes[50]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2990,7 +3247,7 @@ func (x *WatchRequest) String() string {
 func (*WatchRequest) ProtoMessage() {}
 
 func (x *WatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[46]
+	mi := &file_symmatch_v1_service_proto_msgTypes[50]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3003,7 +3260,7 @@ func (x *WatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchRequest.ProtoReflect.Descriptor instead.
 func (*WatchRequest) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{46}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{50}
 }
 
 func (x *WatchRequest) GetAfter() *Revision {
@@ -3061,7 +3318,7 @@ type WatchResponse struct {
 
 func (x *WatchResponse) Reset() {
 	*x = WatchResponse{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[47]
+	mi := &file_symmatch_v1_service_proto_msgTypes[51]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3073,7 +3330,7 @@ func (x *WatchResponse) String() string {
 func (*WatchResponse) ProtoMessage() {}
 
 func (x *WatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[47]
+	mi := &file_symmatch_v1_service_proto_msgTypes[51]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3086,7 +3343,7 @@ func (x *WatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchResponse.ProtoReflect.Descriptor instead.
 func (*WatchResponse) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{47}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{51}
 }
 
 func (x *WatchResponse) GetRevision() *Revision {
@@ -3126,7 +3383,7 @@ type StatusRequest struct {
 
 func (x *StatusRequest) Reset() {
 	*x = StatusRequest{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[48]
+	mi := &file_symmatch_v1_service_proto_msgTypes[52]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3138,7 +3395,7 @@ func (x *StatusRequest) String() string {
 func (*StatusRequest) ProtoMessage() {}
 
 func (x *StatusRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[48]
+	mi := &file_symmatch_v1_service_proto_msgTypes[52]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3151,7 +3408,7 @@ func (x *StatusRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StatusRequest.ProtoReflect.Descriptor instead.
 func (*StatusRequest) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{48}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{52}
 }
 
 // The output of Status.
@@ -3187,7 +3444,7 @@ type StatusResponse struct {
 
 func (x *StatusResponse) Reset() {
 	*x = StatusResponse{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[49]
+	mi := &file_symmatch_v1_service_proto_msgTypes[53]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3199,7 +3456,7 @@ func (x *StatusResponse) String() string {
 func (*StatusResponse) ProtoMessage() {}
 
 func (x *StatusResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[49]
+	mi := &file_symmatch_v1_service_proto_msgTypes[53]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3212,7 +3469,7 @@ func (x *StatusResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StatusResponse.ProtoReflect.Descriptor instead.
 func (*StatusResponse) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{49}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{53}
 }
 
 func (x *StatusResponse) GetRevision() *Revision {
@@ -3308,7 +3565,7 @@ type BackupRequest struct {
 
 func (x *BackupRequest) Reset() {
 	*x = BackupRequest{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[50]
+	mi := &file_symmatch_v1_service_proto_msgTypes[54]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3320,7 +3577,7 @@ func (x *BackupRequest) String() string {
 func (*BackupRequest) ProtoMessage() {}
 
 func (x *BackupRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[50]
+	mi := &file_symmatch_v1_service_proto_msgTypes[54]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3333,7 +3590,7 @@ func (x *BackupRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BackupRequest.ProtoReflect.Descriptor instead.
 func (*BackupRequest) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{50}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{54}
 }
 
 // One part of the output of Backup.
@@ -3347,7 +3604,7 @@ type BackupResponse struct {
 
 func (x *BackupResponse) Reset() {
 	*x = BackupResponse{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[51]
+	mi := &file_symmatch_v1_service_proto_msgTypes[55]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3359,7 +3616,7 @@ func (x *BackupResponse) String() string {
 func (*BackupResponse) ProtoMessage() {}
 
 func (x *BackupResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[51]
+	mi := &file_symmatch_v1_service_proto_msgTypes[55]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3372,7 +3629,7 @@ func (x *BackupResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BackupResponse.ProtoReflect.Descriptor instead.
 func (*BackupResponse) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{51}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{55}
 }
 
 func (x *BackupResponse) GetData() []byte {
@@ -3386,7 +3643,7 @@ var File_symmatch_v1_service_proto protoreflect.FileDescriptor
 
 const file_symmatch_v1_service_proto_rawDesc = "" +
 	"\n" +
-	"\x19symmatch/v1/service.proto\x12\vsymmatch.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19symmatch/v1/account.proto\x1a\x14symmatch/v1/ad.proto\x1a\x17symmatch/v1/claim.proto\x1a\x17symmatch/v1/event.proto\x1a\x19symmatch/v1/explain.proto\x1a\x16symmatch/v1/gang.proto\x1a\x18symmatch/v1/intent.proto\"O\n" +
+	"\x19symmatch/v1/service.proto\x12\vsymmatch.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19symmatch/v1/account.proto\x1a\x14symmatch/v1/ad.proto\x1a\x17symmatch/v1/claim.proto\x1a\x17symmatch/v1/event.proto\x1a\x19symmatch/v1/explain.proto\x1a\x16symmatch/v1/gang.proto\x1a\x18symmatch/v1/intent.proto\x1a\x1asymmatch/v1/override.proto\"O\n" +
 	"\aFailure\x12\x12\n" +
 	"\x04code\x18\x01 \x01(\x05R\x04code\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\x12\x18\n" +
@@ -3426,13 +3683,30 @@ const file_symmatch_v1_service_proto_rawDesc = "" +
 	"\x03ids\x18\x02 \x03(\v2\x11.symmatch.v1.AdIDR\x03ids\"t\n" +
 	"\x10WithdrawResponse\x121\n" +
 	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevision\x12-\n" +
-	"\aresults\x18\x02 \x03(\v2\x13.symmatch.v1.ResultR\aresults\"b\n" +
+	"\aresults\x18\x02 \x03(\v2\x13.symmatch.v1.ResultR\aresults\"\x8f\x01\n" +
 	"\rCordonRequest\x12!\n" +
 	"\foperation_id\x18\x01 \x01(\tR\voperationId\x12\x1a\n" +
 	"\bresource\x18\x02 \x01(\tR\bresource\x12\x12\n" +
-	"\x04undo\x18\x03 \x01(\bR\x04undo\"C\n" +
+	"\x04undo\x18\x03 \x01(\bR\x04undo\x12+\n" +
+	"\x06window\x18\x04 \x01(\v2\x13.symmatch.v1.WindowR\x06window\"C\n" +
 	"\x0eCordonResponse\x121\n" +
-	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevision\"\xd7\x02\n" +
+	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevision\"\x89\x01\n" +
+	"\x0fAnnotateRequest\x12!\n" +
+	"\foperation_id\x18\x01 \x01(\tR\voperationId\x12\x1a\n" +
+	"\bresource\x18\x02 \x01(\tR\bresource\x12!\n" +
+	"\x03set\x18\x03 \x01(\v2\x0f.symmatch.v1.AdR\x03set\x12\x14\n" +
+	"\x05unset\x18\x04 \x03(\tR\x05unset\"E\n" +
+	"\x10AnnotateResponse\x121\n" +
+	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevision\"\x81\x01\n" +
+	"\x14ListOverridesRequest\x12-\n" +
+	"\x06format\x18\x01 \x01(\x0e2\x15.symmatch.v1.AdFormatR\x06format\x12\x1b\n" +
+	"\tpage_size\x18\x02 \x01(\x05R\bpageSize\x12\x1d\n" +
+	"\n" +
+	"page_token\x18\x03 \x01(\tR\tpageToken\"\xa7\x01\n" +
+	"\x15ListOverridesResponse\x121\n" +
+	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevision\x123\n" +
+	"\toverrides\x18\x02 \x03(\v2\x15.symmatch.v1.OverrideR\toverrides\x12&\n" +
+	"\x0fnext_page_token\x18\x03 \x01(\tR\rnextPageToken\"\xd7\x02\n" +
 	"\fQueryRequest\x12%\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x11.symmatch.v1.KindR\x04kind\x12\x1e\n" +
 	"\n" +
@@ -3615,13 +3889,15 @@ const file_symmatch_v1_service_proto_rawDesc = "" +
 	"\x0fROLE_ADVERTISER\x10\x02\x12\x12\n" +
 	"\x0eROLE_SCHEDULER\x10\x03\x12\x0e\n" +
 	"\n" +
-	"ROLE_ADMIN\x10\x042\xc0\r\n" +
+	"ROLE_ADMIN\x10\x042\xe1\x0e\n" +
 	"\x11MatchmakerService\x12J\n" +
 	"\tAdvertise\x12\x1d.symmatch.v1.AdvertiseRequest\x1a\x1e.symmatch.v1.AdvertiseResponse\x12>\n" +
 	"\x05Patch\x12\x19.symmatch.v1.PatchRequest\x1a\x1a.symmatch.v1.PatchResponse\x12>\n" +
 	"\x05Renew\x12\x19.symmatch.v1.RenewRequest\x1a\x1a.symmatch.v1.RenewResponse\x12G\n" +
 	"\bWithdraw\x12\x1c.symmatch.v1.WithdrawRequest\x1a\x1d.symmatch.v1.WithdrawResponse\x12A\n" +
-	"\x06Cordon\x12\x1a.symmatch.v1.CordonRequest\x1a\x1b.symmatch.v1.CordonResponse\x12>\n" +
+	"\x06Cordon\x12\x1a.symmatch.v1.CordonRequest\x1a\x1b.symmatch.v1.CordonResponse\x12G\n" +
+	"\bAnnotate\x12\x1c.symmatch.v1.AnnotateRequest\x1a\x1d.symmatch.v1.AnnotateResponse\x12V\n" +
+	"\rListOverrides\x12!.symmatch.v1.ListOverridesRequest\x1a\".symmatch.v1.ListOverridesResponse\x12>\n" +
 	"\x05Query\x12\x19.symmatch.v1.QueryRequest\x1a\x1a.symmatch.v1.QueryResponse\x12>\n" +
 	"\x05Match\x12\x19.symmatch.v1.MatchRequest\x1a\x1a.symmatch.v1.MatchResponse\x12D\n" +
 	"\aExplain\x12\x1b.symmatch.v1.ExplainRequest\x1a\x1c.symmatch.v1.ExplainResponse\x12L\n" +
@@ -3656,7 +3932,7 @@ func file_symmatch_v1_service_proto_rawDescGZIP() []byte {
 }
 
 var file_symmatch_v1_service_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_symmatch_v1_service_proto_msgTypes = make([]protoimpl.MessageInfo, 52)
+var file_symmatch_v1_service_proto_msgTypes = make([]protoimpl.MessageInfo, 56)
 var file_symmatch_v1_service_proto_goTypes = []any{
 	(Role)(0),                     // 0: symmatch.v1.Role
 	(*Failure)(nil),               // 1: symmatch.v1.Failure
@@ -3672,194 +3948,210 @@ var file_symmatch_v1_service_proto_goTypes = []any{
 	(*WithdrawResponse)(nil),      // 11: symmatch.v1.WithdrawResponse
 	(*CordonRequest)(nil),         // 12: symmatch.v1.CordonRequest
 	(*CordonResponse)(nil),        // 13: symmatch.v1.CordonResponse
-	(*QueryRequest)(nil),          // 14: symmatch.v1.QueryRequest
-	(*QueryResponse)(nil),         // 15: symmatch.v1.QueryResponse
-	(*MatchRequest)(nil),          // 16: symmatch.v1.MatchRequest
-	(*MatchResponse)(nil),         // 17: symmatch.v1.MatchResponse
-	(*Matches)(nil),               // 18: symmatch.v1.Matches
-	(*Candidate)(nil),             // 19: symmatch.v1.Candidate
-	(*ExplainRequest)(nil),        // 20: symmatch.v1.ExplainRequest
-	(*ExplainResponse)(nil),       // 21: symmatch.v1.ExplainResponse
-	(*NegotiateRequest)(nil),      // 22: symmatch.v1.NegotiateRequest
-	(*NegotiateResponse)(nil),     // 23: symmatch.v1.NegotiateResponse
-	(*Outcome)(nil),               // 24: symmatch.v1.Outcome
-	(*ListClaimsRequest)(nil),     // 25: symmatch.v1.ListClaimsRequest
-	(*ListClaimsResponse)(nil),    // 26: symmatch.v1.ListClaimsResponse
-	(*AcceptClaimRequest)(nil),    // 27: symmatch.v1.AcceptClaimRequest
-	(*AcceptClaimResponse)(nil),   // 28: symmatch.v1.AcceptClaimResponse
-	(*ReleaseClaimRequest)(nil),   // 29: symmatch.v1.ReleaseClaimRequest
-	(*ReleaseClaimResponse)(nil),  // 30: symmatch.v1.ReleaseClaimResponse
-	(*RefuseClaimRequest)(nil),    // 31: symmatch.v1.RefuseClaimRequest
-	(*RefuseClaimResponse)(nil),   // 32: symmatch.v1.RefuseClaimResponse
-	(*ResolveRequest)(nil),        // 33: symmatch.v1.ResolveRequest
-	(*ResolveResponse)(nil),       // 34: symmatch.v1.ResolveResponse
-	(*ApplyIntentRequest)(nil),    // 35: symmatch.v1.ApplyIntentRequest
-	(*ApplyIntentResponse)(nil),   // 36: symmatch.v1.ApplyIntentResponse
-	(*GetIntentRequest)(nil),      // 37: symmatch.v1.GetIntentRequest
-	(*GetIntentResponse)(nil),     // 38: symmatch.v1.GetIntentResponse
-	(*ListIntentsRequest)(nil),    // 39: symmatch.v1.ListIntentsRequest
-	(*ListIntentsResponse)(nil),   // 40: symmatch.v1.ListIntentsResponse
-	(*DeleteIntentRequest)(nil),   // 41: symmatch.v1.DeleteIntentRequest
-	(*DeleteIntentResponse)(nil),  // 42: symmatch.v1.DeleteIntentResponse
-	(*ListAccountsRequest)(nil),   // 43: symmatch.v1.ListAccountsRequest
-	(*ListAccountsResponse)(nil),  // 44: symmatch.v1.ListAccountsResponse
-	(*SetAccountRequest)(nil),     // 45: symmatch.v1.SetAccountRequest
-	(*SetAccountResponse)(nil),    // 46: symmatch.v1.SetAccountResponse
-	(*WatchRequest)(nil),          // 47: symmatch.v1.WatchRequest
-	(*WatchResponse)(nil),         // 48: symmatch.v1.WatchResponse
-	(*StatusRequest)(nil),         // 49: symmatch.v1.StatusRequest
-	(*StatusResponse)(nil),        // 50: symmatch.v1.StatusResponse
-	(*BackupRequest)(nil),         // 51: symmatch.v1.BackupRequest
-	(*BackupResponse)(nil),        // 52: symmatch.v1.BackupResponse
-	(Kind)(0),                     // 53: symmatch.v1.Kind
-	(*Ad)(nil),                    // 54: symmatch.v1.Ad
-	(*durationpb.Duration)(nil),   // 55: google.protobuf.Duration
-	(*Revision)(nil),              // 56: symmatch.v1.Revision
-	(*AdID)(nil),                  // 57: symmatch.v1.AdID
-	(AdFormat)(0),                 // 58: symmatch.v1.AdFormat
-	(Cause)(0),                    // 59: symmatch.v1.Cause
-	(*Claim)(nil),                 // 60: symmatch.v1.Claim
-	(*Filter)(nil),                // 61: symmatch.v1.Filter
-	(*timestamppb.Timestamp)(nil), // 62: google.protobuf.Timestamp
-	(*Entry)(nil),                 // 63: symmatch.v1.Entry
-	(*Explanation)(nil),           // 64: symmatch.v1.Explanation
-	(*Reason)(nil),                // 65: symmatch.v1.Reason
-	(*Gang)(nil),                  // 66: symmatch.v1.Gang
-	(*Report)(nil),                // 67: symmatch.v1.Report
-	(*Intent)(nil),                // 68: symmatch.v1.Intent
-	(*Account)(nil),               // 69: symmatch.v1.Account
-	(*Group)(nil),                 // 70: symmatch.v1.Group
-	(*Tally)(nil),                 // 71: symmatch.v1.Tally
-	(*Event)(nil),                 // 72: symmatch.v1.Event
+	(*AnnotateRequest)(nil),       // 14: symmatch.v1.AnnotateRequest
+	(*AnnotateResponse)(nil),      // 15: symmatch.v1.AnnotateResponse
+	(*ListOverridesRequest)(nil),  // 16: symmatch.v1.ListOverridesRequest
+	(*ListOverridesResponse)(nil), // 17: symmatch.v1.ListOverridesResponse
+	(*QueryRequest)(nil),          // 18: symmatch.v1.QueryRequest
+	(*QueryResponse)(nil),         // 19: symmatch.v1.QueryResponse
+	(*MatchRequest)(nil),          // 20: symmatch.v1.MatchRequest
+	(*MatchResponse)(nil),         // 21: symmatch.v1.MatchResponse
+	(*Matches)(nil),               // 22: symmatch.v1.Matches
+	(*Candidate)(nil),             // 23: symmatch.v1.Candidate
+	(*ExplainRequest)(nil),        // 24: symmatch.v1.ExplainRequest
+	(*ExplainResponse)(nil),       // 25: symmatch.v1.ExplainResponse
+	(*NegotiateRequest)(nil),      // 26: symmatch.v1.NegotiateRequest
+	(*NegotiateResponse)(nil),     // 27: symmatch.v1.NegotiateResponse
+	(*Outcome)(nil),               // 28: symmatch.v1.Outcome
+	(*ListClaimsRequest)(nil),     // 29: symmatch.v1.ListClaimsRequest
+	(*ListClaimsResponse)(nil),    // 30: symmatch.v1.ListClaimsResponse
+	(*AcceptClaimRequest)(nil),    // 31: symmatch.v1.AcceptClaimRequest
+	(*AcceptClaimResponse)(nil),   // 32: symmatch.v1.AcceptClaimResponse
+	(*ReleaseClaimRequest)(nil),   // 33: symmatch.v1.ReleaseClaimRequest
+	(*ReleaseClaimResponse)(nil),  // 34: symmatch.v1.ReleaseClaimResponse
+	(*RefuseClaimRequest)(nil),    // 35: symmatch.v1.RefuseClaimRequest
+	(*RefuseClaimResponse)(nil),   // 36: symmatch.v1.RefuseClaimResponse
+	(*ResolveRequest)(nil),        // 37: symmatch.v1.ResolveRequest
+	(*ResolveResponse)(nil),       // 38: symmatch.v1.ResolveResponse
+	(*ApplyIntentRequest)(nil),    // 39: symmatch.v1.ApplyIntentRequest
+	(*ApplyIntentResponse)(nil),   // 40: symmatch.v1.ApplyIntentResponse
+	(*GetIntentRequest)(nil),      // 41: symmatch.v1.GetIntentRequest
+	(*GetIntentResponse)(nil),     // 42: symmatch.v1.GetIntentResponse
+	(*ListIntentsRequest)(nil),    // 43: symmatch.v1.ListIntentsRequest
+	(*ListIntentsResponse)(nil),   // 44: symmatch.v1.ListIntentsResponse
+	(*DeleteIntentRequest)(nil),   // 45: symmatch.v1.DeleteIntentRequest
+	(*DeleteIntentResponse)(nil),  // 46: symmatch.v1.DeleteIntentResponse
+	(*ListAccountsRequest)(nil),   // 47: symmatch.v1.ListAccountsRequest
+	(*ListAccountsResponse)(nil),  // 48: symmatch.v1.ListAccountsResponse
+	(*SetAccountRequest)(nil),     // 49: symmatch.v1.SetAccountRequest
+	(*SetAccountResponse)(nil),    // 50: symmatch.v1.SetAccountResponse
+	(*WatchRequest)(nil),          // 51: symmatch.v1.WatchRequest
+	(*WatchResponse)(nil),         // 52: symmatch.v1.WatchResponse
+	(*StatusRequest)(nil),         // 53: symmatch.v1.StatusRequest
+	(*StatusResponse)(nil),        // 54: symmatch.v1.StatusResponse
+	(*BackupRequest)(nil),         // 55: symmatch.v1.BackupRequest
+	(*BackupResponse)(nil),        // 56: symmatch.v1.BackupResponse
+	(Kind)(0),                     // 57: symmatch.v1.Kind
+	(*Ad)(nil),                    // 58: symmatch.v1.Ad
+	(*durationpb.Duration)(nil),   // 59: google.protobuf.Duration
+	(*Revision)(nil),              // 60: symmatch.v1.Revision
+	(*AdID)(nil),                  // 61: symmatch.v1.AdID
+	(AdFormat)(0),                 // 62: symmatch.v1.AdFormat
+	(Cause)(0),                    // 63: symmatch.v1.Cause
+	(*Claim)(nil),                 // 64: symmatch.v1.Claim
+	(*Window)(nil),                // 65: symmatch.v1.Window
+	(*Override)(nil),              // 66: symmatch.v1.Override
+	(*Filter)(nil),                // 67: symmatch.v1.Filter
+	(*timestamppb.Timestamp)(nil), // 68: google.protobuf.Timestamp
+	(*Entry)(nil),                 // 69: symmatch.v1.Entry
+	(*Explanation)(nil),           // 70: symmatch.v1.Explanation
+	(*Reason)(nil),                // 71: symmatch.v1.Reason
+	(*Gang)(nil),                  // 72: symmatch.v1.Gang
+	(*Report)(nil),                // 73: symmatch.v1.Report
+	(*Intent)(nil),                // 74: symmatch.v1.Intent
+	(*Account)(nil),               // 75: symmatch.v1.Account
+	(*Group)(nil),                 // 76: symmatch.v1.Group
+	(*Tally)(nil),                 // 77: symmatch.v1.Tally
+	(*Event)(nil),                 // 78: symmatch.v1.Event
 }
 var file_symmatch_v1_service_proto_depIdxs = []int32{
-	1,  // 0: symmatch.v1.Result.failure:type_name -> symmatch.v1.Failure
-	53, // 1: symmatch.v1.AdvertiseRequest.kind:type_name -> symmatch.v1.Kind
-	54, // 2: symmatch.v1.AdvertiseRequest.ads:type_name -> symmatch.v1.Ad
-	55, // 3: symmatch.v1.AdvertiseRequest.ttl:type_name -> google.protobuf.Duration
-	55, // 4: symmatch.v1.AdvertiseRequest.accept_within:type_name -> google.protobuf.Duration
-	56, // 5: symmatch.v1.AdvertiseResponse.revision:type_name -> symmatch.v1.Revision
-	2,  // 6: symmatch.v1.AdvertiseResponse.results:type_name -> symmatch.v1.Result
-	57, // 7: symmatch.v1.PatchRequest.id:type_name -> symmatch.v1.AdID
-	54, // 8: symmatch.v1.PatchRequest.set:type_name -> symmatch.v1.Ad
-	56, // 9: symmatch.v1.PatchResponse.revision:type_name -> symmatch.v1.Revision
-	57, // 10: symmatch.v1.RenewRequest.ids:type_name -> symmatch.v1.AdID
-	58, // 11: symmatch.v1.RenewRequest.request_ad_format:type_name -> symmatch.v1.AdFormat
-	56, // 12: symmatch.v1.RenewResponse.revision:type_name -> symmatch.v1.Revision
-	9,  // 13: symmatch.v1.RenewResponse.leases:type_name -> symmatch.v1.Lease
-	57, // 14: symmatch.v1.Lease.id:type_name -> symmatch.v1.AdID
-	1,  // 15: symmatch.v1.Lease.failure:type_name -> symmatch.v1.Failure
-	59, // 16: symmatch.v1.Lease.cause:type_name -> symmatch.v1.Cause
-	60, // 17: symmatch.v1.Lease.claims:type_name -> symmatch.v1.Claim
-	57, // 18: symmatch.v1.WithdrawRequest.ids:type_name -> symmatch.v1.AdID
-	56, // 19: symmatch.v1.WithdrawResponse.revision:type_name -> symmatch.v1.Revision
-	2,  // 20: symmatch.v1.WithdrawResponse.results:type_name -> symmatch.v1.Result
-	56, // 21: symmatch.v1.CordonResponse.revision:type_name -> symmatch.v1.Revision
-	53, // 22: symmatch.v1.QueryRequest.kind:type_name -> symmatch.v1.Kind
-	58, // 23: symmatch.v1.QueryRequest.format:type_name -> symmatch.v1.AdFormat
-	61, // 24: symmatch.v1.QueryRequest.filter:type_name -> symmatch.v1.Filter
-	62, // 25: symmatch.v1.QueryRequest.now:type_name -> google.protobuf.Timestamp
-	56, // 26: symmatch.v1.QueryResponse.revision:type_name -> symmatch.v1.Revision
-	63, // 27: symmatch.v1.QueryResponse.entries:type_name -> symmatch.v1.Entry
-	54, // 28: symmatch.v1.MatchRequest.ads:type_name -> symmatch.v1.Ad
-	62, // 29: symmatch.v1.MatchRequest.now:type_name -> google.protobuf.Timestamp
-	56, // 30: symmatch.v1.MatchResponse.revision:type_name -> symmatch.v1.Revision
-	18, // 31: symmatch.v1.MatchResponse.results:type_name -> symmatch.v1.Matches
-	1,  // 32: symmatch.v1.Matches.failure:type_name -> symmatch.v1.Failure
-	19, // 33: symmatch.v1.Matches.candidates:type_name -> symmatch.v1.Candidate
-	54, // 34: symmatch.v1.ExplainRequest.ad:type_name -> symmatch.v1.Ad
-	62, // 35: symmatch.v1.ExplainRequest.now:type_name -> google.protobuf.Timestamp
-	56, // 36: symmatch.v1.ExplainResponse.revision:type_name -> symmatch.v1.Revision
-	64, // 37: symmatch.v1.ExplainResponse.explanation:type_name -> symmatch.v1.Explanation
-	56, // 38: symmatch.v1.NegotiateResponse.revision:type_name -> symmatch.v1.Revision
-	24, // 39: symmatch.v1.NegotiateResponse.outcomes:type_name -> symmatch.v1.Outcome
-	60, // 40: symmatch.v1.Outcome.claim:type_name -> symmatch.v1.Claim
-	65, // 41: symmatch.v1.Outcome.reason:type_name -> symmatch.v1.Reason
-	61, // 42: symmatch.v1.ListClaimsRequest.filter:type_name -> symmatch.v1.Filter
-	58, // 43: symmatch.v1.ListClaimsRequest.request_ad_format:type_name -> symmatch.v1.AdFormat
-	56, // 44: symmatch.v1.ListClaimsResponse.revision:type_name -> symmatch.v1.Revision
-	60, // 45: symmatch.v1.ListClaimsResponse.claims:type_name -> symmatch.v1.Claim
-	56, // 46: symmatch.v1.AcceptClaimResponse.revision:type_name -> symmatch.v1.Revision
-	56, // 47: symmatch.v1.ReleaseClaimResponse.revision:type_name -> symmatch.v1.Revision
-	56, // 48: symmatch.v1.RefuseClaimResponse.revision:type_name -> symmatch.v1.Revision
-	66, // 49: symmatch.v1.ResolveRequest.gang:type_name -> symmatch.v1.Gang
-	62, // 50: symmatch.v1.ResolveRequest.now:type_name -> google.protobuf.Timestamp
-	56, // 51: symmatch.v1.ResolveResponse.revision:type_name -> symmatch.v1.Revision
-	67, // 52: symmatch.v1.ResolveResponse.report:type_name -> symmatch.v1.Report
-	66, // 53: symmatch.v1.ApplyIntentRequest.gang:type_name -> symmatch.v1.Gang
-	56, // 54: symmatch.v1.ApplyIntentResponse.revision:type_name -> symmatch.v1.Revision
-	56, // 55: symmatch.v1.GetIntentResponse.revision:type_name -> symmatch.v1.Revision
-	68, // 56: symmatch.v1.GetIntentResponse.intent:type_name -> symmatch.v1.Intent
-	66, // 57: symmatch.v1.GetIntentResponse.gang:type_name -> symmatch.v1.Gang
-	61, // 58: symmatch.v1.ListIntentsRequest.filter:type_name -> symmatch.v1.Filter
-	56, // 59: symmatch.v1.ListIntentsResponse.revision:type_name -> symmatch.v1.Revision
-	68, // 60: symmatch.v1.ListIntentsResponse.intents:type_name -> symmatch.v1.Intent
-	56, // 61: symmatch.v1.DeleteIntentResponse.revision:type_name -> symmatch.v1.Revision
-	56, // 62: symmatch.v1.ListAccountsResponse.revision:type_name -> symmatch.v1.Revision
-	69, // 63: symmatch.v1.ListAccountsResponse.accounts:type_name -> symmatch.v1.Account
-	70, // 64: symmatch.v1.ListAccountsResponse.groups:type_name -> symmatch.v1.Group
-	71, // 65: symmatch.v1.ListAccountsResponse.tally:type_name -> symmatch.v1.Tally
-	56, // 66: symmatch.v1.SetAccountResponse.revision:type_name -> symmatch.v1.Revision
-	56, // 67: symmatch.v1.WatchRequest.after:type_name -> symmatch.v1.Revision
-	61, // 68: symmatch.v1.WatchRequest.filter:type_name -> symmatch.v1.Filter
-	58, // 69: symmatch.v1.WatchRequest.format:type_name -> symmatch.v1.AdFormat
-	58, // 70: symmatch.v1.WatchRequest.request_ad_format:type_name -> symmatch.v1.AdFormat
-	56, // 71: symmatch.v1.WatchResponse.revision:type_name -> symmatch.v1.Revision
-	72, // 72: symmatch.v1.WatchResponse.events:type_name -> symmatch.v1.Event
-	56, // 73: symmatch.v1.StatusResponse.revision:type_name -> symmatch.v1.Revision
-	62, // 74: symmatch.v1.StatusResponse.started:type_name -> google.protobuf.Timestamp
-	0,  // 75: symmatch.v1.StatusResponse.role:type_name -> symmatch.v1.Role
-	3,  // 76: symmatch.v1.MatchmakerService.Advertise:input_type -> symmatch.v1.AdvertiseRequest
-	5,  // 77: symmatch.v1.MatchmakerService.Patch:input_type -> symmatch.v1.PatchRequest
-	7,  // 78: symmatch.v1.MatchmakerService.Renew:input_type -> symmatch.v1.RenewRequest
-	10, // 79: symmatch.v1.MatchmakerService.Withdraw:input_type -> symmatch.v1.WithdrawRequest
-	12, // 80: symmatch.v1.MatchmakerService.Cordon:input_type -> symmatch.v1.CordonRequest
-	14, // 81: symmatch.v1.MatchmakerService.Query:input_type -> symmatch.v1.QueryRequest
-	16, // 82: symmatch.v1.MatchmakerService.Match:input_type -> symmatch.v1.MatchRequest
-	20, // 83: symmatch.v1.MatchmakerService.Explain:input_type -> symmatch.v1.ExplainRequest
-	22, // 84: symmatch.v1.MatchmakerService.Negotiate:input_type -> symmatch.v1.NegotiateRequest
-	25, // 85: symmatch.v1.MatchmakerService.ListClaims:input_type -> symmatch.v1.ListClaimsRequest
-	27, // 86: symmatch.v1.MatchmakerService.AcceptClaim:input_type -> symmatch.v1.AcceptClaimRequest
-	29, // 87: symmatch.v1.MatchmakerService.ReleaseClaim:input_type -> symmatch.v1.ReleaseClaimRequest
-	31, // 88: symmatch.v1.MatchmakerService.RefuseClaim:input_type -> symmatch.v1.RefuseClaimRequest
-	33, // 89: symmatch.v1.MatchmakerService.Resolve:input_type -> symmatch.v1.ResolveRequest
-	35, // 90: symmatch.v1.MatchmakerService.ApplyIntent:input_type -> symmatch.v1.ApplyIntentRequest
-	37, // 91: symmatch.v1.MatchmakerService.GetIntent:input_type -> symmatch.v1.GetIntentRequest
-	39, // 92: symmatch.v1.MatchmakerService.ListIntents:input_type -> symmatch.v1.ListIntentsRequest
-	41, // 93: symmatch.v1.MatchmakerService.DeleteIntent:input_type -> symmatch.v1.DeleteIntentRequest
-	43, // 94: symmatch.v1.MatchmakerService.ListAccounts:input_type -> symmatch.v1.ListAccountsRequest
-	45, // 95: symmatch.v1.MatchmakerService.SetAccount:input_type -> symmatch.v1.SetAccountRequest
-	47, // 96: symmatch.v1.MatchmakerService.Watch:input_type -> symmatch.v1.WatchRequest
-	49, // 97: symmatch.v1.MatchmakerService.Status:input_type -> symmatch.v1.StatusRequest
-	51, // 98: symmatch.v1.MatchmakerService.Backup:input_type -> symmatch.v1.BackupRequest
-	4,  // 99: symmatch.v1.MatchmakerService.Advertise:output_type -> symmatch.v1.AdvertiseResponse
-	6,  // 100: symmatch.v1.MatchmakerService.Patch:output_type -> symmatch.v1.PatchResponse
-	8,  // 101: symmatch.v1.MatchmakerService.Renew:output_type -> symmatch.v1.RenewResponse
-	11, // 102: symmatch.v1.MatchmakerService.Withdraw:output_type -> symmatch.v1.WithdrawResponse
-	13, // 103: symmatch.v1.MatchmakerService.Cordon:output_type -> symmatch.v1.CordonResponse
-	15, // 104: symmatch.v1.MatchmakerService.Query:output_type -> symmatch.v1.QueryResponse
-	17, // 105: symmatch.v1.MatchmakerService.Match:output_type -> symmatch.v1.MatchResponse
-	21, // 106: symmatch.v1.MatchmakerService.Explain:output_type -> symmatch.v1.ExplainResponse
-	23, // 107: symmatch.v1.MatchmakerService.Negotiate:output_type -> symmatch.v1.NegotiateResponse
-	26, // 108: symmatch.v1.MatchmakerService.ListClaims:output_type -> symmatch.v1.ListClaimsResponse
-	28, // 109: symmatch.v1.MatchmakerService.AcceptClaim:output_type -> symmatch.v1.AcceptClaimResponse
-	30, // 110: symmatch.v1.MatchmakerService.ReleaseClaim:output_type -> symmatch.v1.ReleaseClaimResponse
-	32, // 111: symmatch.v1.MatchmakerService.RefuseClaim:output_type -> symmatch.v1.RefuseClaimResponse
-	34, // 112: symmatch.v1.MatchmakerService.Resolve:output_type -> symmatch.v1.ResolveResponse
-	36, // 113: symmatch.v1.MatchmakerService.ApplyIntent:output_type -> symmatch.v1.ApplyIntentResponse
-	38, // 114: symmatch.v1.MatchmakerService.GetIntent:output_type -> symmatch.v1.GetIntentResponse
-	40, // 115: symmatch.v1.MatchmakerService.ListIntents:output_type -> symmatch.v1.ListIntentsResponse
-	42, // 116: symmatch.v1.MatchmakerService.DeleteIntent:output_type -> symmatch.v1.DeleteIntentResponse
-	44, // 117: symmatch.v1.MatchmakerService.ListAccounts:output_type -> symmatch.v1.ListAccountsResponse
-	46, // 118: symmatch.v1.MatchmakerService.SetAccount:output_type -> symmatch.v1.SetAccountResponse
-	48, // 119: symmatch.v1.MatchmakerService.Watch:output_type -> symmatch.v1.WatchResponse
-	50, // 120: symmatch.v1.MatchmakerService.Status:output_type -> symmatch.v1.StatusResponse
-	52, // 121: symmatch.v1.MatchmakerService.Backup:output_type -> symmatch.v1.BackupResponse
-	99, // [99:122] is the sub-list for method output_type
-	76, // [76:99] is the sub-list for method input_type
-	76, // [76:76] is the sub-list for extension type_name
-	76, // [76:76] is the sub-list for extension extendee
-	0,  // [0:76] is the sub-list for field type_name
+	1,   // 0: symmatch.v1.Result.failure:type_name -> symmatch.v1.Failure
+	57,  // 1: symmatch.v1.AdvertiseRequest.kind:type_name -> symmatch.v1.Kind
+	58,  // 2: symmatch.v1.AdvertiseRequest.ads:type_name -> symmatch.v1.Ad
+	59,  // 3: symmatch.v1.AdvertiseRequest.ttl:type_name -> google.protobuf.Duration
+	59,  // 4: symmatch.v1.AdvertiseRequest.accept_within:type_name -> google.protobuf.Duration
+	60,  // 5: symmatch.v1.AdvertiseResponse.revision:type_name -> symmatch.v1.Revision
+	2,   // 6: symmatch.v1.AdvertiseResponse.results:type_name -> symmatch.v1.Result
+	61,  // 7: symmatch.v1.PatchRequest.id:type_name -> symmatch.v1.AdID
+	58,  // 8: symmatch.v1.PatchRequest.set:type_name -> symmatch.v1.Ad
+	60,  // 9: symmatch.v1.PatchResponse.revision:type_name -> symmatch.v1.Revision
+	61,  // 10: symmatch.v1.RenewRequest.ids:type_name -> symmatch.v1.AdID
+	62,  // 11: symmatch.v1.RenewRequest.request_ad_format:type_name -> symmatch.v1.AdFormat
+	60,  // 12: symmatch.v1.RenewResponse.revision:type_name -> symmatch.v1.Revision
+	9,   // 13: symmatch.v1.RenewResponse.leases:type_name -> symmatch.v1.Lease
+	61,  // 14: symmatch.v1.Lease.id:type_name -> symmatch.v1.AdID
+	1,   // 15: symmatch.v1.Lease.failure:type_name -> symmatch.v1.Failure
+	63,  // 16: symmatch.v1.Lease.cause:type_name -> symmatch.v1.Cause
+	64,  // 17: symmatch.v1.Lease.claims:type_name -> symmatch.v1.Claim
+	61,  // 18: symmatch.v1.WithdrawRequest.ids:type_name -> symmatch.v1.AdID
+	60,  // 19: symmatch.v1.WithdrawResponse.revision:type_name -> symmatch.v1.Revision
+	2,   // 20: symmatch.v1.WithdrawResponse.results:type_name -> symmatch.v1.Result
+	65,  // 21: symmatch.v1.CordonRequest.window:type_name -> symmatch.v1.Window
+	60,  // 22: symmatch.v1.CordonResponse.revision:type_name -> symmatch.v1.Revision
+	58,  // 23: symmatch.v1.AnnotateRequest.set:type_name -> symmatch.v1.Ad
+	60,  // 24: symmatch.v1.AnnotateResponse.revision:type_name -> symmatch.v1.Revision
+	62,  // 25: symmatch.v1.ListOverridesRequest.format:type_name -> symmatch.v1.AdFormat
+	60,  // 26: symmatch.v1.ListOverridesResponse.revision:type_name -> symmatch.v1.Revision
+	66,  // 27: symmatch.v1.ListOverridesResponse.overrides:type_name -> symmatch.v1.Override
+	57,  // 28: symmatch.v1.QueryRequest.kind:type_name -> symmatch.v1.Kind
+	62,  // 29: symmatch.v1.QueryRequest.format:type_name -> symmatch.v1.AdFormat
+	67,  // 30: symmatch.v1.QueryRequest.filter:type_name -> symmatch.v1.Filter
+	68,  // 31: symmatch.v1.QueryRequest.now:type_name -> google.protobuf.Timestamp
+	60,  // 32: symmatch.v1.QueryResponse.revision:type_name -> symmatch.v1.Revision
+	69,  // 33: symmatch.v1.QueryResponse.entries:type_name -> symmatch.v1.Entry
+	58,  // 34: symmatch.v1.MatchRequest.ads:type_name -> symmatch.v1.Ad
+	68,  // 35: symmatch.v1.MatchRequest.now:type_name -> google.protobuf.Timestamp
+	60,  // 36: symmatch.v1.MatchResponse.revision:type_name -> symmatch.v1.Revision
+	22,  // 37: symmatch.v1.MatchResponse.results:type_name -> symmatch.v1.Matches
+	1,   // 38: symmatch.v1.Matches.failure:type_name -> symmatch.v1.Failure
+	23,  // 39: symmatch.v1.Matches.candidates:type_name -> symmatch.v1.Candidate
+	58,  // 40: symmatch.v1.ExplainRequest.ad:type_name -> symmatch.v1.Ad
+	68,  // 41: symmatch.v1.ExplainRequest.now:type_name -> google.protobuf.Timestamp
+	60,  // 42: symmatch.v1.ExplainResponse.revision:type_name -> symmatch.v1.Revision
+	70,  // 43: symmatch.v1.ExplainResponse.explanation:type_name -> symmatch.v1.Explanation
+	60,  // 44: symmatch.v1.NegotiateResponse.revision:type_name -> symmatch.v1.Revision
+	28,  // 45: symmatch.v1.NegotiateResponse.outcomes:type_name -> symmatch.v1.Outcome
+	64,  // 46: symmatch.v1.Outcome.claim:type_name -> symmatch.v1.Claim
+	71,  // 47: symmatch.v1.Outcome.reason:type_name -> symmatch.v1.Reason
+	67,  // 48: symmatch.v1.ListClaimsRequest.filter:type_name -> symmatch.v1.Filter
+	62,  // 49: symmatch.v1.ListClaimsRequest.request_ad_format:type_name -> symmatch.v1.AdFormat
+	60,  // 50: symmatch.v1.ListClaimsResponse.revision:type_name -> symmatch.v1.Revision
+	64,  // 51: symmatch.v1.ListClaimsResponse.claims:type_name -> symmatch.v1.Claim
+	60,  // 52: symmatch.v1.AcceptClaimResponse.revision:type_name -> symmatch.v1.Revision
+	60,  // 53: symmatch.v1.ReleaseClaimResponse.revision:type_name -> symmatch.v1.Revision
+	60,  // 54: symmatch.v1.RefuseClaimResponse.revision:type_name -> symmatch.v1.Revision
+	72,  // 55: symmatch.v1.ResolveRequest.gang:type_name -> symmatch.v1.Gang
+	68,  // 56: symmatch.v1.ResolveRequest.now:type_name -> google.protobuf.Timestamp
+	60,  // 57: symmatch.v1.ResolveResponse.revision:type_name -> symmatch.v1.Revision
+	73,  // 58: symmatch.v1.ResolveResponse.report:type_name -> symmatch.v1.Report
+	72,  // 59: symmatch.v1.ApplyIntentRequest.gang:type_name -> symmatch.v1.Gang
+	60,  // 60: symmatch.v1.ApplyIntentResponse.revision:type_name -> symmatch.v1.Revision
+	60,  // 61: symmatch.v1.GetIntentResponse.revision:type_name -> symmatch.v1.Revision
+	74,  // 62: symmatch.v1.GetIntentResponse.intent:type_name -> symmatch.v1.Intent
+	72,  // 63: symmatch.v1.GetIntentResponse.gang:type_name -> symmatch.v1.Gang
+	67,  // 64: symmatch.v1.ListIntentsRequest.filter:type_name -> symmatch.v1.Filter
+	60,  // 65: symmatch.v1.ListIntentsResponse.revision:type_name -> symmatch.v1.Revision
+	74,  // 66: symmatch.v1.ListIntentsResponse.intents:type_name -> symmatch.v1.Intent
+	60,  // 67: symmatch.v1.DeleteIntentResponse.revision:type_name -> symmatch.v1.Revision
+	60,  // 68: symmatch.v1.ListAccountsResponse.revision:type_name -> symmatch.v1.Revision
+	75,  // 69: symmatch.v1.ListAccountsResponse.accounts:type_name -> symmatch.v1.Account
+	76,  // 70: symmatch.v1.ListAccountsResponse.groups:type_name -> symmatch.v1.Group
+	77,  // 71: symmatch.v1.ListAccountsResponse.tally:type_name -> symmatch.v1.Tally
+	60,  // 72: symmatch.v1.SetAccountResponse.revision:type_name -> symmatch.v1.Revision
+	60,  // 73: symmatch.v1.WatchRequest.after:type_name -> symmatch.v1.Revision
+	67,  // 74: symmatch.v1.WatchRequest.filter:type_name -> symmatch.v1.Filter
+	62,  // 75: symmatch.v1.WatchRequest.format:type_name -> symmatch.v1.AdFormat
+	62,  // 76: symmatch.v1.WatchRequest.request_ad_format:type_name -> symmatch.v1.AdFormat
+	60,  // 77: symmatch.v1.WatchResponse.revision:type_name -> symmatch.v1.Revision
+	78,  // 78: symmatch.v1.WatchResponse.events:type_name -> symmatch.v1.Event
+	60,  // 79: symmatch.v1.StatusResponse.revision:type_name -> symmatch.v1.Revision
+	68,  // 80: symmatch.v1.StatusResponse.started:type_name -> google.protobuf.Timestamp
+	0,   // 81: symmatch.v1.StatusResponse.role:type_name -> symmatch.v1.Role
+	3,   // 82: symmatch.v1.MatchmakerService.Advertise:input_type -> symmatch.v1.AdvertiseRequest
+	5,   // 83: symmatch.v1.MatchmakerService.Patch:input_type -> symmatch.v1.PatchRequest
+	7,   // 84: symmatch.v1.MatchmakerService.Renew:input_type -> symmatch.v1.RenewRequest
+	10,  // 85: symmatch.v1.MatchmakerService.Withdraw:input_type -> symmatch.v1.WithdrawRequest
+	12,  // 86: symmatch.v1.MatchmakerService.Cordon:input_type -> symmatch.v1.CordonRequest
+	14,  // 87: symmatch.v1.MatchmakerService.Annotate:input_type -> symmatch.v1.AnnotateRequest
+	16,  // 88: symmatch.v1.MatchmakerService.ListOverrides:input_type -> symmatch.v1.ListOverridesRequest
+	18,  // 89: symmatch.v1.MatchmakerService.Query:input_type -> symmatch.v1.QueryRequest
+	20,  // 90: symmatch.v1.MatchmakerService.Match:input_type -> symmatch.v1.MatchRequest
+	24,  // 91: symmatch.v1.MatchmakerService.Explain:input_type -> symmatch.v1.ExplainRequest
+	26,  // 92: symmatch.v1.MatchmakerService.Negotiate:input_type -> symmatch.v1.NegotiateRequest
+	29,  // 93: symmatch.v1.MatchmakerService.ListClaims:input_type -> symmatch.v1.ListClaimsRequest
+	31,  // 94: symmatch.v1.MatchmakerService.AcceptClaim:input_type -> symmatch.v1.AcceptClaimRequest
+	33,  // 95: symmatch.v1.MatchmakerService.ReleaseClaim:input_type -> symmatch.v1.ReleaseClaimRequest
+	35,  // 96: symmatch.v1.MatchmakerService.RefuseClaim:input_type -> symmatch.v1.RefuseClaimRequest
+	37,  // 97: symmatch.v1.MatchmakerService.Resolve:input_type -> symmatch.v1.ResolveRequest
+	39,  // 98: symmatch.v1.MatchmakerService.ApplyIntent:input_type -> symmatch.v1.ApplyIntentRequest
+	41,  // 99: symmatch.v1.MatchmakerService.GetIntent:input_type -> symmatch.v1.GetIntentRequest
+	43,  // 100: symmatch.v1.MatchmakerService.ListIntents:input_type -> symmatch.v1.ListIntentsRequest
+	45,  // 101: symmatch.v1.MatchmakerService.DeleteIntent:input_type -> symmatch.v1.DeleteIntentRequest
+	47,  // 102: symmatch.v1.MatchmakerService.ListAccounts:input_type -> symmatch.v1.ListAccountsRequest
+	49,  // 103: symmatch.v1.MatchmakerService.SetAccount:input_type -> symmatch.v1.SetAccountRequest
+	51,  // 104: symmatch.v1.MatchmakerService.Watch:input_type -> symmatch.v1.WatchRequest
+	53,  // 105: symmatch.v1.MatchmakerService.Status:input_type -> symmatch.v1.StatusRequest
+	55,  // 106: symmatch.v1.MatchmakerService.Backup:input_type -> symmatch.v1.BackupRequest
+	4,   // 107: symmatch.v1.MatchmakerService.Advertise:output_type -> symmatch.v1.AdvertiseResponse
+	6,   // 108: symmatch.v1.MatchmakerService.Patch:output_type -> symmatch.v1.PatchResponse
+	8,   // 109: symmatch.v1.MatchmakerService.Renew:output_type -> symmatch.v1.RenewResponse
+	11,  // 110: symmatch.v1.MatchmakerService.Withdraw:output_type -> symmatch.v1.WithdrawResponse
+	13,  // 111: symmatch.v1.MatchmakerService.Cordon:output_type -> symmatch.v1.CordonResponse
+	15,  // 112: symmatch.v1.MatchmakerService.Annotate:output_type -> symmatch.v1.AnnotateResponse
+	17,  // 113: symmatch.v1.MatchmakerService.ListOverrides:output_type -> symmatch.v1.ListOverridesResponse
+	19,  // 114: symmatch.v1.MatchmakerService.Query:output_type -> symmatch.v1.QueryResponse
+	21,  // 115: symmatch.v1.MatchmakerService.Match:output_type -> symmatch.v1.MatchResponse
+	25,  // 116: symmatch.v1.MatchmakerService.Explain:output_type -> symmatch.v1.ExplainResponse
+	27,  // 117: symmatch.v1.MatchmakerService.Negotiate:output_type -> symmatch.v1.NegotiateResponse
+	30,  // 118: symmatch.v1.MatchmakerService.ListClaims:output_type -> symmatch.v1.ListClaimsResponse
+	32,  // 119: symmatch.v1.MatchmakerService.AcceptClaim:output_type -> symmatch.v1.AcceptClaimResponse
+	34,  // 120: symmatch.v1.MatchmakerService.ReleaseClaim:output_type -> symmatch.v1.ReleaseClaimResponse
+	36,  // 121: symmatch.v1.MatchmakerService.RefuseClaim:output_type -> symmatch.v1.RefuseClaimResponse
+	38,  // 122: symmatch.v1.MatchmakerService.Resolve:output_type -> symmatch.v1.ResolveResponse
+	40,  // 123: symmatch.v1.MatchmakerService.ApplyIntent:output_type -> symmatch.v1.ApplyIntentResponse
+	42,  // 124: symmatch.v1.MatchmakerService.GetIntent:output_type -> symmatch.v1.GetIntentResponse
+	44,  // 125: symmatch.v1.MatchmakerService.ListIntents:output_type -> symmatch.v1.ListIntentsResponse
+	46,  // 126: symmatch.v1.MatchmakerService.DeleteIntent:output_type -> symmatch.v1.DeleteIntentResponse
+	48,  // 127: symmatch.v1.MatchmakerService.ListAccounts:output_type -> symmatch.v1.ListAccountsResponse
+	50,  // 128: symmatch.v1.MatchmakerService.SetAccount:output_type -> symmatch.v1.SetAccountResponse
+	52,  // 129: symmatch.v1.MatchmakerService.Watch:output_type -> symmatch.v1.WatchResponse
+	54,  // 130: symmatch.v1.MatchmakerService.Status:output_type -> symmatch.v1.StatusResponse
+	56,  // 131: symmatch.v1.MatchmakerService.Backup:output_type -> symmatch.v1.BackupResponse
+	107, // [107:132] is the sub-list for method output_type
+	82,  // [82:107] is the sub-list for method input_type
+	82,  // [82:82] is the sub-list for extension type_name
+	82,  // [82:82] is the sub-list for extension extendee
+	0,   // [0:82] is the sub-list for field type_name
 }
 
 func init() { file_symmatch_v1_service_proto_init() }
@@ -3874,14 +4166,15 @@ func file_symmatch_v1_service_proto_init() {
 	file_symmatch_v1_explain_proto_init()
 	file_symmatch_v1_gang_proto_init()
 	file_symmatch_v1_intent_proto_init()
-	file_symmatch_v1_service_proto_msgTypes[44].OneofWrappers = []any{}
+	file_symmatch_v1_override_proto_init()
+	file_symmatch_v1_service_proto_msgTypes[48].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_symmatch_v1_service_proto_rawDesc), len(file_symmatch_v1_service_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   52,
+			NumMessages:   56,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -19,29 +19,31 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	MatchmakerService_Advertise_FullMethodName    = "/symmatch.v1.MatchmakerService/Advertise"
-	MatchmakerService_Patch_FullMethodName        = "/symmatch.v1.MatchmakerService/Patch"
-	MatchmakerService_Renew_FullMethodName        = "/symmatch.v1.MatchmakerService/Renew"
-	MatchmakerService_Withdraw_FullMethodName     = "/symmatch.v1.MatchmakerService/Withdraw"
-	MatchmakerService_Cordon_FullMethodName       = "/symmatch.v1.MatchmakerService/Cordon"
-	MatchmakerService_Query_FullMethodName        = "/symmatch.v1.MatchmakerService/Query"
-	MatchmakerService_Match_FullMethodName        = "/symmatch.v1.MatchmakerService/Match"
-	MatchmakerService_Explain_FullMethodName      = "/symmatch.v1.MatchmakerService/Explain"
-	MatchmakerService_Negotiate_FullMethodName    = "/symmatch.v1.MatchmakerService/Negotiate"
-	MatchmakerService_ListClaims_FullMethodName   = "/symmatch.v1.MatchmakerService/ListClaims"
-	MatchmakerService_AcceptClaim_FullMethodName  = "/symmatch.v1.MatchmakerService/AcceptClaim"
-	MatchmakerService_ReleaseClaim_FullMethodName = "/symmatch.v1.MatchmakerService/ReleaseClaim"
-	MatchmakerService_RefuseClaim_FullMethodName  = "/symmatch.v1.MatchmakerService/RefuseClaim"
-	MatchmakerService_Resolve_FullMethodName      = "/symmatch.v1.MatchmakerService/Resolve"
-	MatchmakerService_ApplyIntent_FullMethodName  = "/symmatch.v1.MatchmakerService/ApplyIntent"
-	MatchmakerService_GetIntent_FullMethodName    = "/symmatch.v1.MatchmakerService/GetIntent"
-	MatchmakerService_ListIntents_FullMethodName  = "/symmatch.v1.MatchmakerService/ListIntents"
-	MatchmakerService_DeleteIntent_FullMethodName = "/symmatch.v1.MatchmakerService/DeleteIntent"
-	MatchmakerService_ListAccounts_FullMethodName = "/symmatch.v1.MatchmakerService/ListAccounts"
-	MatchmakerService_SetAccount_FullMethodName   = "/symmatch.v1.MatchmakerService/SetAccount"
-	MatchmakerService_Watch_FullMethodName        = "/symmatch.v1.MatchmakerService/Watch"
-	MatchmakerService_Status_FullMethodName       = "/symmatch.v1.MatchmakerService/Status"
-	MatchmakerService_Backup_FullMethodName       = "/symmatch.v1.MatchmakerService/Backup"
+	MatchmakerService_Advertise_FullMethodName     = "/symmatch.v1.MatchmakerService/Advertise"
+	MatchmakerService_Patch_FullMethodName         = "/symmatch.v1.MatchmakerService/Patch"
+	MatchmakerService_Renew_FullMethodName         = "/symmatch.v1.MatchmakerService/Renew"
+	MatchmakerService_Withdraw_FullMethodName      = "/symmatch.v1.MatchmakerService/Withdraw"
+	MatchmakerService_Cordon_FullMethodName        = "/symmatch.v1.MatchmakerService/Cordon"
+	MatchmakerService_Annotate_FullMethodName      = "/symmatch.v1.MatchmakerService/Annotate"
+	MatchmakerService_ListOverrides_FullMethodName = "/symmatch.v1.MatchmakerService/ListOverrides"
+	MatchmakerService_Query_FullMethodName         = "/symmatch.v1.MatchmakerService/Query"
+	MatchmakerService_Match_FullMethodName         = "/symmatch.v1.MatchmakerService/Match"
+	MatchmakerService_Explain_FullMethodName       = "/symmatch.v1.MatchmakerService/Explain"
+	MatchmakerService_Negotiate_FullMethodName     = "/symmatch.v1.MatchmakerService/Negotiate"
+	MatchmakerService_ListClaims_FullMethodName    = "/symmatch.v1.MatchmakerService/ListClaims"
+	MatchmakerService_AcceptClaim_FullMethodName   = "/symmatch.v1.MatchmakerService/AcceptClaim"
+	MatchmakerService_ReleaseClaim_FullMethodName  = "/symmatch.v1.MatchmakerService/ReleaseClaim"
+	MatchmakerService_RefuseClaim_FullMethodName   = "/symmatch.v1.MatchmakerService/RefuseClaim"
+	MatchmakerService_Resolve_FullMethodName       = "/symmatch.v1.MatchmakerService/Resolve"
+	MatchmakerService_ApplyIntent_FullMethodName   = "/symmatch.v1.MatchmakerService/ApplyIntent"
+	MatchmakerService_GetIntent_FullMethodName     = "/symmatch.v1.MatchmakerService/GetIntent"
+	MatchmakerService_ListIntents_FullMethodName   = "/symmatch.v1.MatchmakerService/ListIntents"
+	MatchmakerService_DeleteIntent_FullMethodName  = "/symmatch.v1.MatchmakerService/DeleteIntent"
+	MatchmakerService_ListAccounts_FullMethodName  = "/symmatch.v1.MatchmakerService/ListAccounts"
+	MatchmakerService_SetAccount_FullMethodName    = "/symmatch.v1.MatchmakerService/SetAccount"
+	MatchmakerService_Watch_FullMethodName         = "/symmatch.v1.MatchmakerService/Watch"
+	MatchmakerService_Status_FullMethodName        = "/symmatch.v1.MatchmakerService/Status"
+	MatchmakerService_Backup_FullMethodName        = "/symmatch.v1.MatchmakerService/Backup"
 )
 
 // MatchmakerServiceClient is the client API for MatchmakerService service.
@@ -79,8 +81,14 @@ type MatchmakerServiceClient interface {
 	// itself. Role: advertiser, and the ads' owner or an admin.
 	Withdraw(ctx context.Context, in *WithdrawRequest, opts ...grpc.CallOption) (*WithdrawResponse, error)
 	// Cordon stops a resource from granting more claims, or lets it again.
+	// An admin's cordon outlasts the resource's lease, and only an admin can lift it.
 	// Role: advertiser, and the resource's owner or an admin.
 	Cordon(ctx context.Context, in *CordonRequest, opts ...grpc.CallOption) (*CordonResponse, error)
+	// Annotate sets attributes over a resource's own. They last as an admin's cordon
+	// does. Role: admin.
+	Annotate(ctx context.Context, in *AnnotateRequest, opts ...grpc.CallOption) (*AnnotateResponse, error)
+	// ListOverrides lists admins' cordons and annotations, a page at a time. Role: reader.
+	ListOverrides(ctx context.Context, in *ListOverridesRequest, opts ...grpc.CallOption) (*ListOverridesResponse, error)
 	// Query lists ads, a page at a time. Role: reader.
 	Query(ctx context.Context, in *QueryRequest, opts ...grpc.CallOption) (*QueryResponse, error)
 	// Match ranks the resources that match each request. It ignores capacity and
@@ -188,6 +196,26 @@ func (c *matchmakerServiceClient) Cordon(ctx context.Context, in *CordonRequest,
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(CordonResponse)
 	err := c.cc.Invoke(ctx, MatchmakerService_Cordon_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *matchmakerServiceClient) Annotate(ctx context.Context, in *AnnotateRequest, opts ...grpc.CallOption) (*AnnotateResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(AnnotateResponse)
+	err := c.cc.Invoke(ctx, MatchmakerService_Annotate_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *matchmakerServiceClient) ListOverrides(ctx context.Context, in *ListOverridesRequest, opts ...grpc.CallOption) (*ListOverridesResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListOverridesResponse)
+	err := c.cc.Invoke(ctx, MatchmakerService_ListOverrides_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -436,8 +464,14 @@ type MatchmakerServiceServer interface {
 	// itself. Role: advertiser, and the ads' owner or an admin.
 	Withdraw(context.Context, *WithdrawRequest) (*WithdrawResponse, error)
 	// Cordon stops a resource from granting more claims, or lets it again.
+	// An admin's cordon outlasts the resource's lease, and only an admin can lift it.
 	// Role: advertiser, and the resource's owner or an admin.
 	Cordon(context.Context, *CordonRequest) (*CordonResponse, error)
+	// Annotate sets attributes over a resource's own. They last as an admin's cordon
+	// does. Role: admin.
+	Annotate(context.Context, *AnnotateRequest) (*AnnotateResponse, error)
+	// ListOverrides lists admins' cordons and annotations, a page at a time. Role: reader.
+	ListOverrides(context.Context, *ListOverridesRequest) (*ListOverridesResponse, error)
 	// Query lists ads, a page at a time. Role: reader.
 	Query(context.Context, *QueryRequest) (*QueryResponse, error)
 	// Match ranks the resources that match each request. It ignores capacity and
@@ -515,6 +549,12 @@ func (UnimplementedMatchmakerServiceServer) Withdraw(context.Context, *WithdrawR
 }
 func (UnimplementedMatchmakerServiceServer) Cordon(context.Context, *CordonRequest) (*CordonResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Cordon not implemented")
+}
+func (UnimplementedMatchmakerServiceServer) Annotate(context.Context, *AnnotateRequest) (*AnnotateResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Annotate not implemented")
+}
+func (UnimplementedMatchmakerServiceServer) ListOverrides(context.Context, *ListOverridesRequest) (*ListOverridesResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListOverrides not implemented")
 }
 func (UnimplementedMatchmakerServiceServer) Query(context.Context, *QueryRequest) (*QueryResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Query not implemented")
@@ -677,6 +717,42 @@ func _MatchmakerService_Cordon_Handler(srv interface{}, ctx context.Context, dec
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(MatchmakerServiceServer).Cordon(ctx, req.(*CordonRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _MatchmakerService_Annotate_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(AnnotateRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MatchmakerServiceServer).Annotate(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: MatchmakerService_Annotate_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MatchmakerServiceServer).Annotate(ctx, req.(*AnnotateRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _MatchmakerService_ListOverrides_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListOverridesRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MatchmakerServiceServer).ListOverrides(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: MatchmakerService_ListOverrides_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MatchmakerServiceServer).ListOverrides(ctx, req.(*ListOverridesRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -1010,6 +1086,14 @@ var MatchmakerService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Cordon",
 			Handler:    _MatchmakerService_Cordon_Handler,
+		},
+		{
+			MethodName: "Annotate",
+			Handler:    _MatchmakerService_Annotate_Handler,
+		},
+		{
+			MethodName: "ListOverrides",
+			Handler:    _MatchmakerService_ListOverrides_Handler,
 		},
 		{
 			MethodName: "Query",

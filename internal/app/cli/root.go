@@ -26,7 +26,7 @@ var groups = []struct {
 	{"On files or a server:", []func() *cobra.Command{matchCommand, negotiateCommand, explainCommand, resolveCommand, queryCommand}},
 	{"On files:", []func() *cobra.Command{evalCommand, lintCommand, configCommand}},
 	{"On a server:", []func() *cobra.Command{
-		advertiseCommand, withdrawCommand, cordonCommand, claimsCommand, releaseCommand,
+		advertiseCommand, withdrawCommand, cordonCommand, annotateCommand, overridesCommand, claimsCommand, releaseCommand,
 		intentCommand, accountsCommand, watchCommand, statusCommand, backupCommand,
 	}},
 	{"For Kubernetes:", []func() *cobra.Command{extenderCommand}},

@@ -34,6 +34,8 @@ func encodeChange(change Change, ads *packer) (*storepb.Change, error) {
 		out.Kind = &storepb.Change_Removed{Removed: encodeRemoved(c)}
 	case matchmaker.Cordoned:
 		out.Kind = &storepb.Change_Cordoned{Cordoned: &storepb.Cordoned{Resource: []byte(c.Resource), On: c.On}}
+	case matchmaker.Overridden:
+		encodeOverridden(out, c, ads)
 	case matchmaker.SetAside:
 		out.Kind = &storepb.Change_SetAside{SetAside: &storepb.SetAside{Id: encodeID(c.ID), Reason: []byte(c.Reason)}}
 	case matchmaker.Granted:
@@ -80,6 +82,10 @@ func decodeChange(in *storepb.Change, ads *unpacker) (out Change, err error) {
 		claim = decodeClaim(in.Claim)
 		out.Claim = new(claim)
 	}
+	if in.PlainOverride != nil {
+		out.What, err = decodeOverridden(in.PlainOverride, ads)
+		return out, err
+	}
 	switch kind := in.Kind.(type) {
 	case *storepb.Change_Advertised:
 		c := kind.Advertised
@@ -100,6 +106,8 @@ func decodeChange(in *storepb.Change, ads *unpacker) (out Change, err error) {
 		out.What = decodeRemoved(kind.Removed)
 	case *storepb.Change_Cordoned:
 		out.What = matchmaker.Cordoned{Resource: string(kind.Cordoned.Resource), On: kind.Cordoned.On}
+	case *storepb.Change_Overridden:
+		out.What, err = decodeOverridden(kind.Overridden, ads)
 	case *storepb.Change_SetAside:
 		out.What = matchmaker.SetAside{ID: decodeID(kind.SetAside.Id), Reason: string(kind.SetAside.Reason)}
 	case *storepb.Change_Granted:

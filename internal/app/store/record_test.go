@@ -24,7 +24,7 @@ var everyChange = []matchmaker.Change{
 	matchmaker.Advertised{}, matchmaker.Patched{}, matchmaker.Removed{}, matchmaker.Cordoned{}, matchmaker.SetAside{},
 	matchmaker.Granted{}, matchmaker.Accepted{}, matchmaker.Preempted{}, matchmaker.Ended{}, matchmaker.BackedOff{},
 	matchmaker.Held{}, matchmaker.AccountSet{}, matchmaker.Numbered{}, matchmaker.IntentApplied{}, matchmaker.IntentRepaired{}, matchmaker.IntentDeleted{},
-	matchmaker.Progressed{}, matchmaker.Reserved{},
+	matchmaker.Progressed{}, matchmaker.Reserved{}, matchmaker.Overridden{},
 }
 
 func TestEveryChangeOfThePoolIsListed(t *testing.T) {

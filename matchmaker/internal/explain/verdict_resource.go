@@ -36,7 +36,13 @@ func Resource(p *placement.Planner, r *state.Resource) Answer {
 	a := answerFor(c)
 	a.sayCount(r.Name, "request")
 	a.sayCause()
+	for _, w := range p.State.WindowsOn(r.Name) {
+		if !w.IsOver(p.Now) {
+			a.say("It %s.", Sentence(placement.WindowText(w)))
+		}
+	}
 	switch why := unavailable(r); {
+	case r.Cordoned && p.State.Override(r.Name).Cordons(): // which has just been said
 	case why != "":
 		a.say("It %s.", why)
 	case a.Matches > 0:

@@ -107,6 +107,9 @@ func (p *Planner) forbids(r *state.Request, c *state.Claim) Reason {
 	if slices.Contains(r.Avoids(p.Now), c.Resource) {
 		return Reason{BackingOff, c.Resource, "its last claim or hold on " + c.Resource + " came to nothing"}
 	}
+	if w := p.windowDuring(p.stayOf(r.Name, r.Duration), c.Resource); w != nil {
+		return p.windowReason(c.Resource, w)
+	}
 	if len(p.State.Reservations) > 0 {
 		if v := p.delayed(p.stayOf(r.Name, r.Duration), c); v != nil {
 			return delayReason(v)

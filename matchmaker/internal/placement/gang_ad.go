@@ -71,7 +71,7 @@ func (p *Planner) gangReason(g *state.GangAd, r *state.Request) Reason {
 	case OutOfBudget:
 		return because(InGang, "no way to bind %s was found in %d steps", g.Name, found.Steps)
 	case Impossible:
-		return because(InGang, "%s cannot be bound: %s", g.Name, found.Failure.InFull())
+		return because(InGang, "%s cannot be bound: %s%s", g.Name, found.Failure.InFull(), p.gangWindowNote(g, found.Failure))
 	}
 	i := slices.IndexFunc(found.Bindings, func(b Binding) bool { return b.Member == r.Name || r.IsGangAd && b.IsNew() })
 	switch {

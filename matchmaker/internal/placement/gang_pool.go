@@ -22,8 +22,11 @@ func (p *Planner) gangPool(x *index.Searcher, s stay) gang.Pool {
 			}
 		},
 		// A gang leaves alone a resource that is reserved for another, however much of it is spare.
-		Available: func(row index.Row) bool { return p.available(row) && p.during(s, p.State.ResourceAt(row).Name) == nil },
-		Proceed:   func(steps int) bool { return !p.Cancelled() && (p.Proceed == nil || p.Proceed(steps)) },
+		Available: func(row index.Row) bool {
+			name := p.State.ResourceAt(row).Name
+			return p.available(row) && p.during(s, name) == nil && p.windowDuring(s, name) == nil
+		},
+		Proceed: func(steps int) bool { return !p.Cancelled() && (p.Proceed == nil || p.Proceed(steps)) },
 	}
 }
 

@@ -35,7 +35,7 @@ func (s *site) compare(other *site) int {
 // siteOn returns nil if a request cannot have the resource, whatever ends there. The rank is the resource's of the request.
 func (p *Planner) siteOn(q *Query, row index.Row, rank float64, drain bool) *site {
 	s := &site{resource: p.State.ResourceAt(row)}
-	if !p.available(row) || slices.Contains(q.Avoids(p.Now), s.resource.Name) {
+	if !p.available(row) || slices.Contains(q.Avoids(p.Now), s.resource.Name) || p.windowDuring(p.stayOf(q.Name, q.Duration), s.resource.Name) != nil {
 		return nil
 	}
 	if !drain {

@@ -20,12 +20,13 @@ const (
 	InGang
 	Reserved
 	WouldDelay
+	Window
 )
 
 // ReasonNames are those of the reasons, in order.
 var ReasonNames = []string{
 	"pending", "no match", "too large", "busy", "ceiling", "quota", "limit", "backing off", "draining", "preempting", "set aside", "not idle", "gang",
-	"reserved", "would delay",
+	"reserved", "would delay", "window",
 }
 
 func (k ReasonKind) String() string { return ReasonNames[k-1] }

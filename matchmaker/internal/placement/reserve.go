@@ -140,6 +140,11 @@ func (p *Planner) endsBefore(a Applicant, bound time.Time) (ending []*state.Clai
 			times = append(times, end)
 		}
 	}
+	for _, end := range p.windowEnds(a) {
+		if inTime(end) {
+			times = append(times, end)
+		}
+	}
 	slices.SortFunc(times, time.Time.Compare)
 	return ending, slices.CompactFunc(times, time.Time.Equal)
 }
@@ -167,7 +172,7 @@ func (p *Planner) stillHolds(v *state.Reservation) bool {
 			return other.On(c.Resource) == nil || !p.stayFor(other).lastsUntil(mine.from)
 		})
 		r := p.State.Resource(c.Resource)
-		if !r.Available() || r.SetAside != "" || p.firstWithoutRoom(r, r.Ledger, mine.from, here) != nil {
+		if !r.Available() || r.SetAside != "" || p.windowDuring(mine, r.Name) != nil || p.firstWithoutRoom(r, r.Ledger, mine.from, here) != nil {
 			return false
 		}
 	}
@@ -223,7 +228,9 @@ func (p *Planner) reservationReason(v *state.Reservation) Reason {
 	after := slices.IndexFunc(p.State.Reservations, func(other *state.Reservation) bool {
 		return other.Duration != 0 && other.Start.Add(other.Duration).Equal(v.Start)
 	})
-	switch {
+	switch window := p.windowAwaited(v); {
+	case window != "":
+		detail += window
 	case after >= 0:
 		detail += ", after " + p.State.Reservations[after].Owner + " has had its turn"
 	case last != nil && last.EndsBy(p.Now):

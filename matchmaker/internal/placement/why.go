@@ -29,7 +29,12 @@ func (p *Planner) Why(r *state.Request) Reason {
 	}
 	q := NewQuery(r)
 	var reason Reason
-	p.seeingStanding(q, func() { reason = p.why(q) })
+	p.seeingStanding(q, func() {
+		reason = p.why(q)
+		if reason.Kind == Busy {
+			reason.Detail += p.bestWindowNote(q)
+		}
+	})
 	if v := p.State.ReservationOf(r.Name); v != nil && reason.Kind != Pending {
 		reason = p.reservationReason(v)
 	}

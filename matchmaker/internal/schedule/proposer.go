@@ -15,6 +15,7 @@ type Changes interface {
 	Preempt(id state.ClaimID, request string, endsAt time.Time)
 	Hold(h state.Hold)
 	Reserve(v state.Reservation)
+	Override(o state.Override)
 	BackOff(request string, b state.BackOff)
 	SetAsideResource(name, reason string)
 	SetAsideRequest(name, reason string)

@@ -22,6 +22,7 @@ const (
 	roundTimer                        // the requests that may preempt or drain may be tried again
 	overrunTimer                      // a claim has outlasted its duration
 	reservationTimer                  // a reservation is to start
+	windowTimer                       // a resource's window is over
 )
 
 // A timer is a time at which the pool has something to do.
@@ -102,6 +103,8 @@ func (s *Scheduler) Advance(now time.Time) {
 			s.Changes.Preempt(t.claim, "", now.Add(s.State.Policy.Preemption.Grace))
 		case reservationTimer:
 			s.noteRoomForReservations()
+		case windowTimer:
+			s.dropPastWindows(t.resource)
 		case backOffTimer:
 			s.retry(s.State.Request(t.owner))
 		case intentTimer:

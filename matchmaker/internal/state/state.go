@@ -42,6 +42,7 @@ type State struct {
 	gangsNaming  *btree.Map[string, []string]
 	intents      *btree.Map[string, *Intent]
 	intentCounts [Degraded + 1]int
+	overrides    *btree.Map[string, *Override]
 }
 
 // An Observer is told of each change once it is made. Before is nil for what has
@@ -56,6 +57,8 @@ type Observer interface {
 	IntentChanged(name string, event IntentEvent)
 	// ReservationChanged has exactly one that is nil.
 	ReservationChanged(before, after *Reservation)
+	// WindowsChanged names a resource that need not be in the pool.
+	WindowsChanged(resource string, before, after []Window)
 }
 
 // A Writer is the state that changes. It serves one goroutine at a time. Its methods
@@ -76,6 +79,7 @@ func NewWriter(policy *Policy) *Writer {
 			Policy: policy, Table: &index.Table{}, Books: share.NewBooks(policy.Shares), expectedEnds: newExpectedEnds(),
 			resources: newCollection[Resource](), requests: newCollection[Request](), claims: &btree.Map[ClaimID, *Claim]{}, links: newLinks(),
 			gangAds: &btree.Map[string, *GangAd]{}, gangsNaming: &btree.Map[string, []string]{}, intents: &btree.Map[string, *Intent]{},
+			overrides: &btree.Map[string, *Override]{},
 		},
 		observer: unobserved{}, intentsOn: map[string]map[string]bool{}, unshared: map[string]bool{},
 	}
@@ -89,6 +93,7 @@ func (w *Writer) Snapshot() *State {
 	s.links = links{w.links.Copy()}
 	s.gangAds, s.gangsNaming, s.intents = w.gangAds.Copy(), w.gangsNaming.Copy(), w.intents.Copy()
 	s.expectedEnds = w.expectedEnds.Copy()
+	s.overrides = w.overrides.Copy()
 	if len(w.unshared) > 0 {
 		w.unshared = map[string]bool{}
 	}
@@ -107,6 +112,9 @@ func (w *Writer) Observe(o Observer) {
 	for c := range w.Claims(0) {
 		o.ClaimChanged(nil, c)
 	}
+	for override := range w.Overrides("") {
+		o.WindowsChanged(override.Resource, nil, override.Windows)
+	}
 	for _, v := range w.Reservations {
 		o.ReservationChanged(nil, v)
 	}
@@ -124,9 +132,10 @@ func (w *Writer) Number(claim ClaimID, place uint64) {
 
 type unobserved struct{}
 
-func (unobserved) ResourceChanged(_, _ *Resource)       {}
-func (unobserved) RequestChanged(_, _ *Request)         {}
-func (unobserved) ClaimChanged(_, _ *Claim)             {}
-func (unobserved) AccountChanged(string, float64)       {}
-func (unobserved) IntentChanged(string, IntentEvent)    {}
-func (unobserved) ReservationChanged(_, _ *Reservation) {}
+func (unobserved) ResourceChanged(_, _ *Resource)         {}
+func (unobserved) RequestChanged(_, _ *Request)           {}
+func (unobserved) ClaimChanged(_, _ *Claim)               {}
+func (unobserved) AccountChanged(string, float64)         {}
+func (unobserved) IntentChanged(string, IntentEvent)      {}
+func (unobserved) ReservationChanged(_, _ *Reservation)   {}
+func (unobserved) WindowsChanged(_ string, _, _ []Window) {}

@@ -15,6 +15,12 @@ http:
     - selector: symmatch.v1.MatchmakerService.Withdraw
       post: /v1/withdraw
       body: "*"
+    - selector: symmatch.v1.MatchmakerService.Annotate
+      post: /v1/annotate
+      body: "*"
+    - selector: symmatch.v1.MatchmakerService.ListOverrides
+      post: /v1/overrides
+      body: "*"
     - selector: symmatch.v1.MatchmakerService.Cordon
       post: /v1/cordon
       body: "*"

@@ -233,6 +233,84 @@ func local_request_MatchmakerService_Cordon_0(ctx context.Context, marshaler run
 	return msg, metadata, err
 }
 
+func request_MatchmakerService_Annotate_0(ctx context.Context, marshaler runtime.Marshaler, client extSymmatchv1.MatchmakerServiceClient, req *http.Request, pathParams map[string]string) (proto.Message, runtime.ServerMetadata, error) {
+	var (
+		protoReq extSymmatchv1.AnnotateRequest
+		metadata runtime.ServerMetadata
+	)
+	dec := marshaler.NewDecoder(req.Body)
+	if err := dec.Decode(&protoReq); err != nil && !errors.Is(err, io.EOF) {
+		return nil, metadata, status.Errorf(codes.InvalidArgument, "%v", err)
+	}
+	if td, ok := dec.(interface{ Token() (json.Token, error) }); ok {
+		if _, err := td.Token(); !errors.Is(err, io.EOF) {
+			return nil, metadata, status.Error(codes.InvalidArgument, "unexpected data after request body")
+		}
+	}
+	if req.Body != nil {
+		_, _ = io.Copy(io.Discard, req.Body)
+	}
+	msg, err := client.Annotate(ctx, &protoReq, grpc.Header(&metadata.HeaderMD), grpc.Trailer(&metadata.TrailerMD))
+	return msg, metadata, err
+}
+
+func local_request_MatchmakerService_Annotate_0(ctx context.Context, marshaler runtime.Marshaler, server extSymmatchv1.MatchmakerServiceServer, req *http.Request, pathParams map[string]string) (proto.Message, runtime.ServerMetadata, error) {
+	var (
+		protoReq extSymmatchv1.AnnotateRequest
+		metadata runtime.ServerMetadata
+	)
+	dec := marshaler.NewDecoder(req.Body)
+	if err := dec.Decode(&protoReq); err != nil && !errors.Is(err, io.EOF) {
+		return nil, metadata, status.Errorf(codes.InvalidArgument, "%v", err)
+	}
+	if td, ok := dec.(interface{ Token() (json.Token, error) }); ok {
+		if _, err := td.Token(); !errors.Is(err, io.EOF) {
+			return nil, metadata, status.Error(codes.InvalidArgument, "unexpected data after request body")
+		}
+	}
+	msg, err := server.Annotate(ctx, &protoReq)
+	return msg, metadata, err
+}
+
+func request_MatchmakerService_ListOverrides_0(ctx context.Context, marshaler runtime.Marshaler, client extSymmatchv1.MatchmakerServiceClient, req *http.Request, pathParams map[string]string) (proto.Message, runtime.ServerMetadata, error) {
+	var (
+		protoReq extSymmatchv1.ListOverridesRequest
+		metadata runtime.ServerMetadata
+	)
+	dec := marshaler.NewDecoder(req.Body)
+	if err := dec.Decode(&protoReq); err != nil && !errors.Is(err, io.EOF) {
+		return nil, metadata, status.Errorf(codes.InvalidArgument, "%v", err)
+	}
+	if td, ok := dec.(interface{ Token() (json.Token, error) }); ok {
+		if _, err := td.Token(); !errors.Is(err, io.EOF) {
+			return nil, metadata, status.Error(codes.InvalidArgument, "unexpected data after request body")
+		}
+	}
+	if req.Body != nil {
+		_, _ = io.Copy(io.Discard, req.Body)
+	}
+	msg, err := client.ListOverrides(ctx, &protoReq, grpc.Header(&metadata.HeaderMD), grpc.Trailer(&metadata.TrailerMD))
+	return msg, metadata, err
+}
+
+func local_request_MatchmakerService_ListOverrides_0(ctx context.Context, marshaler runtime.Marshaler, server extSymmatchv1.MatchmakerServiceServer, req *http.Request, pathParams map[string]string) (proto.Message, runtime.ServerMetadata, error) {
+	var (
+		protoReq extSymmatchv1.ListOverridesRequest
+		metadata runtime.ServerMetadata
+	)
+	dec := marshaler.NewDecoder(req.Body)
+	if err := dec.Decode(&protoReq); err != nil && !errors.Is(err, io.EOF) {
+		return nil, metadata, status.Errorf(codes.InvalidArgument, "%v", err)
+	}
+	if td, ok := dec.(interface{ Token() (json.Token, error) }); ok {
+		if _, err := td.Token(); !errors.Is(err, io.EOF) {
+			return nil, metadata, status.Error(codes.InvalidArgument, "unexpected data after request body")
+		}
+	}
+	msg, err := server.ListOverrides(ctx, &protoReq)
+	return msg, metadata, err
+}
+
 func request_MatchmakerService_Query_0(ctx context.Context, marshaler runtime.Marshaler, client extSymmatchv1.MatchmakerServiceClient, req *http.Request, pathParams map[string]string) (proto.Message, runtime.ServerMetadata, error) {
 	var (
 		protoReq extSymmatchv1.QueryRequest
@@ -1270,6 +1348,46 @@ func RegisterMatchmakerServiceHandlerServer(ctx context.Context, mux *runtime.Se
 		}
 		forward_MatchmakerService_Cordon_0(annotatedContext, mux, outboundMarshaler, w, req, resp, mux.GetForwardResponseOptions()...)
 	})
+	mux.Handle(http.MethodPost, pattern_MatchmakerService_Annotate_0, func(w http.ResponseWriter, req *http.Request, pathParams map[string]string) {
+		ctx, cancel := context.WithCancel(req.Context())
+		defer cancel()
+		var stream runtime.ServerTransportStream
+		ctx = grpc.NewContextWithServerTransportStream(ctx, &stream)
+		inboundMarshaler, outboundMarshaler := runtime.MarshalerForRequest(mux, req)
+		annotatedContext, err := runtime.AnnotateIncomingContext(ctx, mux, req, "/symmatch.v1.MatchmakerService/Annotate", runtime.WithHTTPPathPattern("/v1/annotate"))
+		if err != nil {
+			runtime.HTTPError(ctx, mux, outboundMarshaler, w, req, err)
+			return
+		}
+		resp, md, err := local_request_MatchmakerService_Annotate_0(annotatedContext, inboundMarshaler, server, req, pathParams)
+		md.HeaderMD, md.TrailerMD = metadata.Join(md.HeaderMD, stream.Header()), metadata.Join(md.TrailerMD, stream.Trailer())
+		annotatedContext = runtime.NewServerMetadataContext(annotatedContext, md)
+		if err != nil {
+			runtime.HTTPError(annotatedContext, mux, outboundMarshaler, w, req, err)
+			return
+		}
+		forward_MatchmakerService_Annotate_0(annotatedContext, mux, outboundMarshaler, w, req, resp, mux.GetForwardResponseOptions()...)
+	})
+	mux.Handle(http.MethodPost, pattern_MatchmakerService_ListOverrides_0, func(w http.ResponseWriter, req *http.Request, pathParams map[string]string) {
+		ctx, cancel := context.WithCancel(req.Context())
+		defer cancel()
+		var stream runtime.ServerTransportStream
+		ctx = grpc.NewContextWithServerTransportStream(ctx, &stream)
+		inboundMarshaler, outboundMarshaler := runtime.MarshalerForRequest(mux, req)
+		annotatedContext, err := runtime.AnnotateIncomingContext(ctx, mux, req, "/symmatch.v1.MatchmakerService/ListOverrides", runtime.WithHTTPPathPattern("/v1/overrides"))
+		if err != nil {
+			runtime.HTTPError(ctx, mux, outboundMarshaler, w, req, err)
+			return
+		}
+		resp, md, err := local_request_MatchmakerService_ListOverrides_0(annotatedContext, inboundMarshaler, server, req, pathParams)
+		md.HeaderMD, md.TrailerMD = metadata.Join(md.HeaderMD, stream.Header()), metadata.Join(md.TrailerMD, stream.Trailer())
+		annotatedContext = runtime.NewServerMetadataContext(annotatedContext, md)
+		if err != nil {
+			runtime.HTTPError(annotatedContext, mux, outboundMarshaler, w, req, err)
+			return
+		}
+		forward_MatchmakerService_ListOverrides_0(annotatedContext, mux, outboundMarshaler, w, req, resp, mux.GetForwardResponseOptions()...)
+	})
 	mux.Handle(http.MethodPost, pattern_MatchmakerService_Query_0, func(w http.ResponseWriter, req *http.Request, pathParams map[string]string) {
 		ctx, cancel := context.WithCancel(req.Context())
 		defer cancel()
@@ -1863,6 +1981,40 @@ func RegisterMatchmakerServiceHandlerClient(ctx context.Context, mux *runtime.Se
 		}
 		forward_MatchmakerService_Cordon_0(annotatedContext, mux, outboundMarshaler, w, req, resp, mux.GetForwardResponseOptions()...)
 	})
+	mux.Handle(http.MethodPost, pattern_MatchmakerService_Annotate_0, func(w http.ResponseWriter, req *http.Request, pathParams map[string]string) {
+		ctx, cancel := context.WithCancel(req.Context())
+		defer cancel()
+		inboundMarshaler, outboundMarshaler := runtime.MarshalerForRequest(mux, req)
+		annotatedContext, err := runtime.AnnotateContext(ctx, mux, req, "/symmatch.v1.MatchmakerService/Annotate", runtime.WithHTTPPathPattern("/v1/annotate"))
+		if err != nil {
+			runtime.HTTPError(ctx, mux, outboundMarshaler, w, req, err)
+			return
+		}
+		resp, md, err := request_MatchmakerService_Annotate_0(annotatedContext, inboundMarshaler, client, req, pathParams)
+		annotatedContext = runtime.NewServerMetadataContext(annotatedContext, md)
+		if err != nil {
+			runtime.HTTPError(annotatedContext, mux, outboundMarshaler, w, req, err)
+			return
+		}
+		forward_MatchmakerService_Annotate_0(annotatedContext, mux, outboundMarshaler, w, req, resp, mux.GetForwardResponseOptions()...)
+	})
+	mux.Handle(http.MethodPost, pattern_MatchmakerService_ListOverrides_0, func(w http.ResponseWriter, req *http.Request, pathParams map[string]string) {
+		ctx, cancel := context.WithCancel(req.Context())
+		defer cancel()
+		inboundMarshaler, outboundMarshaler := runtime.MarshalerForRequest(mux, req)
+		annotatedContext, err := runtime.AnnotateContext(ctx, mux, req, "/symmatch.v1.MatchmakerService/ListOverrides", runtime.WithHTTPPathPattern("/v1/overrides"))
+		if err != nil {
+			runtime.HTTPError(ctx, mux, outboundMarshaler, w, req, err)
+			return
+		}
+		resp, md, err := request_MatchmakerService_ListOverrides_0(annotatedContext, inboundMarshaler, client, req, pathParams)
+		annotatedContext = runtime.NewServerMetadataContext(annotatedContext, md)
+		if err != nil {
+			runtime.HTTPError(annotatedContext, mux, outboundMarshaler, w, req, err)
+			return
+		}
+		forward_MatchmakerService_ListOverrides_0(annotatedContext, mux, outboundMarshaler, w, req, resp, mux.GetForwardResponseOptions()...)
+	})
 	mux.Handle(http.MethodPost, pattern_MatchmakerService_Query_0, func(w http.ResponseWriter, req *http.Request, pathParams map[string]string) {
 		ctx, cancel := context.WithCancel(req.Context())
 		defer cancel()
@@ -2309,69 +2461,73 @@ func RegisterMatchmakerServiceHandlerClient(ctx context.Context, mux *runtime.Se
 }
 
 var (
-	pattern_MatchmakerService_Advertise_0    = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"v1", "advertise"}, ""))
-	pattern_MatchmakerService_Patch_0        = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"v1", "patch"}, ""))
-	pattern_MatchmakerService_Renew_0        = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"v1", "renew"}, ""))
-	pattern_MatchmakerService_Withdraw_0     = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"v1", "withdraw"}, ""))
-	pattern_MatchmakerService_Cordon_0       = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"v1", "cordon"}, ""))
-	pattern_MatchmakerService_Query_0        = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"v1", "query"}, ""))
-	pattern_MatchmakerService_Query_1        = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"v1", "query"}, ""))
-	pattern_MatchmakerService_Match_0        = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"v1", "match"}, ""))
-	pattern_MatchmakerService_Explain_0      = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"v1", "explain"}, ""))
-	pattern_MatchmakerService_Explain_1      = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"v1", "explain"}, ""))
-	pattern_MatchmakerService_Negotiate_0    = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"v1", "negotiate"}, ""))
-	pattern_MatchmakerService_ListClaims_0   = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"v1", "claims"}, ""))
-	pattern_MatchmakerService_ListClaims_1   = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"v1", "claims"}, ""))
-	pattern_MatchmakerService_AcceptClaim_0  = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 2, 2}, []string{"v1", "claims", "accept"}, ""))
-	pattern_MatchmakerService_ReleaseClaim_0 = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 2, 2}, []string{"v1", "claims", "release"}, ""))
-	pattern_MatchmakerService_RefuseClaim_0  = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 2, 2}, []string{"v1", "claims", "refuse"}, ""))
-	pattern_MatchmakerService_Resolve_0      = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"v1", "resolve"}, ""))
-	pattern_MatchmakerService_ApplyIntent_0  = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 2, 2}, []string{"v1", "intents", "apply"}, ""))
-	pattern_MatchmakerService_GetIntent_0    = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 2, 2}, []string{"v1", "intents", "get"}, ""))
-	pattern_MatchmakerService_GetIntent_1    = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 2, 2}, []string{"v1", "intents", "get"}, ""))
-	pattern_MatchmakerService_ListIntents_0  = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"v1", "intents"}, ""))
-	pattern_MatchmakerService_ListIntents_1  = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"v1", "intents"}, ""))
-	pattern_MatchmakerService_DeleteIntent_0 = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 2, 2}, []string{"v1", "intents", "delete"}, ""))
-	pattern_MatchmakerService_ListAccounts_0 = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"v1", "accounts"}, ""))
-	pattern_MatchmakerService_ListAccounts_1 = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"v1", "accounts"}, ""))
-	pattern_MatchmakerService_SetAccount_0   = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 2, 2}, []string{"v1", "accounts", "set"}, ""))
-	pattern_MatchmakerService_Watch_0        = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"v1", "watch"}, ""))
-	pattern_MatchmakerService_Watch_1        = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"v1", "watch"}, ""))
-	pattern_MatchmakerService_Status_0       = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"v1", "status"}, ""))
-	pattern_MatchmakerService_Status_1       = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"v1", "status"}, ""))
-	pattern_MatchmakerService_Backup_0       = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"v1", "backup"}, ""))
+	pattern_MatchmakerService_Advertise_0     = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"v1", "advertise"}, ""))
+	pattern_MatchmakerService_Patch_0         = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"v1", "patch"}, ""))
+	pattern_MatchmakerService_Renew_0         = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"v1", "renew"}, ""))
+	pattern_MatchmakerService_Withdraw_0      = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"v1", "withdraw"}, ""))
+	pattern_MatchmakerService_Cordon_0        = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"v1", "cordon"}, ""))
+	pattern_MatchmakerService_Annotate_0      = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"v1", "annotate"}, ""))
+	pattern_MatchmakerService_ListOverrides_0 = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"v1", "overrides"}, ""))
+	pattern_MatchmakerService_Query_0         = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"v1", "query"}, ""))
+	pattern_MatchmakerService_Query_1         = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"v1", "query"}, ""))
+	pattern_MatchmakerService_Match_0         = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"v1", "match"}, ""))
+	pattern_MatchmakerService_Explain_0       = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"v1", "explain"}, ""))
+	pattern_MatchmakerService_Explain_1       = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"v1", "explain"}, ""))
+	pattern_MatchmakerService_Negotiate_0     = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"v1", "negotiate"}, ""))
+	pattern_MatchmakerService_ListClaims_0    = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"v1", "claims"}, ""))
+	pattern_MatchmakerService_ListClaims_1    = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"v1", "claims"}, ""))
+	pattern_MatchmakerService_AcceptClaim_0   = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 2, 2}, []string{"v1", "claims", "accept"}, ""))
+	pattern_MatchmakerService_ReleaseClaim_0  = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 2, 2}, []string{"v1", "claims", "release"}, ""))
+	pattern_MatchmakerService_RefuseClaim_0   = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 2, 2}, []string{"v1", "claims", "refuse"}, ""))
+	pattern_MatchmakerService_Resolve_0       = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"v1", "resolve"}, ""))
+	pattern_MatchmakerService_ApplyIntent_0   = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 2, 2}, []string{"v1", "intents", "apply"}, ""))
+	pattern_MatchmakerService_GetIntent_0     = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 2, 2}, []string{"v1", "intents", "get"}, ""))
+	pattern_MatchmakerService_GetIntent_1     = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 2, 2}, []string{"v1", "intents", "get"}, ""))
+	pattern_MatchmakerService_ListIntents_0   = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"v1", "intents"}, ""))
+	pattern_MatchmakerService_ListIntents_1   = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"v1", "intents"}, ""))
+	pattern_MatchmakerService_DeleteIntent_0  = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 2, 2}, []string{"v1", "intents", "delete"}, ""))
+	pattern_MatchmakerService_ListAccounts_0  = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"v1", "accounts"}, ""))
+	pattern_MatchmakerService_ListAccounts_1  = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"v1", "accounts"}, ""))
+	pattern_MatchmakerService_SetAccount_0    = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 2, 2}, []string{"v1", "accounts", "set"}, ""))
+	pattern_MatchmakerService_Watch_0         = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"v1", "watch"}, ""))
+	pattern_MatchmakerService_Watch_1         = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"v1", "watch"}, ""))
+	pattern_MatchmakerService_Status_0        = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"v1", "status"}, ""))
+	pattern_MatchmakerService_Status_1        = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"v1", "status"}, ""))
+	pattern_MatchmakerService_Backup_0        = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"v1", "backup"}, ""))
 )
 
 var (
-	forward_MatchmakerService_Advertise_0    = runtime.ForwardResponseMessage
-	forward_MatchmakerService_Patch_0        = runtime.ForwardResponseMessage
-	forward_MatchmakerService_Renew_0        = runtime.ForwardResponseMessage
-	forward_MatchmakerService_Withdraw_0     = runtime.ForwardResponseMessage
-	forward_MatchmakerService_Cordon_0       = runtime.ForwardResponseMessage
-	forward_MatchmakerService_Query_0        = runtime.ForwardResponseMessage
-	forward_MatchmakerService_Query_1        = runtime.ForwardResponseMessage
-	forward_MatchmakerService_Match_0        = runtime.ForwardResponseMessage
-	forward_MatchmakerService_Explain_0      = runtime.ForwardResponseMessage
-	forward_MatchmakerService_Explain_1      = runtime.ForwardResponseMessage
-	forward_MatchmakerService_Negotiate_0    = runtime.ForwardResponseStream
-	forward_MatchmakerService_ListClaims_0   = runtime.ForwardResponseMessage
-	forward_MatchmakerService_ListClaims_1   = runtime.ForwardResponseMessage
-	forward_MatchmakerService_AcceptClaim_0  = runtime.ForwardResponseMessage
-	forward_MatchmakerService_ReleaseClaim_0 = runtime.ForwardResponseMessage
-	forward_MatchmakerService_RefuseClaim_0  = runtime.ForwardResponseMessage
-	forward_MatchmakerService_Resolve_0      = runtime.ForwardResponseMessage
-	forward_MatchmakerService_ApplyIntent_0  = runtime.ForwardResponseMessage
-	forward_MatchmakerService_GetIntent_0    = runtime.ForwardResponseMessage
-	forward_MatchmakerService_GetIntent_1    = runtime.ForwardResponseMessage
-	forward_MatchmakerService_ListIntents_0  = runtime.ForwardResponseMessage
-	forward_MatchmakerService_ListIntents_1  = runtime.ForwardResponseMessage
-	forward_MatchmakerService_DeleteIntent_0 = runtime.ForwardResponseMessage
-	forward_MatchmakerService_ListAccounts_0 = runtime.ForwardResponseMessage
-	forward_MatchmakerService_ListAccounts_1 = runtime.ForwardResponseMessage
-	forward_MatchmakerService_SetAccount_0   = runtime.ForwardResponseMessage
-	forward_MatchmakerService_Watch_0        = runtime.ForwardResponseStream
-	forward_MatchmakerService_Watch_1        = runtime.ForwardResponseStream
-	forward_MatchmakerService_Status_0       = runtime.ForwardResponseMessage
-	forward_MatchmakerService_Status_1       = runtime.ForwardResponseMessage
-	forward_MatchmakerService_Backup_0       = runtime.ForwardResponseStream
+	forward_MatchmakerService_Advertise_0     = runtime.ForwardResponseMessage
+	forward_MatchmakerService_Patch_0         = runtime.ForwardResponseMessage
+	forward_MatchmakerService_Renew_0         = runtime.ForwardResponseMessage
+	forward_MatchmakerService_Withdraw_0      = runtime.ForwardResponseMessage
+	forward_MatchmakerService_Cordon_0        = runtime.ForwardResponseMessage
+	forward_MatchmakerService_Annotate_0      = runtime.ForwardResponseMessage
+	forward_MatchmakerService_ListOverrides_0 = runtime.ForwardResponseMessage
+	forward_MatchmakerService_Query_0         = runtime.ForwardResponseMessage
+	forward_MatchmakerService_Query_1         = runtime.ForwardResponseMessage
+	forward_MatchmakerService_Match_0         = runtime.ForwardResponseMessage
+	forward_MatchmakerService_Explain_0       = runtime.ForwardResponseMessage
+	forward_MatchmakerService_Explain_1       = runtime.ForwardResponseMessage
+	forward_MatchmakerService_Negotiate_0     = runtime.ForwardResponseStream
+	forward_MatchmakerService_ListClaims_0    = runtime.ForwardResponseMessage
+	forward_MatchmakerService_ListClaims_1    = runtime.ForwardResponseMessage
+	forward_MatchmakerService_AcceptClaim_0   = runtime.ForwardResponseMessage
+	forward_MatchmakerService_ReleaseClaim_0  = runtime.ForwardResponseMessage
+	forward_MatchmakerService_RefuseClaim_0   = runtime.ForwardResponseMessage
+	forward_MatchmakerService_Resolve_0       = runtime.ForwardResponseMessage
+	forward_MatchmakerService_ApplyIntent_0   = runtime.ForwardResponseMessage
+	forward_MatchmakerService_GetIntent_0     = runtime.ForwardResponseMessage
+	forward_MatchmakerService_GetIntent_1     = runtime.ForwardResponseMessage
+	forward_MatchmakerService_ListIntents_0   = runtime.ForwardResponseMessage
+	forward_MatchmakerService_ListIntents_1   = runtime.ForwardResponseMessage
+	forward_MatchmakerService_DeleteIntent_0  = runtime.ForwardResponseMessage
+	forward_MatchmakerService_ListAccounts_0  = runtime.ForwardResponseMessage
+	forward_MatchmakerService_ListAccounts_1  = runtime.ForwardResponseMessage
+	forward_MatchmakerService_SetAccount_0    = runtime.ForwardResponseMessage
+	forward_MatchmakerService_Watch_0         = runtime.ForwardResponseStream
+	forward_MatchmakerService_Watch_1         = runtime.ForwardResponseStream
+	forward_MatchmakerService_Status_0        = runtime.ForwardResponseMessage
+	forward_MatchmakerService_Status_1        = runtime.ForwardResponseMessage
+	forward_MatchmakerService_Backup_0        = runtime.ForwardResponseStream
 )

@@ -193,7 +193,7 @@ func (s *service) Withdraw(ctx context.Context, req *pb.WithdrawRequest) (*pb.Wi
 		for _, id := range ids {
 			err := checkOwner(tx, auth.Caller(ctx), id)
 			if err == nil {
-				err = tx.Do(tx.Pool.Withdraw(tx.Now, id))
+				err = withdraw(tx, auth.Caller(ctx), id)
 			}
 			resp.Results = append(resp.Results, &pb.Result{Name: id.Name, Failure: fault.AsFailure(err)})
 		}
@@ -201,16 +201,14 @@ func (s *service) Withdraw(ctx context.Context, req *pb.WithdrawRequest) (*pb.Wi
 	})
 }
 
-func (s *service) Cordon(ctx context.Context, req *pb.CordonRequest) (*pb.CordonResponse, error) {
-	if err := message.CheckName(req.Resource); err != nil {
-		return nil, fault.BadField.InField("resource", "%v", err)
+// withdraw clears a resource's override only for an admin. Otherwise a machine could open itself by leaving and coming back.
+func withdraw(tx *state.Tx, caller *auth.Identity, id matchmaker.ID) error {
+	override, overridden := tx.Pool.Override(id.Name)
+	err := tx.Do(tx.Pool.Withdraw(tx.Now, id))
+	if err == nil && overridden && id.Kind == matchmaker.Resource && caller.Role != auth.Admin {
+		return setOverride(tx, override)
 	}
-	return write(ctx, s, req, &pb.CordonResponse{}, func(tx *state.Tx) error {
-		if err := checkOwner(tx, auth.Caller(ctx), state.ResourceID(req.Resource)); err != nil {
-			return err
-		}
-		return tx.Do(tx.Pool.Cordon(req.Resource, !req.Undo))
-	})
+	return err
 }
 
 // inParallel calls f for each of n items, on as many cores as that is worth.

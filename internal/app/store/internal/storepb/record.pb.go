@@ -259,9 +259,12 @@ type Change struct {
 	//	*Change_Deleted
 	//	*Change_Progressed
 	//	*Change_Reserved
+	//	*Change_Overridden
 	Kind isChange_Kind `protobuf_oneof:"kind"`
 	// What a watch is told, if the change is news about an intent.
-	Intent        *v1.IntentEvent `protobuf:"bytes,19,opt,name=intent,proto3" json:"intent,omitempty"`
+	Intent *v1.IntentEvent `protobuf:"bytes,19,opt,name=intent,proto3" json:"intent,omitempty"`
+	// An override that the first format can do without. The kind is then a Numbered that changes nothing.
+	PlainOverride *Overridden `protobuf:"bytes,31,opt,name=plain_override,json=plainOverride,proto3" json:"plain_override,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -479,9 +482,25 @@ func (x *Change) GetReserved() *Reserved {
 	return nil
 }
 
+func (x *Change) GetOverridden() *Overridden {
+	if x != nil {
+		if x, ok := x.Kind.(*Change_Overridden); ok {
+			return x.Overridden
+		}
+	}
+	return nil
+}
+
 func (x *Change) GetIntent() *v1.IntentEvent {
 	if x != nil {
 		return x.Intent
+	}
+	return nil
+}
+
+func (x *Change) GetPlainOverride() *Overridden {
+	if x != nil {
+		return x.PlainOverride
 	}
 	return nil
 }
@@ -562,6 +581,10 @@ type Change_Reserved struct {
 	Reserved *Reserved `protobuf:"bytes,25,opt,name=reserved,proto3,oneof"`
 }
 
+type Change_Overridden struct {
+	Overridden *Overridden `protobuf:"bytes,30,opt,name=overridden,proto3,oneof"`
+}
+
 func (*Change_Advertised) isChange_Kind() {}
 
 func (*Change_Patched) isChange_Kind() {}
@@ -597,6 +620,8 @@ func (*Change_Deleted) isChange_Kind() {}
 func (*Change_Progressed) isChange_Kind() {}
 
 func (*Change_Reserved) isChange_Kind() {}
+
+func (*Change_Overridden) isChange_Kind() {}
 
 type Advertised struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -886,6 +911,134 @@ func (x *Cordoned) GetOn() bool {
 	return false
 }
 
+type Overridden struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Resource      []byte                 `protobuf:"bytes,1,opt,name=resource,proto3" json:"resource,omitempty"`
+	Windows       []*Window              `protobuf:"bytes,2,rep,name=windows,proto3" json:"windows,omitempty"`
+	Attributes    *Ad                    `protobuf:"bytes,3,opt,name=attributes,proto3" json:"attributes,omitempty"`
+	Covered       *Ad                    `protobuf:"bytes,4,opt,name=covered,proto3" json:"covered,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Overridden) Reset() {
+	*x = Overridden{}
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Overridden) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Overridden) ProtoMessage() {}
+
+func (x *Overridden) ProtoReflect() protoreflect.Message {
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Overridden.ProtoReflect.Descriptor instead.
+func (*Overridden) Descriptor() ([]byte, []int) {
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *Overridden) GetResource() []byte {
+	if x != nil {
+		return x.Resource
+	}
+	return nil
+}
+
+func (x *Overridden) GetWindows() []*Window {
+	if x != nil {
+		return x.Windows
+	}
+	return nil
+}
+
+func (x *Overridden) GetAttributes() *Ad {
+	if x != nil {
+		return x.Attributes
+	}
+	return nil
+}
+
+func (x *Overridden) GetCovered() *Ad {
+	if x != nil {
+		return x.Covered
+	}
+	return nil
+}
+
+type Window struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	From          int64                  `protobuf:"varint,1,opt,name=from,proto3" json:"from,omitempty"`
+	Until         int64                  `protobuf:"varint,2,opt,name=until,proto3" json:"until,omitempty"`
+	Reason        []byte                 `protobuf:"bytes,3,opt,name=reason,proto3" json:"reason,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Window) Reset() {
+	*x = Window{}
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Window) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Window) ProtoMessage() {}
+
+func (x *Window) ProtoReflect() protoreflect.Message {
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Window.ProtoReflect.Descriptor instead.
+func (*Window) Descriptor() ([]byte, []int) {
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *Window) GetFrom() int64 {
+	if x != nil {
+		return x.From
+	}
+	return 0
+}
+
+func (x *Window) GetUntil() int64 {
+	if x != nil {
+		return x.Until
+	}
+	return 0
+}
+
+func (x *Window) GetReason() []byte {
+	if x != nil {
+		return x.Reason
+	}
+	return nil
+}
+
 type SetAside struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Id            *ID                    `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
@@ -896,7 +1049,7 @@ type SetAside struct {
 
 func (x *SetAside) Reset() {
 	*x = SetAside{}
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[8]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -908,7 +1061,7 @@ func (x *SetAside) String() string {
 func (*SetAside) ProtoMessage() {}
 
 func (x *SetAside) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[8]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -921,7 +1074,7 @@ func (x *SetAside) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetAside.ProtoReflect.Descriptor instead.
 func (*SetAside) Descriptor() ([]byte, []int) {
-	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{8}
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *SetAside) GetId() *ID {
@@ -949,7 +1102,7 @@ type ClaimChange struct {
 
 func (x *ClaimChange) Reset() {
 	*x = ClaimChange{}
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[9]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -961,7 +1114,7 @@ func (x *ClaimChange) String() string {
 func (*ClaimChange) ProtoMessage() {}
 
 func (x *ClaimChange) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[9]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -974,7 +1127,7 @@ func (x *ClaimChange) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ClaimChange.ProtoReflect.Descriptor instead.
 func (*ClaimChange) Descriptor() ([]byte, []int) {
-	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{9}
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *ClaimChange) GetCause() uint32 {
@@ -1014,7 +1167,7 @@ type Claim struct {
 
 func (x *Claim) Reset() {
 	*x = Claim{}
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[10]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1026,7 +1179,7 @@ func (x *Claim) String() string {
 func (*Claim) ProtoMessage() {}
 
 func (x *Claim) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[10]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1039,7 +1192,7 @@ func (x *Claim) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Claim.ProtoReflect.Descriptor instead.
 func (*Claim) Descriptor() ([]byte, []int) {
-	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{10}
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Claim) GetId() uint64 {
@@ -1159,7 +1312,7 @@ type Reserved struct {
 
 func (x *Reserved) Reset() {
 	*x = Reserved{}
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[11]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1171,7 +1324,7 @@ func (x *Reserved) String() string {
 func (*Reserved) ProtoMessage() {}
 
 func (x *Reserved) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[11]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1184,7 +1337,7 @@ func (x *Reserved) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reserved.ProtoReflect.Descriptor instead.
 func (*Reserved) Descriptor() ([]byte, []int) {
-	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{11}
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Reserved) GetRequest() []byte {
@@ -1225,7 +1378,7 @@ type Part struct {
 
 func (x *Part) Reset() {
 	*x = Part{}
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[12]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1237,7 +1390,7 @@ func (x *Part) String() string {
 func (*Part) ProtoMessage() {}
 
 func (x *Part) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[12]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1250,7 +1403,7 @@ func (x *Part) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Part.ProtoReflect.Descriptor instead.
 func (*Part) Descriptor() ([]byte, []int) {
-	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{12}
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Part) GetIndex() int64 {
@@ -1278,7 +1431,7 @@ type Progressed struct {
 
 func (x *Progressed) Reset() {
 	*x = Progressed{}
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[13]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1290,7 +1443,7 @@ func (x *Progressed) String() string {
 func (*Progressed) ProtoMessage() {}
 
 func (x *Progressed) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[13]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1303,7 +1456,7 @@ func (x *Progressed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Progressed.ProtoReflect.Descriptor instead.
 func (*Progressed) Descriptor() ([]byte, []int) {
-	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{13}
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Progressed) GetRequest() []byte {
@@ -1338,7 +1491,7 @@ type Amount struct {
 
 func (x *Amount) Reset() {
 	*x = Amount{}
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[14]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1350,7 +1503,7 @@ func (x *Amount) String() string {
 func (*Amount) ProtoMessage() {}
 
 func (x *Amount) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[14]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1363,7 +1516,7 @@ func (x *Amount) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Amount.ProtoReflect.Descriptor instead.
 func (*Amount) Descriptor() ([]byte, []int) {
-	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{14}
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Amount) GetName() []byte {
@@ -1398,7 +1551,7 @@ type BackedOff struct {
 
 func (x *BackedOff) Reset() {
 	*x = BackedOff{}
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[15]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1410,7 +1563,7 @@ func (x *BackedOff) String() string {
 func (*BackedOff) ProtoMessage() {}
 
 func (x *BackedOff) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[15]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1423,7 +1576,7 @@ func (x *BackedOff) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BackedOff.ProtoReflect.Descriptor instead.
 func (*BackedOff) Descriptor() ([]byte, []int) {
-	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{15}
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *BackedOff) GetRequest() []byte {
@@ -1458,7 +1611,7 @@ type Held struct {
 
 func (x *Held) Reset() {
 	*x = Held{}
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[16]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1470,7 +1623,7 @@ func (x *Held) String() string {
 func (*Held) ProtoMessage() {}
 
 func (x *Held) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[16]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1483,7 +1636,7 @@ func (x *Held) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Held.ProtoReflect.Descriptor instead.
 func (*Held) Descriptor() ([]byte, []int) {
-	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{16}
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Held) GetResource() []byte {
@@ -1521,7 +1674,7 @@ type AccountSet struct {
 
 func (x *AccountSet) Reset() {
 	*x = AccountSet{}
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[17]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1533,7 +1686,7 @@ func (x *AccountSet) String() string {
 func (*AccountSet) ProtoMessage() {}
 
 func (x *AccountSet) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[17]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1546,7 +1699,7 @@ func (x *AccountSet) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AccountSet.ProtoReflect.Descriptor instead.
 func (*AccountSet) Descriptor() ([]byte, []int) {
-	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{17}
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *AccountSet) GetName() []byte {
@@ -1601,7 +1754,7 @@ type Numbered struct {
 
 func (x *Numbered) Reset() {
 	*x = Numbered{}
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[18]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1613,7 +1766,7 @@ func (x *Numbered) String() string {
 func (*Numbered) ProtoMessage() {}
 
 func (x *Numbered) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[18]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1626,7 +1779,7 @@ func (x *Numbered) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Numbered.ProtoReflect.Descriptor instead.
 func (*Numbered) Descriptor() ([]byte, []int) {
-	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{18}
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Numbered) GetClaim() uint64 {
@@ -1659,7 +1812,7 @@ type Operation struct {
 
 func (x *Operation) Reset() {
 	*x = Operation{}
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[19]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1671,7 +1824,7 @@ func (x *Operation) String() string {
 func (*Operation) ProtoMessage() {}
 
 func (x *Operation) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[19]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1684,7 +1837,7 @@ func (x *Operation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Operation.ProtoReflect.Descriptor instead.
 func (*Operation) Descriptor() ([]byte, []int) {
-	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{19}
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Operation) GetKey() []byte {
@@ -1731,7 +1884,7 @@ type Applied struct {
 
 func (x *Applied) Reset() {
 	*x = Applied{}
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[20]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1743,7 +1896,7 @@ func (x *Applied) String() string {
 func (*Applied) ProtoMessage() {}
 
 func (x *Applied) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[20]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1756,7 +1909,7 @@ func (x *Applied) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Applied.ProtoReflect.Descriptor instead.
 func (*Applied) Descriptor() ([]byte, []int) {
-	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{20}
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Applied) GetName() []byte {
@@ -1823,7 +1976,7 @@ type Mended struct {
 
 func (x *Mended) Reset() {
 	*x = Mended{}
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[21]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1835,7 +1988,7 @@ func (x *Mended) String() string {
 func (*Mended) ProtoMessage() {}
 
 func (x *Mended) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[21]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1848,7 +2001,7 @@ func (x *Mended) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Mended.ProtoReflect.Descriptor instead.
 func (*Mended) Descriptor() ([]byte, []int) {
-	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{21}
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Mended) GetIntent() []byte {
@@ -1918,7 +2071,7 @@ type Seat struct {
 
 func (x *Seat) Reset() {
 	*x = Seat{}
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[22]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1930,7 +2083,7 @@ func (x *Seat) String() string {
 func (*Seat) ProtoMessage() {}
 
 func (x *Seat) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[22]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1943,7 +2096,7 @@ func (x *Seat) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Seat.ProtoReflect.Descriptor instead.
 func (*Seat) Descriptor() ([]byte, []int) {
-	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{22}
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Seat) GetMember() []byte {
@@ -2021,7 +2174,7 @@ type Shun struct {
 
 func (x *Shun) Reset() {
 	*x = Shun{}
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[23]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2033,7 +2186,7 @@ func (x *Shun) String() string {
 func (*Shun) ProtoMessage() {}
 
 func (x *Shun) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[23]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2046,7 +2199,7 @@ func (x *Shun) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Shun.ProtoReflect.Descriptor instead.
 func (*Shun) Descriptor() ([]byte, []int) {
-	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{23}
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Shun) GetResource() []byte {
@@ -2086,7 +2239,7 @@ type Deleted struct {
 
 func (x *Deleted) Reset() {
 	*x = Deleted{}
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[24]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2098,7 +2251,7 @@ func (x *Deleted) String() string {
 func (*Deleted) ProtoMessage() {}
 
 func (x *Deleted) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[24]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2111,7 +2264,7 @@ func (x *Deleted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Deleted.ProtoReflect.Descriptor instead.
 func (*Deleted) Descriptor() ([]byte, []int) {
-	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{24}
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Deleted) GetIntent() []byte {
@@ -2144,7 +2297,8 @@ const file_symmatch_store_v1_record_proto_rawDesc = "" +
 	"\vdefinitions\x18\x02 \x03(\rR\vdefinitions\",\n" +
 	"\x02ID\x12\x12\n" +
 	"\x04kind\x18\x01 \x01(\rR\x04kind\x12\x12\n" +
-	"\x04name\x18\x02 \x01(\fR\x04name\"\xb0\t\n" +
+	"\x04name\x18\x02 \x01(\fR\x04name\"\xb7\n" +
+	"\n" +
 	"\x06Change\x12\x16\n" +
 	"\x06owners\x18\x01 \x03(\tR\x06owners\x12.\n" +
 	"\x05claim\x18\x02 \x01(\v2\x18.symmatch.store.v1.ClaimR\x05claim\x12?\n" +
@@ -2172,8 +2326,12 @@ const file_symmatch_store_v1_record_proto_rawDesc = "" +
 	"\n" +
 	"progressed\x18\x14 \x01(\v2\x1d.symmatch.store.v1.ProgressedH\x00R\n" +
 	"progressed\x129\n" +
-	"\breserved\x18\x19 \x01(\v2\x1b.symmatch.store.v1.ReservedH\x00R\breserved\x120\n" +
-	"\x06intent\x18\x13 \x01(\v2\x18.symmatch.v1.IntentEventR\x06intentB\x06\n" +
+	"\breserved\x18\x19 \x01(\v2\x1b.symmatch.store.v1.ReservedH\x00R\breserved\x12?\n" +
+	"\n" +
+	"overridden\x18\x1e \x01(\v2\x1d.symmatch.store.v1.OverriddenH\x00R\n" +
+	"overridden\x120\n" +
+	"\x06intent\x18\x13 \x01(\v2\x18.symmatch.v1.IntentEventR\x06intent\x12D\n" +
+	"\x0eplain_override\x18\x1f \x01(\v2\x1d.symmatch.store.v1.OverriddenR\rplainOverrideB\x06\n" +
 	"\x04kind\"\x9c\x02\n" +
 	"\n" +
 	"Advertised\x12%\n" +
@@ -2198,7 +2356,19 @@ const file_symmatch_store_v1_record_proto_rawDesc = "" +
 	"\x02at\x18\x03 \x01(\x03R\x02at\"6\n" +
 	"\bCordoned\x12\x1a\n" +
 	"\bresource\x18\x01 \x01(\fR\bresource\x12\x0e\n" +
-	"\x02on\x18\x02 \x01(\bR\x02on\"I\n" +
+	"\x02on\x18\x02 \x01(\bR\x02on\"\xc5\x01\n" +
+	"\n" +
+	"Overridden\x12\x1a\n" +
+	"\bresource\x18\x01 \x01(\fR\bresource\x123\n" +
+	"\awindows\x18\x02 \x03(\v2\x19.symmatch.store.v1.WindowR\awindows\x125\n" +
+	"\n" +
+	"attributes\x18\x03 \x01(\v2\x15.symmatch.store.v1.AdR\n" +
+	"attributes\x12/\n" +
+	"\acovered\x18\x04 \x01(\v2\x15.symmatch.store.v1.AdR\acovered\"J\n" +
+	"\x06Window\x12\x12\n" +
+	"\x04from\x18\x01 \x01(\x03R\x04from\x12\x14\n" +
+	"\x05until\x18\x02 \x01(\x03R\x05until\x12\x16\n" +
+	"\x06reason\x18\x03 \x01(\fR\x06reason\"I\n" +
 	"\bSetAside\x12%\n" +
 	"\x02id\x18\x01 \x01(\v2\x15.symmatch.store.v1.IDR\x02id\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\fR\x06reason\"3\n" +
@@ -2312,7 +2482,7 @@ func file_symmatch_store_v1_record_proto_rawDescGZIP() []byte {
 	return file_symmatch_store_v1_record_proto_rawDescData
 }
 
-var file_symmatch_store_v1_record_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
+var file_symmatch_store_v1_record_proto_msgTypes = make([]protoimpl.MessageInfo, 27)
 var file_symmatch_store_v1_record_proto_goTypes = []any{
 	(*Record)(nil),         // 0: symmatch.store.v1.Record
 	(*Ad)(nil),             // 1: symmatch.store.v1.Ad
@@ -2322,69 +2492,76 @@ var file_symmatch_store_v1_record_proto_goTypes = []any{
 	(*Patched)(nil),        // 5: symmatch.store.v1.Patched
 	(*Removed)(nil),        // 6: symmatch.store.v1.Removed
 	(*Cordoned)(nil),       // 7: symmatch.store.v1.Cordoned
-	(*SetAside)(nil),       // 8: symmatch.store.v1.SetAside
-	(*ClaimChange)(nil),    // 9: symmatch.store.v1.ClaimChange
-	(*Claim)(nil),          // 10: symmatch.store.v1.Claim
-	(*Reserved)(nil),       // 11: symmatch.store.v1.Reserved
-	(*Part)(nil),           // 12: symmatch.store.v1.Part
-	(*Progressed)(nil),     // 13: symmatch.store.v1.Progressed
-	(*Amount)(nil),         // 14: symmatch.store.v1.Amount
-	(*BackedOff)(nil),      // 15: symmatch.store.v1.BackedOff
-	(*Held)(nil),           // 16: symmatch.store.v1.Held
-	(*AccountSet)(nil),     // 17: symmatch.store.v1.AccountSet
-	(*Numbered)(nil),       // 18: symmatch.store.v1.Numbered
-	(*Operation)(nil),      // 19: symmatch.store.v1.Operation
-	(*Applied)(nil),        // 20: symmatch.store.v1.Applied
-	(*Mended)(nil),         // 21: symmatch.store.v1.Mended
-	(*Seat)(nil),           // 22: symmatch.store.v1.Seat
-	(*Shun)(nil),           // 23: symmatch.store.v1.Shun
-	(*Deleted)(nil),        // 24: symmatch.store.v1.Deleted
-	(*v1.IntentEvent)(nil), // 25: symmatch.v1.IntentEvent
+	(*Overridden)(nil),     // 8: symmatch.store.v1.Overridden
+	(*Window)(nil),         // 9: symmatch.store.v1.Window
+	(*SetAside)(nil),       // 10: symmatch.store.v1.SetAside
+	(*ClaimChange)(nil),    // 11: symmatch.store.v1.ClaimChange
+	(*Claim)(nil),          // 12: symmatch.store.v1.Claim
+	(*Reserved)(nil),       // 13: symmatch.store.v1.Reserved
+	(*Part)(nil),           // 14: symmatch.store.v1.Part
+	(*Progressed)(nil),     // 15: symmatch.store.v1.Progressed
+	(*Amount)(nil),         // 16: symmatch.store.v1.Amount
+	(*BackedOff)(nil),      // 17: symmatch.store.v1.BackedOff
+	(*Held)(nil),           // 18: symmatch.store.v1.Held
+	(*AccountSet)(nil),     // 19: symmatch.store.v1.AccountSet
+	(*Numbered)(nil),       // 20: symmatch.store.v1.Numbered
+	(*Operation)(nil),      // 21: symmatch.store.v1.Operation
+	(*Applied)(nil),        // 22: symmatch.store.v1.Applied
+	(*Mended)(nil),         // 23: symmatch.store.v1.Mended
+	(*Seat)(nil),           // 24: symmatch.store.v1.Seat
+	(*Shun)(nil),           // 25: symmatch.store.v1.Shun
+	(*Deleted)(nil),        // 26: symmatch.store.v1.Deleted
+	(*v1.IntentEvent)(nil), // 27: symmatch.v1.IntentEvent
 }
 var file_symmatch_store_v1_record_proto_depIdxs = []int32{
 	3,  // 0: symmatch.store.v1.Record.changes:type_name -> symmatch.store.v1.Change
-	19, // 1: symmatch.store.v1.Record.operations:type_name -> symmatch.store.v1.Operation
+	21, // 1: symmatch.store.v1.Record.operations:type_name -> symmatch.store.v1.Operation
 	6,  // 2: symmatch.store.v1.Record.departures:type_name -> symmatch.store.v1.Removed
-	10, // 3: symmatch.store.v1.Change.claim:type_name -> symmatch.store.v1.Claim
+	12, // 3: symmatch.store.v1.Change.claim:type_name -> symmatch.store.v1.Claim
 	4,  // 4: symmatch.store.v1.Change.advertised:type_name -> symmatch.store.v1.Advertised
 	5,  // 5: symmatch.store.v1.Change.patched:type_name -> symmatch.store.v1.Patched
 	6,  // 6: symmatch.store.v1.Change.removed:type_name -> symmatch.store.v1.Removed
 	7,  // 7: symmatch.store.v1.Change.cordoned:type_name -> symmatch.store.v1.Cordoned
-	8,  // 8: symmatch.store.v1.Change.set_aside:type_name -> symmatch.store.v1.SetAside
-	9,  // 9: symmatch.store.v1.Change.granted:type_name -> symmatch.store.v1.ClaimChange
-	9,  // 10: symmatch.store.v1.Change.accepted:type_name -> symmatch.store.v1.ClaimChange
-	9,  // 11: symmatch.store.v1.Change.preempted:type_name -> symmatch.store.v1.ClaimChange
-	9,  // 12: symmatch.store.v1.Change.ended:type_name -> symmatch.store.v1.ClaimChange
-	15, // 13: symmatch.store.v1.Change.backed_off:type_name -> symmatch.store.v1.BackedOff
-	16, // 14: symmatch.store.v1.Change.held:type_name -> symmatch.store.v1.Held
-	17, // 15: symmatch.store.v1.Change.account_set:type_name -> symmatch.store.v1.AccountSet
-	18, // 16: symmatch.store.v1.Change.numbered:type_name -> symmatch.store.v1.Numbered
-	20, // 17: symmatch.store.v1.Change.applied:type_name -> symmatch.store.v1.Applied
-	21, // 18: symmatch.store.v1.Change.mended:type_name -> symmatch.store.v1.Mended
-	24, // 19: symmatch.store.v1.Change.deleted:type_name -> symmatch.store.v1.Deleted
-	13, // 20: symmatch.store.v1.Change.progressed:type_name -> symmatch.store.v1.Progressed
-	11, // 21: symmatch.store.v1.Change.reserved:type_name -> symmatch.store.v1.Reserved
-	25, // 22: symmatch.store.v1.Change.intent:type_name -> symmatch.v1.IntentEvent
-	2,  // 23: symmatch.store.v1.Advertised.id:type_name -> symmatch.store.v1.ID
-	1,  // 24: symmatch.store.v1.Advertised.ad:type_name -> symmatch.store.v1.Ad
-	2,  // 25: symmatch.store.v1.Patched.id:type_name -> symmatch.store.v1.ID
-	1,  // 26: symmatch.store.v1.Patched.set:type_name -> symmatch.store.v1.Ad
-	2,  // 27: symmatch.store.v1.Removed.id:type_name -> symmatch.store.v1.ID
-	2,  // 28: symmatch.store.v1.SetAside.id:type_name -> symmatch.store.v1.ID
-	14, // 29: symmatch.store.v1.Claim.amounts:type_name -> symmatch.store.v1.Amount
-	14, // 30: symmatch.store.v1.Claim.charges:type_name -> symmatch.store.v1.Amount
-	12, // 31: symmatch.store.v1.Claim.part:type_name -> symmatch.store.v1.Part
-	10, // 32: symmatch.store.v1.Reserved.claims:type_name -> symmatch.store.v1.Claim
-	1,  // 33: symmatch.store.v1.Applied.ads:type_name -> symmatch.store.v1.Ad
-	22, // 34: symmatch.store.v1.Mended.seats:type_name -> symmatch.store.v1.Seat
-	23, // 35: symmatch.store.v1.Mended.shuns:type_name -> symmatch.store.v1.Shun
-	1,  // 36: symmatch.store.v1.Seat.choice:type_name -> symmatch.store.v1.Ad
-	1,  // 37: symmatch.store.v1.Seat.lost_ad:type_name -> symmatch.store.v1.Ad
-	38, // [38:38] is the sub-list for method output_type
-	38, // [38:38] is the sub-list for method input_type
-	38, // [38:38] is the sub-list for extension type_name
-	38, // [38:38] is the sub-list for extension extendee
-	0,  // [0:38] is the sub-list for field type_name
+	10, // 8: symmatch.store.v1.Change.set_aside:type_name -> symmatch.store.v1.SetAside
+	11, // 9: symmatch.store.v1.Change.granted:type_name -> symmatch.store.v1.ClaimChange
+	11, // 10: symmatch.store.v1.Change.accepted:type_name -> symmatch.store.v1.ClaimChange
+	11, // 11: symmatch.store.v1.Change.preempted:type_name -> symmatch.store.v1.ClaimChange
+	11, // 12: symmatch.store.v1.Change.ended:type_name -> symmatch.store.v1.ClaimChange
+	17, // 13: symmatch.store.v1.Change.backed_off:type_name -> symmatch.store.v1.BackedOff
+	18, // 14: symmatch.store.v1.Change.held:type_name -> symmatch.store.v1.Held
+	19, // 15: symmatch.store.v1.Change.account_set:type_name -> symmatch.store.v1.AccountSet
+	20, // 16: symmatch.store.v1.Change.numbered:type_name -> symmatch.store.v1.Numbered
+	22, // 17: symmatch.store.v1.Change.applied:type_name -> symmatch.store.v1.Applied
+	23, // 18: symmatch.store.v1.Change.mended:type_name -> symmatch.store.v1.Mended
+	26, // 19: symmatch.store.v1.Change.deleted:type_name -> symmatch.store.v1.Deleted
+	15, // 20: symmatch.store.v1.Change.progressed:type_name -> symmatch.store.v1.Progressed
+	13, // 21: symmatch.store.v1.Change.reserved:type_name -> symmatch.store.v1.Reserved
+	8,  // 22: symmatch.store.v1.Change.overridden:type_name -> symmatch.store.v1.Overridden
+	27, // 23: symmatch.store.v1.Change.intent:type_name -> symmatch.v1.IntentEvent
+	8,  // 24: symmatch.store.v1.Change.plain_override:type_name -> symmatch.store.v1.Overridden
+	2,  // 25: symmatch.store.v1.Advertised.id:type_name -> symmatch.store.v1.ID
+	1,  // 26: symmatch.store.v1.Advertised.ad:type_name -> symmatch.store.v1.Ad
+	2,  // 27: symmatch.store.v1.Patched.id:type_name -> symmatch.store.v1.ID
+	1,  // 28: symmatch.store.v1.Patched.set:type_name -> symmatch.store.v1.Ad
+	2,  // 29: symmatch.store.v1.Removed.id:type_name -> symmatch.store.v1.ID
+	9,  // 30: symmatch.store.v1.Overridden.windows:type_name -> symmatch.store.v1.Window
+	1,  // 31: symmatch.store.v1.Overridden.attributes:type_name -> symmatch.store.v1.Ad
+	1,  // 32: symmatch.store.v1.Overridden.covered:type_name -> symmatch.store.v1.Ad
+	2,  // 33: symmatch.store.v1.SetAside.id:type_name -> symmatch.store.v1.ID
+	16, // 34: symmatch.store.v1.Claim.amounts:type_name -> symmatch.store.v1.Amount
+	16, // 35: symmatch.store.v1.Claim.charges:type_name -> symmatch.store.v1.Amount
+	14, // 36: symmatch.store.v1.Claim.part:type_name -> symmatch.store.v1.Part
+	12, // 37: symmatch.store.v1.Reserved.claims:type_name -> symmatch.store.v1.Claim
+	1,  // 38: symmatch.store.v1.Applied.ads:type_name -> symmatch.store.v1.Ad
+	24, // 39: symmatch.store.v1.Mended.seats:type_name -> symmatch.store.v1.Seat
+	25, // 40: symmatch.store.v1.Mended.shuns:type_name -> symmatch.store.v1.Shun
+	1,  // 41: symmatch.store.v1.Seat.choice:type_name -> symmatch.store.v1.Ad
+	1,  // 42: symmatch.store.v1.Seat.lost_ad:type_name -> symmatch.store.v1.Ad
+	43, // [43:43] is the sub-list for method output_type
+	43, // [43:43] is the sub-list for method input_type
+	43, // [43:43] is the sub-list for extension type_name
+	43, // [43:43] is the sub-list for extension extendee
+	0,  // [0:43] is the sub-list for field type_name
 }
 
 func init() { file_symmatch_store_v1_record_proto_init() }
@@ -2411,6 +2588,7 @@ func file_symmatch_store_v1_record_proto_init() {
 		(*Change_Deleted)(nil),
 		(*Change_Progressed)(nil),
 		(*Change_Reserved)(nil),
+		(*Change_Overridden)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -2418,7 +2596,7 @@ func file_symmatch_store_v1_record_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_symmatch_store_v1_record_proto_rawDesc), len(file_symmatch_store_v1_record_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   25,
+			NumMessages:   27,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
