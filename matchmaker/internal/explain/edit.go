@@ -31,7 +31,9 @@ type edit struct {
 	// If to is nil, the part is a clause that is dropped.
 	old, to *classad.Expr
 	summary string
-	cost    float64
+	// from follows the summary, and gives the value that the edit replaces. It may be empty.
+	from string
+	cost float64
 	// mends says that it gives a string the spelling that was likely meant.
 	mends bool
 	// slip, if set, is a reference that meant replaces in the rest of the definition too.
@@ -247,7 +249,7 @@ func (p *probe) turn(l leaf) *edit {
 		case to.Equal(anyString):
 			e.summary += ", or a value of your own"
 		case !from.IsUndefined() && !from.Equal(anyString) && !p.meantAsOwn(operand):
-			e.summary += " (from " + showValue(from) + ")"
+			e.from = " (from " + showValue(from) + ")"
 		}
 		return try(e, l.expr)
 	}

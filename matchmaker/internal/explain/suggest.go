@@ -31,6 +31,12 @@ type draft struct {
 
 func (d draft) with(e *edit) draft {
 	d.ad = e.apply(d.ad)
+	if e.old == nil && slices.ContainsFunc(d.edits, func(earlier *edit) bool { return earlier.attribute.Is(e.attribute) }) {
+		// The value that it replaces comes from an earlier edit, and the user never wrote it.
+		copied := *e
+		copied.from = ""
+		e = &copied
+	}
 	d.edits = append(slices.DeleteFunc(slices.Clone(d.edits), func(earlier *edit) bool {
 		return e.old == nil && earlier.attribute.Is(e.attribute) || earlier.old != nil && e.old != nil && earlier.to == e.old
 	}), e)
@@ -109,7 +115,7 @@ func (p proposal) suggestion() Suggestion {
 	d, s := p.draft, Suggestion{Matches: p.Matches, Free: p.Free, RunsNow: p.RunsNow}
 	var summaries []string
 	for _, e := range d.edits {
-		summaries = append(summaries, e.summary)
+		summaries = append(summaries, e.summary+e.from)
 		if !slices.ContainsFunc(s.Set, func(a classad.Attribute) bool { return a.Name.Is(e.attribute) }) {
 			s.Set = append(s.Set, classad.Attribute{Name: e.attribute, Expr: d.ad.Lookup(e.attribute)})
 		}

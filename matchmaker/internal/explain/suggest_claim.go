@@ -124,6 +124,6 @@ func (p *probe) shrink(short *capacity.Shortfall) *edit {
 		return nil
 	}
 	e := assign(name, classad.Literal(capacity.Number(short.Left)), costValue+shortGap(short))
-	e.summary += " (from " + showValue(p.eval(p.own(), p.Subject.Lookup(name))) + ")"
+	e.from = " (from " + showValue(p.eval(p.own(), p.Subject.Lookup(name))) + ")"
 	return e
 }
