@@ -84,7 +84,9 @@ func TestCSAR(t *testing.T) {
 			"a.yaml": nodes("a: {type: Abstract, directives: [substitute]}"), "b c.yaml": substitute("in", "", "")}, "a.=in"},
 		{map[string]string{"a.yaml": app, "b.yaml": app}, "needs one template"},
 		{map[string]string{"TOSCA.meta": "Entry-Definitions: ../a.yaml"}, "outside the CSAR"},
-		{map[string]string{"a.yaml": v20 + "imports: [../b.yaml]"}, "it is outside"},
+		{map[string]string{"a.yaml": v20 + "imports: [../b.yaml]"}, "it is outside the CSAR"},
+		{map[string]string{"TOSCA.meta": `Entry-Definitions: d\app.yaml`, "d/app.yaml": app, "lib.yaml": library}, "c.uses=s"},
+		{map[string]string{"TOSCA.meta": `Entry-Definitions: ..\a.yaml`}, "outside the CSAR"},
 		{map[string]string{"a.yaml": app, "../lib.yaml": library}, "outside the archive"},
 	} {
 		for _, data := range packed(t, c.files) {

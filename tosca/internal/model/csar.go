@@ -122,7 +122,8 @@ func (m *meta) get(key string) string {
 }
 
 func (m *meta) path(written string) string {
-	name := path.Clean(strings.TrimLeft(strings.Trim(written, `"`), "/"))
+	// A zip that was made on Windows may have backslashes, which are read as slashes there too.
+	name := path.Clean(strings.TrimLeft(strings.ReplaceAll(strings.Trim(written, `"`), `\`, "/"), "/"))
 	if !fs.ValidPath(name) {
 		m.at.Fail("%s is outside the CSAR", Plain(written))
 	}
@@ -131,7 +132,7 @@ func (m *meta) path(written string) string {
 
 // LoadCSAR reads the entry template of a CSAR, with the substituting templates that it lists.
 func LoadCSAR(s *Folders) *Template {
-	s.Own = unwrapped(s.Own)
+	s.Own, s.isCSAR = unwrapped(s.Own), true
 	s.Profiles = append(s.Profiles, s.Own)
 	m := readMeta(s)
 	if m == nil {

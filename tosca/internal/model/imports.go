@@ -50,6 +50,8 @@ type Folders struct {
 	Own       Folder
 	ImportMap map[string]Folder // by URL prefix or by the name of a repository
 	Profiles  []Folder
+	// isCSAR says that Own is a CSAR, which --root cannot widen.
+	isCSAR bool
 }
 
 var errNotMapped = errors.New("not mapped")
@@ -189,6 +191,9 @@ func (l *loader) importOf(entry *Element, from location) imported {
 		at.path = path.Clean(strings.TrimLeft(written, "/"))
 	}
 	if !fs.ValidPath(at.path) {
+		if folders, ok := l.source.(*Folders); ok && folders.isCSAR && at.root == "" {
+			target.Fail("cannot import %s: it is outside the CSAR; put the file inside it", target)
+		}
 		target.Fail("cannot import %s: it is outside %s", target, cmp.Or(at.root, "the template's folder; to allow a wider one, give --root"))
 	}
 	if path.IsAbs(written) && at.root == "" && l.byKey[at.key()] == nil {
