@@ -56,6 +56,8 @@ func formatOfAds(what matchmaker.Change) uint64 {
 		ad = c.Entry.Ad
 	case matchmaker.Patched:
 		ad = classad.New(c.Set...)
+	case matchmaker.IntentApplied:
+		return formatOfSource(c.Intent.Source)
 	default:
 		return firstFormat
 	}
@@ -64,7 +66,7 @@ func formatOfAds(what matchmaker.Change) uint64 {
 			return 2
 		}
 	}
-	return firstFormat
+	return formatOfTemplateAd(ad)
 }
 
 // formatOfFields returns the format that the fields of a record need.
