@@ -167,12 +167,13 @@ func (t *translator) escapedByte() byte {
 
 // class reads what follows an opening bracket.
 func (t *translator) class() byteSet {
-	if posixClass.MatchString("[" + t.rest[:min(len(t.rest), 16)]) {
+	if looksPosix(t.rest) {
 		t.fail() // [:alpha:] belongs inside a class
 	}
 	var s byteSet
-	negated := t.take("^")
-	for first := true; !t.failed && (first || !t.take("]")); first = false {
+	negated := t.takeInClass("^")
+	for first := true; !t.failed && (first || !t.takeInClass("]")); first = false {
+		t.skipInClass()
 		if t.take(`\Q`) {
 			var quoted string
 			quoted, t.rest, _ = strings.Cut(t.rest, `\E`)
@@ -189,10 +190,44 @@ func (t *translator) class() byteSet {
 	return s
 }
 
+// skipInClass passes over the blanks that (?xx) ignores.
+func (t *translator) skipInClass() {
+	if t.flags&extendedMore != 0 {
+		t.rest = strings.TrimLeft(t.rest, " \t")
+	}
+}
+
+func (t *translator) takeInClass(prefix string) bool {
+	t.skipInClass()
+	return t.take(prefix)
+}
+
+// looksPosix reports whether what follows an opening bracket has the form of [:name:], [.name.]
+// or [=name=]. PCRE2 refuses all of those but the classes that it knows.
+func looksPosix(rest string) bool {
+	if rest == "" || !strings.Contains(":.=", rest[:1]) {
+		return false
+	}
+	for i, mark := 1, rest[0]; i+1 < len(rest); i++ {
+		switch c, next := rest[i], rest[i+1]; {
+		case c == '\\' && (next == ']' || next == '\\'):
+			i++
+		case c == '[' && next == mark || c == ']':
+			return false
+		case c == mark && next == ']':
+			return true
+		}
+	}
+	return false
+}
+
 func (t *translator) classRange() byteSet {
 	s, low, isByte := t.classItem()
 	high := low
-	if !strings.HasPrefix(t.rest, "-]") && t.take("-") {
+	t.skipInClass()
+	if beforeDash := t.rest; t.take("-") && t.takeInClass("]") {
+		t.rest = beforeDash
+	} else if len(t.rest) < len(beforeDash) {
 		_, last, endsInByte := t.classItem()
 		if high = last; !isByte || !endsInByte || high < low {
 			t.fail()
@@ -215,6 +250,9 @@ func (t *translator) classItem() (s byteSet, c byte, isByte bool) {
 			s = t.cased(s).not()
 		}
 		return s, 0, false
+	}
+	if rest, opens := strings.CutPrefix(t.rest, "["); opens && looksPosix(rest) {
+		t.fail()
 	}
 	if !t.take(`\`) {
 		return s, t.next(), true

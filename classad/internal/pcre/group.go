@@ -6,9 +6,12 @@ import (
 	"strings"
 )
 
+// options are a caret and letters to set, or else letters to set and letters to unset.
+const options = `(?:(\^[imnsxJU]*)|([imnsxJU]*)(?:-([imnsxJU]*))?)`
+
 var (
-	optionSetting = regexp.MustCompile(`^\(\?([imsxU]*)(?:-([imsxU]*))?\)`)
-	optionGroup   = regexp.MustCompile(`^\?([imsxU]*)(?:-([imsxU]*))?:`)
+	optionSetting = regexp.MustCompile(`^\(\?` + options + `\)`)
+	optionGroup   = regexp.MustCompile(`^\?` + options + `:`)
 	namedGroup    = regexp.MustCompile(`^\?(?:P?<([A-Za-z_]\w*)>|'([A-Za-z_]\w*)')`)
 	namedBackRef  = regexp.MustCompile(`^\?P=(\w+)\)`)
 	lookaround    = regexp.MustCompile(`^\?(?:<?[=!]|>)`)
@@ -16,15 +19,31 @@ var (
 	backRef       = regexp.MustCompile(`^(?:k<(\w+)>|k'(\w+)'|[kg]\{(-?\w+)\}|g(-?\d+))`)
 )
 
-func (t *translator) setOptions(on, off string) {
+// setOptions takes the groups of a match of options.
+func (t *translator) setOptions(m []string) {
 	read := func(letters string) Flags {
-		if strings.Contains(letters, "U") {
-			return ParseFlags(letters) | ungreedy
+		flags := ParseFlags(letters)
+		for letter, flag := range inlineFlags {
+			if strings.Contains(letters, letter) {
+				flags |= flag
+			}
 		}
-		return ParseFlags(letters)
+		return flags
 	}
-	t.flags = (t.flags | read(on)) &^ read(off)
+	if m[1] != "" {
+		t.flags &= ungreedy | duplicateNames
+	}
+	on, off := read(m[1]+m[2]), read(m[3])
+	if (on|off)&Extended != 0 {
+		t.flags &^= extendedMore
+	}
+	if off&Extended != 0 {
+		off |= extendedMore
+	}
+	t.flags = (t.flags | on) &^ off
 }
+
+var inlineFlags = map[string]Flags{"U": ungreedy, "n": noAutoCapture, "J": duplicateNames, "xx": extendedMore}
 
 // group reads what follows an opening parenthesis.
 func (t *translator) group() piece {
@@ -51,20 +70,31 @@ func (t *translator) group() piece {
 	return piece{opening + body.text + ")", body.size + 2}
 }
 
+// ambiguous is the number of a name that several groups have. Nothing may refer to it.
+const ambiguous = -1
+
 // opening reads what kind of group this is.
 func (t *translator) opening() string {
 	if !strings.HasPrefix(t.rest, "?") {
+		if t.flags&noAutoCapture != 0 {
+			return "(?:"
+		}
 		return t.capture()
 	}
 	if m := t.takeMatch(optionGroup); m != nil {
-		t.setOptions(m[1], m[2])
+		t.setOptions(m)
 		return "(?:"
 	}
-	if m := t.takeMatch(namedGroup); m != nil && t.names[m[1]+m[2]] == 0 {
-		t.names[m[1]+m[2]] = t.open + 1
+	if m := t.takeMatch(namedGroup); m != nil {
+		switch name := m[1] + m[2]; {
+		case t.names[name] == 0 || t.names[name] == t.open+1:
+			t.names[name] = t.open + 1
+		case t.flags&duplicateNames != 0:
+			t.names[name] = ambiguous
+		default:
+			t.fail()
+		}
 		return t.capture()
-	} else if m != nil {
-		return t.fail().text
 	}
 	t.backtracks = true
 	if m := t.takeMatch(lookaround); m != nil {
@@ -124,6 +154,8 @@ func (t *translator) escape() piece {
 	switch {
 	case t.take("R"):
 		return t.onlyBacktracking(`(?>\r\n|` + shorthands['v'].piece().text + ")")
+	case t.take("X"): // no other two characters of Latin-1 make one grapheme
+		return t.onlyBacktracking(`(?>\r\n|` + byteSet{}.not().piece().text + ")")
 	case t.take("N"):
 		return setOf("\n").not().piece()
 	}

@@ -21,13 +21,16 @@ import (
 // Flags are a pattern's options.
 type Flags uint8
 
-// The options i, m, s and x, and U, which only a pattern can set.
+// The options i, m, s and x, and U, n, J and xx, which only a pattern can set.
 const (
 	IgnoreCase Flags = 1 << iota
 	Multiline
 	DotAll
 	Extended
 	ungreedy
+	noAutoCapture
+	duplicateNames
+	extendedMore
 )
 
 // ParseFlags reads option letters, and ignores any others.

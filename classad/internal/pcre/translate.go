@@ -180,7 +180,7 @@ func (t *translator) assertion() (piece, bool) {
 	}
 	if strings.HasPrefix(t.rest, "(?") {
 		if m := t.takeMatch(optionSetting); m != nil {
-			t.setOptions(m[1], m[2])
+			t.setOptions(m)
 			return piece{}, true
 		}
 	}
@@ -190,6 +190,13 @@ func (t *translator) assertion() (piece, bool) {
 func (t *translator) atom() piece {
 	if _, _, ok := t.quantifier(); ok {
 		return t.fail() // nothing to repeat
+	}
+	// As in PCRE2, a quantifier after the start or the end of a word applies to the lookaround.
+	if t.take("[[:<:]]") {
+		return t.onlyBacktracking(`\b(?=` + word.piece().text + ")")
+	}
+	if t.take("[[:>:]]") {
+		return t.onlyBacktracking(`\b(?<=` + word.piece().text + ")")
 	}
 	switch c := t.next(); c {
 	case '(':
