@@ -119,7 +119,7 @@ func printValue(w io.Writer, output string, v classad.Value, trace []traceStep) 
 	out := bufio.NewWriter(w)
 	printTrace(out, trace, 0)
 	if output == outputTSV {
-		fmt.Fprintln(out, escapeTSV.Replace(cell(v)))
+		fmt.Fprintln(out, escaperForTSV(w)(cell(v)))
 	} else {
 		fmt.Fprintln(out, v)
 	}

@@ -26,13 +26,15 @@ type table struct {
 	out     *bufio.Writer
 	columns *tabwriter.Writer // nil for tsv
 	aligned bytes.Buffer      // what columns has written
-	width   int               // in cells
+	escape  func(string) string
+	width   int // in cells
 }
 
 // newTable starts a table in the format of -o. Tsv has no header. Call flush at the end.
 func newTable(w io.Writer, output string, header ...string) *table {
-	t := &table{out: bufio.NewWriter(w)}
+	t := &table{out: bufio.NewWriter(w), escape: escaperForTSV(w)}
 	if output != outputTSV {
+		t.escape = terminal.Printable
 		t.columns, t.width = tabwriter.NewWriter(&t.aligned, 0, 0, 2, ' ', 0), len(header)
 		t.row(header...)
 	}
@@ -41,17 +43,25 @@ func newTable(w io.Writer, output string, header ...string) *table {
 
 var escapeTSV = strings.NewReplacer("\t", `\t`, "\n", `\n`, "\r", `\r`)
 
+// escaperForTSV leaves a script all other bytes as they are, but lets no ad's text steer a terminal.
+func escaperForTSV(w io.Writer) func(string) string {
+	if terminal.Is(w) {
+		return func(cell string) string { return terminal.Printable(escapeTSV.Replace(cell)) }
+	}
+	return escapeTSV.Replace
+}
+
 // row adds a row. A failure to write it is reported by flush.
 func (t *table) row(cells ...string) {
-	out, escape := io.Writer(t.out), escapeTSV.Replace
+	out := io.Writer(t.out)
 	if t.columns != nil {
-		out, escape = t.columns, terminal.Printable
+		out = t.columns
 	}
 	for i, cell := range cells {
 		if i > 0 {
 			_, _ = io.WriteString(out, "\t")
 		}
-		_, _ = io.WriteString(out, escape(cell))
+		_, _ = io.WriteString(out, t.escape(cell))
 	}
 	// A short row would end the columns that it lacks, and those after it would not line up.
 	_, _ = io.WriteString(out, strings.Repeat("\t", max(t.width-len(cells), 0))+"\n")

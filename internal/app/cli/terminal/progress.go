@@ -2,11 +2,9 @@ package terminal
 
 import (
 	"io"
-	"os"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
-	"golang.org/x/term"
 )
 
 // barDelay is how long a load may take before it shows a bar.
@@ -24,8 +22,8 @@ type Progress struct {
 // NewProgress starts a count of size bytes, or of an unknown number if size is -1.
 func NewProgress(stderr io.Writer, label string, size int64) *Progress {
 	p := &Progress{label: label, size: size}
-	if f, ok := stderr.(*os.File); ok && term.IsTerminal(int(f.Fd())) {
-		p.terminal = f
+	if Is(stderr) {
+		p.terminal = stderr
 	}
 	return p
 }
