@@ -166,9 +166,10 @@ $(peers)/packages.txt: integration/packages.txt
 cluster: build etcd
 	go run ./internal/app/localetcd/cluster bin/matchmaker
 
-# Such a cluster under load and 36 faults.
+# Such a cluster under load and 54 faults, and then 20 with etcd's authentication on.
 faults: build etcd
-	$(server-test) -run TestFaults -faults 36
+	$(server-test) -run TestFaults -faults 54
+	$(server-test) -run TestFaults -faults 20 -etcd-auth
 
 # The same test must fail on a server whose writes to etcd have no conditions.
 faults-unfenced: etcd
@@ -176,7 +177,7 @@ faults-unfenced: etcd
 	sed 's/If(t.fence(s)...)/If()/' internal/app/store/etcd_term.go > .cache/unfenced/etcd_term.go
 	echo '{"Replace": {"internal/app/store/etcd_term.go": ".cache/unfenced/etcd_term.go"}}' > .cache/unfenced/overlay.json
 	go build -overlay .cache/unfenced/overlay.json -o .cache/unfenced/ ./cmd/matchmaker
-	$(server-test) -binary $(CURDIR)/.cache/unfenced/matchmaker -run TestFaults -faults 36 | tee .cache/unfenced/log
+	$(server-test) -binary $(CURDIR)/.cache/unfenced/matchmaker -run TestFaults -faults 36 -only-faults 'leader|killed|quorum' | tee .cache/unfenced/log
 	grep -q -e '--- FAIL: TestFaults' .cache/unfenced/log
 
 # Replicas beside the embedded store, and what ads take up in etcd.

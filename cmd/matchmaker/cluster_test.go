@@ -25,6 +25,10 @@ type cluster struct {
 	t        testing.TB
 	etcd     localetcd.Cluster
 	replicas []*replica
+
+	// Only a cluster for faults has these.
+	network *localetcd.Network
+	root    *clientv3.Client
 }
 
 type replica struct {
@@ -38,12 +42,45 @@ type replica struct {
 // outlastsFaults is how long the clients of a cluster retry.
 const outlastsFaults = 2 * time.Minute
 
-func startCluster(t testing.TB, linked bool, yaml string) *cluster {
+func startCluster(t testing.TB) *cluster {
 	c := &cluster{t: t, etcd: st.Must(localetcd.Start(t.Context(), t.TempDir(), 3))(t)}
 	t.Cleanup(c.etcd.Kill)
+	c.startReplicas("")
+	return c
+}
+
+const (
+	etcdQuota = 64 << 20
+	tokenTTL  = 2 * time.Second
+)
+
+// startFaultyCluster returns a cluster in which every connection to a member of etcd can be cut.
+func startFaultyCluster(t testing.TB, withAuth bool) *cluster {
+	network := st.Must(localetcd.StartOnNetwork(t.Context(), t.TempDir(), 3,
+		fmt.Sprint("--quota-backend-bytes=", etcdQuota), fmt.Sprint("--auth-token-ttl=", tokenTTL.Seconds())))(t)
+	t.Cleanup(func() { _ = network.Close() })
+	c, yaml := &cluster{t: t, etcd: network.Cluster, network: network}, ""
+	dialAsRoot := func() *clientv3.Client {
+		etcd := st.Must(clientv3.New(clientv3.Config{Endpoints: c.etcd.Addresses(), Username: "root", Password: localetcd.Password, Logger: zap.NewNop()}))(t)
+		t.Cleanup(func() { _ = etcd.Close() })
+		return etcd
+	}
+	if withAuth {
+		check(t, localetcd.EnableAuth(t.Context(), dialAsRoot(), "default"))
+		password := filepath.Join(t.TempDir(), "password")
+		check(t, os.WriteFile(password, []byte(localetcd.Password), 0o600))
+		yaml = fmt.Sprintf("etcd: {user: default, password_file: %q}\n", password)
+	}
+	c.root = dialAsRoot()
+	c.startReplicas(yaml)
+	return c
+}
+
+func (c *cluster) startReplicas(yaml string) {
+	t := c.t
 	for range 3 {
 		r, endpoints := &replica{}, c.etcd.Addresses()
-		for i := 0; linked && i < len(endpoints); i++ {
+		for i := 0; c.network != nil && i < len(endpoints); i++ {
 			link := st.Must(localetcd.NewLink(endpoints[i]))(t)
 			t.Cleanup(func() { _ = link.Close() })
 			r.links, endpoints[i] = append(r.links, link), link.Addr().String()
@@ -53,7 +90,6 @@ func startCluster(t testing.TB, linked bool, yaml string) *cluster {
 		r.latest = st.Dial(t, r.GRPC, client.Options{Latest: true, RetryFor: outlastsFaults})
 		c.replicas = append(c.replicas, r)
 	}
-	return c
 }
 
 // dial returns a client of all replicas, which begins with the nth.
@@ -91,16 +127,9 @@ func TestAFollowerActsAsItsCallerOverTLS(t *testing.T) {
 		"--cert-file", file("server.crt"), "--key-file", file("server.key"), "--trusted-ca-file", file("ca.crt")))(t)
 	defer members.Kill()
 
-	// The user may touch its own pool and nothing else, as docs/replicas.md has it.
 	etcd := st.Must(clientv3.New(clientv3.Config{Endpoints: members.Addresses(), TLS: s.tls(issue(t, "root", s.authority)), Logger: zap.NewNop()}))(t)
 	defer etcd.Close()
-	for _, name := range []string{"root", "ci"} {
-		st.Must(etcd.UserAdd(ctx, name, "password"))(t)
-		st.Must(etcd.RoleAdd(ctx, name))(t)
-		st.Must(etcd.UserGrantRole(ctx, name, name))(t)
-	}
-	st.Must(etcd.RoleGrantPermission(ctx, "ci", "/symmatch/ci/", clientv3.GetPrefixRangeEnd("/symmatch/ci/"), clientv3.PermissionType(clientv3.PermReadWrite)))(t)
-	st.Must(etcd.AuthEnable(ctx))(t)
+	check(t, localetcd.EnableAuth(ctx, etcd, "ci"))
 
 	config := string(st.Must(os.ReadFile(file("symmatch.yaml")))(t)) + fmt.Sprintf(
 		"etcd: {endpoints: ['https://%s'], pool: ci, ca: ca.crt, cert: server.crt, key: server.key, user: ci, password_file: password}\n", members[0].Address)

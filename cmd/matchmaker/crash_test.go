@@ -27,6 +27,8 @@ var capacities = map[string]float64{"large": 6, "medium": 4, "single": 1}
 type witness struct {
 	t  *testing.T
 	mu sync.Mutex
+	// isEmpty, unless nil, says whether the store holds a commit without changes at a revision.
+	isEmpty func(counter uint64) bool
 
 	at        uint64
 	happened  map[uint64][]string // by revision
@@ -52,7 +54,10 @@ func cpus(c *pb.Claim) float64 {
 func (w *witness) see(resp *pb.WatchResponse) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	// Every commit of this test has an event, so none may be passed over.
+	// A commit with changes has an event in this test, so only an empty one may be passed over.
+	for w.isEmpty != nil && w.at+uint64(min(len(resp.Events), 1)) < resp.Revision.Counter && w.isEmpty(w.at+1) {
+		w.at++
+	}
 	if want := w.at + uint64(min(len(resp.Events), 1)); resp.Snapshot || resp.Revision.Counter != want {
 		w.t.Errorf("after revision %d came %v", w.at, resp)
 	}

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"reflect"
+	"regexp"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -17,8 +18,6 @@ import (
 	"time"
 
 	"github.com/anishathalye/porcupine"
-	clientv3 "go.etcd.io/etcd/client/v3"
-	"go.uber.org/zap"
 
 	"github.com/symmatch/symmatch/api/client"
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
@@ -27,7 +26,11 @@ import (
 	"github.com/symmatch/symmatch/internal/app/store"
 )
 
-var faults = flag.Int("faults", 0, "how many faults TestFaults causes")
+var (
+	faults     = flag.Int("faults", 0, "how many faults TestFaults causes")
+	onlyFaults = flag.String("only-faults", "", "a regular expression for the kinds of fault that it causes")
+	etcdAuth   = flag.Bool("etcd-auth", false, "give its replicas an etcd user, whose tokens soon expire")
+)
 
 // A trial is a cluster under load.
 type trial struct {
@@ -36,6 +39,9 @@ type trial struct {
 	enough atomic.Bool
 	// flowed is when the latest request that has got its claim was sent.
 	flowed atomic.Int64
+	// renewed counts the successes of keepRenewing, and failedRenewal is its latest failure.
+	renewed       atomic.Int64
+	failedRenewal atomic.Pointer[failure]
 }
 
 // work takes one request through its life. Every call is retried until it is answered.
@@ -44,18 +50,31 @@ func (tr *trial) work(ctx context.Context, c st.Client, worker int, name string)
 	do := func(verb string, call func() error) error {
 		s.verb = verb
 		end := tr.begin(s)
-		if err := call(); err != nil {
+		err := call()
+		for ; client.Reason(err) == "STORE_FULL"; err = call() {
+			time.Sleep(100 * time.Millisecond)
+		}
+		if err != nil {
 			return fmt.Errorf("%s %s: %w", verb, name, err)
 		}
 		end(s)
 		time.Sleep(rand.N(60 * time.Millisecond))
 		return nil
 	}
-	sent, ids := tr.now(), st.IDs(st.Request, name)
+	sent, ids, refusals := tr.now(), st.IDs(st.Request, name), 0
 	err := do("advertise", func() error {
-		resp, err := c.Advertise(ctx, st.Ads(st.Request, st.Plain(name, fmt.Sprintf("Requirements = other.Name == %q", s.resource))))
-		tr.acknowledge("advertised "+name, resp.GetRevision())
-		return err
+		req := st.Ads(st.Request, st.Plain(name, fmt.Sprintf("Requirements = other.Name == %q", s.resource)))
+		req.OperationId = fmt.Sprint("advertise ", name, " ", refusals)
+		resp, err := c.Advertise(ctx, req)
+		if err != nil {
+			return err
+		}
+		if refusal := resp.Results[0].Failure; refusal != nil {
+			refusals++
+			return client.Err(refusal)
+		}
+		tr.acknowledge("advertised "+name, resp.Revision)
+		return nil
 	})
 	for tries := 0; err == nil && s.claim == 0 && tries < 3; tries++ {
 		err = do("renew", func() error {
@@ -86,13 +105,13 @@ func (tr *trial) work(ctx context.Context, c st.Client, worker int, name string)
 		return err
 	case s.claim == 0:
 		return do("withdraw", func() error {
-			resp, err := c.Withdraw(ctx, &pb.WithdrawRequest{Ids: ids})
+			resp, err := c.Withdraw(ctx, &pb.WithdrawRequest{OperationId: "withdraw " + name, Ids: ids})
 			tr.acknowledge("removed "+name, resp.GetRevision())
 			return err
 		})
 	}
 	return do("release", func() error {
-		resp, err := c.ReleaseClaim(ctx, &pb.ReleaseClaimRequest{Id: s.claim})
+		resp, err := c.ReleaseClaim(ctx, &pb.ReleaseClaimRequest{OperationId: "release " + name, Id: s.claim})
 		tr.acknowledge("removed "+name, resp.GetRevision())
 		return err
 	})
@@ -111,17 +130,16 @@ func (tr *trial) flow() time.Duration {
 
 const pastLease = store.TermLease + 2*time.Second
 
-// Each fault returns how long claims stopped for.
-var faultKinds = []struct {
+// A faultKind's cause returns how long claims stopped for.
+type faultKind struct {
 	name  string
 	cause func(tr *trial, leader *replica, round int) time.Duration
-}{
+}
+
+var faultKinds = []faultKind{
 	// Its lease runs on, so that only the fence can tell it.
 	{"leader deposed", func(tr *trial, _ *replica, _ int) time.Duration {
-		etcd := st.Must(clientv3.New(clientv3.Config{Endpoints: tr.etcd.Addresses(), Logger: zap.NewNop()}))(tr.t)
-		defer etcd.Close()
-		oldest := st.Must(etcd.Get(tr.t.Context(), "/symmatch/default/election/", clientv3.WithFirstCreate()...))(tr.t)
-		st.Must(etcd.Delete(tr.t.Context(), string(oldest.Kvs[0].Key)))(tr.t)
+		st.Must(tr.root.Delete(tr.t.Context(), string(tr.candidates()[0].Key)))(tr.t)
 		return tr.flow()
 	}},
 	{"leader cut off", func(tr *trial, leader *replica, round int) time.Duration {
@@ -167,6 +185,17 @@ var faultKinds = []struct {
 		check(tr.t, b.Start())
 		return tr.flow()
 	}},
+	{"member partitioned", partitionMember},
+	{"member frozen", freezeMember},
+	{"quota full", fillQuota},
+}
+
+func chosenFaults() []faultKind {
+	kinds, only := slices.Clone(faultKinds), regexp.MustCompile(*onlyFaults)
+	if *etcdAuth {
+		kinds = append(kinds, faultKind{"tokens expired", restartAfterTokensExpire})
+	}
+	return slices.DeleteFunc(kinds, func(kind faultKind) bool { return !only.MatchString(kind.name) })
 }
 
 // holdLease keeps a resource alive under a TTL that is shorter than a failover. If it
@@ -180,7 +209,7 @@ func TestFaults(t *testing.T) {
 	if *faults == 0 {
 		t.Skip("run it with make faults")
 	}
-	tr := &trial{cluster: startCluster(t, true, ""), history: newHistory()}
+	tr := &trial{cluster: startFaultyCluster(t, *etcdAuth), history: newHistory()}
 	c := tr.dial(0)
 	holdLease(t, c)
 	var first *pb.Revision
@@ -192,7 +221,10 @@ func TestFaults(t *testing.T) {
 	var witnesses []*witness
 	for _, r := range tr.replicas {
 		w := newWitness(t, first)
+		w.isEmpty = func(counter uint64) bool { return tr.isEmpty(first.Epoch, counter) }
 		witnesses = append(witnesses, w)
+		impatient := st.Dial(t, r.GRPC, client.Options{RetryFor: 1})
+		watching.Go(func() { tr.keepRenewing(impatient) })
 		watching.Go(func() {
 			for resp, err := range r.latest.Follow(t.Context(), &pb.WatchRequest{After: first}) {
 				if err != nil || t.Failed() {
@@ -218,13 +250,13 @@ func TestFaults(t *testing.T) {
 		})
 	}
 
-	pauses := map[string]timings{}
+	kinds, pauses := chosenFaults(), map[string]timings{}
 	for i := 0; i < *faults && !t.Failed(); i++ {
 		check(t, tr.etcd.Await(t.Context()))
 		leader, _ := tr.settle()
 		time.Sleep(time.Second + rand.N(time.Second))
-		kind := faultKinds[i%len(faultKinds)]
-		took := kind.cause(tr, leader, i/len(faultKinds))
+		kind := kinds[i%len(kinds)]
+		took := kind.cause(tr, leader, i/len(kinds))
 		pauses[kind.name] = append(pauses[kind.name], took)
 		t.Logf("%d: %s; claims flow after %v", i+1, kind.name, took.Round(time.Millisecond))
 	}

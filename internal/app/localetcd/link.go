@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"net"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -12,6 +13,7 @@ import (
 type Link struct {
 	net.Listener
 	up, down sync.RWMutex
+	sent     atomic.Int64
 }
 
 // spacing keeps held requests apart. Sent all at once, a stale write would be
@@ -32,11 +34,25 @@ func NewLink(to string) (*Link, error) {
 				_ = near.Close()
 				continue
 			}
-			go carry(far, near, &l.up, spacing)
+			go carry(far, counted{near, &l.sent}, &l.up, spacing)
 			go carry(near, far, &l.down, 0)
 		}
 	}()
 	return l, nil
+}
+
+// Sent returns how many bytes have been sent to the address.
+func (l *Link) Sent() int64 { return l.sent.Load() }
+
+type counted struct {
+	net.Conn
+	read *atomic.Int64
+}
+
+func (c counted) Read(to []byte) (int, error) {
+	n, err := c.Conn.Read(to)
+	c.read.Add(int64(n))
+	return n, err
 }
 
 // Cut holds up both directions until mend is called.

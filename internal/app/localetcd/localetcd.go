@@ -1,5 +1,6 @@
 // Package localetcd runs real etcd members on loopback, for tests and for trying
 // replicas out. It builds the server that tools/etcd pins, so it needs the source tree.
+// To try another version, name its program in SYMMATCH_TEST_ETCD.
 package localetcd
 
 import (
@@ -20,6 +21,9 @@ import (
 const patience = 2 * time.Minute
 
 var binary = sync.OnceValues(func() (string, error) {
+	if path := os.Getenv("SYMMATCH_TEST_ETCD"); path != "" {
+		return path, nil
+	}
 	module, err := goCommand("env", "GOMOD")
 	if err != nil {
 		return "", err
@@ -59,10 +63,12 @@ func FreeAddress() (address string, err error) {
 type Member struct {
 	// Address is where clients connect.
 	Address string
-	args    []string
-	log     string
-	cmd     *exec.Cmd
-	exited  chan struct{}
+	// peerAddress is where it listens for the others, and peerURL where they connect.
+	peerAddress, peerURL string
+	args                 []string
+	log                  string
+	cmd                  *exec.Cmd
+	exited               chan struct{}
 }
 
 // A Cluster is its members.
@@ -71,6 +77,11 @@ type Cluster []*Member
 // Start runs a new cluster with its data and logs in a folder, and waits until it
 // serves. Flags are passed to each member. With --cert-file, clients must use TLS.
 func Start(ctx context.Context, dir string, members int, flags ...string) (Cluster, error) {
+	return start(ctx, dir, members, nil, flags)
+}
+
+// start sends what members say to each other through a network, unless that is nil.
+func start(ctx context.Context, dir string, members int, network *Network, flags []string) (Cluster, error) {
 	scheme := "http://"
 	if strings.Contains(strings.Join(flags, " "), "--cert-file") {
 		scheme = "https://"
@@ -83,13 +94,19 @@ func Start(ctx context.Context, dir string, members int, flags ...string) (Clust
 		if err := errors.Join(err1, err2); err != nil {
 			return nil, err
 		}
-		name := fmt.Sprint("etcd-", i+1)
-		peers = append(peers, name+"=http://"+peer)
-		cluster = append(cluster, &Member{Address: client, log: filepath.Join(dir, name+".log"), args: append([]string{
+		name, peerURL := fmt.Sprint("etcd-", i+1), "http://"+peer
+		if network != nil {
+			peerURL = "http://" + network.listeners[i].Addr().String()
+		}
+		peers = append(peers, name+"="+peerURL)
+		cluster = append(cluster, &Member{Address: client, peerAddress: peer, peerURL: peerURL, log: filepath.Join(dir, name+".log"), args: append([]string{
 			"--name", name, "--data-dir", filepath.Join(dir, name), "--auto-compaction-retention=5m",
 			"--listen-client-urls", scheme + client, "--advertise-client-urls", scheme + client,
-			"--listen-peer-urls", "http://" + peer, "--initial-advertise-peer-urls", "http://" + peer,
+			"--listen-peer-urls", "http://" + peer, "--initial-advertise-peer-urls", peerURL,
 		}, flags...)})
+	}
+	if network != nil {
+		network.connect(cluster)
 	}
 	var err error
 	for _, m := range cluster {
@@ -158,6 +175,9 @@ func (m *Member) await(ctx context.Context) error {
 		return fmt.Errorf("etcd did not start. Its log ends:\n%s", log[max(0, len(log)-2000):])
 	}
 }
+
+// Signal sends the member a signal, such as SIGSTOP to freeze it.
+func (m *Member) Signal(s os.Signal) error { return m.cmd.Process.Signal(s) }
 
 // Kill is kill -9.
 func (m *Member) Kill() {

@@ -20,6 +20,7 @@ import (
 //
 //	meta/format                the format version
 //	meta/index                 a boltIndex and its checksum
+//	meta/rolled-back           present while the latest commit may have been lost
 //	commits/COUNTER/record
 //	snapshots/GENERATION/PART/record
 //
@@ -31,6 +32,7 @@ var (
 	snapshotsBucket = []byte("snapshots")
 	formatKey       = []byte("format")
 	indexKey        = []byte("index")
+	rolledBackKey   = []byte("rolled-back")
 	recordKey       = []byte("record")
 )
 
@@ -253,7 +255,10 @@ func (b *Bolt) writeSnapshot(ctx context.Context, at Revision, records iter.Seq2
 	}
 	return b.update(ctx, func(tx *bbolt.Tx, index *boltIndex) error {
 		switch {
-		case at.Epoch > index.Head.Epoch && index.Head.Counter == index.Trimmed:
+		case at.Epoch > index.Head.Epoch && (index.Head.Counter == index.Trimmed || isRolledBack(tx)):
+			if err := dropHistory(tx); err != nil {
+				return err
+			}
 			index.Head, index.Trimmed = at, at.Counter
 		case at.Epoch != index.Head.Epoch || at.Counter < index.Snapshot.Counter || at.Counter > index.Head.Counter:
 			return fmt.Errorf("a snapshot at %v does not lie between %v and %v", at, index.Snapshot, index.Head)

@@ -10,6 +10,7 @@ import (
 	"runtime/debug"
 	"time"
 
+	"github.com/gofrs/flock"
 	"go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
 )
@@ -59,11 +60,15 @@ func openBolt(path string) (db *bbolt.DB, err error) {
 		NoFreelistSync: true,
 		FreelistType:   bbolt.FreelistMapType,
 	})
-	if err == nil {
-		// Otherwise the file doubles, or grows by 16 MB, and its size says little of what it holds.
-		db.AllocSize = 256 << 10
+	if err != nil {
+		return nil, err
 	}
-	return db, err
+	// Otherwise the file doubles, or grows by 16 MB, and its size says little of what it holds.
+	db.AllocSize = 256 << 10
+	if err := noteRollback(db); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return db, nil
 }
 
 // createBolt makes the file under another name first. So a file that lacks its
@@ -73,8 +78,27 @@ func createBolt(path string) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	draft := fmt.Sprintf("%s.%d", path, os.Getpid())
-	defer os.Remove(draft)
+	// Without the lock, the rename could replace the file of a process that was quicker.
+	lock := flock.New(path + ".lock")
+	if err := lock.Lock(); err != nil {
+		return err
+	}
+	_, err := os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = createLockedBolt(path)
+	}
+	if err := errors.Join(err, lock.Close()); err != nil {
+		return err
+	}
+	_ = os.Remove(lock.Path()) // whoever takes the lock from now on finds the file
+	return syncDir(dir)
+}
+
+func createLockedBolt(path string) error {
+	draft := path + ".new"
+	if err := os.RemoveAll(draft); err != nil { // left by a crash
+		return err
+	}
 	db, err := bbolt.Open(draft, 0o600, &bbolt.Options{Timeout: lockWait})
 	if err != nil {
 		return err
@@ -90,11 +114,7 @@ func createBolt(path string) error {
 	if err := errors.Join(err, db.Close()); err != nil {
 		return err
 	}
-	// Unlike a rename, a link cannot replace the file of a process that was quicker.
-	if err := os.Link(draft, path); err != nil && !errors.Is(err, fs.ErrExist) {
-		return err
-	}
-	return syncDir(dir)
+	return os.Rename(draft, path)
 }
 
 func syncDir(dir string) error {

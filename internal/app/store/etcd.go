@@ -59,8 +59,11 @@ func fixed[T etcdIndex | Revision](value T) string {
 	return string(data)
 }
 
-func unfixed[T etcdIndex | Revision](found *clientv3.GetResponse) (value T, _ error) {
+func unfixed[T etcdIndex | Revision](found *clientv3.GetResponse, key string) (value T, _ error) {
 	for _, kv := range found.Kvs {
+		if string(kv.Key) != key {
+			continue
+		}
 		if _, err := binary.Decode(kv.Value, binary.BigEndian, &value); err != nil {
 			return value, damaged("the key %s is cut short", kv.Key)
 		}
@@ -99,15 +102,15 @@ func (e *Etcd) get(ctx context.Context, s series, first, last uint64, yield func
 	var record []byte
 	for n, chunk := first, 0; n <= last; {
 		next := s.key(n, chunk)
-		page, err := e.read(ctx, clientv3.OpGet(next, clientv3.WithRange(s.key(min(last+1, n+pageKeys), 0)), clientv3.WithLimit(pageKeys)))
-		if err == nil && (len(page[0].Kvs) == 0 || string(page[0].Kvs[0].Key) != next) {
+		page, err := e.members.get(ctx, next, clientv3.WithRange(s.key(min(last+1, n+pageKeys), 0)), clientv3.WithLimit(pageKeys))
+		if err == nil && (len(page.Kvs) == 0 || string(page.Kvs[0].Key) != next) {
 			err = ErrTrimmed
 		}
 		if err != nil {
 			yield(nil, err)
 			return false
 		}
-		for _, kv := range page[0].Kvs {
+		for _, kv := range page.Kvs {
 			if string(kv.Key) != s.key(n, chunk) {
 				continue
 			}
@@ -133,15 +136,16 @@ type position struct {
 }
 
 func (e *Etcd) position(ctx context.Context) (p position, err error) {
-	found, err := e.read(ctx, clientv3.OpGet(e.root+indexName), clientv3.OpGet(e.root+headName))
+	// No other key lies between these two.
+	found, err := e.members.get(ctx, e.root+headName, clientv3.WithRange(e.root+indexName+"\x00"))
 	if err != nil {
 		return p, err
 	}
-	if p.etcdIndex, err = unfixed[etcdIndex](found[0]); err != nil {
+	if p.etcdIndex, err = unfixed[etcdIndex](found, e.root+indexName); err != nil {
 		return p, err
 	}
-	p.asOf = found[0].Header.Revision
-	p.head, err = unfixed[Revision](found[1])
+	p.asOf = found.Header.Revision
+	p.head, err = unfixed[Revision](found, e.root+headName)
 	return p, errors.Join(checkFormat(p.Format), err)
 }
 
@@ -161,12 +165,12 @@ func (e *Etcd) Extent(ctx context.Context) (Extent, error) {
 		return Extent{}, err
 	}
 	s := e.commits(p.head.Epoch)
-	oldest, err := e.read(ctx, clientv3.OpGet(s.key(0, 0), clientv3.WithRange(s.key(p.Snapshot.Counter+1, 0)), clientv3.WithLimit(1), clientv3.WithKeysOnly()))
+	oldest, err := e.members.get(ctx, s.key(0, 0), clientv3.WithRange(s.key(p.Snapshot.Counter+1, 0)), clientv3.WithLimit(1), clientv3.WithKeysOnly())
 	if err != nil {
 		return Extent{}, err
 	}
 	extent := Extent{Trimmed: p.Snapshot.Counter, Snapshot: p.Snapshot, Head: p.head}
-	for _, kv := range oldest[0].Kvs {
+	for _, kv := range oldest.Kvs {
 		digits, _, _ := bytes.Cut(kv.Key[len(s):], []byte("/"))
 		n, err := strconv.ParseUint(string(digits), 16, 64)
 		if err != nil {
@@ -228,25 +232,29 @@ func (e *Etcd) Follow(ctx context.Context, after Revision) iter.Seq2[[]byte, err
 // a fresh look: a commit in chunks, a new epoch or format, or a watch that etcd has ended,
 // as it does one that falls behind compaction.
 func (e *Etcd) watch(ctx context.Context, p position, yield func([]byte, error) bool) (at Revision, more bool) {
-	ctx, cancel := context.WithCancel(clientv3.WithRequireLeader(ctx))
-	defer cancel()
-	at = p.head
-	for batch := range e.client.Watch(ctx, e.root+"commits/", clientv3.WithPrefix(), clientv3.WithRev(p.asOf+1), clientv3.WithFilterDelete()) {
+	at, more = p.head, true
+	ended := true
+	e.members.watch(ctx, func(batch clientv3.WatchResponse) bool {
 		for _, event := range batch.Events {
 			record, last := bytes.CutPrefix(event.Kv.Value, []byte{lastChunk})
 			if !last {
 				continue
 			}
 			if string(event.Kv.Key) != e.commits(at.Epoch).key(at.Counter+1, 0) {
-				return at, true
+				ended = false
+				return false
 			}
-			if at = at.Next(); !yield(record, nil) {
-				return at, false
+			at = at.Next()
+			if more = yield(record, nil); !more {
+				return false
 			}
 		}
+		return true
+	}, e.root+"commits/", clientv3.WithPrefix(), clientv3.WithRev(p.asOf+1), clientv3.WithFilterDelete())
+	if ended && more {
+		sleep(ctx, retryPause)
 	}
-	pause(ctx)
-	return at, true
+	return at, more
 }
 
 // Snapshot implements [Store]. It fails with ErrTrimmed if the leader replaces the

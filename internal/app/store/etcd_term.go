@@ -4,18 +4,20 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"iter"
 	"math"
 	"sync/atomic"
 	"time"
 
+	"go.etcd.io/etcd/api/v3/etcdserverpb"
 	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
 	clientv3 "go.etcd.io/etcd/client/v3"
-	"go.etcd.io/etcd/client/v3/concurrency"
 )
 
 // TermLease is how long a leader that has gone silent keeps its place.
 const TermLease = 5 * time.Second
+
+// renewEvery leaves time to renew the lease after etcd has elected a leader of its own.
+const renewEvery = TermLease / 10
 
 // ErrNotLeader is the fault of a write outside a [Term].
 var ErrNotLeader = errors.New("this replica does not lead the pool")
@@ -25,10 +27,10 @@ var errInDoubt = errors.New("etcd did not say whether it took the write")
 // A Term is one replica's time as the leader. It lasts as long as a key in etcd, which
 // has a lease. The replica may learn of the end late, so every write checks the key.
 type Term struct {
-	client *clientv3.Client
-	lease  clientv3.LeaseID
-	ctx    context.Context
-	end    context.CancelFunc
+	members *members
+	lease   clientv3.LeaseID
+	ctx     context.Context
+	end     context.CancelFunc
 
 	key            string
 	created        int64
@@ -45,7 +47,7 @@ func (t *Term) Resign() { t.end() }
 func (t *Term) Confirm(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, 2*firstAttempt)
 	defer cancel()
-	resp, err := t.client.Get(ctx, t.key)
+	resp, err := t.members.get(ctx, t.key)
 	if err != nil {
 		return err
 	}
@@ -59,84 +61,40 @@ func (t *Term) Confirm(ctx context.Context) error {
 }
 
 func (t *Term) holds(key *clientv3.GetResponse) bool {
-	return len(key.Kvs) == 1 && key.Kvs[0].CreateRevision == t.created
+	return len(key.Kvs) > 0 && key.Kvs[0].CreateRevision == t.created
 }
 
-// Campaign waits until this replica leads. The others learn its card from
-// [Etcd.Leaders]. The term ends with the context, if not before.
-func (e *Etcd) Campaign(ctx context.Context, card string) (_ *Term, err error) {
-	if before := e.term.Load(); before != nil {
-		before.end()
+// keepAlive renews the lease, and ends the term once that has run out. The keep-alive of
+// etcd's client would wait for a member that is frozen until the lease is gone.
+func (t *Term) keepAlive() {
+	expiry := time.AfterFunc(TermLease, t.end)
+	defer expiry.Stop()
+	for limit := firstAttempt; t.ctx.Err() == nil; limit = 2 * firstAttempt {
+		_ = t.members.do(t.ctx, func(ctx context.Context, client *clientv3.Client) error {
+			ctx, cancel := context.WithCancel(ctx)
+			defer cancel()
+			late := time.AfterFunc(limit, cancel)
+			defer late.Stop()
+			stream, err := etcdserverpb.NewLeaseClient(client.ActiveConnection()).LeaseKeepAlive(ctx)
+			if err != nil {
+				return err
+			}
+			for {
+				_ = stream.Send(&etcdserverpb.LeaseKeepAliveRequest{ID: int64(t.lease)}) // if it fails, so does Recv
+				renewed, err := stream.Recv()
+				if err != nil {
+					return err
+				}
+				if renewed.TTL <= 0 {
+					t.end()
+				}
+				expiry.Reset(TermLease)
+				late.Reset(renewEvery + firstAttempt)
+				sleep(ctx, renewEvery)
+			}
+		})
+		sleep(t.ctx, retryPause)
 	}
-	if err := e.settle(ctx); err != nil {
-		return nil, err
-	}
-	t := &Term{client: e.client}
-	_, err = persist(ctx, readAttempts, func(ctx context.Context) error {
-		granted, err := e.client.Grant(ctx, int64(TermLease/time.Second))
-		if err == nil {
-			t.lease = granted.ID
-		}
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	t.ctx, t.end = context.WithCancel(ctx)
-	e.term.Store(t)
-	defer func() {
-		if err != nil {
-			t.end()
-		}
-	}()
-	session, err := concurrency.NewSession(e.client, concurrency.WithLease(t.lease), concurrency.WithContext(t.ctx))
-	if err != nil {
-		return nil, err
-	}
-	context.AfterFunc(session.Ctx(), t.end)
-
-	// A campaign that is cancelled resigns, and waits for etcd however long that takes.
-	election, outcome := concurrency.NewElection(session, e.root+"election"), make(chan error, 1)
-	go func() { outcome <- election.Campaign(t.ctx, card) }()
-	select {
-	case err = <-outcome:
-	case <-t.ctx.Done():
-		err = errors.New("the candidate's lease ran out")
-	}
-	if err != nil {
-		return nil, err
-	}
-	t.key, t.created = election.Key(), election.Rev()
-	t.begun.Store(true)
-	// The election waits for older keys to go, and does not notice if its own has.
-	_, err = persist(t.ctx, readAttempts, t.Confirm)
-	return t, err
-}
-
-// Evict ends the candidacies, and any term, of those whose cards are picked. That is
-// always safe, as it is no different from their leases running out.
-func (e *Etcd) Evict(ctx context.Context, pick func(card string) bool) error {
-	found, err := e.read(ctx, clientv3.OpGet(e.root+electionKeys, clientv3.WithPrefix()))
-	if err != nil {
-		return err
-	}
-	for _, kv := range found[0].Kvs {
-		if pick(string(kv.Value)) {
-			err = errors.Join(err, e.revoke(ctx, clientv3.LeaseID(kv.Lease)))
-		}
-	}
-	return err
-}
-
-func (e *Etcd) revoke(ctx context.Context, lease clientv3.LeaseID) error {
-	_, err := persist(ctx, readAttempts, func(ctx context.Context) error {
-		_, err := e.client.Revoke(ctx, lease)
-		return err
-	})
-	if errors.Is(err, rpctypes.ErrLeaseNotFound) {
-		return nil
-	}
-	return err
 }
 
 // settle revokes the lease of a term that is over. After that, no write of the term
@@ -153,41 +111,15 @@ func (e *Etcd) settle(ctx context.Context) error {
 	return nil
 }
 
-// Leaders yields the leader's card, or "" if none leads: at each change, and once a
-// second. An error means that etcd did not answer that time.
-func (e *Etcd) Leaders(ctx context.Context) iter.Seq2[string, error] {
-	return func(yield func(string, error) bool) {
-		ctx, cancel := context.WithCancel(ctx)
-		defer cancel()
-		changed := make(chan struct{}, 1)
-		go func() {
-			for ok := true; ok; ok = pause(ctx) {
-				for range e.client.Watch(ctx, e.root+electionKeys, clientv3.WithPrefix(), clientv3.WithCreatedNotify()) {
-					select {
-					case changed <- struct{}{}:
-					default:
-					}
-				}
-			}
-		}()
-		for tick := time.Tick(time.Second); ctx.Err() == nil && yield(e.leader(ctx)); {
-			select {
-			case <-changed:
-			case <-tick:
-			case <-ctx.Done():
-			}
-		}
+func (e *Etcd) revoke(ctx context.Context, lease clientv3.LeaseID) error {
+	_, err := e.members.persist(ctx, readAttempts, func(ctx context.Context, client *clientv3.Client) error {
+		_, err := client.Revoke(ctx, lease)
+		return err
+	})
+	if errors.Is(err, rpctypes.ErrLeaseNotFound) {
+		return nil
 	}
-}
-
-func (e *Etcd) leader(ctx context.Context) (card string, _ error) {
-	ctx, cancel := context.WithTimeout(ctx, 2*firstAttempt)
-	defer cancel()
-	oldest, err := e.client.Get(ctx, e.root+electionKeys, clientv3.WithFirstCreate()...)
-	if err != nil || len(oldest.Kvs) == 0 {
-		return "", err
-	}
-	return string(oldest.Kvs[0].Value), nil
+	return err
 }
 
 // A swap is a key that must have one value, and gets another. The empty value is an
@@ -222,8 +154,8 @@ func (e *Etcd) write(ctx context.Context, s swap, ops ...clientv3.Op) error {
 		ops, otherwise = append(ops, clientv3.OpPut(s.key, s.to)), append(otherwise, clientv3.OpGet(s.key))
 	}
 	var resp *clientv3.TxnResponse
-	repeated, err := persist(ctx, math.MaxInt, func(ctx context.Context) (err error) {
-		resp, err = e.client.Txn(ctx).If(t.fence(s)...).Then(ops...).Else(otherwise...).Commit()
+	repeated, err := e.members.persist(ctx, math.MaxInt, func(ctx context.Context, client *clientv3.Client) (err error) {
+		resp, err = client.Txn(ctx).If(t.fence(s)...).Then(ops...).Else(otherwise...).Commit()
 		return err
 	})
 	switch {

@@ -10,13 +10,15 @@ import (
 	"testing"
 	"time"
 
+	clientv3 "go.etcd.io/etcd/client/v3"
+
 	"github.com/symmatch/symmatch/internal/app/localetcd"
 )
 
 // startEtcd returns the address of a real etcd with its default limits.
-func startEtcd(t *testing.T) string {
+func startEtcd(t *testing.T, flags ...string) string {
 	t.Parallel()
-	cluster, err := localetcd.Start(t.Context(), t.TempDir(), 1, "--unsafe-no-fsync")
+	cluster, err := localetcd.Start(t.Context(), t.TempDir(), 1, append(flags, "--unsafe-no-fsync")...)
 	check(t, err)
 	t.Cleanup(cluster.Kill)
 	return cluster[0].Address
@@ -28,6 +30,8 @@ func openEtcd(t *testing.T, address, pool string) *Etcd {
 	t.Cleanup(func() { _ = e.Close() })
 	return e
 }
+
+func clientOf(e *Etcd) *clientv3.Client { return e.members.inUse.Load().client }
 
 func lead(t *testing.T, e *Etcd) *Etcd {
 	_, err := e.Campaign(t.Context(), "card")
@@ -62,7 +66,7 @@ func TestALeaderThatDoesNotKnowItIsDeposedCannotWrite(t *testing.T) {
 		"Trim":       func() error { return e.Trim(ctx, 1) },
 		"Confirm":    func() error { return e.term.Load().Confirm(ctx) },
 	} {
-		_, err := other.client.Delete(ctx, lead(t, e).term.Load().key)
+		_, err := clientOf(other).Delete(ctx, lead(t, e).term.Load().key)
 		check(t, err)
 		if err := write(); !errors.Is(err, ErrNotLeader) {
 			t.Errorf("%s: got %v, want ErrNotLeader", name, err)
@@ -104,8 +108,8 @@ func TestACommitThatIsGivenUpEndsItsTerm(t *testing.T) {
 	}
 	_, err = e.Extent(t.Context())
 	check(t, err)
-	if card, err := e.leader(t.Context()); card != "" || err != nil {
-		t.Errorf("the write could still arrive: the leader is %q, %v", card, err)
+	if line, err := e.line(t.Context()); len(line) > 0 || err != nil {
+		t.Errorf("the write could still arrive: the candidates are %v, %v", line, err)
 	}
 }
 
@@ -139,13 +143,13 @@ func TestAFollowerSeesWholeCommitsAndSurvivesCompaction(t *testing.T) {
 	commit("third")
 	p, err := e.position(ctx)
 	check(t, err)
-	_, err = e.client.Compact(ctx, p.asOf)
+	_, err = clientOf(e).Compact(ctx, p.asOf)
 	check(t, err)
 	see("second", "third")
 
 	// A leader died in the middle of a long commit.
 	for chunk := range 9 {
-		_, err := e.client.Put(ctx, e.commits(1).key(at.Counter+1, chunk), "+unfinished")
+		_, err := clientOf(e).Put(ctx, e.commits(1).key(at.Counter+1, chunk), "+unfinished")
 		check(t, err)
 	}
 	for _, text := range []string{strings.Repeat("long", chunkBytes), "short", "", "+"} {

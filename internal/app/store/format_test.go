@@ -141,7 +141,7 @@ func TestAFollowerLooksAtTheFormatBeforeTheCommitThatRaisesIt(t *testing.T) {
 		t.Error("the watch passed the commit on")
 		return false
 	})
-	_, err = e.client.Put(ctx, e.root+indexName, fixed(etcdIndex{Format: Format + 1}))
+	_, err = clientOf(e).Put(ctx, e.root+indexName, fixed(etcdIndex{Format: Format + 1}))
 	check(t, err)
 	if _, err := collect(e.Commits(ctx, p.head)); !errors.Is(err, ErrNewer) {
 		t.Errorf("got %v, want ErrNewer", err)

@@ -24,7 +24,7 @@ func damaged(format string, args ...any) error {
 }
 
 // A Revision is a point in a pool's history. The counter counts commits. A new
-// store and a restore each start an epoch.
+// store, a restore and a store that is rolled back each start an epoch.
 type Revision struct {
 	Epoch, Counter uint64
 }
@@ -57,10 +57,13 @@ type Store interface {
 	// during a Checkpoint.
 	Snapshot(ctx context.Context) iter.Seq2[[]byte, error]
 	// Checkpoint replaces the snapshot, whole or not at all, without holding up
-	// Append. In a store without commits it may start a new epoch.
+	// Append. In a store without commits, or one that is rolled back, it may start a new epoch.
 	Checkpoint(ctx context.Context, at Revision, records iter.Seq2[[]byte, error]) error
 	// Trim drops the commits up to a counter, but none after the snapshot.
 	Trim(ctx context.Context, through uint64) error
+	// RolledBack reports that the latest commit may have been lost after it was acknowledged.
+	// It does so until a checkpoint starts a new epoch.
+	RolledBack() bool
 	// Size returns the bytes that the store takes up.
 	Size() int64
 	// Room fails with ErrFull if the store is so nearly full that the pool should not grow.

@@ -183,7 +183,7 @@ func TestDamageIsRefusedOrHarmless(t *testing.T) {
 		if i < len(files) {
 			file = files[i]
 		} else {
-			// The first two pages are left out: bbolt takes damage there for a torn write.
+			// Damage to the first two pages has a test of its own.
 			file = bytes.Clone(sound)
 			spot := file[(2+random.IntN(used-2))*page:][:page]
 			if i%3 == 0 {

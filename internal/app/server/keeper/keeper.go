@@ -89,6 +89,10 @@ func New(ctx context.Context, c *config.Config, s store.Store, f *feed.Feed, lea
 func (k *Keeper) load(ctx context.Context) error {
 	start := time.Now()
 	k.state = nil
+	if k.store.RolledBack() {
+		k.log.Error("the store's last write was torn by a crash or damaged since, so the latest commit may be lost: " +
+			"starting a new epoch and skipping claim ids; check the disk")
+	}
 	s, err := state.Load(ctx, k.config.PoolConfig(), k.store)
 	if err != nil {
 		return fmt.Errorf("loading the pool: %w", err)

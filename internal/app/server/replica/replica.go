@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/time/rate"
 	"google.golang.org/grpc/health"
 
 	"github.com/symmatch/symmatch/internal/app/server/auth"
@@ -22,8 +23,11 @@ import (
 	"github.com/symmatch/symmatch/internal/app/store"
 )
 
-// retryDelay is how long a replica waits before it tries etcd again.
-const retryDelay = 200 * time.Millisecond
+const (
+	// retryDelay is how long a replica waits before it tries etcd again.
+	retryDelay           = 200 * time.Millisecond
+	longestCampaignDelay = 2 * time.Second
+)
 
 // A Replica is one of the servers that share a pool in etcd.
 type Replica struct {
@@ -66,6 +70,7 @@ func New(o Options) *Replica {
 	if o.TLS != nil {
 		r.self.Certificate = o.TLS.Certificates[0].Certificate[0]
 	}
+	o.Metrics.AddEtcd(o.Etcd.Space)
 	r.contact.Store(new(context.Background()))
 	return r
 }
@@ -91,18 +96,20 @@ func (r *Replica) Run(ctx context.Context) {
 }
 
 func (r *Replica) campaign(ctx context.Context, elected chan<- *store.Term) {
-	for complaint := ""; ; time.Sleep(retryDelay) {
+	complaints := rate.Sometimes{Interval: 10 * time.Second}
+	// Each try writes to etcd, so one that keeps failing at once is made less and less often.
+	for delay := retryDelay; ; delay = min(2*delay, longestCampaignDelay) {
+		next := time.After(delay)
 		term, err := r.etcd.Campaign(ctx, r.self.String())
-		switch {
-		case ctx.Err() != nil:
+		if ctx.Err() != nil {
 			return
-		case err == nil:
+		}
+		if err == nil {
 			elected <- term
 			return
-		case err.Error() != complaint:
-			complaint = err.Error()
-			r.log.Warn("cannot stand for election, and will keep trying", "error", err)
 		}
+		complaints.Do(func() { r.log.Warn("cannot stand for election, and will keep trying", "error", err) })
+		<-next
 	}
 }
 

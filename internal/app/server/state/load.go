@@ -13,8 +13,8 @@ import (
 	"github.com/symmatch/symmatch/matchmaker"
 )
 
-// Load reads the state from a store, and starts an epoch in one that is new. It
-// starts over if another replica replaces the snapshot meanwhile.
+// Load reads the state from a store, and starts an epoch in one that is new or rolled
+// back. It starts over if another replica replaces the snapshot meanwhile.
 func Load(ctx context.Context, policy matchmaker.Config, from store.Store) (*State, error) {
 	extent, err := from.Extent(ctx)
 	if err != nil {
@@ -57,6 +57,12 @@ func loadExtent(ctx context.Context, policy matchmaker.Config, from store.Store,
 	})
 	if err != nil {
 		return nil, err
+	}
+	if from.RolledBack() {
+		if err := s.skipClaimIDs(); err != nil {
+			return nil, err
+		}
+		return s, s.StartEpoch(ctx, from)
 	}
 	s.takeView()
 	return s, nil
@@ -103,8 +109,8 @@ func (s *State) replayAll(d *store.Decoder, records iter.Seq2[[]byte, error], ch
 	return replay.Wait()
 }
 
-// StartEpoch writes the state to an empty store. An epoch is a time, so that no
-// two histories have the same one even if neither knows of the other.
+// StartEpoch writes the state to a store that is empty or rolled back. An epoch is a time,
+// so that no two histories have the same one even if neither knows of the other.
 func (s *State) StartEpoch(ctx context.Context, to store.Store) error {
 	s.revision = store.Revision{Epoch: max(s.revision.Epoch+1, uint64(time.Now().UnixMilli()))}
 	s.takeView()
@@ -120,9 +126,13 @@ func FromBackup(policy matchmaker.Config, backup io.Reader) (*State, error) {
 	if err := s.replayAll(new(store.Decoder), store.ReadBackup(backup), func(*store.Record, int) error { return nil }); err != nil {
 		return nil, fmt.Errorf("reading the backup: %w", err)
 	}
-	// Claim ids were given out after the backup was taken, and new ones must be greater.
-	// No pool grants a million claims a second, so the time in microseconds is great enough.
-	return s, s.pool.Apply(matchmaker.Numbered{Claim: matchmaker.ClaimID(time.Now().UnixMicro())})
+	return s, s.skipClaimIDs()
+}
+
+// skipClaimIDs makes new claim ids greater than any that were given out in a part of the history
+// that is lost. No pool grants a million claims a second, so the time in microseconds is great enough.
+func (s *State) skipClaimIDs() error {
+	return s.pool.Apply(matchmaker.Numbered{Claim: matchmaker.ClaimID(time.Now().UnixMicro())})
 }
 
 // Apply applies a commit that another replica made, whose stored size is given.
