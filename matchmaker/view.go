@@ -110,6 +110,11 @@ func (v *View) Claims(after ClaimID) iter.Seq[Claim] {
 
 // ClaimsOf returns an ad's claims, in order. A request has at most one, unless it is an array or a multi-host job.
 func (v *View) ClaimsOf(id ID) []Claim {
+	return convert(v.ClaimIDsOf(id), func(id ClaimID) Claim { return claimOf(v.state.Claim(state.ClaimID(id))) })
+}
+
+// ClaimIDsOf returns the ids of an ad's claims, the lowest first. It costs far less than [View.ClaimsOf].
+func (v *View) ClaimIDsOf(id ID) []ClaimID {
 	var ids []state.ClaimID
 	switch id.Kind {
 	case Resource:
@@ -123,7 +128,7 @@ func (v *View) ClaimsOf(id ID) []Claim {
 			}
 		}
 	}
-	return convert(ids, func(id state.ClaimID) Claim { return claimOf(v.state.Claim(id)) })
+	return convert(ids, func(id state.ClaimID) ClaimID { return ClaimID(id) })
 }
 
 // Intent returns an intent as it was applied, and where it stands.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"google.golang.org/grpc/codes"
@@ -31,6 +32,12 @@ func (w *work) end(cause error) {
 	w.cancel(cause)
 }
 
+func (w *work) extend(safeUntil time.Time) {
+	if w.cutOff != nil {
+		w.cutOff.Reset(time.Until(safeUntil))
+	}
+}
+
 func (s *Session) keepRenewing() {
 	// Two renewals in a row may fail before a lease runs out.
 	ticker := time.NewTicker(max(cmp.Or(s.terms.TTL, idleTTL)/3, time.Millisecond))
@@ -47,25 +54,60 @@ func (s *Session) keepRenewing() {
 	}
 }
 
-func (s *Session) renewStale() {
-	var ids []*pb.AdID
+// A renewal is what is asked about one ad.
+type renewal struct {
+	name     string
+	version  int
+	after    uint64 // a claim id
+	scrutiny scrutiny
+}
+
+// takeStale returns the renewals that are due.
+func (s *Session) takeStale() (due []renewal) {
 	s.mu.Lock()
-	versions := make(map[string]int, len(s.stale))
+	defer s.mu.Unlock()
 	for name := range s.stale {
-		if held := s.ads[name]; held != nil {
-			ids = append(ids, &pb.AdID{Kind: s.terms.Kind, Name: name})
-			versions[name] = held.version
+		held := s.ads[name]
+		if held == nil {
+			continue
 		}
+		// No answer is on its way, so none can bring these claims back.
+		for _, id := range held.ended {
+			held.endWork(id)
+		}
+		r := renewal{name: name, version: held.version, after: held.newest, scrutiny: held.due}
+		if r.scrutiny == allClaims {
+			r.after = 0
+		}
+		due, held.ended, held.due = append(due, r), nil, newClaims
 	}
 	clear(s.stale)
-	s.mu.Unlock()
+	return due
+}
 
+func (held *heldAd) endWork(claim uint64) {
+	if w := held.work[claim]; w != nil {
+		w.end(ErrClaimEnded)
+		delete(held.work, claim)
+	}
+}
+
+func (s *Session) renewRequest(batch []renewal) *pb.RenewRequest {
+	req := &pb.RenewRequest{OmitClaims: s.hooks.Claim == nil, RequestAdFormat: s.terms.RequestAdFormat}
+	for _, r := range batch {
+		req.Ids, req.ClaimsAfter = append(req.Ids, &pb.AdID{Kind: s.terms.Kind, Name: r.name}), append(req.ClaimsAfter, r.after)
+	}
+	return req
+}
+
+func (s *Session) renewStale() {
+	due := s.takeStale()
 	var wait pause
-	for batch := wire.MaxBatch; len(ids) > 0; {
+	for batch := wire.MaxBatch; len(due) > 0; {
 		// The server starts the lease no sooner than this.
 		sent := time.Now()
 		ctx, cancel := context.WithTimeout(s.ctx, cmp.Or(s.terms.TTL, idleTTL))
-		resp, err := s.client.Renew(ctx, &pb.RenewRequest{Ids: ids[:min(batch, len(ids))], RequestAdFormat: s.terms.RequestAdFormat})
+		resp, err := s.client.Renew(ctx, s.renewRequest(due[:min(batch, len(due))]))
 		cancel()
 		switch {
 		case wire.Reason(err) == wire.ReasonRequestTooLarge && batch > 1:
@@ -76,44 +118,80 @@ func (s *Session) renewStale() {
 			return
 		}
 		for _, lease := range resp.GetLeases() {
-			name := ids[0].Name
-			if s.renewed(name, versions[name], lease, sent.Add(s.terms.TTL)) && s.hooks.Left != nil {
-				s.hooks.Left(name, lease.Cause)
+			r := due[0]
+			due = due[1:]
+			if s.renewed(r, lease, resp.Revision.GetEpoch(), sent.Add(s.terms.TTL)) && s.hooks.Left != nil {
+				s.hooks.Left(r.name, lease.Cause)
 			}
-			ids = ids[1:]
+			if lease.MoreClaims {
+				r.after = lease.Claims[len(lease.Claims)-1].Id
+				due = append(due, r)
+			}
+		}
+	}
+}
+
+// updateWork makes the calls of the Claim hook agree with the answer to a renewal. It needs the lock.
+func (s *Session) updateWork(held *heldAd, r renewal, lease *pb.Lease, safeUntil time.Time) {
+	// An answer without a count is about an ad that has gone, or from a server that has no pages.
+	if lease.ClaimCount == nil {
+		r.after, r.scrutiny = 0, allClaims
+	}
+	if r.scrutiny == allClaims {
+		held.endUnlisted(r.after, lease)
+		held.newest = r.after
+	}
+	if s.terms.TTL != 0 && time.Until(safeUntil) <= 0 { // the answer came too late to rely on
+		held.due = allClaims
+		return
+	}
+	for _, claim := range lease.Claims {
+		if w := held.work[claim.Id]; w == nil || w.again {
+			held.work[claim.Id] = s.start(r.name, claim, safeUntil)
+		} else {
+			w.extend(safeUntil)
+		}
+		held.newest = max(held.newest, claim.Id)
+	}
+	switch {
+	case r.scrutiny != countClaims || lease.MoreClaims:
+	case int(lease.GetClaimCount()) == len(held.work):
+		// Claim ids only increase, so every live claim is known, and no other is left.
+		for _, w := range held.work {
+			w.extend(safeUntil)
+		}
+	default:
+		s.markStale(r.name, allClaims)
+	}
+}
+
+// endUnlisted ends the work for the claims that a page of a lease would have listed if they lived.
+func (held *heldAd) endUnlisted(after uint64, page *pb.Lease) {
+	for id := range held.work {
+		at, listed := slices.BinarySearchFunc(page.Claims, id, func(c *pb.Claim, id uint64) int { return cmp.Compare(c.Id, id) })
+		if id > after && !listed && (at < len(page.Claims) || !page.MoreClaims) {
+			held.endWork(id)
 		}
 	}
 }
 
 // renewed acts on the answer to a renewal, and reports whether the ad has left for good.
-func (s *Session) renewed(name string, version int, lease *pb.Lease, safeUntil time.Time) (left bool) {
+func (s *Session) renewed(r renewal, lease *pb.Lease, epoch uint64, safeUntil time.Time) (left bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	held := s.ads[name]
+	held := s.ads[r.name]
 	if held == nil {
 		return false
 	}
-	live := make(map[uint64]*work, len(lease.Claims))
-	for _, claim := range lease.Claims {
-		w := held.work[claim.Id]
-		delete(held.work, claim.Id)
-		switch {
-		case s.terms.TTL != 0 && time.Until(safeUntil) <= 0: // the answer came too late to rely on
-		case w == nil || w.again:
-			w = s.start(name, claim, safeUntil)
-		case w.cutOff != nil:
-			w.cutOff.Reset(time.Until(safeUntil))
+	if s.hooks.Claim != nil {
+		// A restored pool may have old claims back. And the ad may have been withdrawn and advertised since.
+		if held.epoch != epoch && r.after != 0 {
+			s.markStale(r.name, allClaims)
 		}
-		if w != nil {
-			live[claim.Id] = w
-		}
+		held.epoch = epoch
+		s.updateWork(held, r, lease, safeUntil)
 	}
-	for _, w := range held.work {
-		w.end(ErrClaimEnded)
-	}
-	held.work = live
-
-	if lease.Failure == nil || held.version != version {
+	if lease.Failure == nil || held.version != r.version {
 		return false
 	}
 	// A request that the server has forgotten may have run. A resource can do no harm.
@@ -123,14 +201,11 @@ func (s *Session) renewed(name string, version int, lease *pb.Lease, safeUntil t
 		signal(s.revive)
 		return false
 	}
-	delete(s.ads, name)
+	delete(s.ads, r.name)
 	return true
 }
 
 func (s *Session) start(name string, claim *pb.Claim, safeUntil time.Time) *work {
-	if s.hooks.Claim == nil {
-		return nil
-	}
 	ctx, cancel := context.WithCancelCause(s.ctx)
 	w := &work{cancel: cancel}
 	if s.terms.TTL != 0 {
@@ -141,7 +216,7 @@ func (s *Session) start(name string, claim *pb.Claim, safeUntil time.Time) *work
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		if w.again = errors.Is(context.Cause(ctx), ErrCutOff); w.again {
-			s.markStale(name)
+			s.markStale(name, allClaims)
 		}
 		w.end(nil)
 	})

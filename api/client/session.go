@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -57,8 +58,8 @@ type Session struct {
 	mu       sync.Mutex
 	ads      map[string]*heldAd
 	versions int
-	// Renewals are the one source of what is known about claims. The watch only
-	// says which ads to renew ahead of their time.
+	// Only renewals bring claims. The watch says which ads to renew ahead of their
+	// time, and which claims have ended.
 	stale   map[string]bool
 	renew   chan struct{} // stale has grown
 	rewatch chan struct{} // ads has grown
@@ -70,7 +71,22 @@ type heldAd struct {
 	version int // changes with each advertisement, to tell a renewal that one has overtaken
 	expired bool
 	work    map[uint64]*work
+	// A renewal asks for the claims after newest, in the epoch in which that was granted.
+	newest, epoch uint64
+	// ended has the claims whose ends the watch has seen since the last renewal was sent.
+	ended []uint64
+	due   scrutiny // for the next renewal
 }
+
+// A scrutiny is how much a renewal finds out about an ad's claims.
+type scrutiny int
+
+const (
+	newClaims scrutiny = iota
+	// countClaims also checks, by their number, that all the known claims live.
+	countClaims
+	allClaims
+)
 
 // NewSession starts a session without ads. It lasts until the context ends, or
 // until the server refuses it. Its ads then stay until their leases run out.
@@ -143,7 +159,7 @@ func (s *Session) hold(name string, ad *classad.Ad) {
 	}
 	s.versions++
 	held.ad, held.expired, held.version = ad, false, s.versions
-	s.markStale(name)
+	s.markStale(name, countClaims)
 }
 
 func signal(c chan<- struct{}) {
@@ -154,8 +170,9 @@ func signal(c chan<- struct{}) {
 }
 
 // markStale needs the lock.
-func (s *Session) markStale(name string) {
-	if s.ads[name] != nil {
+func (s *Session) markStale(name string, due scrutiny) {
+	if held := s.ads[name]; held != nil {
+		held.due = max(held.due, due)
 		s.stale[name] = true
 		signal(s.renew)
 	}
@@ -165,7 +182,7 @@ func (s *Session) markAllStale() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for name := range s.ads {
-		s.markStale(name)
+		s.markStale(name, countClaims)
 	}
 }
 
@@ -208,7 +225,7 @@ func (s *Session) reviveExpired() bool {
 		if held := s.ads[name]; held != nil {
 			s.versions++
 			held.expired, held.version = false, s.versions
-			s.markStale(name)
+			s.markStale(name, countClaims)
 		}
 	}
 	all := true
@@ -287,14 +304,22 @@ func (s *Session) watch(req *pb.WatchRequest) {
 		}
 		s.mu.Lock()
 		for _, event := range resp.Events {
-			for _, claim := range []*pb.Claim{event.GetGranted(), event.GetEnded().GetClaim()} {
-				if s.terms.Kind == pb.Kind_KIND_RESOURCE {
-					s.markStale(claim.GetResource())
-				} else {
-					s.markStale(claim.GetRequest())
-				}
-			}
+			s.hear(event)
 		}
 		s.mu.Unlock()
 	}
+}
+
+// hear needs the lock.
+func (s *Session) hear(event *pb.Event) {
+	ended := event.GetEnded().GetClaim()
+	claim := cmp.Or(event.GetGranted(), ended)
+	name := claim.GetRequest()
+	if s.terms.Kind == pb.Kind_KIND_RESOURCE {
+		name = claim.GetResource()
+	}
+	if held := s.ads[name]; held != nil && ended != nil {
+		held.ended = append(held.ended, ended.Id)
+	}
+	s.markStale(name, newClaims)
 }

@@ -100,7 +100,10 @@ func partitionMember(tr *trial, leader *replica, round int) time.Duration {
 	return tr.withQuorum(func() func() {
 		mend := tr.network.Isolate(member)
 		return func() {
-			if s, err := tr.root.Status(tr.t.Context(), tr.etcd[member].Address); err == nil && s.Leader != 0 {
+			// With authentication on, it cannot even check the token, and never answers.
+			ctx, cancel := context.WithTimeout(tr.t.Context(), time.Second)
+			defer cancel()
+			if s, err := tr.root.Status(ctx, tr.etcd[member].Address); err == nil && s.Leader != 0 {
 				tr.t.Error("the member still has a leader, so it was not cut off")
 			}
 			mend()

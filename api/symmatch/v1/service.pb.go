@@ -468,8 +468,13 @@ type RenewRequest struct {
 	Ids []*AdID `protobuf:"bytes,1,rep,name=ids,proto3" json:"ids,omitempty"`
 	// How to write the request's ad in each claim. By default, it is left out.
 	RequestAdFormat AdFormat `protobuf:"varint,2,opt,name=request_ad_format,json=requestAdFormat,proto3,enum=symmatch.v1.AdFormat" json:"request_ad_format,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// Leaves out the claims.
+	OmitClaims bool `protobuf:"varint,3,opt,name=omit_claims,json=omitClaims,proto3" json:"omit_claims,omitempty"`
+	// Empty, or a claim id for each ad. Only the ad's claims with higher ids are then
+	// returned, and in pages: see more_claims. Start with 0.
+	ClaimsAfter   []uint64 `protobuf:"varint,4,rep,packed,name=claims_after,json=claimsAfter,proto3" json:"claims_after,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *RenewRequest) Reset() {
@@ -514,6 +519,20 @@ func (x *RenewRequest) GetRequestAdFormat() AdFormat {
 		return x.RequestAdFormat
 	}
 	return AdFormat_AD_FORMAT_UNSPECIFIED
+}
+
+func (x *RenewRequest) GetOmitClaims() bool {
+	if x != nil {
+		return x.OmitClaims
+	}
+	return false
+}
+
+func (x *RenewRequest) GetClaimsAfter() []uint64 {
+	if x != nil {
+		return x.ClaimsAfter
+	}
+	return nil
 }
 
 // The output of Renew.
@@ -581,8 +600,12 @@ type Lease struct {
 	Failure *Failure `protobuf:"bytes,2,opt,name=failure,proto3" json:"failure,omitempty"`
 	// Why the ad left the pool, if it did so in the last hour.
 	Cause Cause `protobuf:"varint,3,opt,name=cause,proto3,enum=symmatch.v1.Cause" json:"cause,omitempty"`
-	// The ad's live claims.
-	Claims        []*Claim `protobuf:"bytes,4,rep,name=claims,proto3" json:"claims,omitempty"`
+	// The ad's live claims, or those that were asked for, oldest first.
+	Claims []*Claim `protobuf:"bytes,4,rep,name=claims,proto3" json:"claims,omitempty"`
+	// How many live claims the ad has in all. Set if the request had omit_claims or claims_after.
+	ClaimCount *int32 `protobuf:"varint,5,opt,name=claim_count,json=claimCount,proto3,oneof" json:"claim_count,omitempty"`
+	// The page is full. Renew again, with the id of its last claim in claims_after.
+	MoreClaims    bool `protobuf:"varint,6,opt,name=more_claims,json=moreClaims,proto3" json:"more_claims,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -643,6 +666,20 @@ func (x *Lease) GetClaims() []*Claim {
 		return x.Claims
 	}
 	return nil
+}
+
+func (x *Lease) GetClaimCount() int32 {
+	if x != nil && x.ClaimCount != nil {
+		return *x.ClaimCount
+	}
+	return 0
+}
+
+func (x *Lease) GetMoreClaims() bool {
+	if x != nil {
+		return x.MoreClaims
+	}
+	return false
 }
 
 // The input of Withdraw.
@@ -3229,8 +3266,11 @@ type WatchRequest struct {
 	// How to write the request's ad in each granted claim. By default, it is left out.
 	// So it is if the claim has ended by the time that the event is sent.
 	RequestAdFormat AdFormat `protobuf:"varint,5,opt,name=request_ad_format,json=requestAdFormat,proto3,enum=symmatch.v1.AdFormat" json:"request_ad_format,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// If set, a part without events is sent at the start and then this often, so that
+	// proxies keep a quiet watch open. At least 1 s.
+	Heartbeat     *durationpb.Duration `protobuf:"bytes,6,opt,name=heartbeat,proto3" json:"heartbeat,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *WatchRequest) Reset() {
@@ -3296,6 +3336,13 @@ func (x *WatchRequest) GetRequestAdFormat() AdFormat {
 		return x.RequestAdFormat
 	}
 	return AdFormat_AD_FORMAT_UNSPECIFIED
+}
+
+func (x *WatchRequest) GetHeartbeat() *durationpb.Duration {
+	if x != nil {
+		return x.Heartbeat
+	}
+	return nil
 }
 
 // One part of the output of Watch. Gather parts up to one without "more", act on
@@ -3430,7 +3477,7 @@ type StatusResponse struct {
 	Requests int32 `protobuf:"varint,7,opt,name=requests,proto3" json:"requests,omitempty"`
 	// The number of live claims.
 	Claims int32 `protobuf:"varint,8,opt,name=claims,proto3" json:"claims,omitempty"`
-	// The size of the store.
+	// The size of the store's file. On etcd, that of the member with the largest.
 	StoreBytes int64 `protobuf:"varint,9,opt,name=store_bytes,json=storeBytes,proto3" json:"store_bytes,omitempty"`
 	// Why the store fails writes. Empty if it does not.
 	StoreError string `protobuf:"bytes,10,opt,name=store_error,json=storeError,proto3" json:"store_error,omitempty"`
@@ -3666,18 +3713,26 @@ const file_symmatch_v1_service_proto_rawDesc = "" +
 	"\x03set\x18\x03 \x01(\v2\x0f.symmatch.v1.AdR\x03set\x12\x14\n" +
 	"\x05unset\x18\x04 \x03(\tR\x05unset\"B\n" +
 	"\rPatchResponse\x121\n" +
-	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevision\"v\n" +
+	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevision\"\xba\x01\n" +
 	"\fRenewRequest\x12#\n" +
 	"\x03ids\x18\x01 \x03(\v2\x11.symmatch.v1.AdIDR\x03ids\x12A\n" +
-	"\x11request_ad_format\x18\x02 \x01(\x0e2\x15.symmatch.v1.AdFormatR\x0frequestAdFormat\"n\n" +
+	"\x11request_ad_format\x18\x02 \x01(\x0e2\x15.symmatch.v1.AdFormatR\x0frequestAdFormat\x12\x1f\n" +
+	"\vomit_claims\x18\x03 \x01(\bR\n" +
+	"omitClaims\x12!\n" +
+	"\fclaims_after\x18\x04 \x03(\x04R\vclaimsAfter\"n\n" +
 	"\rRenewResponse\x121\n" +
 	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevision\x12*\n" +
-	"\x06leases\x18\x02 \x03(\v2\x12.symmatch.v1.LeaseR\x06leases\"\xb0\x01\n" +
+	"\x06leases\x18\x02 \x03(\v2\x12.symmatch.v1.LeaseR\x06leases\"\x87\x02\n" +
 	"\x05Lease\x12!\n" +
 	"\x02id\x18\x01 \x01(\v2\x11.symmatch.v1.AdIDR\x02id\x12.\n" +
 	"\afailure\x18\x02 \x01(\v2\x14.symmatch.v1.FailureR\afailure\x12(\n" +
 	"\x05cause\x18\x03 \x01(\x0e2\x12.symmatch.v1.CauseR\x05cause\x12*\n" +
-	"\x06claims\x18\x04 \x03(\v2\x12.symmatch.v1.ClaimR\x06claims\"Y\n" +
+	"\x06claims\x18\x04 \x03(\v2\x12.symmatch.v1.ClaimR\x06claims\x12$\n" +
+	"\vclaim_count\x18\x05 \x01(\x05H\x00R\n" +
+	"claimCount\x88\x01\x01\x12\x1f\n" +
+	"\vmore_claims\x18\x06 \x01(\bR\n" +
+	"moreClaimsB\x0e\n" +
+	"\f_claim_count\"Y\n" +
 	"\x0fWithdrawRequest\x12!\n" +
 	"\foperation_id\x18\x01 \x01(\tR\voperationId\x12#\n" +
 	"\x03ids\x18\x02 \x03(\v2\x11.symmatch.v1.AdIDR\x03ids\"t\n" +
@@ -3850,14 +3905,15 @@ const file_symmatch_v1_service_proto_rawDesc = "" +
 	"\b_ceilingB\x10\n" +
 	"\x0e_real_priority\"G\n" +
 	"\x12SetAccountResponse\x121\n" +
-	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevision\"\xfb\x01\n" +
+	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevision\"\xb4\x02\n" +
 	"\fWatchRequest\x12+\n" +
 	"\x05after\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\x05after\x12+\n" +
 	"\x06filter\x18\x02 \x01(\v2\x13.symmatch.v1.FilterR\x06filter\x12\x1f\n" +
 	"\vclaims_only\x18\x03 \x01(\bR\n" +
 	"claimsOnly\x12-\n" +
 	"\x06format\x18\x04 \x01(\x0e2\x15.symmatch.v1.AdFormatR\x06format\x12A\n" +
-	"\x11request_ad_format\x18\x05 \x01(\x0e2\x15.symmatch.v1.AdFormatR\x0frequestAdFormat\"\x9e\x01\n" +
+	"\x11request_ad_format\x18\x05 \x01(\x0e2\x15.symmatch.v1.AdFormatR\x0frequestAdFormat\x127\n" +
+	"\theartbeat\x18\x06 \x01(\v2\x19.google.protobuf.DurationR\theartbeat\"\x9e\x01\n" +
 	"\rWatchResponse\x121\n" +
 	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevision\x12*\n" +
 	"\x06events\x18\x02 \x03(\v2\x12.symmatch.v1.EventR\x06events\x12\x1a\n" +
@@ -4092,66 +4148,67 @@ var file_symmatch_v1_service_proto_depIdxs = []int32{
 	67,  // 74: symmatch.v1.WatchRequest.filter:type_name -> symmatch.v1.Filter
 	62,  // 75: symmatch.v1.WatchRequest.format:type_name -> symmatch.v1.AdFormat
 	62,  // 76: symmatch.v1.WatchRequest.request_ad_format:type_name -> symmatch.v1.AdFormat
-	60,  // 77: symmatch.v1.WatchResponse.revision:type_name -> symmatch.v1.Revision
-	78,  // 78: symmatch.v1.WatchResponse.events:type_name -> symmatch.v1.Event
-	60,  // 79: symmatch.v1.StatusResponse.revision:type_name -> symmatch.v1.Revision
-	68,  // 80: symmatch.v1.StatusResponse.started:type_name -> google.protobuf.Timestamp
-	0,   // 81: symmatch.v1.StatusResponse.role:type_name -> symmatch.v1.Role
-	3,   // 82: symmatch.v1.MatchmakerService.Advertise:input_type -> symmatch.v1.AdvertiseRequest
-	5,   // 83: symmatch.v1.MatchmakerService.Patch:input_type -> symmatch.v1.PatchRequest
-	7,   // 84: symmatch.v1.MatchmakerService.Renew:input_type -> symmatch.v1.RenewRequest
-	10,  // 85: symmatch.v1.MatchmakerService.Withdraw:input_type -> symmatch.v1.WithdrawRequest
-	12,  // 86: symmatch.v1.MatchmakerService.Cordon:input_type -> symmatch.v1.CordonRequest
-	14,  // 87: symmatch.v1.MatchmakerService.Annotate:input_type -> symmatch.v1.AnnotateRequest
-	16,  // 88: symmatch.v1.MatchmakerService.ListOverrides:input_type -> symmatch.v1.ListOverridesRequest
-	18,  // 89: symmatch.v1.MatchmakerService.Query:input_type -> symmatch.v1.QueryRequest
-	20,  // 90: symmatch.v1.MatchmakerService.Match:input_type -> symmatch.v1.MatchRequest
-	24,  // 91: symmatch.v1.MatchmakerService.Explain:input_type -> symmatch.v1.ExplainRequest
-	26,  // 92: symmatch.v1.MatchmakerService.Negotiate:input_type -> symmatch.v1.NegotiateRequest
-	29,  // 93: symmatch.v1.MatchmakerService.ListClaims:input_type -> symmatch.v1.ListClaimsRequest
-	31,  // 94: symmatch.v1.MatchmakerService.AcceptClaim:input_type -> symmatch.v1.AcceptClaimRequest
-	33,  // 95: symmatch.v1.MatchmakerService.ReleaseClaim:input_type -> symmatch.v1.ReleaseClaimRequest
-	35,  // 96: symmatch.v1.MatchmakerService.RefuseClaim:input_type -> symmatch.v1.RefuseClaimRequest
-	37,  // 97: symmatch.v1.MatchmakerService.Resolve:input_type -> symmatch.v1.ResolveRequest
-	39,  // 98: symmatch.v1.MatchmakerService.ApplyIntent:input_type -> symmatch.v1.ApplyIntentRequest
-	41,  // 99: symmatch.v1.MatchmakerService.GetIntent:input_type -> symmatch.v1.GetIntentRequest
-	43,  // 100: symmatch.v1.MatchmakerService.ListIntents:input_type -> symmatch.v1.ListIntentsRequest
-	45,  // 101: symmatch.v1.MatchmakerService.DeleteIntent:input_type -> symmatch.v1.DeleteIntentRequest
-	47,  // 102: symmatch.v1.MatchmakerService.ListAccounts:input_type -> symmatch.v1.ListAccountsRequest
-	49,  // 103: symmatch.v1.MatchmakerService.SetAccount:input_type -> symmatch.v1.SetAccountRequest
-	51,  // 104: symmatch.v1.MatchmakerService.Watch:input_type -> symmatch.v1.WatchRequest
-	53,  // 105: symmatch.v1.MatchmakerService.Status:input_type -> symmatch.v1.StatusRequest
-	55,  // 106: symmatch.v1.MatchmakerService.Backup:input_type -> symmatch.v1.BackupRequest
-	4,   // 107: symmatch.v1.MatchmakerService.Advertise:output_type -> symmatch.v1.AdvertiseResponse
-	6,   // 108: symmatch.v1.MatchmakerService.Patch:output_type -> symmatch.v1.PatchResponse
-	8,   // 109: symmatch.v1.MatchmakerService.Renew:output_type -> symmatch.v1.RenewResponse
-	11,  // 110: symmatch.v1.MatchmakerService.Withdraw:output_type -> symmatch.v1.WithdrawResponse
-	13,  // 111: symmatch.v1.MatchmakerService.Cordon:output_type -> symmatch.v1.CordonResponse
-	15,  // 112: symmatch.v1.MatchmakerService.Annotate:output_type -> symmatch.v1.AnnotateResponse
-	17,  // 113: symmatch.v1.MatchmakerService.ListOverrides:output_type -> symmatch.v1.ListOverridesResponse
-	19,  // 114: symmatch.v1.MatchmakerService.Query:output_type -> symmatch.v1.QueryResponse
-	21,  // 115: symmatch.v1.MatchmakerService.Match:output_type -> symmatch.v1.MatchResponse
-	25,  // 116: symmatch.v1.MatchmakerService.Explain:output_type -> symmatch.v1.ExplainResponse
-	27,  // 117: symmatch.v1.MatchmakerService.Negotiate:output_type -> symmatch.v1.NegotiateResponse
-	30,  // 118: symmatch.v1.MatchmakerService.ListClaims:output_type -> symmatch.v1.ListClaimsResponse
-	32,  // 119: symmatch.v1.MatchmakerService.AcceptClaim:output_type -> symmatch.v1.AcceptClaimResponse
-	34,  // 120: symmatch.v1.MatchmakerService.ReleaseClaim:output_type -> symmatch.v1.ReleaseClaimResponse
-	36,  // 121: symmatch.v1.MatchmakerService.RefuseClaim:output_type -> symmatch.v1.RefuseClaimResponse
-	38,  // 122: symmatch.v1.MatchmakerService.Resolve:output_type -> symmatch.v1.ResolveResponse
-	40,  // 123: symmatch.v1.MatchmakerService.ApplyIntent:output_type -> symmatch.v1.ApplyIntentResponse
-	42,  // 124: symmatch.v1.MatchmakerService.GetIntent:output_type -> symmatch.v1.GetIntentResponse
-	44,  // 125: symmatch.v1.MatchmakerService.ListIntents:output_type -> symmatch.v1.ListIntentsResponse
-	46,  // 126: symmatch.v1.MatchmakerService.DeleteIntent:output_type -> symmatch.v1.DeleteIntentResponse
-	48,  // 127: symmatch.v1.MatchmakerService.ListAccounts:output_type -> symmatch.v1.ListAccountsResponse
-	50,  // 128: symmatch.v1.MatchmakerService.SetAccount:output_type -> symmatch.v1.SetAccountResponse
-	52,  // 129: symmatch.v1.MatchmakerService.Watch:output_type -> symmatch.v1.WatchResponse
-	54,  // 130: symmatch.v1.MatchmakerService.Status:output_type -> symmatch.v1.StatusResponse
-	56,  // 131: symmatch.v1.MatchmakerService.Backup:output_type -> symmatch.v1.BackupResponse
-	107, // [107:132] is the sub-list for method output_type
-	82,  // [82:107] is the sub-list for method input_type
-	82,  // [82:82] is the sub-list for extension type_name
-	82,  // [82:82] is the sub-list for extension extendee
-	0,   // [0:82] is the sub-list for field type_name
+	59,  // 77: symmatch.v1.WatchRequest.heartbeat:type_name -> google.protobuf.Duration
+	60,  // 78: symmatch.v1.WatchResponse.revision:type_name -> symmatch.v1.Revision
+	78,  // 79: symmatch.v1.WatchResponse.events:type_name -> symmatch.v1.Event
+	60,  // 80: symmatch.v1.StatusResponse.revision:type_name -> symmatch.v1.Revision
+	68,  // 81: symmatch.v1.StatusResponse.started:type_name -> google.protobuf.Timestamp
+	0,   // 82: symmatch.v1.StatusResponse.role:type_name -> symmatch.v1.Role
+	3,   // 83: symmatch.v1.MatchmakerService.Advertise:input_type -> symmatch.v1.AdvertiseRequest
+	5,   // 84: symmatch.v1.MatchmakerService.Patch:input_type -> symmatch.v1.PatchRequest
+	7,   // 85: symmatch.v1.MatchmakerService.Renew:input_type -> symmatch.v1.RenewRequest
+	10,  // 86: symmatch.v1.MatchmakerService.Withdraw:input_type -> symmatch.v1.WithdrawRequest
+	12,  // 87: symmatch.v1.MatchmakerService.Cordon:input_type -> symmatch.v1.CordonRequest
+	14,  // 88: symmatch.v1.MatchmakerService.Annotate:input_type -> symmatch.v1.AnnotateRequest
+	16,  // 89: symmatch.v1.MatchmakerService.ListOverrides:input_type -> symmatch.v1.ListOverridesRequest
+	18,  // 90: symmatch.v1.MatchmakerService.Query:input_type -> symmatch.v1.QueryRequest
+	20,  // 91: symmatch.v1.MatchmakerService.Match:input_type -> symmatch.v1.MatchRequest
+	24,  // 92: symmatch.v1.MatchmakerService.Explain:input_type -> symmatch.v1.ExplainRequest
+	26,  // 93: symmatch.v1.MatchmakerService.Negotiate:input_type -> symmatch.v1.NegotiateRequest
+	29,  // 94: symmatch.v1.MatchmakerService.ListClaims:input_type -> symmatch.v1.ListClaimsRequest
+	31,  // 95: symmatch.v1.MatchmakerService.AcceptClaim:input_type -> symmatch.v1.AcceptClaimRequest
+	33,  // 96: symmatch.v1.MatchmakerService.ReleaseClaim:input_type -> symmatch.v1.ReleaseClaimRequest
+	35,  // 97: symmatch.v1.MatchmakerService.RefuseClaim:input_type -> symmatch.v1.RefuseClaimRequest
+	37,  // 98: symmatch.v1.MatchmakerService.Resolve:input_type -> symmatch.v1.ResolveRequest
+	39,  // 99: symmatch.v1.MatchmakerService.ApplyIntent:input_type -> symmatch.v1.ApplyIntentRequest
+	41,  // 100: symmatch.v1.MatchmakerService.GetIntent:input_type -> symmatch.v1.GetIntentRequest
+	43,  // 101: symmatch.v1.MatchmakerService.ListIntents:input_type -> symmatch.v1.ListIntentsRequest
+	45,  // 102: symmatch.v1.MatchmakerService.DeleteIntent:input_type -> symmatch.v1.DeleteIntentRequest
+	47,  // 103: symmatch.v1.MatchmakerService.ListAccounts:input_type -> symmatch.v1.ListAccountsRequest
+	49,  // 104: symmatch.v1.MatchmakerService.SetAccount:input_type -> symmatch.v1.SetAccountRequest
+	51,  // 105: symmatch.v1.MatchmakerService.Watch:input_type -> symmatch.v1.WatchRequest
+	53,  // 106: symmatch.v1.MatchmakerService.Status:input_type -> symmatch.v1.StatusRequest
+	55,  // 107: symmatch.v1.MatchmakerService.Backup:input_type -> symmatch.v1.BackupRequest
+	4,   // 108: symmatch.v1.MatchmakerService.Advertise:output_type -> symmatch.v1.AdvertiseResponse
+	6,   // 109: symmatch.v1.MatchmakerService.Patch:output_type -> symmatch.v1.PatchResponse
+	8,   // 110: symmatch.v1.MatchmakerService.Renew:output_type -> symmatch.v1.RenewResponse
+	11,  // 111: symmatch.v1.MatchmakerService.Withdraw:output_type -> symmatch.v1.WithdrawResponse
+	13,  // 112: symmatch.v1.MatchmakerService.Cordon:output_type -> symmatch.v1.CordonResponse
+	15,  // 113: symmatch.v1.MatchmakerService.Annotate:output_type -> symmatch.v1.AnnotateResponse
+	17,  // 114: symmatch.v1.MatchmakerService.ListOverrides:output_type -> symmatch.v1.ListOverridesResponse
+	19,  // 115: symmatch.v1.MatchmakerService.Query:output_type -> symmatch.v1.QueryResponse
+	21,  // 116: symmatch.v1.MatchmakerService.Match:output_type -> symmatch.v1.MatchResponse
+	25,  // 117: symmatch.v1.MatchmakerService.Explain:output_type -> symmatch.v1.ExplainResponse
+	27,  // 118: symmatch.v1.MatchmakerService.Negotiate:output_type -> symmatch.v1.NegotiateResponse
+	30,  // 119: symmatch.v1.MatchmakerService.ListClaims:output_type -> symmatch.v1.ListClaimsResponse
+	32,  // 120: symmatch.v1.MatchmakerService.AcceptClaim:output_type -> symmatch.v1.AcceptClaimResponse
+	34,  // 121: symmatch.v1.MatchmakerService.ReleaseClaim:output_type -> symmatch.v1.ReleaseClaimResponse
+	36,  // 122: symmatch.v1.MatchmakerService.RefuseClaim:output_type -> symmatch.v1.RefuseClaimResponse
+	38,  // 123: symmatch.v1.MatchmakerService.Resolve:output_type -> symmatch.v1.ResolveResponse
+	40,  // 124: symmatch.v1.MatchmakerService.ApplyIntent:output_type -> symmatch.v1.ApplyIntentResponse
+	42,  // 125: symmatch.v1.MatchmakerService.GetIntent:output_type -> symmatch.v1.GetIntentResponse
+	44,  // 126: symmatch.v1.MatchmakerService.ListIntents:output_type -> symmatch.v1.ListIntentsResponse
+	46,  // 127: symmatch.v1.MatchmakerService.DeleteIntent:output_type -> symmatch.v1.DeleteIntentResponse
+	48,  // 128: symmatch.v1.MatchmakerService.ListAccounts:output_type -> symmatch.v1.ListAccountsResponse
+	50,  // 129: symmatch.v1.MatchmakerService.SetAccount:output_type -> symmatch.v1.SetAccountResponse
+	52,  // 130: symmatch.v1.MatchmakerService.Watch:output_type -> symmatch.v1.WatchResponse
+	54,  // 131: symmatch.v1.MatchmakerService.Status:output_type -> symmatch.v1.StatusResponse
+	56,  // 132: symmatch.v1.MatchmakerService.Backup:output_type -> symmatch.v1.BackupResponse
+	108, // [108:133] is the sub-list for method output_type
+	83,  // [83:108] is the sub-list for method input_type
+	83,  // [83:83] is the sub-list for extension type_name
+	83,  // [83:83] is the sub-list for extension extendee
+	0,   // [0:83] is the sub-list for field type_name
 }
 
 func init() { file_symmatch_v1_service_proto_init() }
@@ -4167,6 +4224,7 @@ func file_symmatch_v1_service_proto_init() {
 	file_symmatch_v1_gang_proto_init()
 	file_symmatch_v1_intent_proto_init()
 	file_symmatch_v1_override_proto_init()
+	file_symmatch_v1_service_proto_msgTypes[8].OneofWrappers = []any{}
 	file_symmatch_v1_service_proto_msgTypes[48].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{

@@ -78,6 +78,9 @@ func (b *Blueprint) decode(in []*pb.Ad, caller *auth.Identity) ([]*classad.Ad, e
 		if caller == nil {
 			continue
 		}
+		if err := message.CheckClaimNames(matchmaker.Request, ads[i]); err != nil {
+			return nil, b.faultIn(i, err)
+		}
 		if ads[i], err = caller.Vet(matchmaker.Request, ads[i]); err != nil {
 			return nil, err
 		}

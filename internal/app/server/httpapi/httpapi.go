@@ -7,6 +7,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"log/slog"
+	"math"
 	"net"
 	"net/http"
 	"net/url"
@@ -19,6 +20,7 @@ import (
 	"google.golang.org/grpc/credentials/insecure"
 	healthpb "google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/metadata"
+	"google.golang.org/grpc/status"
 	"google.golang.org/grpc/test/bufconn"
 
 	"github.com/symmatch/symmatch/internal/app/server/auth"
@@ -68,7 +70,7 @@ func New(o Options) (*Server, error) {
 	s.conn, err = grpc.NewClient("passthrough:///gateway",
 		grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) { return pipe.DialContext(ctx) }),
 		grpc.WithTransportCredentials(insecure.NewCredentials()),
-		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(maxBodyBytes)))
+		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(math.MaxInt32)))
 	if err != nil {
 		return nil, err
 	}
@@ -77,6 +79,7 @@ func New(o Options) (*Server, error) {
 	api := runtime.NewServeMux(
 		runtime.WithMarshalerOption(runtime.MIMEWildcard, jsonCodec),
 		runtime.WithErrorHandler(writeHTTPError),
+		runtime.WithStreamErrorHandler(func(_ context.Context, err error) *status.Status { return status.Convert(withReason(err)) }),
 		runtime.WithRoutingErrorHandler(writeRoutingError),
 		noHeaders,
 		runtime.WithMetadata(func(_ context.Context, r *http.Request) metadata.MD {
@@ -90,7 +93,7 @@ func New(o Options) (*Server, error) {
 	routes.Handle("GET /healthz", runtime.NewServeMux(noHeaders, runtime.WithHealthzEndpoint(healthpb.NewHealthClient(s.conn))))
 	routes.Handle("GET /metrics", s.admit(api, promhttp.HandlerFor(o.Metrics, promhttp.HandlerOpts{})))
 	routes.Handle("GET /openapi.json", s.admit(api, http.HandlerFunc(serveOpenAPI)))
-	routes.Handle("/v1/", s.admit(api, http.MaxBytesHandler(api, maxBodyBytes)))
+	routes.Handle("/v1/", s.admit(api, limitBody(api)))
 	s.http = &http.Server{
 		Handler:           routes,
 		TLSConfig:         o.TLS.Clone(),

@@ -1,8 +1,11 @@
 package httpapi
 
 import (
+	"bytes"
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"net/http"
 	"net/url"
@@ -56,12 +59,36 @@ func checkNoQuery(r *http.Request) error {
 	return nil
 }
 
-// writeHTTPError gives a reason to the faults that the gateway finds by itself.
-func writeHTTPError(ctx context.Context, mux *runtime.ServeMux, codec runtime.Marshaler, w http.ResponseWriter, r *http.Request, err error) {
-	if status.Code(err) == codes.InvalidArgument && wire.Reason(err) == "" {
-		err = fault.BadField.Errorf("%s", status.Convert(err).Message())
+// limitBody reads the body ahead of the gateway, which would take one that is too large for bad JSON.
+func limitBody(api *runtime.ServeMux) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBodyBytes))
+		switch {
+		case errors.As(err, new(*http.MaxBytesError)):
+			runtime.HTTPError(r.Context(), api, jsonCodec, w, r, fault.RequestTooLarge.Errorf("the body has more than %d bytes: send fewer items at once", maxBodyBytes))
+		case err != nil:
+			runtime.HTTPError(r.Context(), api, jsonCodec, w, r, fault.BadField.Errorf("reading the body: %v", err))
+		default:
+			r.Body = io.NopCloser(bytes.NewReader(body))
+			api.ServeHTTP(w, r)
+		}
+	})
+}
+
+// withReason gives a reason to the faults that the gateway and gRPC find by themselves.
+func withReason(err error) error {
+	switch code := status.Code(err); {
+	case wire.Reason(err) != "":
+	case code == codes.InvalidArgument:
+		return fault.BadField.Errorf("%s", status.Convert(err).Message())
+	case code == codes.ResourceExhausted:
+		return fault.RequestTooLarge.Errorf("the request has more than %d bytes: send fewer items at once", wire.MaxMessageBytes)
 	}
-	runtime.DefaultHTTPErrorHandler(ctx, mux, codec, w, r, err)
+	return err
+}
+
+func writeHTTPError(ctx context.Context, mux *runtime.ServeMux, codec runtime.Marshaler, w http.ResponseWriter, r *http.Request, err error) {
+	runtime.DefaultHTTPErrorHandler(ctx, mux, codec, w, r, withReason(err))
 }
 
 // writeRoutingError keeps a misspelt path from being taken for an ad or a claim that has gone.

@@ -3,9 +3,13 @@ package message
 import (
 	"errors"
 	"fmt"
+	"strings"
+	"unicode"
 	"unicode/utf8"
 
+	"github.com/symmatch/symmatch/classad"
 	wiremessage "github.com/symmatch/symmatch/internal/app/wire/message"
+	"github.com/symmatch/symmatch/matchmaker"
 )
 
 // Brief makes any text fit to be a message: UTF-8, and short enough for a batch to
@@ -27,6 +31,24 @@ func CheckName(name string) error {
 		return fmt.Errorf("the name has more than %d bytes", maxNameBytes)
 	case !utf8.ValidString(name):
 		return fmt.Errorf("the name %q is not UTF-8", name)
+	}
+	return nil
+}
+
+// CheckClaimNames fails if a name that would be copied into each of an ad's claims is too long.
+func CheckClaimNames(kind matchmaker.Kind, ad *classad.Ad) error {
+	listing := "MachineResources"
+	if kind == matchmaker.Request {
+		if len(matchmaker.SubmitterOf(ad)) > maxNameBytes {
+			return fmt.Errorf("the submitter, from AccountingGroup, User or Owner, has more than %d bytes", maxNameBytes)
+		}
+		listing = "ConcurrencyLimits"
+	}
+	names, _ := ad.Value(listing).AsString()
+	for name := range strings.FieldsFuncSeq(names, func(r rune) bool { return r == ',' || unicode.IsSpace(r) }) {
+		if len(name) > maxNameBytes {
+			return fmt.Errorf("a name in %s has more than %d bytes", listing, maxNameBytes)
+		}
 	}
 	return nil
 }

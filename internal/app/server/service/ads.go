@@ -87,6 +87,9 @@ func prepareAdvert(caller *auth.Identity, advert *matchmaker.Advert, in *pb.Ad) 
 		return fault.BadAd.Errorf("%v", err)
 	}
 	advert.Name = name
+	if err := message.CheckClaimNames(advert.Kind, ad); err != nil {
+		return fault.BadAd.Errorf("%v", err)
+	}
 	if err := checkTemplate(advert.Kind, ad); err != nil {
 		return err
 	}
@@ -153,6 +156,9 @@ func (s *service) Patch(ctx context.Context, req *pb.PatchRequest) (*pb.PatchRes
 		}
 		entry, _ := tx.Pool.Entry(id)
 		patched := entry.Ad.With(attrs...)
+		if err := message.CheckClaimNames(id.Kind, patched); err != nil {
+			return fault.BadAd.Errorf("%v", err)
+		}
 		if err := checkTemplate(id.Kind, patched); err != nil {
 			return err
 		}

@@ -24,6 +24,8 @@ import (
 // which keeps its place to resume from inside the history.
 const progressEvery = 5 * time.Second
 
+const shortestHeartbeat = time.Second
+
 // A watch is one call of Watch.
 type watch struct {
 	req    *pb.WatchRequest
@@ -64,6 +66,13 @@ func (s *service) Watch(req *pb.WatchRequest, stream pb.MatchmakerService_WatchS
 	if req.ClaimsOnly && len(req.Filter.GetIntents()) > 0 {
 		return fault.BadField.InField("filter.intents", "claims_only leaves out every event about an intent")
 	}
+	heartbeat, err := parseDuration("heartbeat", req.Heartbeat)
+	if err != nil {
+		return err
+	}
+	if heartbeat != 0 && heartbeat < shortestHeartbeat {
+		return fault.BadField.InField("heartbeat", "it must be at least %v", shortestHeartbeat)
+	}
 	caller := auth.Caller(stream.Context())
 	if !s.watches.open(caller) {
 		return fault.TooManyWatches.Errorf("you have %d watches open on this server, and may have no more (limit max_watches)", caller.MaxWatches)
@@ -78,17 +87,18 @@ func (s *service) Watch(req *pb.WatchRequest, stream pb.MatchmakerService_WatchS
 	w := &watch{req: req, filter: state.NewFilter(req.Filter), stream: stream, feed: s.feed}
 	w.cursor = s.feed.Open(store.Revision{Epoch: req.After.GetEpoch(), Counter: req.After.GetCounter()}, w.filter)
 	defer s.feed.Close(w.cursor)
-	err := s.follow(stream.Context(), w)
+	err = s.follow(stream.Context(), w, heartbeat)
 	if _, ok := status.FromError(err); !ok && stream.Context().Err() == nil {
 		return fault.StoreFailed.Errorf("reading the history: %v", err)
 	}
 	return err
 }
 
-func (s *service) follow(ctx context.Context, w *watch) error {
+func (s *service) follow(ctx context.Context, w *watch, heartbeat time.Duration) error {
+	beats := time.Tick(heartbeat) // nil if there is none
 	progress := time.NewTicker(progressEvery)
 	defer progress.Stop()
-	for report := true; ; {
+	for report, beat := true, heartbeat != 0; ; {
 		head, err := s.feed.Drain(ctx, w.cursor, w.sendCommit)
 		if errors.Is(err, store.ErrTrimmed) {
 			if w.cursor.At() != (store.Revision{}) {
@@ -98,15 +108,17 @@ func (s *service) follow(ctx context.Context, w *watch) error {
 				continue
 			}
 		}
-		if err == nil && report && w.sent != head {
+		if err == nil && (beat || report && w.sent != head) {
 			err = w.send(head, &pb.WatchResponse{})
 		}
 		if err != nil {
 			return err
 		}
+		report, beat = false, false
 		select {
 		case <-w.cursor.Ready():
-			report = false
+		case <-beats:
+			beat = true
 		case <-progress.C:
 			report = true
 		case <-s.closing:
