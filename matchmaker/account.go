@@ -35,6 +35,8 @@ type GroupAccount struct {
 	Quota         float64
 	AcceptSurplus bool
 	Tally
+	// AnyWeight says that only quotas for resources limit it.
+	AnyWeight bool
 }
 
 // Shares says who has how much of a pool.
@@ -46,6 +48,8 @@ type Shares struct {
 	Accounts []Account
 	// Groups has each parent before its children.
 	Groups []GroupAccount
+	// Resources has, for each of the Groups in turn, every resource that some group has a quota for.
+	Resources []ResourceUse
 }
 
 // Shares returns the pool's accounts. It reads every ad.
@@ -67,7 +71,8 @@ func (v *View) Shares(now time.Time) Shares {
 	var list func(parent *share.Group)
 	list = func(parent *share.Group) {
 		for _, g := range parent.Children {
-			s.Groups = append(s.Groups, GroupAccount{g.Name, books.Quota(g), g.AcceptSurplus, groups[g]})
+			s.Groups = append(s.Groups, GroupAccount{g.Name, books.Quota(g), g.AcceptSurplus, groups[g], !g.Limited(share.ByWeight)})
+			s.Resources = append(s.Resources, resourceUses(books, g)...)
 			list(g)
 		}
 	}
@@ -116,6 +121,9 @@ func (p *Pool) SetAccount(now time.Time, name string, edit AccountEdit) ([]Chang
 	}
 	var k checker
 	k.accountName(name, p.state.Policy.KeepDomains, "Name")
+	// Terms that an earlier release let a group's name have can still be cleared.
+	k.require(p.state.Books.Group(name) == nil || c.Terms == Terms{} && edit.RealPriority == nil,
+		fmt.Sprintf("is a group, whose quota and factor the config sets; name a submitter, such as %s.USER", name), "Name")
 	k.terms(c.Terms)
 	k.amount(c.RealPriority, "RealPriority")
 	if k.fault != nil {

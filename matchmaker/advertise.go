@@ -1,6 +1,7 @@
 package matchmaker
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -56,7 +57,7 @@ func (p *Pool) validate(id ID, ad *classad.Ad) error {
 		return err
 	}
 	if id.Kind == Request {
-		return checkShape(&p.state.State, id.Name, ad)
+		return cmp.Or(checkShape(&p.state.State, id.Name, ad), p.checkGroup(ad))
 	}
 	return capacity.Check(ad)
 }

@@ -112,7 +112,8 @@ type BackedOff struct {
 type Held struct {
 	Resource, Request string
 	// Weight is that of the claims that preemption makes room for. It is zero if the
-	// resource is only draining.
+	// resource is only draining. With [Preemption.Reclaim], several requests may each hold
+	// a resource with a weight, and a negative one lifts the hold of this request alone.
 	Weight float64
 }
 

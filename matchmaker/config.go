@@ -71,6 +71,14 @@ type Config struct {
 	// EndOverruns ends a claim that outlasts its duration, after the notice of [Preemption.Grace].
 	EndOverruns bool
 	Backfill    Backfill
+
+	// Quotas holds quotas for resources such as GPUs, by the name of one of the Groups and then
+	// of the resource. A group that has some, and no Quota or Fraction, is not limited by weight.
+	Quotas map[string]map[string]float64
+	// IntentsWait has a pending intent bound in its submitter's turn, and not before all requests.
+	IntentsWait bool
+	// RefuseUnknownGroups refuses a request or an intent that names a group which is not among the Groups.
+	RefuseUnknownGroups bool
 }
 
 // Terms are what an admin sets for an account. A zero field is unset.
@@ -111,6 +119,9 @@ type Preemption struct {
 	MinAge time.Duration
 	// Grace is how long a claim lasts after its notice.
 	Grace time.Duration
+	// Reclaim lets a request that is within its group's quota evict what other groups have
+	// borrowed, whatever the priorities. No claim ends for that before MinAge and Grace have passed.
+	Reclaim bool
 }
 
 // Drain keeps small requests from starving large ones.
@@ -138,10 +149,11 @@ func (c Config) policy() *state.Policy {
 		Tick: max(c.Tick, time.Second), BackOff: cmp.Or(c.BackOff, time.Minute), Weight: cmp.Or(c.Weight, classad.Reference("Cpus")),
 		Shares: share.Rules{
 			HalfLife: cmp.Or(c.HalfLife, 24*time.Hour), Factor: cmp.Or(c.Factor, 1000), Accounts: map[string]share.Terms{},
-			Groups: convert(c.Groups, func(g Group) share.GroupSpec { return share.GroupSpec(g) }), Limits: c.Limits,
+			Groups: convert(c.Groups, c.groupSpec), Limits: c.Limits, Reclaim: c.Preemption.Reclaim,
 		},
 		Preemption: state.Preemption(c.Preemption), Drain: state.Drain(c.Drain),
 		RequestRank: c.RequestRank, Duration: c.Duration, EndOverruns: c.EndOverruns, Backfill: state.Backfill(c.Backfill),
+		IntentsWait: c.IntentsWait, RefuseUnknownGroups: c.RefuseUnknownGroups,
 	}
 	p.KeepDomains, p.Shares.GroupOrder = c.KeepDomains, c.GroupOrder
 	for _, name := range slices.Sorted(maps.Keys(c.Consumption)) {
@@ -217,6 +229,7 @@ func (c Config) Validate() error {
 		k.terms(c.Accounts[name], "Accounts", name)
 	}
 	k.groups(c.Groups)
+	k.quotas(c)
 	seen := map[string]bool{}
 	for _, name := range slices.Sorted(maps.Keys(c.Limits)) {
 		set, isSet := strings.CutSuffix(name, ".*")

@@ -118,7 +118,7 @@ func (p *Pool) ApplyIntent(now time.Time, in Intent) ([]Change, error) {
 		return nil, fmt.Errorf(`%w intent %q: it needs a gang, and a name without "/"`, ErrInvalid, in.Name)
 	}
 	for _, ad := range in.Gang.tree.Ads {
-		if err := cmp.Or(ad.Validate(), checkMember(ad)); err != nil {
+		if err := cmp.Or(ad.Validate(), checkMember(ad), p.checkGroup(ad)); err != nil {
 			return nil, fmt.Errorf("%w intent %q: %w", ErrInvalid, in.Name, err)
 		}
 	}

@@ -24,7 +24,7 @@ func (v *View) Snapshot() []Change {
 			last = append(last, BackedOff{r.Name, b.Resource, b.Until})
 		}
 		for _, held := range s.AllHeldBy(r) {
-			last = append(last, Held(held.Hold))
+			last = append(last, Held(held.HoldFor(r.Name)))
 		}
 		if progress, ok := progressOf(s, r); ok {
 			last = append(last, progress)

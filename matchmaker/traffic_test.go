@@ -51,6 +51,14 @@ func newTraffic(t *testing.T, seed uint64) *traffic {
 		config.Duration, config.EndOverruns = classad.MustParseExpr("200 * (Size - 1)"), w.chance(0.5)
 		config.Backfill = mm.Backfill{Reservations: w.IntN(3), After: time.Duration(w.IntN(2)) * time.Minute}
 	}
+	if config.Groups != nil && w.chance(0.6) {
+		config.Groups = append(config.Groups, mm.Group{Name: "physics.hep", AcceptSurplus: true})
+		config.Quotas = map[string]map[string]float64{"physics": {"Cpus": 7}, "physics.hep": {"Cpus": 4}, "art": {"Size": 6}}
+	}
+	if config.Groups != nil && w.chance(0.7) {
+		config.Preemption.Reclaim, config.Preemption.MinAge = true, time.Minute
+	}
+	config.IntentsWait = w.chance(0.4)
 	return &traffic{world: w, config: config, pool: newPool(t, config), costliness: 0.01 * float64(seed%2)}
 }
 
@@ -72,7 +80,7 @@ func (tr *traffic) requestAd(name string) *classad.Ad {
 		return tr.ad(name, requestAttrs)
 	}
 	attrs := fmt.Sprintf(`AccountingGroup = %q; RequestCpus = %s; Size = %d; ConcurrencyLimits = %q; Rank = %s; `,
-		tr.pick("ada", "bo", "physics.cy", "physics.di", "art.ed"), tr.pick("1", "1", "1", "2", "4"), 1+tr.IntN(4),
+		tr.pick("ada", "bo", "physics.cy", "physics.hep.di", "art.ed"), tr.pick("1", "1", "1", "2", "4"), 1+tr.IntN(4),
 		tr.pick("", "", "", "db"), tr.pick("0", "other.Size", "-other.Cpus"))
 	if tr.chance(tr.costliness) {
 		return simple(name, attrs+costly["fan-out"]+"; Requirements = Costly")

@@ -204,7 +204,11 @@ type Group struct {
 	// Whether it may pass its quota with what others leave.
 	AcceptSurplus bool `protobuf:"varint,3,opt,name=accept_surplus,json=acceptSurplus,proto3" json:"accept_surplus,omitempty"`
 	// What it has, with the groups below it.
-	Tally         *Tally `protobuf:"bytes,4,opt,name=tally,proto3" json:"tally,omitempty"`
+	Tally *Tally `protobuf:"bytes,4,opt,name=tally,proto3" json:"tally,omitempty"`
+	// Its use of each resource that some group has a quota for, by name.
+	Resources []*ResourceUse `protobuf:"bytes,5,rep,name=resources,proto3" json:"resources,omitempty"`
+	// Whether it has only quotas for resources, so that its weight is not limited.
+	AnyWeight     bool `protobuf:"varint,6,opt,name=any_weight,json=anyWeight,proto3" json:"any_weight,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -267,6 +271,93 @@ func (x *Group) GetTally() *Tally {
 	return nil
 }
 
+func (x *Group) GetResources() []*ResourceUse {
+	if x != nil {
+		return x.Resources
+	}
+	return nil
+}
+
+func (x *Group) GetAnyWeight() bool {
+	if x != nil {
+		return x.AnyWeight
+	}
+	return false
+}
+
+// A ResourceUse is how much of one resource a group has, with the groups below it.
+type ResourceUse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The resource, such as "GPUs".
+	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// What its claims hold.
+	Usage float64 `protobuf:"fixed64,2,opt,name=usage,proto3" json:"usage,omitempty"`
+	// What it is guaranteed. A group that names no quota may have the sum of its children's.
+	Quota float64 `protobuf:"fixed64,3,opt,name=quota,proto3" json:"quota,omitempty"`
+	// Whether the group names a quota. If not, it is not limited in this resource.
+	Limited       bool `protobuf:"varint,4,opt,name=limited,proto3" json:"limited,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ResourceUse) Reset() {
+	*x = ResourceUse{}
+	mi := &file_symmatch_v1_account_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ResourceUse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ResourceUse) ProtoMessage() {}
+
+func (x *ResourceUse) ProtoReflect() protoreflect.Message {
+	mi := &file_symmatch_v1_account_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ResourceUse.ProtoReflect.Descriptor instead.
+func (*ResourceUse) Descriptor() ([]byte, []int) {
+	return file_symmatch_v1_account_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *ResourceUse) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *ResourceUse) GetUsage() float64 {
+	if x != nil {
+		return x.Usage
+	}
+	return 0
+}
+
+func (x *ResourceUse) GetQuota() float64 {
+	if x != nil {
+		return x.Quota
+	}
+	return 0
+}
+
+func (x *ResourceUse) GetLimited() bool {
+	if x != nil {
+		return x.Limited
+	}
+	return false
+}
+
 var File_symmatch_v1_account_proto protoreflect.FileDescriptor
 
 const file_symmatch_v1_account_proto_rawDesc = "" +
@@ -284,12 +375,20 @@ const file_symmatch_v1_account_proto_rawDesc = "" +
 	"\x06factor\x18\x05 \x01(\x01R\x06factor\x12\x14\n" +
 	"\x05floor\x18\x06 \x01(\x01R\x05floor\x12\x18\n" +
 	"\aceiling\x18\a \x01(\x01R\aceiling\x12(\n" +
-	"\x05tally\x18\b \x01(\v2\x12.symmatch.v1.TallyR\x05tally\"\x82\x01\n" +
+	"\x05tally\x18\b \x01(\v2\x12.symmatch.v1.TallyR\x05tally\"\xd9\x01\n" +
 	"\x05Group\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05quota\x18\x02 \x01(\x01R\x05quota\x12%\n" +
 	"\x0eaccept_surplus\x18\x03 \x01(\bR\racceptSurplus\x12(\n" +
-	"\x05tally\x18\x04 \x01(\v2\x12.symmatch.v1.TallyR\x05tallyB9Z7github.com/symmatch/symmatch/api/symmatch/v1;symmatchv1b\x06proto3"
+	"\x05tally\x18\x04 \x01(\v2\x12.symmatch.v1.TallyR\x05tally\x126\n" +
+	"\tresources\x18\x05 \x03(\v2\x18.symmatch.v1.ResourceUseR\tresources\x12\x1d\n" +
+	"\n" +
+	"any_weight\x18\x06 \x01(\bR\tanyWeight\"g\n" +
+	"\vResourceUse\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
+	"\x05usage\x18\x02 \x01(\x01R\x05usage\x12\x14\n" +
+	"\x05quota\x18\x03 \x01(\x01R\x05quota\x12\x18\n" +
+	"\alimited\x18\x04 \x01(\bR\alimitedB9Z7github.com/symmatch/symmatch/api/symmatch/v1;symmatchv1b\x06proto3"
 
 var (
 	file_symmatch_v1_account_proto_rawDescOnce sync.Once
@@ -303,20 +402,22 @@ func file_symmatch_v1_account_proto_rawDescGZIP() []byte {
 	return file_symmatch_v1_account_proto_rawDescData
 }
 
-var file_symmatch_v1_account_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
+var file_symmatch_v1_account_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
 var file_symmatch_v1_account_proto_goTypes = []any{
-	(*Tally)(nil),   // 0: symmatch.v1.Tally
-	(*Account)(nil), // 1: symmatch.v1.Account
-	(*Group)(nil),   // 2: symmatch.v1.Group
+	(*Tally)(nil),       // 0: symmatch.v1.Tally
+	(*Account)(nil),     // 1: symmatch.v1.Account
+	(*Group)(nil),       // 2: symmatch.v1.Group
+	(*ResourceUse)(nil), // 3: symmatch.v1.ResourceUse
 }
 var file_symmatch_v1_account_proto_depIdxs = []int32{
 	0, // 0: symmatch.v1.Account.tally:type_name -> symmatch.v1.Tally
 	0, // 1: symmatch.v1.Group.tally:type_name -> symmatch.v1.Tally
-	2, // [2:2] is the sub-list for method output_type
-	2, // [2:2] is the sub-list for method input_type
-	2, // [2:2] is the sub-list for extension type_name
-	2, // [2:2] is the sub-list for extension extendee
-	0, // [0:2] is the sub-list for field type_name
+	3, // 2: symmatch.v1.Group.resources:type_name -> symmatch.v1.ResourceUse
+	3, // [3:3] is the sub-list for method output_type
+	3, // [3:3] is the sub-list for method input_type
+	3, // [3:3] is the sub-list for extension type_name
+	3, // [3:3] is the sub-list for extension extendee
+	0, // [0:3] is the sub-list for field type_name
 }
 
 func init() { file_symmatch_v1_account_proto_init() }
@@ -330,7 +431,7 @@ func file_symmatch_v1_account_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_symmatch_v1_account_proto_rawDesc), len(file_symmatch_v1_account_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   3,
+			NumMessages:   4,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -25,7 +26,8 @@ The next claim goes to the submitter with the least (usage + 1) x priority. A
 priority is recent usage times a factor, so lower is better.
 
 A factor, floor or ceiling that is set here outlasts a restart and overrides the
-config. Set it to 0 to go back to the config's.`,
+config. Set it to 0 to go back to the config's. The name of a group shows
+that group and its submitters. Only the config sets a group's terms.`,
 		Example: `  negotiator accounts
   negotiator accounts physics.ada --factor 500 --ceiling 200
   negotiator accounts physics.ada --real-priority 0.5`,
@@ -66,9 +68,8 @@ config. Set it to 0 to go back to the config's.`,
 			}
 			s := sharesOf(all)
 			if len(args) > 0 {
-				s.Accounts = slices.DeleteFunc(s.Accounts, func(a account) bool { return a.Name != args[0] })
-				s.Groups = s.Groups[:0]
-				if len(s.Accounts) == 0 {
+				s.narrowTo(args[0])
+				if len(s.Accounts)+len(s.Groups) == 0 {
 					warn(cmd, "%s has a newcomer's standing", terminal.Printable(args[0]))
 				}
 			}
@@ -76,6 +77,15 @@ config. Set it to 0 to go back to the config's.`,
 		})
 	}
 	return cmd
+}
+
+// narrowTo keeps one submitter, or one group with the groups and submitters in it.
+func (s *shares) narrowTo(name string) {
+	inside := func(group string) bool {
+		return strings.HasPrefix(strings.ToLower(group)+".", strings.ToLower(name)+".")
+	}
+	s.Accounts = slices.DeleteFunc(s.Accounts, func(a account) bool { return a.Name != name && (a.Group == "" || !inside(a.Group)) })
+	s.Groups = slices.DeleteFunc(s.Groups, func(g group) bool { return !inside(g.Name) })
 }
 
 func (s *shares) printAccounts(w io.Writer, output string) error {
@@ -95,7 +105,19 @@ func (s *shares) printAccounts(w io.Writer, output string) error {
 	}
 	t = newTable(w, output, "Group", "Quota", "Usage", "Claims", "Waiting")
 	for _, g := range s.Groups {
-		t.row(g.Name, g.quotaText(), figure(g.Usage), strconv.Itoa(g.Claims), strconv.Itoa(g.Waiting))
+		t.row(g.Name, g.quotaText(g.Quota, !g.AnyWeight), figure(g.Usage), strconv.Itoa(g.Claims), strconv.Itoa(g.Waiting))
+	}
+	if err := t.flush(); err != nil || len(s.Groups[0].Resources) == 0 {
+		return err
+	}
+	if _, err := fmt.Fprintln(w); err != nil {
+		return err
+	}
+	t = newTable(w, output, "Group", "Resource", "Quota", "Usage", "Borrowed")
+	for _, g := range s.Groups {
+		for _, u := range g.Resources {
+			t.row(g.Name, u.Name, g.quotaText(u.Quota, u.Limited), figure(u.Usage), optionalFigure(max(u.Usage-u.Quota, 0)))
+		}
 	}
 	return t.flush()
 }

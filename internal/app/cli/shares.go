@@ -39,6 +39,15 @@ type group struct {
 	Quota         float64 `json:"quota"`
 	AcceptSurplus bool    `json:"accept_surplus"`
 	tally
+	AnyWeight bool          `json:"any_weight,omitempty"`
+	Resources []resourceUse `json:"resources,omitempty"`
+}
+
+type resourceUse struct {
+	Name    string  `json:"name"`
+	Usage   float64 `json:"usage"`
+	Quota   float64 `json:"quota"`
+	Limited bool    `json:"limited"`
 }
 
 func sharesOf(from matchmaker.Shares) *shares {
@@ -46,8 +55,12 @@ func sharesOf(from matchmaker.Shares) *shares {
 	for _, a := range from.Accounts {
 		s.Accounts = append(s.Accounts, account{a.Name, a.Group, a.Priority, a.RealPriority, a.Terms.Factor, a.Terms.Floor, a.Terms.Ceiling, tally(a.Tally)})
 	}
+	uses := map[string][]resourceUse{}
+	for _, u := range from.Resources {
+		uses[u.Group] = append(uses[u.Group], resourceUse{u.Resource, u.Usage, u.Quota, u.Limited})
+	}
 	for _, g := range from.Groups {
-		s.Groups = append(s.Groups, group{g.Name, g.Quota, g.AcceptSurplus, tally(g.Tally)})
+		s.Groups = append(s.Groups, group{g.Name, g.Quota, g.AcceptSurplus, tally(g.Tally), g.AnyWeight, uses[g.Name]})
 	}
 	return s
 }
@@ -79,7 +92,10 @@ func (s *shares) printSummary(w io.Writer, output string) error {
 		row("submitter", a.Name, a.tally, optionalFigure(a.Ceiling))
 	}
 	for _, g := range s.Groups {
-		row("group", g.Name, g.tally, g.quotaText())
+		row("group", g.Name, g.tally, g.quotaText(g.Quota, !g.AnyWeight))
+		for _, u := range g.Resources {
+			t.row("resource", g.Name+"/"+u.Name, "-", "-", "-", figure(u.Usage), g.quotaText(u.Quota, u.Limited))
+		}
 	}
 	row("pool", "-", s.tally, figure(s.Weight))
 	if err := t.flush(); err != nil || output == outputTSV {
@@ -89,9 +105,13 @@ func (s *shares) printSummary(w io.Writer, output string) error {
 	return err
 }
 
-func (g group) quotaText() string {
-	if g.AcceptSurplus {
-		return figure(g.Quota) + "+"
+// quotaText prints one of a group's quotas, with a "+" if it may be passed.
+func (g group) quotaText(quota float64, limited bool) string {
+	switch {
+	case !limited && quota == 0:
+		return "-"
+	case !limited || g.AcceptSurplus:
+		return figure(quota) + "+"
 	}
-	return figure(g.Quota)
+	return figure(quota)
 }

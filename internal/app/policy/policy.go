@@ -99,6 +99,24 @@ func (d *decoder) applyGroupDefaults(groups []matchmaker.Group) {
 	}
 }
 
+// quotas reads a group's quotas for resources.
+func (d *decoder) quotas(c *matchmaker.Config, group string) reader {
+	return d.named(func(resource string, n *yaml.Node, path []string) error {
+		var quota float64
+		if err := d.number(&quota)(n, path); err != nil {
+			return err
+		}
+		if c.Quotas == nil {
+			c.Quotas = map[string]map[string]float64{}
+		}
+		if c.Quotas[group] == nil {
+			c.Quotas[group] = map[string]float64{}
+		}
+		c.Quotas[group][resource] = quota
+		return nil
+	})
+}
+
 func (d *decoder) keys(c *matchmaker.Config) fields {
 	c.Accounts, c.Limits = map[string]matchmaker.Terms{}, map[string]float64{}
 	return fields{
@@ -133,7 +151,7 @@ func (d *decoder) keys(c *matchmaker.Config) fields {
 			g := &c.Groups[len(c.Groups)-1]
 			return d.record(fields{
 				"quota": d.number(&g.Quota), "fraction": d.number(&g.Fraction),
-				"accept_surplus": d.boolean(&g.AcceptSurplus), "factor": nonZero(d, &g.Factor, d.number),
+				"accept_surplus": d.boolean(&g.AcceptSurplus), "factor": nonZero(d, &g.Factor, d.number), "quotas": d.quotas(c, name),
 				"autoregroup": d.boolean(&g.Autoregroup),
 			})(n, path)
 		}),
@@ -143,6 +161,7 @@ func (d *decoder) keys(c *matchmaker.Config) fields {
 			return d.number(&maximum)(n, path)
 		}),
 		"preemption": d.record(fields{
+			"reclaim":     d.boolean(&c.Preemption.Reclaim),
 			"by_rank":     d.boolean(&c.Preemption.ByRank),
 			"by_priority": d.expr(&c.Preemption.ByPriority),
 			"rank":        d.expr(&c.Preemption.Rank),
@@ -156,6 +175,8 @@ func (d *decoder) keys(c *matchmaker.Config) fields {
 			"reservations": d.count(&c.Backfill.Reservations),
 			"after":        d.duration(&c.Backfill.After),
 		}),
+		"intents_wait":          d.boolean(&c.IntentsWait),
+		"refuse_unknown_groups": d.boolean(&c.RefuseUnknownGroups),
 		"drain": d.record(fields{
 			"after":         nonZero(d, &c.Drain.After, d.duration),
 			"max_resources": nonZero(d, &c.Drain.MaxResources, d.count),

@@ -29,7 +29,7 @@ func Pair(p *placement.Planner, r *state.Request, with *state.Resource) Answer {
 		a.sayClaim(p, r)
 	case r.PassedOver:
 		return a
-	case unavailable(with) != "" && with.Hold.Request != r.Name:
+	case unavailable(with) != "" && with.HoldFor(r.Name).Request == "":
 		a.Waits = placement.Reason{Kind: placement.Busy, Subject: with.Name, Detail: "the resource " + unavailable(with)}
 	case short != nil:
 		a.Waits = placement.Reason{Kind: placement.TooLarge, Subject: with.Name, Detail: short.String()}

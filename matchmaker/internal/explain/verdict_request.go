@@ -72,6 +72,7 @@ func Request(p *placement.Planner, r *state.Request) Answer {
 		a.sayCause()
 	case r.Job != nil && (a.Matches > 0 || len(a.OnceDrained) > 0 || r.Holds != "" || r.HasClaim()):
 		a.sayJob(p, r)
+		a.sayQuota(p, r)
 		return a
 	case a.Matches > 0 || r.Holds != "":
 		a.sayWait(p, r)
@@ -91,6 +92,7 @@ func Request(p *placement.Planner, r *state.Request) Answer {
 	if len(a.OnceDrained) > 0 {
 		a.say("It would fit %s once drained, such as %s.", Counted(len(a.OnceDrained), "resource"), Label(resources[a.OnceDrained[0]].Name))
 	}
+	a.sayQuota(p, r)
 	return a
 }
 

@@ -303,14 +303,17 @@ func (s *search) overspent(demands []*demand) *Failure {
 	}
 	for _, d := range demands {
 		ad := s.relaxed(d.members[0])
-		least := share.Cost{Weight: math.Inf(1)}
+		var least share.Cost
 		for at, taken := range s.offers(ad) {
 			if at.index == s.own {
 				least = share.Cost{}
 				break
 			}
-			if cost := s.pool.Accounts.Cost(s.pair(ad, at.base), at.row, taken); cost.Weight < least.Weight {
+			if cost := s.pool.Accounts.Cost(s.pair(ad, at.base), at.row, taken); least.Submitter == "" {
 				least = leastCost(cost, ad, cost.Weight)
+				least.Quantities = cost.Quantities
+			} else {
+				least = least.Least(cost)
 			}
 		}
 		if least.Submitter == "" || ad.Lookup(attrChoices) != nil {

@@ -46,7 +46,7 @@ func leastCost(c share.Cost, request *classad.Ad, weight float64) share.Cost {
 	if _, fixed := request.Get("ConcurrencyLimits").Constant(); !fixed {
 		c.Charges = nil
 	}
-	c.Weight = weight
+	c.Weight, c.Quantities = weight, nil
 	return c
 }
 

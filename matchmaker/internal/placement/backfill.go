@@ -62,6 +62,9 @@ func (p *Planner) during(s stay, resource string) (overlapping []*state.Reservat
 
 // delayed returns a reservation that a claim would keep from starting in time, or nil.
 func (p *Planner) delayed(s stay, c *state.Claim) *state.Reservation {
+	if p.takesBack(c) {
+		return nil
+	}
 	if v := p.delayedByCost(s, c.Cost); v != nil {
 		return v
 	}

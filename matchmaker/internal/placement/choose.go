@@ -70,7 +70,7 @@ func (p *Planner) draft(c *pairing.Context, r *state.Request, resource *state.Re
 func (p *Planner) cost(c *pairing.Context, submitter string, resource *state.Resource, taken capacity.Share) share.Cost {
 	return share.Cost{
 		Submitter: submitter, Weight: p.State.Policy.Weigh(resource.Ledger, taken),
-		Charges: state.ChargesIn(c.Attr(pairing.Left, state.AttrConcurrencyLimits)),
+		Charges: state.ChargesIn(c.Attr(pairing.Left, state.AttrConcurrencyLimits)), Quantities: p.State.Quantities(resource.Ledger, taken),
 	}
 }
 
@@ -131,7 +131,7 @@ func (p *Planner) barOn(c share.Cost) Reason {
 	if bar.Group != nil {
 		kind, name = AtQuota, bar.Group.Name
 	}
-	return Reason{kind, name, fmt.Sprintf("%s uses %v of %v, and it needs %v", name, bar.Used, bar.Most, bar.Needed)}
+	return Reason{kind, name, fmt.Sprintf("%s uses %v of %v%s, and it needs %v", name, bar.Used, bar.Most, p.State.Books.Unit(bar.Dimension), bar.Needed)}
 }
 
 // forbidsAny reports whether the accounts forbid a request even the least claim, given the cost of one.
@@ -139,6 +139,6 @@ func (p *Planner) forbidsAny(r *state.Request, c share.Cost) bool {
 	if _, sameEverywhere := r.Ad.Lookup(state.AttrConcurrencyLimits).Constant(); !sameEverywhere {
 		c.Charges = nil
 	}
-	c.Weight = 1
+	c.Weight, c.Quantities = 1, nil
 	return p.bar(c) != nil
 }

@@ -80,9 +80,14 @@ func (p *Planner) noteBars(keys ...share.BarKey) {
 
 // MayPreempt is a quick test, which is false only if no request of a submitter's can evict any claim now.
 func (p *Planner) MayPreempt(submitter string) bool {
+	return p.mayOutrank(submitter) || p.mayReclaim(submitter)
+}
+
+// mayOutrank is [Planner.MayPreempt] for preemption by rank and by priority.
+func (p *Planner) mayOutrank(submitter string) bool {
 	rules := p.State.Policy.Preemption
 	if rules.ByPriority == nil || rules.ByRank {
-		return rules.Enabled()
+		return rules.ByRank
 	}
 	m := p.currentMemo()
 	if m.evictableAt != p.Now {
@@ -116,12 +121,17 @@ func (p *Planner) Unnoticed(before, after *state.Resource, changed []classad.Nam
 			return false
 		}
 	}
+	for _, name := range p.State.Books.Resources {
+		if slices.ContainsFunc(changed, name.Is) {
+			return false
+		}
+	}
 	weight := p.State.Policy.Weight
 	if def := after.Ad.Lookup(weight.Name()); weight.Op() != classad.OpReference || def != nil && def.Op() != classad.OpLiteral ||
 		slices.ContainsFunc(changed, weight.Name().Is) {
 		return false
 	}
 	return before.Free() == after.Free() && before.Cordoned == after.Cordoned && before.PassedOver == after.PassedOver &&
-		before.SetAside == after.SetAside && before.Hold == after.Hold && len(before.Claims) == len(after.Claims) &&
+		before.SetAside == after.SetAside && before.Hold == after.Hold && len(before.Holders) == len(after.Holders) && len(before.Claims) == len(after.Claims) &&
 		before.Ledger.DividedLike(after.Ledger) && after.Foreign == nil && before.Foreign == nil
 }

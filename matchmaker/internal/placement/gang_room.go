@@ -26,8 +26,8 @@ func (p *Planner) PlanGangRoom(g *state.GangAd) (room Room) {
 		}
 	}
 	defer p.openHolds(nil, members...)()
-	if !preempts && slices.ContainsFunc(members, func(m *state.Request) bool { return p.MayPreempt(m.Submitter) }) {
-		room = p.planGangRoom(g, false)
+	if !preempts {
+		room = p.planEviction(func() Room { return p.planGangRoom(g, false) }, members...)
 	}
 	if room.Holds == nil && !holds && slices.ContainsFunc(members, p.Starving) {
 		room = p.planGangRoom(g, true)
@@ -65,6 +65,25 @@ func (p *Planner) bindMandatory(g *state.GangAd) []Binding {
 
 func (p *Planner) planGangRoom(g *state.GangAd, drain bool) Room {
 	sites := p.gangSites(g, drain)
+	room := p.gangRoomOn(g, sites, drain)
+	if room.Holds != nil || drain || !p.State.Policy.Preemption.Reclaim {
+		return room
+	}
+	// The cheapest sites may have taken one group below its quota. So offer no more of each than it has borrowed.
+	evicted, fewer := p.newEvictions(p.State.MembersOf(g)[0].Submitter), false
+	for _, s := range sites {
+		before := len(s.victims)
+		s.victims = slices.DeleteFunc(s.victims, func(v victim) bool { return !evicted.add(v) })
+		fewer = fewer || len(s.victims) < before
+	}
+	if !fewer {
+		return room
+	}
+	return p.gangRoomOn(g, slices.DeleteFunc(sites, func(s *site) bool { return len(s.victims) == 0 }), false)
+}
+
+// gangRoomOn leaves the sites in the order in which they would be cleared.
+func (p *Planner) gangRoomOn(g *state.GangAd, sites []*site, drain bool) Room {
 	claims, victims := p.clearForGang(g, sites, drain)
 	// The cheapest sites may be in a domain that needs many cleared, so the rest are tried without them.
 	rest, latest := slices.Clone(sites), victims

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"sort"
 
 	"github.com/symmatch/symmatch/matchmaker/internal/capacity"
 	"github.com/symmatch/symmatch/matchmaker/internal/domain"
@@ -92,6 +93,12 @@ func (p *Planner) planJobRoom(q *Query, drain bool) Room {
 		if q.Job.IsArray() && !drain {
 			n = min(most, mostTasksPreempting, domain.Largest(domains))
 		}
+		if p.reclaiming && q.Job.IsArray() {
+			// It takes back all that its group is owed at once, or the rest would wait for another grace.
+			n = sort.Search(n, func(fewer int) bool {
+				return p.roomInBest(q, domain.Fitting(domains, fewer+1, fewer+1), sites, level, fewer+1, false).Holds == nil
+			})
+		}
 		// An array makes do with less if the accounts allow it no more.
 		for ; n >= least; n /= 2 {
 			if room := p.roomInBest(q, domain.Fitting(domains, n, n), sites, level, n, drain); room.Holds != nil {
@@ -111,7 +118,7 @@ func (p *Planner) roomInBest(q *Query, domains []*domain.Domain, sites map[index
 	}
 	var plans []plan
 	for _, d := range domains {
-		if victims := p.newClearing(q, d, sites).fewest(n); len(victims) > 0 {
+		if victims := p.newClearing(q, d, sites, drain).fewest(n); len(victims) > 0 {
 			plans = append(plans, plan{d, victims, lostWeight(victims)})
 		}
 	}
@@ -151,6 +158,7 @@ type jobSite struct {
 type clearing struct {
 	planner *Planner
 	query   *Query
+	drain   bool
 	sites   map[index.Row]*jobSite
 
 	chosen, gone map[*state.Claim]bool
@@ -162,9 +170,9 @@ type clearing struct {
 	open   map[domain.Key]int
 }
 
-func (p *Planner) newClearing(q *Query, d *domain.Domain, sites map[index.Row]*jobSite) *clearing {
+func (p *Planner) newClearing(q *Query, d *domain.Domain, sites map[index.Row]*jobSite, drain bool) *clearing {
 	c := &clearing{
-		planner: p, query: q, sites: map[index.Row]*jobSite{}, across: p.acrossOf(q.Request), open: map[domain.Key]int{},
+		planner: p, query: q, drain: drain, sites: map[index.Row]*jobSite{}, across: p.acrossOf(q.Request), open: map[domain.Key]int{},
 		chosen: map[*state.Claim]bool{}, gone: map[*state.Claim]bool{}, lost: map[*unit]int{},
 	}
 	for _, h := range d.Hosts {
@@ -190,9 +198,10 @@ func (c *clearing) count(s *jobSite, sign int) {
 // fewest returns victims that make room for n claims, none of which could be spared. There are none if all are too few.
 func (c *clearing) fewest(n int) []victim {
 	var victims []victim
+	evicted := c.planner.newEvictions(c.query.Submitter)
 	for _, s := range slices.SortedFunc(maps.Values(c.sites), func(a, b *jobSite) int { return a.compare(b.site) }) {
 		for _, v := range s.victims {
-			if c.room < n && !c.gone[v.Claim] {
+			if c.room < n && !c.gone[v.Claim] && (c.drain || evicted.add(v)) {
 				c.choose(v, true)
 				victims = append(victims, v)
 			}
@@ -273,7 +282,7 @@ func (p *Planner) roomFor(claims []*state.Claim, victims []victim, independent, 
 	switch {
 	case drain && p.mayDrain(len(room.Holds)):
 		return room
-	case !drain && p.evensShares(claims[0].Submitter, earlier, victims):
+	case !drain && p.mayEvict(claims, earlier, victims):
 		room.Victims = claimsOf(withDependents(victims))
 		return room
 	}

@@ -29,6 +29,8 @@ type Planner struct {
 	memo                 memo
 	// unheld holds the resources whose holds the search in hand may ignore.
 	unheld map[index.Row]bool
+	// reclaiming says that the search in hand evicts what was borrowed, and not by rank or priority.
+	reclaiming bool
 	// bars are those that have refused a claim since they were last taken.
 	bars []share.BarKey
 	// supposedTime, unless zero, is when the claims being sought would start, and supposedEnded holds those that have ended by then.

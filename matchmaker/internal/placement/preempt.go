@@ -10,6 +10,7 @@ import (
 	"github.com/symmatch/symmatch/internal/lang/pairing"
 	"github.com/symmatch/symmatch/matchmaker/internal/capacity"
 	"github.com/symmatch/symmatch/matchmaker/internal/index"
+	"github.com/symmatch/symmatch/matchmaker/internal/share"
 	"github.com/symmatch/symmatch/matchmaker/internal/state"
 )
 
@@ -22,6 +23,9 @@ type victim struct {
 	// unit is nil if it can be evicted by itself, and dependent is the weight of the claims that would end with it.
 	unit      *unit
 	dependent float64
+	// needed is the cost of the claim that it would give way to in a reclaim, and safeFor how long it has until its minimum age.
+	needed  share.Cost
+	safeFor time.Duration
 }
 
 // compare puts the victim to evict sooner first.
@@ -32,7 +36,7 @@ func (v victim) compare(other victim) int {
 		}
 		return 1
 	}
-	return cmp.Or(cmp.Compare(other.rank, v.rank), cmp.Compare(v.dependent, other.dependent), cmp.Compare(other.priority, v.priority),
+	return cmp.Or(cmp.Compare(v.safeFor, other.safeFor), cmp.Compare(other.rank, v.rank), cmp.Compare(v.dependent, other.dependent), cmp.Compare(other.priority, v.priority),
 		cmp.Compare(v.Rank, other.Rank), cmp.Compare(other.ID, v.ID))
 }
 
@@ -52,21 +56,21 @@ func (p *Planner) planPreemption(q *Query) Room {
 			break
 		}
 		resource := p.State.ResourceAt(c.Row)
-		if resource.Cordoned || resource.Hold.Request != "" || resource.PassedOver && !resource.Preemptible() {
+		if resource.Cordoned || resource.PassedOver && !resource.Preemptible() || resource.Hold.Request != "" && !p.unheld[c.Row] && !p.mayShare(resource) {
 			continue
 		}
 		victims, claim := p.fewest(q, resource, p.victims(q, resource, c.Keys[index.ResourceRank]))
 		if broken := brokenBy(victims); len(broken) > 0 {
 			victims, claim = p.fewest(q, resource, brokenFirst(p.victims(q, resource, c.Keys[index.ResourceRank]), broken))
 		}
-		if len(victims) == 0 {
+		if claim == nil {
 			continue
 		}
 		lost := dependentWeight(victims)
 		if lost < dependent {
 			suitable = 0 // those before it were no rivals
 		}
-		if suitable == 0 || lost == dependent && c.Keys == first.Keys && victims[len(victims)-1].compare(chosen[len(chosen)-1]) < 0 {
+		if suitable == 0 || lost == dependent && c.Keys == first.Keys && evictedSooner(victims, chosen) {
 			first, chosen, dependent = c, victims, lost
 			room.Holds = []state.Hold{{Resource: resource.Name, Request: q.Name, Weight: claim.Weight}}
 		}
@@ -74,6 +78,11 @@ func (p *Planner) planPreemption(q *Query) Room {
 	}
 	room.Victims = claimsOf(withDependents(chosen))
 	return room
+}
+
+// evictedSooner compares two sets of victims by their last. None at all is best.
+func evictedSooner(victims, others []victim) bool {
+	return len(others) > 0 && (len(victims) == 0 || victims[len(victims)-1].compare(others[len(others)-1]) < 0)
 }
 
 // victims lists the claims on a resource that a request may evict, the soonest first.
@@ -84,16 +93,34 @@ func (p *Planner) victims(q *Query, resource *state.Resource, rank float64) []vi
 		claims = slices.Values([]*state.Claim{resource.Foreign})
 	}
 	priority := p.priority(q.Submitter)
+	var needed *state.Claim
+	if p.reclaiming {
+		needed = p.claimOn(p.Unclaimed(), &q.unclaimed, q.Request, resource, resource.Ledger.Unclaimed())
+		if needed == nil {
+			return nil
+		}
+	}
 	var victims []victim
 	for c := range claims {
 		if c.Request == q.Name && c.ID != 0 {
 			continue
 		}
 		theirs := p.priority(c.Submitter)
-		v := victim{Claim: c, byRank: rules.ByRank && rank > c.Rank && c.Granted.Before(p.Now), priority: theirs}
-		byPriority := rules.ByPriority != nil && rank >= c.Rank && priority < theirs && p.Now.Sub(c.Granted) >= rules.MinAge
-		if !v.byRank && (!byPriority || !p.aboutClaim(q, resource, c, rules.ByPriority).IsTrue()) {
+		v := victim{Claim: c, priority: theirs}
+		switch {
+		case p.reclaiming:
+			if !p.reclaims(needed.Cost, c) {
+				continue
+			}
+			v.needed, v.safeFor = needed.Cost, p.safeFor(c)
+		case rules.Reclaim && p.books.Protected(c.Cost, q.Submitter):
 			continue
+		default:
+			v.byRank = rules.ByRank && rank > c.Rank && c.Granted.Before(p.Now)
+			byPriority := rules.ByPriority != nil && rank >= c.Rank && priority < theirs && p.Now.Sub(c.Granted) >= rules.MinAge
+			if !v.byRank && (!byPriority || !p.aboutClaim(q, resource, c, rules.ByPriority).IsTrue()) {
+				continue
+			}
 		}
 		if rules.Rank != nil {
 			v.rank, v.priority = pairing.RankOf(p.aboutClaim(q, resource, c, rules.Rank)), 0
@@ -141,33 +168,42 @@ func (p *Planner) claimAttrs(resource *state.Resource, c *state.Claim) []classad
 }
 
 // fewest returns victims that make room for a request, none of which could be
-// spared, and the claim that it would have. There are none if all are too few.
+// spared, and the claim that it would have. That is nil if all are too few.
 func (p *Planner) fewest(q *Query, resource *state.Resource, victims []victim) ([]victim, *state.Claim) {
 	if len(victims) == 0 {
 		return nil, nil
 	}
 	v := p.vacate(resource)
-	// More room need not be better, as with Memory =?= 4096, so they are added one by one.
 	var claim *state.Claim
-	count := 0
-	for ; claim == nil && count < len(victims); count++ {
-		v.set(victims[count].Claim, true)
+	if resource.Hold.Weight > 0 {
+		if !v.serveHolders(q) {
+			v.undo()
+			return nil, nil
+		}
 		claim = v.claimFor(q)
 	}
-	for i := count - 1; claim != nil && i >= 0; i-- {
-		v.set(victims[i].Claim, false)
+	// More room need not be better, as with Memory =?= 4096, so they are added one by one.
+	var chosen []victim
+	for evicted := p.newEvictions(q.Submitter); claim == nil && len(victims) > 0; victims = victims[1:] {
+		if next := victims[0]; !v.gone[next.Claim] && evicted.add(next) {
+			v.set(next.Claim, true)
+			chosen, claim = append(chosen, next), v.claimFor(q)
+		}
+	}
+	for i := len(chosen) - 1; claim != nil && i >= 0; i-- {
+		v.set(chosen[i].Claim, false)
 		if smaller := v.claimFor(q); smaller != nil {
 			claim = smaller
 		} else {
-			v.set(victims[i].Claim, true)
+			v.set(chosen[i].Claim, true)
 		}
 	}
 	v.undo()
-	victims = slices.DeleteFunc(victims, func(spared victim) bool { return !v.gone[spared.Claim] })
-	if claim == nil || !p.evensShares(claim.Submitter, 0, victims) {
+	chosen = slices.DeleteFunc(chosen, func(spared victim) bool { return !v.gone[spared.Claim] })
+	if claim == nil || !p.reclaiming && !p.evensShares(claim.Submitter, 0, chosen) {
 		return nil, nil
 	}
-	return victims, claim
+	return chosen, claim
 }
 
 // evensShares reports whether a submitter, with some more weight, would be served before each one

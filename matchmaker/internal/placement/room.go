@@ -2,6 +2,7 @@ package placement
 
 import (
 	"slices"
+	"time"
 
 	"github.com/symmatch/symmatch/matchmaker/internal/capacity"
 	"github.com/symmatch/symmatch/matchmaker/internal/state"
@@ -12,6 +13,8 @@ import (
 type Room struct {
 	Holds   []state.Hold
 	Victims []*state.Claim
+	// Delay is added to the victims' grace, so that the youngest of them has its minimum age.
+	Delay time.Duration
 }
 
 // shortlist is how many suitable resources are compared before one is held.
@@ -34,8 +37,8 @@ func (p *Planner) PlanRoom(q *Query) (room Room) {
 		return Likeness{Submitter: q.Submitter, Unclaimed: p.Unclaimed().ClassOf(&q.unclaimed), Starving: starving, Shape: q.shape()}
 	}
 	plan := func() Reason {
-		if p.MayPreempt(q.Submitter) && (held == nil || held.Hold.Weight == 0) {
-			room = p.planPreemption(q)
+		if held == nil || held.Hold.Weight == 0 {
+			room = p.planEviction(func() Room { return p.planPreemption(q) }, q.Request)
 		}
 		if room.Holds == nil && held == nil && starving {
 			room = p.planDrain(q)

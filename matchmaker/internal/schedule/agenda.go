@@ -41,6 +41,8 @@ type agendaItem struct {
 	waiter
 	name  string
 	place uint64
+	// submitter is the one in whose turn it is bound, or "" if that has yet to be worked out.
+	submitter string
 	// urgency is 0 unless it is due.
 	urgency urgency
 	// notBefore is when a long search that came to nothing may be repeated.
@@ -112,10 +114,13 @@ func (s *Scheduler) tendIntents(steps int) bool {
 		clear(a.woken)
 	}
 	for spent := 0; a.due.Len() > 0; {
+		item, _ := a.due.Min()
+		if s.waitsItsTurn(item) {
+			break
+		}
 		if spent >= steps {
 			return false
 		}
-		item, _ := a.due.Min()
 		spent += s.repair(item)
 		s.setAsideBlamed()
 		if s.long.paused != nil {

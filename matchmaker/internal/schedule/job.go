@@ -12,7 +12,7 @@ func (s *Scheduler) grantParts(q *placement.Query) bool {
 		return false
 	}
 	if _, most := q.Job.Wants(); !s.planner.AwaitsVictims(q.Request) || most-len(claims) < len(s.State.AllHeldBy(q.Request)) {
-		s.lift(q.Holds)
+		s.lift(q.Request)
 	}
 	for _, c := range claims {
 		r := s.State.RequestAt(q.Row)

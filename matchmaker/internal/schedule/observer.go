@@ -38,8 +38,10 @@ func (o observer) ResourceChanged(before, after *state.Resource) {
 			}
 		}
 	}
-	if after != nil && after.Hold.Request != "" && before != nil && before.Hold.Request == after.Hold.Request {
-		o.retry(o.State.Request(after.Hold.Request))
+	if after != nil && before != nil && len(after.Holders) <= len(before.Holders) {
+		for _, h := range after.Holders {
+			o.retry(o.State.Request(h.Request))
+		}
 	}
 	if !o.waits.empty() {
 		o.news.resources.add(r.Row)
@@ -210,6 +212,7 @@ func (o observer) IntentChanged(name string, event state.IntentEvent) {
 		o.timers.remove(t)
 	}
 	item.shunTimers = nil
+	item.submitter = ""
 	if event.Kind == state.IntentDeleted {
 		a.remove(item)
 		o.long.abandonFor(&item.waiter)

@@ -35,7 +35,7 @@ type Proposer struct {
 
 // grant lifts a request's holds, and grants it a claim.
 func (p Proposer) grant(now time.Time, r *state.Request, claim *state.Claim) {
-	p.lift(r.Holds)
+	p.lift(r)
 	p.numberAndGrant(now, r, claim)
 }
 
@@ -48,21 +48,54 @@ func (p Proposer) numberAndGrant(now time.Time, r *state.Request, claim *state.C
 	p.Changes.Grant(claim)
 }
 
-// lift ends any hold on a resource, with the other holds of the same request and the preemptions for it. The name may be empty.
-func (p Proposer) lift(resource string) {
-	if resource == "" {
-		return
+// lift ends a request's holds, and the preemptions for it. A victim whose room another
+// request holds too keeps its notice, which passes to that one, as do those that must end with it.
+func (p Proposer) lift(r *state.Request) {
+	held, victims := p.State.AllHeldBy(r), p.State.VictimsOf(r)
+	heirs := map[evictionKey]string{}
+	for _, c := range victims {
+		holders := p.State.Resource(c.Resource).Holders
+		if i := slices.IndexFunc(holders, func(h state.Holder) bool { return h.Request != r.Name && h.Weight > 0 }); i >= 0 {
+			heirs[p.evictionKeyOf(c)] = holders[i].Request
+		}
 	}
-	r := p.State.Resource(resource)
-	if r.Hold.Request == "" {
-		return
+	for _, c := range victims {
+		if heir := heirs[p.evictionKeyOf(c)]; heir != "" {
+			p.Changes.Preempt(c.ID, heir, c.EndsAt)
+		} else {
+			p.Changes.Preempt(c.ID, "", time.Time{})
+		}
 	}
-	holder := p.State.Request(r.Hold.Request)
-	for _, c := range p.State.VictimsOf(holder) {
-		p.Changes.Preempt(c.ID, "", time.Time{})
+	for _, resource := range held {
+		lifted := state.Hold{Resource: resource.Name}
+		if len(resource.Holders) > 1 {
+			lifted.Request, lifted.Weight = r.Name, -resource.HoldFor(r.Name).Weight
+		}
+		p.Changes.Hold(lifted)
 	}
-	for _, held := range p.State.AllHeldBy(holder) {
-		p.Changes.Hold(state.Hold{Resource: held.Name})
+}
+
+// An evictionKey is the same for the claims of one gang or one multi-host job. One field is set.
+type evictionKey struct {
+	unit  string
+	claim state.ClaimID
+}
+
+func (p Proposer) evictionKeyOf(c *state.Claim) evictionKey {
+	r := p.State.Request(c.Request)
+	if g := p.State.GangOf(r); g != nil {
+		return evictionKey{unit: g.Name}
+	}
+	if r.Job != nil && !r.Job.IsArray() {
+		return evictionKey{unit: r.Name}
+	}
+	return evictionKey{claim: c.ID}
+}
+
+// liftHoldsOn is lift for each request that a resource is kept for.
+func (p Proposer) liftHoldsOn(resource string) {
+	for _, h := range p.State.Resource(resource).Holders {
+		p.lift(p.State.Request(h.Request))
 	}
 }
 
@@ -81,7 +114,7 @@ func (p Proposer) RemoveResource(now time.Time, r *state.Resource, cause state.C
 	for _, id := range r.Claims {
 		p.Changes.End(id, cause, now)
 	}
-	p.lift(r.Name)
+	p.liftHoldsOn(r.Name)
 	p.Changes.RemoveResource(r.Name, cause, now)
 }
 
@@ -89,7 +122,7 @@ func (p Proposer) RemoveResource(now time.Time, r *state.Resource, cause state.C
 func (p Proposer) RemoveRequest(now time.Time, r *state.Request, cause state.Cause) {
 	for _, leaving := range append(p.leaveWith(r, cause), r) {
 		p.endClaimsOf(now, leaving, cause)
-		p.lift(leaving.Holds)
+		p.lift(leaving)
 		p.Changes.RemoveRequest(leaving.Name, cause, now)
 	}
 }

@@ -3,6 +3,7 @@ package schedule
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/symmatch/symmatch/matchmaker/internal/placement"
 	"github.com/symmatch/symmatch/matchmaker/internal/state"
@@ -14,11 +15,14 @@ func (s *Scheduler) makeRoom(q *placement.Query) {
 		s.giveUpRoom(q.Request)
 		q.Request = s.State.RequestAt(q.Row)
 	}
+	for _, c := range s.planner.Spared(q) {
+		s.Changes.Preempt(c.ID, "", time.Time{})
+	}
 	room := s.planner.PlanRoom(q)
 	if room.Holds == nil || q.Costly() != "" {
 		return
 	}
-	s.lift(q.Holds)
+	s.lift(q.Request)
 	s.promise(room)
 	q.Request = s.State.RequestAt(q.Row)
 }
@@ -46,13 +50,13 @@ func (s *Scheduler) makeGangRoom(ad *state.GangAd) bool {
 // giveUpRoom lifts holds that have come to nothing. Without a back-off, two requests could spoil each other's holds without end.
 func (s *Scheduler) giveUpRoom(r *state.Request) {
 	first := s.State.AllHeldBy(r)[0].Name
-	s.lift(first)
+	s.lift(r)
 	s.backOff(s.now, r.Name, first)
 }
 
 func (s *Scheduler) liftGang(ad *state.GangAd) {
 	for _, m := range s.State.MembersOf(ad) {
-		s.lift(m.Holds)
+		s.lift(m)
 	}
 }
 
@@ -60,13 +64,16 @@ func (s *Scheduler) liftGang(ad *state.GangAd) {
 func (s *Scheduler) promise(room placement.Room) {
 	holders := map[string]string{} // by resource
 	for _, h := range room.Holds {
+		if s.State.Resource(h.Resource).Hold.Weight == 0 {
+			s.liftHoldsOn(h.Resource) // a reclaim may take over a resource that is draining
+		}
 		s.Changes.Hold(h)
 		holders[h.Resource] = h.Request
 	}
 	for _, c := range room.Victims {
 		// A claim in an HTCondor pool is not ours to end, and one that has had notice keeps its time.
 		if c.ID != 0 && c.EndsAt.IsZero() {
-			s.Changes.Preempt(c.ID, cmp.Or(holders[c.Resource], room.Holds[0].Request), s.now.Add(s.State.Policy.Preemption.Grace))
+			s.Changes.Preempt(c.ID, cmp.Or(holders[c.Resource], room.Holds[0].Request), s.now.Add(room.Delay+s.State.Policy.Preemption.Grace))
 		}
 	}
 }

@@ -77,10 +77,10 @@ func (s *Scheduler) Step(now time.Time) (more bool) {
 	}
 	work := func() int { return s.planner.Work() + s.waits.watchlist.Work() }
 	for tried, start := 0, work(); work()-start+tried*requestWork < stepWork; tried++ {
-		if !s.tendReservations() || !s.wakeAffected(wakeWork) || !s.queue.hasReady() {
+		if !s.tendReservations() || !s.wakeAffected(wakeWork) || !s.hasTurns() {
 			break
 		}
-		s.tryNext()
+		start -= s.tryNext() * (stepWork / stepSearch)
 		if s.long.paused != nil {
 			return true
 		}
@@ -102,7 +102,7 @@ func (s *Scheduler) Negotiate(now time.Time) {
 		if inputOrder {
 			s.queue.retryWhere(func(*blockedClass, *state.Request) bool { return true })
 		}
-		for s.queue.hasReady() {
+		for s.hasTurns() {
 			s.tryNext()
 			s.tendReservations()
 			if !inputOrder && s.queue.hasReady() {

@@ -5,8 +5,17 @@ import (
 	"github.com/symmatch/symmatch/matchmaker/internal/state"
 )
 
-// tryNext decides about the request whose turn it is.
-func (s *Scheduler) tryNext() { s.tryOne(s.queue.next()) }
+// tryNext decides about the request or the intent whose turn it is, and returns the steps of an intent's search.
+func (s *Scheduler) tryNext() (steps int) {
+	item := s.intentInTurn()
+	if item == nil {
+		s.tryOne(s.queue.next())
+		return 0
+	}
+	steps = s.repair(item)
+	s.setAsideBlamed()
+	return steps
+}
 
 // tryOne decides about a request that is ready.
 func (s *Scheduler) tryOne(r *state.Request) {
@@ -22,7 +31,7 @@ func (s *Scheduler) tryOne(r *state.Request) {
 // try grants a request a claim, or else blocks it in the queue, with a hold if it may have one.
 func (s *Scheduler) try(r *state.Request) {
 	if !r.Waits() {
-		s.lift(r.Holds)
+		s.lift(r)
 		s.queue.remove(r)
 		return
 	}
@@ -45,7 +54,7 @@ func (s *Scheduler) try(r *state.Request) {
 	d.Reservation = wantsReservation
 	switch {
 	case q.Costly() != "":
-		s.lift(q.Holds)
+		s.lift(q.Request)
 		s.Changes.SetAsideRequest(q.Name, q.Costly())
 	case s.planner.Singular(q.Request):
 		s.queue.blockAlone(r, d)

@@ -66,26 +66,30 @@ func (b *Books) Restore(name string, set Terms, realPriority float64, at time.Ti
 	a.Set, a.real, a.at = set, max(realPriority, LeastReal), at
 }
 
-// Use changes an account's usage by a weight, from a time on.
-func (b *Books) Use(name string, weight float64, now time.Time) {
-	a := b.edit(name)
+// Use adds a cost to the usage of an account and its groups from a time on or, with a sign of -1, takes it off.
+func (b *Books) Use(c Cost, sign float64, now time.Time) {
+	a := b.edit(c.Submitter)
 	a.real = b.Real(a, now)
 	if now.After(a.at) {
 		a.at = now
 	}
-	a.Usage = Sum(a.Usage, weight)
-	for g := a.Group; g != nil; g = g.Parent {
-		b.totals[g.number].usage = Sum(b.totals[g.number].usage, weight)
-	}
-	b.addLoad(a.Group, weight)
+	a.Usage = Sum(a.Usage, sign*c.Weight)
+	b.count(a.Group, c, sign)
 	b.dropBlank(now)
 }
 
-// Promise counts a weight against an account's ceiling and quotas without its being used.
-func (b *Books) Promise(name string, weight float64) {
-	a := b.edit(name)
-	a.Promised = Sum(a.Promised, weight)
-	b.addLoad(a.Group, weight)
+// Promise is [Books.Use] for a cost that is [Promised]. It counts against ceilings and quotas, and not in a priority.
+func (b *Books) Promise(c Cost, sign float64) {
+	a := b.edit(c.Submitter)
+	a.Promised = Sum(a.Promised, sign*c.Weight)
+	b.count(a.Group, c, sign)
+}
+
+// Recount replaces a cost that is in use by one that differs in its stage or its quantities.
+func (b *Books) Recount(before, after Cost) {
+	g := b.Account(before.Submitter).Group
+	b.count(g, before, -1)
+	b.count(g, after, 1)
 }
 
 // Leave changes the weight of an account's claims that are being preempted.

@@ -30,6 +30,8 @@ type Rules struct {
 	GroupOrder *classad.Expr
 	// Limits holds the maxima by name. "set.*" is the default for a set, and "*" for all.
 	Limits map[string]float64
+	// Reclaim says that groups take back what others have borrowed.
+	Reclaim bool
 }
 
 // Books hold the usage of accounts, groups and concurrency limits.
@@ -39,10 +41,11 @@ type Books struct {
 	maxima     map[string]float64 // by lower-case name
 	groups     groupTree
 	groupOrder *classad.Expr
+	reclaim    bool
 
 	accounts   *btree.Map[string, *Account]
 	limitsUsed *btree.Map[string, float64]
-	totals     []groupTotals // by the group's number
+	totals     []groupTotals // by the group's number, and then by dimension
 	// poolWeight is what fractional quotas are parts of, and divided says that the quotas follow from it.
 	poolWeight float64
 	divided    bool
@@ -54,10 +57,11 @@ type Books struct {
 func NewBooks(rules Rules) Books {
 	b := Books{
 		halfLife: rules.HalfLife, configured: rules.Accounts, maxima: map[string]float64{}, groups: newGroupTree(rules.Factor, rules.Groups),
-		accounts: &btree.Map[string, *Account]{}, limitsUsed: &btree.Map[string, float64]{},
+		accounts: &btree.Map[string, *Account]{}, limitsUsed: &btree.Map[string, float64]{}, reclaim: rules.Reclaim,
 	}
 	b.groupOrder = rules.GroupOrder
-	b.totals = make([]groupTotals, len(b.groups.all))
+	b.totals = make([]groupTotals, len(b.groups.all)*len(b.groups.dimensions))
+	b.setResourceQuotas()
 	for name, maximum := range rules.Limits {
 		b.maxima[strings.ToLower(name)] = maximum
 	}

@@ -17,6 +17,8 @@ type GroupSpec struct {
 	Factor float64
 	// Autoregroup lets its submitters pass every quota, in competition with those in no group.
 	Autoregroup bool
+	// Quotas is by the name of a resource, such as GPUs.
+	Quotas map[string]float64
 }
 
 // A Group is a node of the tree of groups. The root has no name. It is immutable.
@@ -25,6 +27,19 @@ type Group struct {
 	Parent   *Group
 	Children []*Group
 	number   int
+	// limited says, by dimension, whether its quota is also the most that it may have without surplus.
+	limited []bool
+}
+
+// Limited reports whether a group has a quota of its own in a dimension.
+func (g *Group) Limited(d Dimension) bool { return g.limited[d] }
+
+// Contains reports whether a group is this one or is below it.
+func (g *Group) Contains(other *Group) bool {
+	for other != nil && other != g {
+		other = other.Parent
+	}
+	return other == g
 }
 
 type groupTree struct {
@@ -32,6 +47,8 @@ type groupTree struct {
 	byName map[string]*Group // in lower case
 	// regroups says that some group has Autoregroup.
 	regroups bool
+	// dimensions holds the weight, and then each resource that some group has a quota for.
+	dimensions []dimension
 }
 
 func newGroupTree(factor float64, specs []GroupSpec) groupTree {
@@ -44,8 +61,12 @@ func newGroupTree(factor float64, specs []GroupSpec) groupTree {
 		g.Parent.Children = append(g.Parent.Children, g)
 		t.all, t.byName[strings.ToLower(spec.Name)] = append(t.all, g), g
 	}
+	t.findDimensions()
 	return t
 }
+
+// Group returns the group of a name, or nil.
+func (b *Books) Group(name string) *Group { return b.groups.byName[strings.ToLower(name)] }
 
 // of returns the deepest group that a submitter's name, less its last part, starts with.
 func (t groupTree) of(submitter string) *Group {
@@ -62,33 +83,61 @@ func (t groupTree) of(submitter string) *Group {
 	return t.all[0]
 }
 
-// groupTotals are the figures of one group. The own ones leave out the groups below it.
+// groupTotals are the figures of one group in one dimension. The own ones leave out the groups below it.
 type groupTotals struct {
 	usage float64
-	// A load is usage and promises together.
-	load, ownLoad   float64
-	quota, ownQuota float64
+	// A load is usage and promises together, and staying is that less the claims that have had notice.
+	load, ownLoad       float64
+	staying, ownStaying float64
+	quota, ownQuota     float64
 }
+
+func (t *groupTotals) add(amount float64, stage Stage, own bool) {
+	if stage != Promised {
+		t.usage = Sum(t.usage, amount)
+	}
+	staying := amount
+	if stage == Leaving {
+		staying = 0
+	}
+	t.load, t.staying = Sum(t.load, amount), Sum(t.staying, staying)
+	if own {
+		t.ownLoad, t.ownStaying = Sum(t.ownLoad, amount), Sum(t.ownStaying, staying)
+	}
+}
+
+// place returns where a group's totals in a dimension are kept.
+func (b *Books) place(g *Group, d Dimension) int { return g.number*len(b.groups.dimensions) + int(d) }
+
+func (b *Books) totalsOf(g *Group, d Dimension) *groupTotals { return &b.totals[b.place(g, d)] }
 
 // Root returns the group of everyone.
 func (b *Books) Root() *Group { return b.groups.all[0] }
 
-// Usage returns that of all the accounts in and below a group.
-func (b *Books) Usage(g *Group) float64 { return b.totals[g.number].usage }
+// Usage returns the weight of all the accounts in and below a group.
+func (b *Books) Usage(g *Group) float64 { return b.UsageIn(g, ByWeight) }
 
-// Quota returns a group's quota in the pool as it is now.
-func (b *Books) Quota(g *Group) float64 {
+// UsageIn is [Books.Usage] in any dimension.
+func (b *Books) UsageIn(g *Group, d Dimension) float64 { return b.totalsOf(g, d).usage }
+
+// Quota returns a group's quota by weight, in the pool as it is now.
+func (b *Books) Quota(g *Group) float64 { return b.QuotaIn(g, ByWeight) }
+
+// QuotaIn is [Books.Quota] in any dimension.
+func (b *Books) QuotaIn(g *Group, d Dimension) float64 {
 	b.divide()
-	return b.totals[g.number].quota
+	return b.totalsOf(g, d).quota
 }
 
 // Grow changes the pool's total weight, which fractional quotas are parts of.
 func (b *Books) Grow(weight float64) { b.poolWeight, b.divided = Sum(b.poolWeight, weight), false }
 
-func (b *Books) addLoad(g *Group, weight float64) {
-	b.totals[g.number].ownLoad = Sum(b.totals[g.number].ownLoad, weight)
-	for ; g != nil; g = g.Parent {
-		b.totals[g.number].load = Sum(b.totals[g.number].load, weight)
+// count adds a cost to the totals of a group and those above it.
+func (b *Books) count(own *Group, c Cost, sign float64) {
+	for d, amount := range c.Each {
+		for g := own; g != nil; g = g.Parent {
+			b.totalsOf(g, d).add(sign*amount, c.Stage, g == own)
+		}
 	}
 }
 
@@ -99,7 +148,7 @@ func (b *Books) divide() {
 	}
 }
 
-// setQuota sets a group's quota, and those below it.
+// setQuota sets a group's quota by weight, and those below it.
 func (b *Books) setQuota(g *Group, quota float64) {
 	var static, fractions float64
 	for _, child := range g.Children {
@@ -107,7 +156,8 @@ func (b *Books) setQuota(g *Group, quota float64) {
 		fractions += child.Fraction
 	}
 	rest := max(0, quota-static)
-	b.totals[g.number].quota, b.totals[g.number].ownQuota = quota, max(0, Sum(rest, -rest*fractions))
+	totals := b.totalsOf(g, ByWeight)
+	totals.quota, totals.ownQuota = quota, max(0, Sum(rest, -rest*fractions))
 	for _, child := range g.Children {
 		b.setQuota(child, Sum(child.Quota, child.Fraction*rest/max(1, fractions)))
 	}

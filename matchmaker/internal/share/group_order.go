@@ -47,8 +47,7 @@ func (t *Turns) nextOfAllGroups() string {
 }
 
 func (t *Turns) placeOf(g *Group) groupPlace {
-	totals := &t.books.totals[g.number]
-	use := quotaUseOf(totals.ownLoad, totals.ownQuota)
+	use := t.books.quotaUse(g, true)
 	switch {
 	case g.Parent == nil && t.books.groups.regroups, g.Autoregroup && use.part > 1 && !t.mayTakeSurplus(g):
 		return groupPlace{stage: amongAll}
@@ -61,7 +60,7 @@ func (t *Turns) placeOf(g *Group) groupPlace {
 // mayTakeSurplus reports whether no quota at or above a group keeps it from one more claim.
 func (t *Turns) mayTakeSurplus(g *Group) bool {
 	for ; g.Parent != nil; g = g.Parent {
-		if totals := &t.books.totals[g.number]; !g.AcceptSurplus && totals.load+1 > totals.quota {
+		if totals := t.books.totalsOf(g, ByWeight); !g.AcceptSurplus && g.limited[ByWeight] && totals.load+1 > totals.quota {
 			return false
 		}
 	}
@@ -73,7 +72,7 @@ func (t *Turns) sortKey(g *Group) float64 {
 	if t.books.groupOrder == nil {
 		return 0
 	}
-	waiters, totals := &t.groups[g.number], t.books.totals[g.number]
+	waiters, totals := &t.groups[g.number], *t.books.totalsOf(g, ByWeight)
 	if waiters.sortedAt == nil || *waiters.sortedAt != totals {
 		figures := classad.New(
 			classad.Attr("AccountingGroup", classad.String(cmp.Or(g.Name, "<none>"))),

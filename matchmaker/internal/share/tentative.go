@@ -5,32 +5,31 @@ import (
 	"strings"
 )
 
-// A Cost is what a claim counts against an account and the concurrency limits.
-type Cost struct {
-	Submitter string
-	Weight    float64
-	Charges   []Charge
-}
-
 // A Tentative is books with the claims that one search has, for now, added or taken
 // away. It never changes the books.
 type Tentative struct {
 	books    *Books
 	accounts map[string]float64
-	groups   map[*Group]float64
+	groups   map[int]groupTotals // by their place in the books
 	limits   map[string]float64
 }
 
 // NewTentative returns the books with nothing added.
 func NewTentative(books *Books) Tentative {
-	return Tentative{books, map[string]float64{}, map[*Group]float64{}, map[string]float64{}}
+	return Tentative{books, map[string]float64{}, map[int]groupTotals{}, map[string]float64{}}
 }
 
 // Book counts a cost or, with a sign of -1, takes it off.
 func (t *Tentative) Book(c Cost, sign float64) {
 	add(t.accounts, c.Submitter, sign*c.Weight)
-	for g := t.books.Account(c.Submitter).Group; g.Parent != nil; g = g.Parent {
-		add(t.groups, g, sign*c.Weight)
+	own := t.books.Account(c.Submitter).Group
+	for d, amount := range c.Each {
+		for g := own; g != nil; g = g.Parent {
+			place := t.books.place(g, d)
+			change := t.groups[place]
+			change.add(sign*amount, c.Stage, g == own)
+			t.groups[place] = change
+		}
 	}
 	for _, charge := range c.Charges {
 		add(t.limits, charge.Limit, sign*charge.Amount)
@@ -69,15 +68,27 @@ func (b *Books) HasRoom(k BarKey) bool {
 	case k.Limit != "":
 		return b.LimitUsed(k.Limit) < b.LimitMax(k.Limit)
 	case k.Group != nil:
-		return Sum(b.totals[k.Group.number].load, 1) <= b.Quota(k.Group)
+		return !k.Group.limited[ByWeight] || Sum(b.used(k.Group, ByWeight, groupTotals{}), 1) <= b.Quota(k.Group)
 	}
 	a := b.Account(k.Account)
 	return a.Terms().Ceiling == 0 || Sum(a.Usage+a.Promised, 1) <= a.Terms().Ceiling
 }
 
+// used returns what counts against a group's limit, after a change. With reclaim, a promise and the
+// claims that give way to it count once. Otherwise a group that is full could take back only one claim at a time.
+func (b *Books) used(g *Group, d Dimension, change groupTotals) float64 {
+	totals := b.totalsOf(g, d)
+	if b.reclaim {
+		return max(Sum(totals.usage, change.usage), Sum(totals.staying, change.staying))
+	}
+	return Sum(totals.load, change.load)
+}
+
 // A Bar is what forbids a cost.
 type Bar struct {
 	BarKey
+	// Dimension is that of the figures, if the bar is a quota.
+	Dimension          Dimension
 	Used, Most, Needed float64
 }
 
@@ -97,8 +108,13 @@ func (t *Tentative) Bar(c Cost) *Bar {
 		}
 	}
 	for g := a.Group; g.Parent != nil && !a.Group.Autoregroup; g = g.Parent {
-		if used := Sum(b.totals[g.number].load, t.groups[g]); !g.AcceptSurplus && Sum(used, c.Weight) > b.Quota(g) {
-			return &Bar{BarKey: BarKey{Group: g}, Used: used, Most: b.Quota(g), Needed: c.Weight}
+		for d, amount := range c.Each {
+			if g.AcceptSurplus || !g.limited[d] {
+				continue
+			}
+			if used, most := b.used(g, d, t.groups[b.place(g, d)]), b.QuotaIn(g, d); Sum(used, amount) > most {
+				return &Bar{BarKey: BarKey{Group: g}, Dimension: d, Used: used, Most: most, Needed: amount}
+			}
 		}
 	}
 	return nil

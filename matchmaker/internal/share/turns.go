@@ -47,7 +47,7 @@ func newWaiterSet() *btree.BTreeG[*waiter] {
 
 // NewTurns returns the turns of books in which no account waits.
 func NewTurns(books *Books) *Turns {
-	t := &Turns{books: books, waiting: map[string]*waiter{}, groups: make([]groupWaiters, len(books.totals)), belowFloor: newWaiterSet()}
+	t := &Turns{books: books, waiting: map[string]*waiter{}, groups: make([]groupWaiters, len(books.groups.all)), belowFloor: newWaiterSet()}
 	for i := range t.groups {
 		t.groups[i].own = newWaiterSet()
 	}
@@ -124,13 +124,11 @@ func (t *Turns) Next() string {
 		var next *Group
 		var least quotaUse
 		for _, child := range g.Children {
-			totals := &t.books.totals[child.number]
-			if use := quotaUseOf(totals.load, totals.quota); t.groups[child.number].count > 0 && (next == nil || use.less(least)) {
+			if use := t.books.quotaUse(child, false); t.groups[child.number].count > 0 && (next == nil || use.less(least)) {
 				next, least = child, use
 			}
 		}
-		totals := &t.books.totals[g.number]
-		if w, ok := t.groups[g.number].own.Min(); ok && (next == nil || quotaUseOf(totals.ownLoad, totals.ownQuota).less(least)) {
+		if w, ok := t.groups[g.number].own.Min(); ok && (next == nil || t.books.quotaUse(g, true).less(least)) {
 			return w.name
 		}
 		g = next
@@ -140,11 +138,26 @@ func (t *Turns) Next() string {
 // A quotaUse orders a group among its siblings. Those with no quota go last, and share equally.
 type quotaUse struct{ part, load float64 }
 
-func quotaUseOf(load, quota float64) quotaUse {
-	if quota == 0 {
-		return quotaUse{math.Inf(1), load}
+// quotaUse is that of the quota which a group, or else its own submitters, would have used the most of.
+func (b *Books) quotaUse(g *Group, own bool) quotaUse {
+	var use quotaUse
+	for d := range Dimension(len(b.groups.dimensions)) {
+		totals := b.totalsOf(g, d)
+		load, quota := totals.load, totals.quota
+		if own {
+			load, quota = totals.ownLoad, totals.ownQuota
+		}
+		if d == ByWeight {
+			use.load = load
+		}
+		if quota > 0 {
+			use.part = max(use.part, (load+1)/quota)
+		}
 	}
-	return quotaUse{(load + 1) / quota, load}
+	if use.part == 0 {
+		use.part = math.Inf(1)
+	}
+	return use
 }
 
 func (u quotaUse) less(other quotaUse) bool {

@@ -72,6 +72,7 @@ func (s *State) ClaimsOn(r *Resource) iter.Seq[*Claim] {
 func (w *Writer) Grant(c *Claim) {
 	request, resource := w.Request(c.Request), w.Resource(c.Resource)
 	c.Request, c.Resource = request.Name, resource.Name // to keep one copy of each
+	c.Quantities, c.Stage = w.Quantities(resource.Ledger, c.Share), c.stage()
 	w.LastClaim = max(w.LastClaim, c.ID)
 	w.claims.Load(c.ID, c)
 	w.cancelReservationsFor(c.Request)
@@ -132,7 +133,19 @@ func (w *Writer) Accept(id ClaimID) {
 func (w *Writer) Preempt(id ClaimID, request string, endsAt time.Time) {
 	c := *w.Claim(id)
 	c.PreemptedFor, c.EndsAt = request, endsAt
+	c.Stage = c.stage()
+	w.Books.Recount(w.Claim(id).Cost, c.Cost)
 	w.replaceClaim(&c)
+	if w.Policy.Preemption.Reclaim {
+		w.observer.AccountChanged(c.Submitter, 0) // less may count against its groups' limits
+	}
+}
+
+func (c *Claim) stage() share.Stage {
+	if c.EndsAt.IsZero() {
+		return share.InUse
+	}
+	return share.Leaving
 }
 
 func (w *Writer) replaceClaim(c *Claim) {

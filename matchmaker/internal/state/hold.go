@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/symmatch/symmatch/internal/lang/pairing"
+	"github.com/symmatch/symmatch/matchmaker/internal/capacity"
 	"github.com/symmatch/symmatch/matchmaker/internal/share"
 )
 
@@ -12,7 +14,24 @@ import (
 type Hold struct {
 	Resource, Request string
 	// Weight is that of the claims that preemption makes room for here. It is zero if the resource is only draining.
+	// Holds with a weight may share a resource. A negative weight lifts only this request's.
 	Weight float64
+}
+
+// A Holder is a request that a resource is kept for, and what is promised to it there.
+type Holder struct {
+	Request string
+	share.Cost
+}
+
+// HoldFor returns a request's hold on the resource, which has no Request if there is none.
+func (r *Resource) HoldFor(request string) Hold {
+	for _, h := range r.Holders {
+		if h.Request == request {
+			return Hold{r.Name, request, h.Weight}
+		}
+	}
+	return Hold{}
 }
 
 func (h Hold) drains() bool { return h.Request != "" && h.Weight == 0 }
@@ -66,37 +85,70 @@ func (w *Writer) linkNotice(c *Claim, linked bool) {
 // Promised returns what counts against a request's account for the claims that
 // preemption is making room for. Its Weight is zero if there are none.
 func (s *State) Promised(r *Request) share.Cost {
-	promised := share.Cost{}
+	promised := share.Cost{Stage: share.Promised}
 	for _, held := range s.AllHeldBy(r) {
-		promised.Submitter, promised.Weight = r.Submitter, share.Sum(promised.Weight, held.Hold.Weight)
+		for _, h := range held.Holders {
+			if h.Request == r.Name {
+				promised.Submitter = h.Submitter
+				promised = promised.Plus(h.Cost, 1)
+			}
+		}
 	}
 	return promised
 }
 
-// SetHold replaces a resource's hold. One with no request lifts it.
+// SetHold replaces a resource's holds, apart from those that the new one may share it with. One with no request lifts them all.
 func (w *Writer) SetHold(h Hold) {
 	resource := w.Resource(h.Resource)
-	if old := resource.Hold; old.Request != "" {
+	held := *resource
+	held.Holders, held.Hold = nil, Hold{}
+	for _, old := range resource.Holders {
+		if h.Request != "" && h.Weight != 0 && old.Weight > 0 && old.Request != h.Request {
+			held.Holders = append(held.Holders, old)
+			continue
+		}
 		holder := w.Request(old.Request)
-		w.promise(holder.Submitter, -old.Weight)
+		w.promise(old.Cost, -1)
 		w.links.Delete(link{holder.Row, holdLink, uint64(resource.Row)})
 		w.updateHolds(holder)
+	}
+	var promised share.Cost
+	adds := h.Request != "" && h.Weight >= 0
+	if adds {
+		promised = w.costOfHold(resource, h)
+		held.Holders = append(held.Holders, Holder{h.Request, promised})
+		slices.SortFunc(held.Holders, func(a, b Holder) int { return strings.Compare(a.Request, b.Request) })
+	}
+	if len(held.Holders) > 0 {
+		held.Hold = held.HoldFor(held.Holders[0].Request)
 	}
 	if resource.Hold.drains() {
 		w.Draining--
 	}
-	if h.drains() {
+	if held.Hold.drains() {
 		w.Draining++
 	}
-	held := *resource
-	held.Hold = h
 	w.setResource(resource, &held)
-	if h.Request != "" {
+	if adds {
 		holder := w.Request(h.Request)
 		w.links.Set(link{holder.Row, holdLink, uint64(resource.Row)})
 		w.updateHolds(holder)
-		w.promise(holder.Submitter, h.Weight)
+		w.promise(promised, 1)
 	}
+}
+
+// costOfHold takes a hold to be for as many claims like the request's as make up its weight.
+func (s *State) costOfHold(resource *Resource, h Hold) share.Cost {
+	r := s.Request(h.Request)
+	cost := share.Cost{Submitter: r.Submitter, Weight: h.Weight, Stage: share.Promised}
+	if h.Weight == 0 || !s.Books.CountsResources() {
+		return cost
+	}
+	l, pair := resource.Ledger.Unclaimed(), pairing.New()
+	pair.Bind(r.Ad, l.Ad())
+	taken, _ := l.Fit(pair)
+	one, all := share.Cost{Quantities: s.Quantities(l, taken)}, share.Cost{Weight: h.Weight, Quantities: s.Quantities(l, capacity.Share{Whole: true})}
+	return cost.Plus(one, h.Weight/s.Policy.Weigh(l, taken)).Least(all)
 }
 
 func (w *Writer) updateHolds(r *Request) {
@@ -109,10 +161,10 @@ func (w *Writer) updateHolds(r *Request) {
 	w.setRequest(r, &after)
 }
 
-// promise counts a weight against an account, or stops counting it if it is negative.
-func (w *Writer) promise(submitter string, weight float64) {
-	if weight != 0 {
-		w.Books.Promise(submitter, weight)
-		w.observer.AccountChanged(submitter, weight)
+// promise counts a cost against an account or, with a sign of -1, stops counting it.
+func (w *Writer) promise(c share.Cost, sign float64) {
+	if c.Weight != 0 {
+		w.Books.Promise(c, sign)
+		w.observer.AccountChanged(c.Submitter, sign*c.Weight)
 	}
 }

@@ -142,8 +142,24 @@ func (w *Writer) addForeignClaim(r *Resource, now time.Time) {
 			Resource: r.Name, Share: capacity.Share{Whole: true}, Rank: rank, Granted: time.Unix(since, 0),
 			Cost: share.Cost{Submitter: user, Weight: max(w.Policy.Size(r.Ad), 1), Charges: ChargesIn(Own(r.Ad, AttrConcurrencyLimits))},
 		}
+		r.Foreign.Quantities = w.Quantities(r.Ledger, r.Foreign.Share)
 		w.foreignClaims++
 		w.charge(r.Foreign.Cost, 1, now)
+	}
+}
+
+// stageForeignClaim counts a foreign claim as leaving while its slot is kept for another request.
+// It gets no notice, since it is not ours to end.
+func (w *Writer) stageForeignClaim(r *Resource) {
+	stage := share.InUse
+	if r.Hold.Weight > 0 {
+		stage = share.Leaving
+	}
+	if r.Foreign != nil && r.Foreign.Stage != stage {
+		staged := *r.Foreign
+		staged.Stage = stage
+		w.Books.Recount(r.Foreign.Cost, staged.Cost)
+		r.Foreign = &staged
 	}
 }
 

@@ -25,6 +25,8 @@ type Policy struct {
 	Duration, RequestRank *classad.Expr
 	EndOverruns           bool
 	Backfill              Backfill
+
+	IntentsWait, RefuseUnknownGroups bool
 }
 
 // Backfill says which waiting requests hold a start time.
@@ -39,10 +41,11 @@ type Preemption struct {
 	ByPriority    *classad.Expr
 	Rank          *classad.Expr
 	MinAge, Grace time.Duration
+	Reclaim       bool
 }
 
 // Enabled reports whether any claim ever must.
-func (p Preemption) Enabled() bool { return p.ByRank || p.ByPriority != nil }
+func (p Preemption) Enabled() bool { return p.ByRank || p.ByPriority != nil || p.Reclaim }
 
 // Drain says when a large request may hold a resource while that empties.
 type Drain struct {

@@ -87,11 +87,7 @@ func (w *Writer) PutRequest(e Entry) {
 	adChanged := r.Ad != e.Ad
 	r.Entry = e
 	if adChanged {
-		// A new ad may have another submitter, to whom the promise moves.
-		promised := w.Promised(&r).Weight
-		w.promise(r.Submitter, -promised)
 		r.readAd(w.Policy)
-		w.promise(r.Submitter, promised)
 		w.endBackOffsOf(&r)
 		r.IsGangAd = !r.InIntent && gang.IsGang(e.Ad)
 		w.readShape(&r)
@@ -101,6 +97,12 @@ func (w *Writer) PutRequest(e Entry) {
 	}
 	w.updateGangs(e.Name, &r)
 	w.setRequest(before, &r)
+	if adChanged {
+		// A new ad may have other amounts, or another submitter to whom the promise moves.
+		for _, held := range w.AllHeldBy(&r) {
+			w.SetHold(held.HoldFor(r.Name))
+		}
+	}
 }
 
 // RemoveRequest takes out a request that has no claim and no hold.

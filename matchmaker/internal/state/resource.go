@@ -20,8 +20,9 @@ type Resource struct {
 	Claims   []ClaimID // in order
 	// Foreign is the claim that its ad says it has in an HTCondor pool, or nil.
 	Foreign *Claim
-	// Hold has no Request unless the resource is kept for one.
-	Hold Hold
+	// Holders are the requests that it is kept for, by name. Hold is that of the first, or has no Request.
+	Holders []Holder
+	Hold    Hold
 	// backedOff names the requests that have a back-off from it.
 	backedOff []string
 }
@@ -74,6 +75,7 @@ func (w *Writer) PutResource(e Entry, now time.Time) {
 	w.setResource(before, &r)
 	if adChanged && before != nil {
 		w.endBackOffsFrom(before)
+		w.measureAgain(w.Resource(e.Name))
 	}
 	if adChanged || setAsideChanged {
 		w.tellIntentsOn(e.Name)
@@ -93,6 +95,7 @@ func (w *Writer) RemoveResource(name string, now time.Time) {
 }
 
 func (w *Writer) setResource(before, after *Resource) {
+	w.stageForeignClaim(after)
 	w.resources.items.Set(int(after.Row), after)
 	var indexed index.Resource
 	if after.SetAside == "" {

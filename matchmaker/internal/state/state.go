@@ -52,7 +52,7 @@ type Observer interface {
 	ResourceChanged(before, after *Resource)
 	RequestChanged(before, after *Request)
 	ClaimChanged(before, after *Claim)
-	// AccountChanged gives the change in the weight that counts against the account, which is 0 if its terms were set.
+	// AccountChanged gives the change in the weight that counts against the account, which is 0 if something else about it has changed.
 	AccountChanged(name string, weight float64)
 	IntentChanged(name string, event IntentEvent)
 	// ReservationChanged has exactly one that is nil.

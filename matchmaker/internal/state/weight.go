@@ -61,7 +61,7 @@ func ChargesIn(concurrencyLimits classad.Value) []share.Charge {
 
 // charge books a cost to its account and limits, or with a sign of -1 takes it off.
 func (w *Writer) charge(c share.Cost, sign float64, now time.Time) {
-	w.Books.Use(c.Submitter, sign*c.Weight, now)
+	w.Books.Use(c, sign, now)
 	for _, charge := range c.Charges {
 		w.Books.UseLimit(charge.Limit, sign*charge.Amount)
 	}

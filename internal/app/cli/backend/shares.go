@@ -28,6 +28,7 @@ func (r *Remote) Shares(ctx context.Context) (matchmaker.Shares, error) {
 		all.Weight, all.Tally = page.Weight, page.Tally
 		all.Accounts = append(all.Accounts, page.Accounts...)
 		all.Groups = append(all.Groups, page.Groups...)
+		all.Resources = append(all.Resources, page.Resources...)
 		if resp.NextPageToken == "" {
 			return all, nil
 		}

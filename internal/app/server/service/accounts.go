@@ -51,8 +51,14 @@ func (s *service) ListAccounts(ctx context.Context, req *pb.ListAccountsRequest)
 		}
 		resp.Accounts, size = append(resp.Accounts, account), size+proto.Size(account)
 	}
+	uses := map[string][]*pb.ResourceUse{}
+	for _, u := range shares.Resources {
+		uses[u.Group] = append(uses[u.Group], &pb.ResourceUse{Name: u.Resource, Usage: u.Usage, Quota: u.Quota, Limited: u.Limited})
+	}
 	for _, g := range shares.Groups {
-		resp.Groups = append(resp.Groups, &pb.Group{Name: g.Name, Quota: g.Quota, AcceptSurplus: g.AcceptSurplus, Tally: message.Tally(g.Tally)})
+		resp.Groups = append(resp.Groups, &pb.Group{
+			Name: g.Name, Quota: g.Quota, AcceptSurplus: g.AcceptSurplus, Tally: message.Tally(g.Tally), Resources: uses[g.Name], AnyWeight: g.AnyWeight,
+		})
 	}
 	return resp, nil
 }

@@ -15,7 +15,10 @@ func DecodeShares(page *pb.ListAccountsResponse) matchmaker.Shares {
 		})
 	}
 	for _, g := range page.Groups {
-		s.Groups = append(s.Groups, matchmaker.GroupAccount{Name: g.Name, Quota: g.Quota, AcceptSurplus: g.AcceptSurplus, Tally: decodeTally(g.Tally)})
+		s.Groups = append(s.Groups, matchmaker.GroupAccount{Name: g.Name, Quota: g.Quota, AcceptSurplus: g.AcceptSurplus, Tally: decodeTally(g.Tally), AnyWeight: g.AnyWeight})
+		for _, u := range g.Resources {
+			s.Resources = append(s.Resources, matchmaker.ResourceUse{Group: g.Name, Resource: u.Name, Usage: u.Usage, Quota: u.Quota, Limited: u.Limited})
+		}
 	}
 	return s
 }
