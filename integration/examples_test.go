@@ -67,6 +67,9 @@ func TestSchedulerRunsCommands(t *testing.T) {
 	contains(t, f.run("scheduler", "--server", f.server, example("scheduler/jobs.ads")), "greet: exit 0", "nap: exit 0", "where: exit 0")
 	contains(t, worker.output(), "hello from alder")
 
+	contains(t, f.run("scheduler", "--server", f.server, example("scheduler/parts.ads")), "sweep[2]: exit 0", "sweep: exit 0", "ring[1]: exit 0", "ring: exit 0")
+	contains(t, worker.output(), "task 2", "host 1")
+
 	failing := f.write("jobs.ads", `[Name = "bad"; Command = "exit 3"; Requirements = true]`)
 	contains(t, f.exits(1, "scheduler", "--server", f.server, failing), "bad: exit 3")
 }

@@ -113,24 +113,45 @@ func (b *batch) follow(ctx context.Context, after *pb.Revision) error {
 	return nil
 }
 
-func (b *batch) apply(events []*pb.Event) (err error) {
+func (b *batch) apply(events []*pb.Event) error {
 	for _, event := range events {
 		granted, ended, patched, removed := event.GetGranted(), event.GetEnded(), event.GetPatched(), event.GetRemoved()
 		switch {
 		case b.has(granted.GetRequest()):
-			fmt.Printf("%s: granted %s as claim %d\n", granted.Request, granted.Resource, granted.Id)
+			fmt.Printf("%s: granted %s as claim %d\n", partName(granted), granted.Resource, granted.Id)
 		case b.has(ended.GetClaim().GetRequest()) && ended.Cause != pb.Cause_CAUSE_DONE:
 			// There is nothing to do: the request waits again by itself.
-			fmt.Printf("%s: lost %s (%v)\n", ended.Claim.Request, ended.Claim.Resource, ended.Cause)
+			fmt.Printf("%s: lost %s (%v)\n", partName(ended.Claim), ended.Claim.Resource, ended.Cause)
 		case b.owns(patched.GetId()):
-			if b.open[patched.Id.Name], err = client.DecodeAd(patched.Set); err != nil {
+			result, err := client.DecodeAd(patched.Set)
+			if err != nil {
 				return err
 			}
+			b.record(patched.Id.Name, result)
 		case b.owns(removed.GetId()):
 			b.finish(removed.Id.Name)
 		}
 	}
 	return nil
+}
+
+// partName names a claim's request, and its task or host if the request has several.
+func partName(c *pb.Claim) string {
+	if c.Index == nil {
+		return c.Request
+	}
+	return fmt.Sprintf("%s[%d]", c.Request, *c.Index)
+}
+
+// record keeps what a worker has reported. A job of several parts ends as the first of them to fail did.
+func (b *batch) record(name string, result *classad.Ad) {
+	index, isPart := result.Value("ExitIndex").AsInt()
+	if isPart {
+		fmt.Printf("%s[%d]: exit %v\n", name, index, result.Value("ExitCode"))
+	}
+	if earlier, _ := b.open[name].Value("ExitCode").AsInt(); !isPart || earlier == 0 {
+		b.open[name] = result
+	}
 }
 
 // reset takes the whole pool in place of the events that were missed.

@@ -52,7 +52,7 @@ func offer(ctx context.Context) error {
 	}
 	defer c.Close()
 
-	terms := client.Terms{Kind: pb.Kind_KIND_RESOURCE, TTL: *ttl, AcceptWithin: *ttl}
+	terms := client.Terms{Kind: pb.Kind_KIND_RESOURCE, TTL: *ttl, AcceptWithin: *ttl, RequestAdFormat: pb.AdFormat_AD_FORMAT_TEXT}
 	session := c.NewSession(ctx, terms, client.Hooks{Claim: func(claimCtx context.Context, claim *pb.Claim) {
 		err := serve(claimCtx, c, claim)
 		switch {
@@ -97,39 +97,31 @@ func serve(ctx context.Context, c *client.Client, claim *pb.Claim) error {
 	if _, err := c.AcceptClaim(ctx, &pb.AcceptClaimRequest{Id: claim.Id}); err != nil {
 		return err
 	}
-	command, err := commandOf(ctx, c, claim.Request)
+	job, err := client.DecodeAd(claim.RequestAd)
 	if err != nil {
 		return err
 	}
+	command, ok := job.Value("Command").AsString()
+	if !ok {
+		return errors.New("the request has no Command")
+	}
 	cmd := exec.CommandContext(ctx, "sh", "-c", command)
 	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
-	cmd.Env = append(os.Environ(), "SYMMATCH_TOKEN=", "SYMMATCH_RESOURCE="+claim.Resource, fmt.Sprint("SYMMATCH_CLAIM=", claim.Id))
+	cmd.Env = append(os.Environ(), "SYMMATCH_TOKEN=", "SYMMATCH_RESOURCE="+claim.Resource, fmt.Sprint("SYMMATCH_CLAIM=", claim.Id),
+		fmt.Sprint("SYMMATCH_INDEX=", claim.GetIndex()))
 	// Losing the claim must also stop whatever the command has started.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	if err := cmd.Run(); cmd.ProcessState == nil {
 		return err
 	}
+	result := []classad.Attribute{classad.Attr("ExitCode", classad.Int(int64(cmd.ProcessState.ExitCode())))}
+	if claim.Index != nil {
+		result = append(result, classad.Attr("ExitIndex", classad.Int(int64(*claim.Index))))
+	}
 	_, err = c.Patch(ctx, &pb.PatchRequest{
 		Id:  &pb.AdID{Kind: pb.Kind_KIND_REQUEST, Name: claim.Request},
-		Set: client.EncodeAd(classad.New(classad.Attr("ExitCode", classad.Int(int64(cmd.ProcessState.ExitCode()))))),
+		Set: client.EncodeAd(classad.New(result...)),
 	})
 	return err
-}
-
-func commandOf(ctx context.Context, c *client.Client, request string) (string, error) {
-	query := &pb.QueryRequest{
-		Kind: pb.Kind_KIND_REQUEST, Filter: &pb.Filter{Requests: []string{request}},
-		Projection: []string{"Command"}, Evaluate: true,
-	}
-	for entry, err := range c.QueryAll(ctx, query) {
-		if err != nil {
-			return "", err
-		}
-		job, err := client.DecodeAd(entry.Ad)
-		if command, ok := job.Value("Command").AsString(); ok || err != nil {
-			return command, err
-		}
-	}
-	return "", errors.New("the request is gone, or has no Command")
 }

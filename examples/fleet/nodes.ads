@@ -1,0 +1,8 @@
+[ Name = "gpu0"; Leaf = "a"; Zone = "east"; PartitionableSlot = true; MachineResources = "Cpus GPUs"; Cpus = 64; GPUs = 8; Requirements = true ]
+[ Name = "gpu1"; Leaf = "a"; Zone = "east"; PartitionableSlot = true; MachineResources = "Cpus GPUs"; Cpus = 64; GPUs = 8; Requirements = true ]
+[ Name = "gpu2"; Leaf = "a"; Zone = "east"; PartitionableSlot = true; MachineResources = "Cpus GPUs"; Cpus = 64; GPUs = 8; Requirements = true ]
+[ Name = "gpu3"; Leaf = "b"; Zone = "east"; PartitionableSlot = true; MachineResources = "Cpus GPUs"; Cpus = 64; GPUs = 8; Requirements = true ]
+[ Name = "gpu4"; Leaf = "b"; Zone = "east"; PartitionableSlot = true; MachineResources = "Cpus GPUs"; Cpus = 64; GPUs = 8; Requirements = true ]
+[ Name = "gpu5"; Leaf = "c"; Zone = "west"; PartitionableSlot = true; MachineResources = "Cpus GPUs"; Cpus = 64; GPUs = 8; Requirements = true ]
+[ Name = "gpu6"; Leaf = "c"; Zone = "west"; PartitionableSlot = true; MachineResources = "Cpus GPUs"; Cpus = 64; GPUs = 8; Requirements = true ]
+[ Name = "gpu7"; Leaf = "c"; Zone = "west"; PartitionableSlot = true; MachineResources = "Cpus GPUs"; Cpus = 64; GPUs = 8; Requirements = true ]
