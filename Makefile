@@ -88,6 +88,7 @@ fuzz:
 	go test ./classad -run '^$$' -fuzz FuzzParse -fuzztime $(FUZZTIME)
 	for format in Long New JSON XML; do \
 		go test ./classad/adfile -run '^$$' -fuzz Fuzz$$format -fuzztime $(FUZZTIME) || exit; done
+	go test ./internal/app/simulate/trace -run '^$$' -fuzz FuzzSWF -fuzztime $(FUZZTIME)
 
 # Random expressions, here and in HTCondor's library. Needs what bench/README.md lists.
 differential:

@@ -12,14 +12,10 @@ import (
 	"github.com/symmatch/symmatch/matchmaker"
 )
 
-// setAccounts gives the submitters the priorities in the AccountFiles. Where several
+// setAccounts gives the submitters the priorities in the ads of the AccountFiles. Where several
 // domains make one account, it gets the worst of their priorities.
-func (l *Local) setAccounts() error {
+func (l *Local) setAccounts(ads []input.Ad) error {
 	priorities := map[string]float64{}
-	ads, err := l.Loader.Load(l.AccountFiles)
-	if err != nil {
-		return err
-	}
 	for _, ad := range ads {
 		for _, suffix := range accountSuffixes(ad.Ad) {
 			if err := l.setAccount(ad, suffix, priorities); err != nil {

@@ -86,7 +86,11 @@ func (l *Local) open() (err error) {
 	if l.pool, err = matchmaker.New(l.config); err != nil {
 		return err
 	}
-	if err := l.setAccounts(); err != nil {
+	accounts, err := l.Loader.Load(l.AccountFiles)
+	if err != nil {
+		return err
+	}
+	if err := l.setAccounts(accounts); err != nil {
 		return err
 	}
 	return l.advertise(matchmaker.Resource, l.resources)
