@@ -193,3 +193,21 @@ bench-replicas: build etcd
 bench-intents: build
 	$(server-test) -run '^$$' -bench RepairOneLoss -benchtime 300x
 	$(server-test) -run '^$$' -bench RepairMassLoss -benchtime 5x
+
+.PHONY: lint-alerts test-upgrade bench-history
+
+# Needs promtool, which comes with Prometheus.
+lint-alerts:
+	promtool check rules deploy/alerts.yaml
+	promtool test rules deploy/alerts_test.yaml
+
+# Upgrades three replicas of the first release, one at a time.
+test-upgrade: etcd
+	mkdir -p .cache/first-release
+	git archive 5f2c93b | tar x -C .cache/first-release
+	go build -C .cache/first-release -o matchmaker.bin ./cmd/matchmaker
+	go test ./cmd/matchmaker -run RollingUpgrade -v -first-release $(CURDIR)/.cache/first-release/matchmaker.bin
+
+bench-history:
+	go test ./cmd/matchmaker -run '^$$' -bench CostOfHistory -benchtime 3x
+	go test ./internal/app/server/history -run '^$$' -bench .

@@ -20,6 +20,9 @@ func (p *Pool) Apply(changes ...Change) error {
 			return fmt.Errorf("%w change %d, a %T: %w", ErrInvalid, i, c, err)
 		}
 		c.apply(p.state)
+		if _, rebuilt := c.(Configured); rebuilt {
+			p.forgetSearches()
+		}
 	}
 	return nil
 }

@@ -9,7 +9,7 @@ import (
 
 // A Change is something that happened to a pool. It is an [Advertised], [Patched],
 // [Removed], [Cordoned], [Overridden], [SetAside], [Granted], [Accepted], [Preempted], [Ended],
-// [BackedOff], [Held], [AccountSet], [Numbered], [Progressed], [Reserved], [IntentApplied], [IntentRepaired]
+// [BackedOff], [Held], [AccountSet], [Configured], [Numbered], [Progressed], [Reserved], [IntentApplied], [IntentRepaired]
 // or [IntentDeleted]. Later releases may add others.
 type Change interface {
 	// check says why apply would leave the pool unsound, if it would.

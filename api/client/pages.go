@@ -42,6 +42,14 @@ func (c *Client) ListAllIntents(ctx context.Context, req *pb.ListIntentsRequest)
 	})
 }
 
+// ListAllHistory yields the entries of every page. An error comes last.
+func (c *Client) ListAllHistory(ctx context.Context, req *pb.ListHistoryRequest) iter.Seq2[*pb.HistoryEntry, error] {
+	return allPages(req, func(page *pb.ListHistoryRequest) ([]*pb.HistoryEntry, string, error) {
+		resp, err := c.ListHistory(ctx, page)
+		return resp.GetEntries(), resp.GetNextPageToken(), err
+	})
+}
+
 // allPages leaves the caller's request alone. It may be nil.
 func allPages[Request proto.Message, Item any](req Request, fetch func(Request) ([]*Item, string, error)) iter.Seq2[*Item, error] {
 	return func(yield func(*Item, error) bool) {

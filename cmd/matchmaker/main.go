@@ -2,6 +2,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -35,7 +36,8 @@ func rootCommand() *cobra.Command {
 		Short: "Keep a pool of resources and requests, and grant claims",
 		Long: `Keep a pool of resources and requests, and grant claims as soon as they are possible.
 
-Whatever the server acknowledges is on disk. A flag overrides the config file.`,
+Whatever the server acknowledges is on disk. A flag overrides the config file.
+SIGHUP makes the server read that again.`,
 		Example:           "  matchmaker --data /var/lib/symmatch --http 127.0.0.1:7619\n  matchmaker --config symmatch.yaml\n  matchmaker --etcd http://127.0.0.1:2379 --pool ci",
 		Version:           server.Version(),
 		Args:              cobra.NoArgs,
@@ -43,10 +45,12 @@ Whatever the server acknowledges is on disk. A flag overrides the config file.`,
 		SilenceUsage:      true,
 		CompletionOptions: cobra.CompletionOptions{HiddenDefaultCmd: true},
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			hangups := catchHangups()
 			s, err := server.New(cmd.Context(), cfg, cfg.Log.Logger(os.Stderr))
 			if err != nil {
 				return err
 			}
+			go reloadOn(cmd.Context(), hangups, s)
 			return s.Serve(cmd.Context())
 		},
 	}
@@ -91,19 +95,31 @@ func loadUnderFlags(cfg *config.Config, file string, flags *pflag.FlagSet) (err 
 	if file == "" {
 		return nil
 	}
-	if *cfg, err = config.Load(file); err != nil {
-		return err
-	}
-	if _, embedded := given["data"]; embedded {
-		cfg.Etcd = config.Etcd{}
-	}
-	for name, value := range given {
-		if err := flags.Set(name, value); err != nil {
-			return err
+	// The flags write to cfg, of which the server has its own copy.
+	reread := func() (config.Config, error) {
+		loaded, err := config.Load(file)
+		if err != nil {
+			return loaded, err
 		}
+		*cfg = loaded
+		if _, embedded := given["data"]; embedded {
+			cfg.Etcd = config.Etcd{}
+		}
+		for name, value := range given {
+			if err := flags.Set(name, value); err != nil {
+				return loaded, err
+			}
+			cfg.Overridden = append(cfg.Overridden, cmp.Or(keyOfFlag[name], name))
+		}
+		return *cfg, nil
 	}
-	return nil
+	_, err = reread()
+	cfg.Reread = reread
+	return err
 }
+
+// keyOfFlag has the flags whose keys have other names.
+var keyOfFlag = map[string]string{"etcd": "etcd.endpoints", "pool": "etcd.pool", "replica-address": "etcd.replica_address", "order": "policy.order"}
 
 func restoreCommand(cfg *config.Config) *cobra.Command {
 	return &cobra.Command{

@@ -39,6 +39,8 @@ var rules = map[string]struct{ route, role string }{
 	"AcceptClaim": {"claims/accept", "advertiser"}, "ReleaseClaim": {"claims/release", "advertiser"}, "RefuseClaim": {"claims/refuse", "advertiser"},
 	"Resolve": {"resolve", "reader"}, "GetIntent": {"intents/get", "reader"}, "ListIntents": {"intents", "reader"},
 	"ApplyIntent": {"intents/apply", "advertiser"}, "DeleteIntent": {"intents/delete", "advertiser"},
+	"ListHistory": {"history", "reader"}, "GetUsage": {"usage", "reader"},
+	"GetConfig": {"config", "admin"}, "ReloadConfig": {"config/reload", "admin"}, "SetPolicy": {"policy/set", "admin"},
 	"Negotiate": {"negotiate", "scheduler"},
 	"Backup":    {"backup", "admin"}, "SetAccount": {"accounts/set", "admin"},
 }

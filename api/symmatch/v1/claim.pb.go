@@ -100,6 +100,59 @@ func (Cause) EnumDescriptor() ([]byte, []int) {
 	return file_symmatch_v1_claim_proto_rawDescGZIP(), []int{0}
 }
 
+// An Outcome says whether the work succeeded.
+type ClaimResult_Outcome int32
+
+const (
+	// Not reported.
+	ClaimResult_OUTCOME_UNSPECIFIED ClaimResult_Outcome = 0
+	// The work succeeded.
+	ClaimResult_OUTCOME_SUCCEEDED ClaimResult_Outcome = 1
+	// The work failed.
+	ClaimResult_OUTCOME_FAILED ClaimResult_Outcome = 2
+)
+
+// Enum value maps for ClaimResult_Outcome.
+var (
+	ClaimResult_Outcome_name = map[int32]string{
+		0: "OUTCOME_UNSPECIFIED",
+		1: "OUTCOME_SUCCEEDED",
+		2: "OUTCOME_FAILED",
+	}
+	ClaimResult_Outcome_value = map[string]int32{
+		"OUTCOME_UNSPECIFIED": 0,
+		"OUTCOME_SUCCEEDED":   1,
+		"OUTCOME_FAILED":      2,
+	}
+)
+
+func (x ClaimResult_Outcome) Enum() *ClaimResult_Outcome {
+	p := new(ClaimResult_Outcome)
+	*p = x
+	return p
+}
+
+func (x ClaimResult_Outcome) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (ClaimResult_Outcome) Descriptor() protoreflect.EnumDescriptor {
+	return file_symmatch_v1_claim_proto_enumTypes[1].Descriptor()
+}
+
+func (ClaimResult_Outcome) Type() protoreflect.EnumType {
+	return &file_symmatch_v1_claim_proto_enumTypes[1]
+}
+
+func (x ClaimResult_Outcome) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use ClaimResult_Outcome.Descriptor instead.
+func (ClaimResult_Outcome) EnumDescriptor() ([]byte, []int) {
+	return file_symmatch_v1_claim_proto_rawDescGZIP(), []int{2, 0}
+}
+
 // A Claim is a match that was granted. It holds capacity until it ends.
 type Claim struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -330,6 +383,61 @@ func (x *Amount) GetDevices() []string {
 	return nil
 }
 
+// A ClaimResult is what a party reports when it ends a claim.
+type ClaimResult struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Whether the work succeeded.
+	Outcome ClaimResult_Outcome `protobuf:"varint,1,opt,name=outcome,proto3,enum=symmatch.v1.ClaimResult_Outcome" json:"outcome,omitempty"`
+	// At most 32 attributes of 4,096 bytes in all, such as ExitCode. They are never evaluated.
+	Attributes    *Ad `protobuf:"bytes,2,opt,name=attributes,proto3" json:"attributes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ClaimResult) Reset() {
+	*x = ClaimResult{}
+	mi := &file_symmatch_v1_claim_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ClaimResult) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ClaimResult) ProtoMessage() {}
+
+func (x *ClaimResult) ProtoReflect() protoreflect.Message {
+	mi := &file_symmatch_v1_claim_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ClaimResult.ProtoReflect.Descriptor instead.
+func (*ClaimResult) Descriptor() ([]byte, []int) {
+	return file_symmatch_v1_claim_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *ClaimResult) GetOutcome() ClaimResult_Outcome {
+	if x != nil {
+		return x.Outcome
+	}
+	return ClaimResult_OUTCOME_UNSPECIFIED
+}
+
+func (x *ClaimResult) GetAttributes() *Ad {
+	if x != nil {
+		return x.Attributes
+	}
+	return nil
+}
+
 var File_symmatch_v1_claim_proto protoreflect.FileDescriptor
 
 const file_symmatch_v1_claim_proto_rawDesc = "" +
@@ -356,7 +464,16 @@ const file_symmatch_v1_claim_proto_rawDesc = "" +
 	"\x06Amount\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1a\n" +
 	"\bquantity\x18\x02 \x01(\x01R\bquantity\x12\x18\n" +
-	"\adevices\x18\x03 \x03(\tR\adevices*\xb8\x01\n" +
+	"\adevices\x18\x03 \x03(\tR\adevices\"\xc9\x01\n" +
+	"\vClaimResult\x12:\n" +
+	"\aoutcome\x18\x01 \x01(\x0e2 .symmatch.v1.ClaimResult.OutcomeR\aoutcome\x12/\n" +
+	"\n" +
+	"attributes\x18\x02 \x01(\v2\x0f.symmatch.v1.AdR\n" +
+	"attributes\"M\n" +
+	"\aOutcome\x12\x17\n" +
+	"\x13OUTCOME_UNSPECIFIED\x10\x00\x12\x15\n" +
+	"\x11OUTCOME_SUCCEEDED\x10\x01\x12\x12\n" +
+	"\x0eOUTCOME_FAILED\x10\x02*\xb8\x01\n" +
 	"\x05Cause\x12\x15\n" +
 	"\x11CAUSE_UNSPECIFIED\x10\x00\x12\x0e\n" +
 	"\n" +
@@ -381,27 +498,31 @@ func file_symmatch_v1_claim_proto_rawDescGZIP() []byte {
 	return file_symmatch_v1_claim_proto_rawDescData
 }
 
-var file_symmatch_v1_claim_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_symmatch_v1_claim_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
+var file_symmatch_v1_claim_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
+var file_symmatch_v1_claim_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
 var file_symmatch_v1_claim_proto_goTypes = []any{
 	(Cause)(0),                    // 0: symmatch.v1.Cause
-	(*Claim)(nil),                 // 1: symmatch.v1.Claim
-	(*Amount)(nil),                // 2: symmatch.v1.Amount
-	(*timestamppb.Timestamp)(nil), // 3: google.protobuf.Timestamp
-	(*Ad)(nil),                    // 4: symmatch.v1.Ad
+	(ClaimResult_Outcome)(0),      // 1: symmatch.v1.ClaimResult.Outcome
+	(*Claim)(nil),                 // 2: symmatch.v1.Claim
+	(*Amount)(nil),                // 3: symmatch.v1.Amount
+	(*ClaimResult)(nil),           // 4: symmatch.v1.ClaimResult
+	(*timestamppb.Timestamp)(nil), // 5: google.protobuf.Timestamp
+	(*Ad)(nil),                    // 6: symmatch.v1.Ad
 }
 var file_symmatch_v1_claim_proto_depIdxs = []int32{
-	2, // 0: symmatch.v1.Claim.amounts:type_name -> symmatch.v1.Amount
-	3, // 1: symmatch.v1.Claim.granted:type_name -> google.protobuf.Timestamp
-	3, // 2: symmatch.v1.Claim.accept_by:type_name -> google.protobuf.Timestamp
-	3, // 3: symmatch.v1.Claim.ends_at:type_name -> google.protobuf.Timestamp
-	4, // 4: symmatch.v1.Claim.request_ad:type_name -> symmatch.v1.Ad
-	3, // 5: symmatch.v1.Claim.expected_end:type_name -> google.protobuf.Timestamp
-	6, // [6:6] is the sub-list for method output_type
-	6, // [6:6] is the sub-list for method input_type
-	6, // [6:6] is the sub-list for extension type_name
-	6, // [6:6] is the sub-list for extension extendee
-	0, // [0:6] is the sub-list for field type_name
+	3, // 0: symmatch.v1.Claim.amounts:type_name -> symmatch.v1.Amount
+	5, // 1: symmatch.v1.Claim.granted:type_name -> google.protobuf.Timestamp
+	5, // 2: symmatch.v1.Claim.accept_by:type_name -> google.protobuf.Timestamp
+	5, // 3: symmatch.v1.Claim.ends_at:type_name -> google.protobuf.Timestamp
+	6, // 4: symmatch.v1.Claim.request_ad:type_name -> symmatch.v1.Ad
+	5, // 5: symmatch.v1.Claim.expected_end:type_name -> google.protobuf.Timestamp
+	1, // 6: symmatch.v1.ClaimResult.outcome:type_name -> symmatch.v1.ClaimResult.Outcome
+	6, // 7: symmatch.v1.ClaimResult.attributes:type_name -> symmatch.v1.Ad
+	8, // [8:8] is the sub-list for method output_type
+	8, // [8:8] is the sub-list for method input_type
+	8, // [8:8] is the sub-list for extension type_name
+	8, // [8:8] is the sub-list for extension extendee
+	0, // [0:8] is the sub-list for field type_name
 }
 
 func init() { file_symmatch_v1_claim_proto_init() }
@@ -416,8 +537,8 @@ func file_symmatch_v1_claim_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_symmatch_v1_claim_proto_rawDesc), len(file_symmatch_v1_claim_proto_rawDesc)),
-			NumEnums:      1,
-			NumMessages:   2,
+			NumEnums:      2,
+			NumMessages:   3,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -545,7 +545,9 @@ type Ended struct {
 	// The claim.
 	Claim *Claim `protobuf:"bytes,1,opt,name=claim,proto3" json:"claim,omitempty"`
 	// Why it ended.
-	Cause         Cause `protobuf:"varint,2,opt,name=cause,proto3,enum=symmatch.v1.Cause" json:"cause,omitempty"`
+	Cause Cause `protobuf:"varint,2,opt,name=cause,proto3,enum=symmatch.v1.Cause" json:"cause,omitempty"`
+	// What was reported about the work, if anything.
+	Result        *ClaimResult `protobuf:"bytes,3,opt,name=result,proto3" json:"result,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -592,6 +594,13 @@ func (x *Ended) GetCause() Cause {
 		return x.Cause
 	}
 	return Cause_CAUSE_UNSPECIFIED
+}
+
+func (x *Ended) GetResult() *ClaimResult {
+	if x != nil {
+		return x.Result
+	}
+	return nil
 }
 
 // A Filter selects ads, claims and intents. An empty one selects all. Otherwise an ad
@@ -707,10 +716,11 @@ const file_symmatch_v1_event_proto_rawDesc = "" +
 	"\bcordoned\x18\x02 \x01(\bR\bcordoned\"E\n" +
 	"\bSetAside\x12!\n" +
 	"\x02id\x18\x01 \x01(\v2\x11.symmatch.v1.AdIDR\x02id\x12\x16\n" +
-	"\x06reason\x18\x02 \x01(\tR\x06reason\"[\n" +
+	"\x06reason\x18\x02 \x01(\tR\x06reason\"\x8d\x01\n" +
 	"\x05Ended\x12(\n" +
 	"\x05claim\x18\x01 \x01(\v2\x12.symmatch.v1.ClaimR\x05claim\x12(\n" +
-	"\x05cause\x18\x02 \x01(\x0e2\x12.symmatch.v1.CauseR\x05cause\"t\n" +
+	"\x05cause\x18\x02 \x01(\x0e2\x12.symmatch.v1.CauseR\x05cause\x120\n" +
+	"\x06result\x18\x03 \x01(\v2\x18.symmatch.v1.ClaimResultR\x06result\"t\n" +
 	"\x06Filter\x12\x1c\n" +
 	"\tresources\x18\x01 \x03(\tR\tresources\x12\x1a\n" +
 	"\brequests\x18\x02 \x03(\tR\brequests\x12\x16\n" +
@@ -746,6 +756,7 @@ var file_symmatch_v1_event_proto_goTypes = []any{
 	(*AdID)(nil),                  // 12: symmatch.v1.AdID
 	(*Ad)(nil),                    // 13: symmatch.v1.Ad
 	(Cause)(0),                    // 14: symmatch.v1.Cause
+	(*ClaimResult)(nil),           // 15: symmatch.v1.ClaimResult
 }
 var file_symmatch_v1_event_proto_depIdxs = []int32{
 	8,  // 0: symmatch.v1.Event.time:type_name -> google.protobuf.Timestamp
@@ -766,11 +777,12 @@ var file_symmatch_v1_event_proto_depIdxs = []int32{
 	12, // 15: symmatch.v1.SetAside.id:type_name -> symmatch.v1.AdID
 	10, // 16: symmatch.v1.Ended.claim:type_name -> symmatch.v1.Claim
 	14, // 17: symmatch.v1.Ended.cause:type_name -> symmatch.v1.Cause
-	18, // [18:18] is the sub-list for method output_type
-	18, // [18:18] is the sub-list for method input_type
-	18, // [18:18] is the sub-list for extension type_name
-	18, // [18:18] is the sub-list for extension extendee
-	0,  // [0:18] is the sub-list for field type_name
+	15, // 18: symmatch.v1.Ended.result:type_name -> symmatch.v1.ClaimResult
+	19, // [19:19] is the sub-list for method output_type
+	19, // [19:19] is the sub-list for method input_type
+	19, // [19:19] is the sub-list for extension type_name
+	19, // [19:19] is the sub-list for extension extendee
+	0,  // [0:19] is the sub-list for field type_name
 }
 
 func init() { file_symmatch_v1_event_proto_init() }

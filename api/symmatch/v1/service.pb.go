@@ -2184,7 +2184,9 @@ type ReleaseClaimRequest struct {
 	// Makes the write safe to retry: see MatchmakerService.
 	OperationId string `protobuf:"bytes,1,opt,name=operation_id,json=operationId,proto3" json:"operation_id,omitempty"`
 	// The claim's id.
-	Id            uint64 `protobuf:"varint,2,opt,name=id,proto3" json:"id,omitempty"`
+	Id uint64 `protobuf:"varint,2,opt,name=id,proto3" json:"id,omitempty"`
+	// How the work went, for watches and the history.
+	Result        *ClaimResult `protobuf:"bytes,3,opt,name=result,proto3" json:"result,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2231,6 +2233,13 @@ func (x *ReleaseClaimRequest) GetId() uint64 {
 		return x.Id
 	}
 	return 0
+}
+
+func (x *ReleaseClaimRequest) GetResult() *ClaimResult {
+	if x != nil {
+		return x.Result
+	}
+	return nil
 }
 
 // The output of ReleaseClaim.
@@ -2285,7 +2294,9 @@ type RefuseClaimRequest struct {
 	// Makes the write safe to retry: see MatchmakerService.
 	OperationId string `protobuf:"bytes,1,opt,name=operation_id,json=operationId,proto3" json:"operation_id,omitempty"`
 	// The claim's id.
-	Id            uint64 `protobuf:"varint,2,opt,name=id,proto3" json:"id,omitempty"`
+	Id uint64 `protobuf:"varint,2,opt,name=id,proto3" json:"id,omitempty"`
+	// What went wrong, for watches and the history.
+	Result        *ClaimResult `protobuf:"bytes,3,opt,name=result,proto3" json:"result,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2332,6 +2343,13 @@ func (x *RefuseClaimRequest) GetId() uint64 {
 		return x.Id
 	}
 	return 0
+}
+
+func (x *RefuseClaimRequest) GetResult() *ClaimResult {
+	if x != nil {
+		return x.Result
+	}
+	return nil
 }
 
 // The output of RefuseClaim.
@@ -3690,7 +3708,7 @@ var File_symmatch_v1_service_proto protoreflect.FileDescriptor
 
 const file_symmatch_v1_service_proto_rawDesc = "" +
 	"\n" +
-	"\x19symmatch/v1/service.proto\x12\vsymmatch.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19symmatch/v1/account.proto\x1a\x14symmatch/v1/ad.proto\x1a\x17symmatch/v1/claim.proto\x1a\x17symmatch/v1/event.proto\x1a\x19symmatch/v1/explain.proto\x1a\x16symmatch/v1/gang.proto\x1a\x18symmatch/v1/intent.proto\x1a\x1asymmatch/v1/override.proto\"O\n" +
+	"\x19symmatch/v1/service.proto\x12\vsymmatch.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19symmatch/v1/account.proto\x1a\x14symmatch/v1/ad.proto\x1a\x17symmatch/v1/claim.proto\x1a\x18symmatch/v1/config.proto\x1a\x17symmatch/v1/event.proto\x1a\x19symmatch/v1/explain.proto\x1a\x16symmatch/v1/gang.proto\x1a\x19symmatch/v1/history.proto\x1a\x18symmatch/v1/intent.proto\x1a\x1asymmatch/v1/override.proto\"O\n" +
 	"\aFailure\x12\x12\n" +
 	"\x04code\x18\x01 \x01(\x05R\x04code\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\x12\x18\n" +
@@ -3835,15 +3853,17 @@ const file_symmatch_v1_service_proto_rawDesc = "" +
 	"\foperation_id\x18\x01 \x01(\tR\voperationId\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\x04R\x02id\"H\n" +
 	"\x13AcceptClaimResponse\x121\n" +
-	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevision\"H\n" +
+	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevision\"z\n" +
 	"\x13ReleaseClaimRequest\x12!\n" +
 	"\foperation_id\x18\x01 \x01(\tR\voperationId\x12\x0e\n" +
-	"\x02id\x18\x02 \x01(\x04R\x02id\"I\n" +
+	"\x02id\x18\x02 \x01(\x04R\x02id\x120\n" +
+	"\x06result\x18\x03 \x01(\v2\x18.symmatch.v1.ClaimResultR\x06result\"I\n" +
 	"\x14ReleaseClaimResponse\x121\n" +
-	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevision\"G\n" +
+	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevision\"y\n" +
 	"\x12RefuseClaimRequest\x12!\n" +
 	"\foperation_id\x18\x01 \x01(\tR\voperationId\x12\x0e\n" +
-	"\x02id\x18\x02 \x01(\x04R\x02id\"H\n" +
+	"\x02id\x18\x02 \x01(\x04R\x02id\x120\n" +
+	"\x06result\x18\x03 \x01(\v2\x18.symmatch.v1.ClaimResultR\x06result\"H\n" +
 	"\x13RefuseClaimResponse\x121\n" +
 	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevision\"}\n" +
 	"\x0eResolveRequest\x12%\n" +
@@ -3945,7 +3965,7 @@ const file_symmatch_v1_service_proto_rawDesc = "" +
 	"\x0fROLE_ADVERTISER\x10\x02\x12\x12\n" +
 	"\x0eROLE_SCHEDULER\x10\x03\x12\x0e\n" +
 	"\n" +
-	"ROLE_ADMIN\x10\x042\xe1\x0e\n" +
+	"ROLE_ADMIN\x10\x042\xe9\x11\n" +
 	"\x11MatchmakerService\x12J\n" +
 	"\tAdvertise\x12\x1d.symmatch.v1.AdvertiseRequest\x1a\x1e.symmatch.v1.AdvertiseResponse\x12>\n" +
 	"\x05Patch\x12\x19.symmatch.v1.PatchRequest\x1a\x1a.symmatch.v1.PatchResponse\x12>\n" +
@@ -3970,7 +3990,12 @@ const file_symmatch_v1_service_proto_rawDesc = "" +
 	"\fDeleteIntent\x12 .symmatch.v1.DeleteIntentRequest\x1a!.symmatch.v1.DeleteIntentResponse\x12S\n" +
 	"\fListAccounts\x12 .symmatch.v1.ListAccountsRequest\x1a!.symmatch.v1.ListAccountsResponse\x12M\n" +
 	"\n" +
-	"SetAccount\x12\x1e.symmatch.v1.SetAccountRequest\x1a\x1f.symmatch.v1.SetAccountResponse\x12@\n" +
+	"SetAccount\x12\x1e.symmatch.v1.SetAccountRequest\x1a\x1f.symmatch.v1.SetAccountResponse\x12P\n" +
+	"\vListHistory\x12\x1f.symmatch.v1.ListHistoryRequest\x1a .symmatch.v1.ListHistoryResponse\x12G\n" +
+	"\bGetUsage\x12\x1c.symmatch.v1.GetUsageRequest\x1a\x1d.symmatch.v1.GetUsageResponse\x12J\n" +
+	"\tGetConfig\x12\x1d.symmatch.v1.GetConfigRequest\x1a\x1e.symmatch.v1.GetConfigResponse\x12S\n" +
+	"\fReloadConfig\x12 .symmatch.v1.ReloadConfigRequest\x1a!.symmatch.v1.ReloadConfigResponse\x12J\n" +
+	"\tSetPolicy\x12\x1d.symmatch.v1.SetPolicyRequest\x1a\x1e.symmatch.v1.SetPolicyResponse\x12@\n" +
 	"\x05Watch\x12\x19.symmatch.v1.WatchRequest\x1a\x1a.symmatch.v1.WatchResponse0\x01\x12A\n" +
 	"\x06Status\x12\x1a.symmatch.v1.StatusRequest\x1a\x1b.symmatch.v1.StatusResponse\x12C\n" +
 	"\x06Backup\x12\x1a.symmatch.v1.BackupRequest\x1a\x1b.symmatch.v1.BackupResponse0\x01B9Z7github.com/symmatch/symmatch/api/symmatch/v1;symmatchv1b\x06proto3"
@@ -4062,13 +4087,24 @@ var file_symmatch_v1_service_proto_goTypes = []any{
 	(*Entry)(nil),                 // 69: symmatch.v1.Entry
 	(*Explanation)(nil),           // 70: symmatch.v1.Explanation
 	(*Reason)(nil),                // 71: symmatch.v1.Reason
-	(*Gang)(nil),                  // 72: symmatch.v1.Gang
-	(*Report)(nil),                // 73: symmatch.v1.Report
-	(*Intent)(nil),                // 74: symmatch.v1.Intent
-	(*Account)(nil),               // 75: symmatch.v1.Account
-	(*Group)(nil),                 // 76: symmatch.v1.Group
-	(*Tally)(nil),                 // 77: symmatch.v1.Tally
-	(*Event)(nil),                 // 78: symmatch.v1.Event
+	(*ClaimResult)(nil),           // 72: symmatch.v1.ClaimResult
+	(*Gang)(nil),                  // 73: symmatch.v1.Gang
+	(*Report)(nil),                // 74: symmatch.v1.Report
+	(*Intent)(nil),                // 75: symmatch.v1.Intent
+	(*Account)(nil),               // 76: symmatch.v1.Account
+	(*Group)(nil),                 // 77: symmatch.v1.Group
+	(*Tally)(nil),                 // 78: symmatch.v1.Tally
+	(*Event)(nil),                 // 79: symmatch.v1.Event
+	(*ListHistoryRequest)(nil),    // 80: symmatch.v1.ListHistoryRequest
+	(*GetUsageRequest)(nil),       // 81: symmatch.v1.GetUsageRequest
+	(*GetConfigRequest)(nil),      // 82: symmatch.v1.GetConfigRequest
+	(*ReloadConfigRequest)(nil),   // 83: symmatch.v1.ReloadConfigRequest
+	(*SetPolicyRequest)(nil),      // 84: symmatch.v1.SetPolicyRequest
+	(*ListHistoryResponse)(nil),   // 85: symmatch.v1.ListHistoryResponse
+	(*GetUsageResponse)(nil),      // 86: symmatch.v1.GetUsageResponse
+	(*GetConfigResponse)(nil),     // 87: symmatch.v1.GetConfigResponse
+	(*ReloadConfigResponse)(nil),  // 88: symmatch.v1.ReloadConfigResponse
+	(*SetPolicyResponse)(nil),     // 89: symmatch.v1.SetPolicyResponse
 }
 var file_symmatch_v1_service_proto_depIdxs = []int32{
 	1,   // 0: symmatch.v1.Result.failure:type_name -> symmatch.v1.Failure
@@ -4124,91 +4160,103 @@ var file_symmatch_v1_service_proto_depIdxs = []int32{
 	60,  // 50: symmatch.v1.ListClaimsResponse.revision:type_name -> symmatch.v1.Revision
 	64,  // 51: symmatch.v1.ListClaimsResponse.claims:type_name -> symmatch.v1.Claim
 	60,  // 52: symmatch.v1.AcceptClaimResponse.revision:type_name -> symmatch.v1.Revision
-	60,  // 53: symmatch.v1.ReleaseClaimResponse.revision:type_name -> symmatch.v1.Revision
-	60,  // 54: symmatch.v1.RefuseClaimResponse.revision:type_name -> symmatch.v1.Revision
-	72,  // 55: symmatch.v1.ResolveRequest.gang:type_name -> symmatch.v1.Gang
-	68,  // 56: symmatch.v1.ResolveRequest.now:type_name -> google.protobuf.Timestamp
-	60,  // 57: symmatch.v1.ResolveResponse.revision:type_name -> symmatch.v1.Revision
-	73,  // 58: symmatch.v1.ResolveResponse.report:type_name -> symmatch.v1.Report
-	72,  // 59: symmatch.v1.ApplyIntentRequest.gang:type_name -> symmatch.v1.Gang
-	60,  // 60: symmatch.v1.ApplyIntentResponse.revision:type_name -> symmatch.v1.Revision
-	60,  // 61: symmatch.v1.GetIntentResponse.revision:type_name -> symmatch.v1.Revision
-	74,  // 62: symmatch.v1.GetIntentResponse.intent:type_name -> symmatch.v1.Intent
-	72,  // 63: symmatch.v1.GetIntentResponse.gang:type_name -> symmatch.v1.Gang
-	67,  // 64: symmatch.v1.ListIntentsRequest.filter:type_name -> symmatch.v1.Filter
-	60,  // 65: symmatch.v1.ListIntentsResponse.revision:type_name -> symmatch.v1.Revision
-	74,  // 66: symmatch.v1.ListIntentsResponse.intents:type_name -> symmatch.v1.Intent
-	60,  // 67: symmatch.v1.DeleteIntentResponse.revision:type_name -> symmatch.v1.Revision
-	60,  // 68: symmatch.v1.ListAccountsResponse.revision:type_name -> symmatch.v1.Revision
-	75,  // 69: symmatch.v1.ListAccountsResponse.accounts:type_name -> symmatch.v1.Account
-	76,  // 70: symmatch.v1.ListAccountsResponse.groups:type_name -> symmatch.v1.Group
-	77,  // 71: symmatch.v1.ListAccountsResponse.tally:type_name -> symmatch.v1.Tally
-	60,  // 72: symmatch.v1.SetAccountResponse.revision:type_name -> symmatch.v1.Revision
-	60,  // 73: symmatch.v1.WatchRequest.after:type_name -> symmatch.v1.Revision
-	67,  // 74: symmatch.v1.WatchRequest.filter:type_name -> symmatch.v1.Filter
-	62,  // 75: symmatch.v1.WatchRequest.format:type_name -> symmatch.v1.AdFormat
-	62,  // 76: symmatch.v1.WatchRequest.request_ad_format:type_name -> symmatch.v1.AdFormat
-	59,  // 77: symmatch.v1.WatchRequest.heartbeat:type_name -> google.protobuf.Duration
-	60,  // 78: symmatch.v1.WatchResponse.revision:type_name -> symmatch.v1.Revision
-	78,  // 79: symmatch.v1.WatchResponse.events:type_name -> symmatch.v1.Event
-	60,  // 80: symmatch.v1.StatusResponse.revision:type_name -> symmatch.v1.Revision
-	68,  // 81: symmatch.v1.StatusResponse.started:type_name -> google.protobuf.Timestamp
-	0,   // 82: symmatch.v1.StatusResponse.role:type_name -> symmatch.v1.Role
-	3,   // 83: symmatch.v1.MatchmakerService.Advertise:input_type -> symmatch.v1.AdvertiseRequest
-	5,   // 84: symmatch.v1.MatchmakerService.Patch:input_type -> symmatch.v1.PatchRequest
-	7,   // 85: symmatch.v1.MatchmakerService.Renew:input_type -> symmatch.v1.RenewRequest
-	10,  // 86: symmatch.v1.MatchmakerService.Withdraw:input_type -> symmatch.v1.WithdrawRequest
-	12,  // 87: symmatch.v1.MatchmakerService.Cordon:input_type -> symmatch.v1.CordonRequest
-	14,  // 88: symmatch.v1.MatchmakerService.Annotate:input_type -> symmatch.v1.AnnotateRequest
-	16,  // 89: symmatch.v1.MatchmakerService.ListOverrides:input_type -> symmatch.v1.ListOverridesRequest
-	18,  // 90: symmatch.v1.MatchmakerService.Query:input_type -> symmatch.v1.QueryRequest
-	20,  // 91: symmatch.v1.MatchmakerService.Match:input_type -> symmatch.v1.MatchRequest
-	24,  // 92: symmatch.v1.MatchmakerService.Explain:input_type -> symmatch.v1.ExplainRequest
-	26,  // 93: symmatch.v1.MatchmakerService.Negotiate:input_type -> symmatch.v1.NegotiateRequest
-	29,  // 94: symmatch.v1.MatchmakerService.ListClaims:input_type -> symmatch.v1.ListClaimsRequest
-	31,  // 95: symmatch.v1.MatchmakerService.AcceptClaim:input_type -> symmatch.v1.AcceptClaimRequest
-	33,  // 96: symmatch.v1.MatchmakerService.ReleaseClaim:input_type -> symmatch.v1.ReleaseClaimRequest
-	35,  // 97: symmatch.v1.MatchmakerService.RefuseClaim:input_type -> symmatch.v1.RefuseClaimRequest
-	37,  // 98: symmatch.v1.MatchmakerService.Resolve:input_type -> symmatch.v1.ResolveRequest
-	39,  // 99: symmatch.v1.MatchmakerService.ApplyIntent:input_type -> symmatch.v1.ApplyIntentRequest
-	41,  // 100: symmatch.v1.MatchmakerService.GetIntent:input_type -> symmatch.v1.GetIntentRequest
-	43,  // 101: symmatch.v1.MatchmakerService.ListIntents:input_type -> symmatch.v1.ListIntentsRequest
-	45,  // 102: symmatch.v1.MatchmakerService.DeleteIntent:input_type -> symmatch.v1.DeleteIntentRequest
-	47,  // 103: symmatch.v1.MatchmakerService.ListAccounts:input_type -> symmatch.v1.ListAccountsRequest
-	49,  // 104: symmatch.v1.MatchmakerService.SetAccount:input_type -> symmatch.v1.SetAccountRequest
-	51,  // 105: symmatch.v1.MatchmakerService.Watch:input_type -> symmatch.v1.WatchRequest
-	53,  // 106: symmatch.v1.MatchmakerService.Status:input_type -> symmatch.v1.StatusRequest
-	55,  // 107: symmatch.v1.MatchmakerService.Backup:input_type -> symmatch.v1.BackupRequest
-	4,   // 108: symmatch.v1.MatchmakerService.Advertise:output_type -> symmatch.v1.AdvertiseResponse
-	6,   // 109: symmatch.v1.MatchmakerService.Patch:output_type -> symmatch.v1.PatchResponse
-	8,   // 110: symmatch.v1.MatchmakerService.Renew:output_type -> symmatch.v1.RenewResponse
-	11,  // 111: symmatch.v1.MatchmakerService.Withdraw:output_type -> symmatch.v1.WithdrawResponse
-	13,  // 112: symmatch.v1.MatchmakerService.Cordon:output_type -> symmatch.v1.CordonResponse
-	15,  // 113: symmatch.v1.MatchmakerService.Annotate:output_type -> symmatch.v1.AnnotateResponse
-	17,  // 114: symmatch.v1.MatchmakerService.ListOverrides:output_type -> symmatch.v1.ListOverridesResponse
-	19,  // 115: symmatch.v1.MatchmakerService.Query:output_type -> symmatch.v1.QueryResponse
-	21,  // 116: symmatch.v1.MatchmakerService.Match:output_type -> symmatch.v1.MatchResponse
-	25,  // 117: symmatch.v1.MatchmakerService.Explain:output_type -> symmatch.v1.ExplainResponse
-	27,  // 118: symmatch.v1.MatchmakerService.Negotiate:output_type -> symmatch.v1.NegotiateResponse
-	30,  // 119: symmatch.v1.MatchmakerService.ListClaims:output_type -> symmatch.v1.ListClaimsResponse
-	32,  // 120: symmatch.v1.MatchmakerService.AcceptClaim:output_type -> symmatch.v1.AcceptClaimResponse
-	34,  // 121: symmatch.v1.MatchmakerService.ReleaseClaim:output_type -> symmatch.v1.ReleaseClaimResponse
-	36,  // 122: symmatch.v1.MatchmakerService.RefuseClaim:output_type -> symmatch.v1.RefuseClaimResponse
-	38,  // 123: symmatch.v1.MatchmakerService.Resolve:output_type -> symmatch.v1.ResolveResponse
-	40,  // 124: symmatch.v1.MatchmakerService.ApplyIntent:output_type -> symmatch.v1.ApplyIntentResponse
-	42,  // 125: symmatch.v1.MatchmakerService.GetIntent:output_type -> symmatch.v1.GetIntentResponse
-	44,  // 126: symmatch.v1.MatchmakerService.ListIntents:output_type -> symmatch.v1.ListIntentsResponse
-	46,  // 127: symmatch.v1.MatchmakerService.DeleteIntent:output_type -> symmatch.v1.DeleteIntentResponse
-	48,  // 128: symmatch.v1.MatchmakerService.ListAccounts:output_type -> symmatch.v1.ListAccountsResponse
-	50,  // 129: symmatch.v1.MatchmakerService.SetAccount:output_type -> symmatch.v1.SetAccountResponse
-	52,  // 130: symmatch.v1.MatchmakerService.Watch:output_type -> symmatch.v1.WatchResponse
-	54,  // 131: symmatch.v1.MatchmakerService.Status:output_type -> symmatch.v1.StatusResponse
-	56,  // 132: symmatch.v1.MatchmakerService.Backup:output_type -> symmatch.v1.BackupResponse
-	108, // [108:133] is the sub-list for method output_type
-	83,  // [83:108] is the sub-list for method input_type
-	83,  // [83:83] is the sub-list for extension type_name
-	83,  // [83:83] is the sub-list for extension extendee
-	0,   // [0:83] is the sub-list for field type_name
+	72,  // 53: symmatch.v1.ReleaseClaimRequest.result:type_name -> symmatch.v1.ClaimResult
+	60,  // 54: symmatch.v1.ReleaseClaimResponse.revision:type_name -> symmatch.v1.Revision
+	72,  // 55: symmatch.v1.RefuseClaimRequest.result:type_name -> symmatch.v1.ClaimResult
+	60,  // 56: symmatch.v1.RefuseClaimResponse.revision:type_name -> symmatch.v1.Revision
+	73,  // 57: symmatch.v1.ResolveRequest.gang:type_name -> symmatch.v1.Gang
+	68,  // 58: symmatch.v1.ResolveRequest.now:type_name -> google.protobuf.Timestamp
+	60,  // 59: symmatch.v1.ResolveResponse.revision:type_name -> symmatch.v1.Revision
+	74,  // 60: symmatch.v1.ResolveResponse.report:type_name -> symmatch.v1.Report
+	73,  // 61: symmatch.v1.ApplyIntentRequest.gang:type_name -> symmatch.v1.Gang
+	60,  // 62: symmatch.v1.ApplyIntentResponse.revision:type_name -> symmatch.v1.Revision
+	60,  // 63: symmatch.v1.GetIntentResponse.revision:type_name -> symmatch.v1.Revision
+	75,  // 64: symmatch.v1.GetIntentResponse.intent:type_name -> symmatch.v1.Intent
+	73,  // 65: symmatch.v1.GetIntentResponse.gang:type_name -> symmatch.v1.Gang
+	67,  // 66: symmatch.v1.ListIntentsRequest.filter:type_name -> symmatch.v1.Filter
+	60,  // 67: symmatch.v1.ListIntentsResponse.revision:type_name -> symmatch.v1.Revision
+	75,  // 68: symmatch.v1.ListIntentsResponse.intents:type_name -> symmatch.v1.Intent
+	60,  // 69: symmatch.v1.DeleteIntentResponse.revision:type_name -> symmatch.v1.Revision
+	60,  // 70: symmatch.v1.ListAccountsResponse.revision:type_name -> symmatch.v1.Revision
+	76,  // 71: symmatch.v1.ListAccountsResponse.accounts:type_name -> symmatch.v1.Account
+	77,  // 72: symmatch.v1.ListAccountsResponse.groups:type_name -> symmatch.v1.Group
+	78,  // 73: symmatch.v1.ListAccountsResponse.tally:type_name -> symmatch.v1.Tally
+	60,  // 74: symmatch.v1.SetAccountResponse.revision:type_name -> symmatch.v1.Revision
+	60,  // 75: symmatch.v1.WatchRequest.after:type_name -> symmatch.v1.Revision
+	67,  // 76: symmatch.v1.WatchRequest.filter:type_name -> symmatch.v1.Filter
+	62,  // 77: symmatch.v1.WatchRequest.format:type_name -> symmatch.v1.AdFormat
+	62,  // 78: symmatch.v1.WatchRequest.request_ad_format:type_name -> symmatch.v1.AdFormat
+	59,  // 79: symmatch.v1.WatchRequest.heartbeat:type_name -> google.protobuf.Duration
+	60,  // 80: symmatch.v1.WatchResponse.revision:type_name -> symmatch.v1.Revision
+	79,  // 81: symmatch.v1.WatchResponse.events:type_name -> symmatch.v1.Event
+	60,  // 82: symmatch.v1.StatusResponse.revision:type_name -> symmatch.v1.Revision
+	68,  // 83: symmatch.v1.StatusResponse.started:type_name -> google.protobuf.Timestamp
+	0,   // 84: symmatch.v1.StatusResponse.role:type_name -> symmatch.v1.Role
+	3,   // 85: symmatch.v1.MatchmakerService.Advertise:input_type -> symmatch.v1.AdvertiseRequest
+	5,   // 86: symmatch.v1.MatchmakerService.Patch:input_type -> symmatch.v1.PatchRequest
+	7,   // 87: symmatch.v1.MatchmakerService.Renew:input_type -> symmatch.v1.RenewRequest
+	10,  // 88: symmatch.v1.MatchmakerService.Withdraw:input_type -> symmatch.v1.WithdrawRequest
+	12,  // 89: symmatch.v1.MatchmakerService.Cordon:input_type -> symmatch.v1.CordonRequest
+	14,  // 90: symmatch.v1.MatchmakerService.Annotate:input_type -> symmatch.v1.AnnotateRequest
+	16,  // 91: symmatch.v1.MatchmakerService.ListOverrides:input_type -> symmatch.v1.ListOverridesRequest
+	18,  // 92: symmatch.v1.MatchmakerService.Query:input_type -> symmatch.v1.QueryRequest
+	20,  // 93: symmatch.v1.MatchmakerService.Match:input_type -> symmatch.v1.MatchRequest
+	24,  // 94: symmatch.v1.MatchmakerService.Explain:input_type -> symmatch.v1.ExplainRequest
+	26,  // 95: symmatch.v1.MatchmakerService.Negotiate:input_type -> symmatch.v1.NegotiateRequest
+	29,  // 96: symmatch.v1.MatchmakerService.ListClaims:input_type -> symmatch.v1.ListClaimsRequest
+	31,  // 97: symmatch.v1.MatchmakerService.AcceptClaim:input_type -> symmatch.v1.AcceptClaimRequest
+	33,  // 98: symmatch.v1.MatchmakerService.ReleaseClaim:input_type -> symmatch.v1.ReleaseClaimRequest
+	35,  // 99: symmatch.v1.MatchmakerService.RefuseClaim:input_type -> symmatch.v1.RefuseClaimRequest
+	37,  // 100: symmatch.v1.MatchmakerService.Resolve:input_type -> symmatch.v1.ResolveRequest
+	39,  // 101: symmatch.v1.MatchmakerService.ApplyIntent:input_type -> symmatch.v1.ApplyIntentRequest
+	41,  // 102: symmatch.v1.MatchmakerService.GetIntent:input_type -> symmatch.v1.GetIntentRequest
+	43,  // 103: symmatch.v1.MatchmakerService.ListIntents:input_type -> symmatch.v1.ListIntentsRequest
+	45,  // 104: symmatch.v1.MatchmakerService.DeleteIntent:input_type -> symmatch.v1.DeleteIntentRequest
+	47,  // 105: symmatch.v1.MatchmakerService.ListAccounts:input_type -> symmatch.v1.ListAccountsRequest
+	49,  // 106: symmatch.v1.MatchmakerService.SetAccount:input_type -> symmatch.v1.SetAccountRequest
+	80,  // 107: symmatch.v1.MatchmakerService.ListHistory:input_type -> symmatch.v1.ListHistoryRequest
+	81,  // 108: symmatch.v1.MatchmakerService.GetUsage:input_type -> symmatch.v1.GetUsageRequest
+	82,  // 109: symmatch.v1.MatchmakerService.GetConfig:input_type -> symmatch.v1.GetConfigRequest
+	83,  // 110: symmatch.v1.MatchmakerService.ReloadConfig:input_type -> symmatch.v1.ReloadConfigRequest
+	84,  // 111: symmatch.v1.MatchmakerService.SetPolicy:input_type -> symmatch.v1.SetPolicyRequest
+	51,  // 112: symmatch.v1.MatchmakerService.Watch:input_type -> symmatch.v1.WatchRequest
+	53,  // 113: symmatch.v1.MatchmakerService.Status:input_type -> symmatch.v1.StatusRequest
+	55,  // 114: symmatch.v1.MatchmakerService.Backup:input_type -> symmatch.v1.BackupRequest
+	4,   // 115: symmatch.v1.MatchmakerService.Advertise:output_type -> symmatch.v1.AdvertiseResponse
+	6,   // 116: symmatch.v1.MatchmakerService.Patch:output_type -> symmatch.v1.PatchResponse
+	8,   // 117: symmatch.v1.MatchmakerService.Renew:output_type -> symmatch.v1.RenewResponse
+	11,  // 118: symmatch.v1.MatchmakerService.Withdraw:output_type -> symmatch.v1.WithdrawResponse
+	13,  // 119: symmatch.v1.MatchmakerService.Cordon:output_type -> symmatch.v1.CordonResponse
+	15,  // 120: symmatch.v1.MatchmakerService.Annotate:output_type -> symmatch.v1.AnnotateResponse
+	17,  // 121: symmatch.v1.MatchmakerService.ListOverrides:output_type -> symmatch.v1.ListOverridesResponse
+	19,  // 122: symmatch.v1.MatchmakerService.Query:output_type -> symmatch.v1.QueryResponse
+	21,  // 123: symmatch.v1.MatchmakerService.Match:output_type -> symmatch.v1.MatchResponse
+	25,  // 124: symmatch.v1.MatchmakerService.Explain:output_type -> symmatch.v1.ExplainResponse
+	27,  // 125: symmatch.v1.MatchmakerService.Negotiate:output_type -> symmatch.v1.NegotiateResponse
+	30,  // 126: symmatch.v1.MatchmakerService.ListClaims:output_type -> symmatch.v1.ListClaimsResponse
+	32,  // 127: symmatch.v1.MatchmakerService.AcceptClaim:output_type -> symmatch.v1.AcceptClaimResponse
+	34,  // 128: symmatch.v1.MatchmakerService.ReleaseClaim:output_type -> symmatch.v1.ReleaseClaimResponse
+	36,  // 129: symmatch.v1.MatchmakerService.RefuseClaim:output_type -> symmatch.v1.RefuseClaimResponse
+	38,  // 130: symmatch.v1.MatchmakerService.Resolve:output_type -> symmatch.v1.ResolveResponse
+	40,  // 131: symmatch.v1.MatchmakerService.ApplyIntent:output_type -> symmatch.v1.ApplyIntentResponse
+	42,  // 132: symmatch.v1.MatchmakerService.GetIntent:output_type -> symmatch.v1.GetIntentResponse
+	44,  // 133: symmatch.v1.MatchmakerService.ListIntents:output_type -> symmatch.v1.ListIntentsResponse
+	46,  // 134: symmatch.v1.MatchmakerService.DeleteIntent:output_type -> symmatch.v1.DeleteIntentResponse
+	48,  // 135: symmatch.v1.MatchmakerService.ListAccounts:output_type -> symmatch.v1.ListAccountsResponse
+	50,  // 136: symmatch.v1.MatchmakerService.SetAccount:output_type -> symmatch.v1.SetAccountResponse
+	85,  // 137: symmatch.v1.MatchmakerService.ListHistory:output_type -> symmatch.v1.ListHistoryResponse
+	86,  // 138: symmatch.v1.MatchmakerService.GetUsage:output_type -> symmatch.v1.GetUsageResponse
+	87,  // 139: symmatch.v1.MatchmakerService.GetConfig:output_type -> symmatch.v1.GetConfigResponse
+	88,  // 140: symmatch.v1.MatchmakerService.ReloadConfig:output_type -> symmatch.v1.ReloadConfigResponse
+	89,  // 141: symmatch.v1.MatchmakerService.SetPolicy:output_type -> symmatch.v1.SetPolicyResponse
+	52,  // 142: symmatch.v1.MatchmakerService.Watch:output_type -> symmatch.v1.WatchResponse
+	54,  // 143: symmatch.v1.MatchmakerService.Status:output_type -> symmatch.v1.StatusResponse
+	56,  // 144: symmatch.v1.MatchmakerService.Backup:output_type -> symmatch.v1.BackupResponse
+	115, // [115:145] is the sub-list for method output_type
+	85,  // [85:115] is the sub-list for method input_type
+	85,  // [85:85] is the sub-list for extension type_name
+	85,  // [85:85] is the sub-list for extension extendee
+	0,   // [0:85] is the sub-list for field type_name
 }
 
 func init() { file_symmatch_v1_service_proto_init() }
@@ -4219,9 +4267,11 @@ func file_symmatch_v1_service_proto_init() {
 	file_symmatch_v1_account_proto_init()
 	file_symmatch_v1_ad_proto_init()
 	file_symmatch_v1_claim_proto_init()
+	file_symmatch_v1_config_proto_init()
 	file_symmatch_v1_event_proto_init()
 	file_symmatch_v1_explain_proto_init()
 	file_symmatch_v1_gang_proto_init()
+	file_symmatch_v1_history_proto_init()
 	file_symmatch_v1_intent_proto_init()
 	file_symmatch_v1_override_proto_init()
 	file_symmatch_v1_service_proto_msgTypes[8].OneofWrappers = []any{}

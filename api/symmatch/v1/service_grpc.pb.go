@@ -41,6 +41,11 @@ const (
 	MatchmakerService_DeleteIntent_FullMethodName  = "/symmatch.v1.MatchmakerService/DeleteIntent"
 	MatchmakerService_ListAccounts_FullMethodName  = "/symmatch.v1.MatchmakerService/ListAccounts"
 	MatchmakerService_SetAccount_FullMethodName    = "/symmatch.v1.MatchmakerService/SetAccount"
+	MatchmakerService_ListHistory_FullMethodName   = "/symmatch.v1.MatchmakerService/ListHistory"
+	MatchmakerService_GetUsage_FullMethodName      = "/symmatch.v1.MatchmakerService/GetUsage"
+	MatchmakerService_GetConfig_FullMethodName     = "/symmatch.v1.MatchmakerService/GetConfig"
+	MatchmakerService_ReloadConfig_FullMethodName  = "/symmatch.v1.MatchmakerService/ReloadConfig"
+	MatchmakerService_SetPolicy_FullMethodName     = "/symmatch.v1.MatchmakerService/SetPolicy"
 	MatchmakerService_Watch_FullMethodName         = "/symmatch.v1.MatchmakerService/Watch"
 	MatchmakerService_Status_FullMethodName        = "/symmatch.v1.MatchmakerService/Status"
 	MatchmakerService_Backup_FullMethodName        = "/symmatch.v1.MatchmakerService/Backup"
@@ -134,6 +139,20 @@ type MatchmakerServiceClient interface {
 	ListAccounts(ctx context.Context, in *ListAccountsRequest, opts ...grpc.CallOption) (*ListAccountsResponse, error)
 	// SetAccount changes a submitter's terms, over those in the config. Role: admin.
 	SetAccount(ctx context.Context, in *SetAccountRequest, opts ...grpc.CallOption) (*SetAccountResponse, error)
+	// ListHistory lists the claims that have ended and the requests that have left, a
+	// page at a time. Role: reader.
+	ListHistory(ctx context.Context, in *ListHistoryRequest, opts ...grpc.CallOption) (*ListHistoryResponse, error)
+	// GetUsage sums the resource-hours of each submitter or group over a period.
+	// Role: reader.
+	GetUsage(ctx context.Context, in *GetUsageRequest, opts ...grpc.CallOption) (*GetUsageResponse, error)
+	// GetConfig returns the settings in force on the server that answers. Role: admin.
+	GetConfig(ctx context.Context, in *GetConfigRequest, opts ...grpc.CallOption) (*GetConfigResponse, error)
+	// ReloadConfig makes the server that answers read its config file again, as SIGHUP
+	// does. A bad file changes nothing. It is safe to repeat. Role: admin.
+	ReloadConfig(ctx context.Context, in *ReloadConfigRequest, opts ...grpc.CallOption) (*ReloadConfigResponse, error)
+	// SetPolicy puts a policy in force for the whole pool. A replica that reloads its
+	// file calls it on the leader. It is safe to repeat. Role: admin.
+	SetPolicy(ctx context.Context, in *SetPolicyRequest, opts ...grpc.CallOption) (*SetPolicyResponse, error)
 	// Watch streams the pool's changes in order. An identity may have only so many
 	// open on one server, by default 10,000. Role: reader.
 	Watch(ctx context.Context, in *WatchRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchResponse], error)
@@ -381,6 +400,56 @@ func (c *matchmakerServiceClient) SetAccount(ctx context.Context, in *SetAccount
 	return out, nil
 }
 
+func (c *matchmakerServiceClient) ListHistory(ctx context.Context, in *ListHistoryRequest, opts ...grpc.CallOption) (*ListHistoryResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListHistoryResponse)
+	err := c.cc.Invoke(ctx, MatchmakerService_ListHistory_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *matchmakerServiceClient) GetUsage(ctx context.Context, in *GetUsageRequest, opts ...grpc.CallOption) (*GetUsageResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(GetUsageResponse)
+	err := c.cc.Invoke(ctx, MatchmakerService_GetUsage_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *matchmakerServiceClient) GetConfig(ctx context.Context, in *GetConfigRequest, opts ...grpc.CallOption) (*GetConfigResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(GetConfigResponse)
+	err := c.cc.Invoke(ctx, MatchmakerService_GetConfig_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *matchmakerServiceClient) ReloadConfig(ctx context.Context, in *ReloadConfigRequest, opts ...grpc.CallOption) (*ReloadConfigResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ReloadConfigResponse)
+	err := c.cc.Invoke(ctx, MatchmakerService_ReloadConfig_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *matchmakerServiceClient) SetPolicy(ctx context.Context, in *SetPolicyRequest, opts ...grpc.CallOption) (*SetPolicyResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(SetPolicyResponse)
+	err := c.cc.Invoke(ctx, MatchmakerService_SetPolicy_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *matchmakerServiceClient) Watch(ctx context.Context, in *WatchRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	stream, err := c.cc.NewStream(ctx, &MatchmakerService_ServiceDesc.Streams[1], MatchmakerService_Watch_FullMethodName, cOpts...)
@@ -517,6 +586,20 @@ type MatchmakerServiceServer interface {
 	ListAccounts(context.Context, *ListAccountsRequest) (*ListAccountsResponse, error)
 	// SetAccount changes a submitter's terms, over those in the config. Role: admin.
 	SetAccount(context.Context, *SetAccountRequest) (*SetAccountResponse, error)
+	// ListHistory lists the claims that have ended and the requests that have left, a
+	// page at a time. Role: reader.
+	ListHistory(context.Context, *ListHistoryRequest) (*ListHistoryResponse, error)
+	// GetUsage sums the resource-hours of each submitter or group over a period.
+	// Role: reader.
+	GetUsage(context.Context, *GetUsageRequest) (*GetUsageResponse, error)
+	// GetConfig returns the settings in force on the server that answers. Role: admin.
+	GetConfig(context.Context, *GetConfigRequest) (*GetConfigResponse, error)
+	// ReloadConfig makes the server that answers read its config file again, as SIGHUP
+	// does. A bad file changes nothing. It is safe to repeat. Role: admin.
+	ReloadConfig(context.Context, *ReloadConfigRequest) (*ReloadConfigResponse, error)
+	// SetPolicy puts a policy in force for the whole pool. A replica that reloads its
+	// file calls it on the leader. It is safe to repeat. Role: admin.
+	SetPolicy(context.Context, *SetPolicyRequest) (*SetPolicyResponse, error)
 	// Watch streams the pool's changes in order. An identity may have only so many
 	// open on one server, by default 10,000. Role: reader.
 	Watch(*WatchRequest, grpc.ServerStreamingServer[WatchResponse]) error
@@ -600,6 +683,21 @@ func (UnimplementedMatchmakerServiceServer) ListAccounts(context.Context, *ListA
 }
 func (UnimplementedMatchmakerServiceServer) SetAccount(context.Context, *SetAccountRequest) (*SetAccountResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method SetAccount not implemented")
+}
+func (UnimplementedMatchmakerServiceServer) ListHistory(context.Context, *ListHistoryRequest) (*ListHistoryResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListHistory not implemented")
+}
+func (UnimplementedMatchmakerServiceServer) GetUsage(context.Context, *GetUsageRequest) (*GetUsageResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetUsage not implemented")
+}
+func (UnimplementedMatchmakerServiceServer) GetConfig(context.Context, *GetConfigRequest) (*GetConfigResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetConfig not implemented")
+}
+func (UnimplementedMatchmakerServiceServer) ReloadConfig(context.Context, *ReloadConfigRequest) (*ReloadConfigResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ReloadConfig not implemented")
+}
+func (UnimplementedMatchmakerServiceServer) SetPolicy(context.Context, *SetPolicyRequest) (*SetPolicyResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method SetPolicy not implemented")
 }
 func (UnimplementedMatchmakerServiceServer) Watch(*WatchRequest, grpc.ServerStreamingServer[WatchResponse]) error {
 	return status.Error(codes.Unimplemented, "method Watch not implemented")
@@ -1020,6 +1118,96 @@ func _MatchmakerService_SetAccount_Handler(srv interface{}, ctx context.Context,
 	return interceptor(ctx, in, info, handler)
 }
 
+func _MatchmakerService_ListHistory_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListHistoryRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MatchmakerServiceServer).ListHistory(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: MatchmakerService_ListHistory_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MatchmakerServiceServer).ListHistory(ctx, req.(*ListHistoryRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _MatchmakerService_GetUsage_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetUsageRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MatchmakerServiceServer).GetUsage(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: MatchmakerService_GetUsage_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MatchmakerServiceServer).GetUsage(ctx, req.(*GetUsageRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _MatchmakerService_GetConfig_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetConfigRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MatchmakerServiceServer).GetConfig(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: MatchmakerService_GetConfig_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MatchmakerServiceServer).GetConfig(ctx, req.(*GetConfigRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _MatchmakerService_ReloadConfig_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ReloadConfigRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MatchmakerServiceServer).ReloadConfig(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: MatchmakerService_ReloadConfig_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MatchmakerServiceServer).ReloadConfig(ctx, req.(*ReloadConfigRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _MatchmakerService_SetPolicy_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(SetPolicyRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MatchmakerServiceServer).SetPolicy(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: MatchmakerService_SetPolicy_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MatchmakerServiceServer).SetPolicy(ctx, req.(*SetPolicyRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _MatchmakerService_Watch_Handler(srv interface{}, stream grpc.ServerStream) error {
 	m := new(WatchRequest)
 	if err := stream.RecvMsg(m); err != nil {
@@ -1150,6 +1338,26 @@ var MatchmakerService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "SetAccount",
 			Handler:    _MatchmakerService_SetAccount_Handler,
+		},
+		{
+			MethodName: "ListHistory",
+			Handler:    _MatchmakerService_ListHistory_Handler,
+		},
+		{
+			MethodName: "GetUsage",
+			Handler:    _MatchmakerService_GetUsage_Handler,
+		},
+		{
+			MethodName: "GetConfig",
+			Handler:    _MatchmakerService_GetConfig_Handler,
+		},
+		{
+			MethodName: "ReloadConfig",
+			Handler:    _MatchmakerService_ReloadConfig_Handler,
+		},
+		{
+			MethodName: "SetPolicy",
+			Handler:    _MatchmakerService_SetPolicy_Handler,
 		},
 		{
 			MethodName: "Status",

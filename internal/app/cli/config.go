@@ -8,7 +8,7 @@ import (
 )
 
 // configCommands has what makes each subcommand of config. Each has a file of its own.
-var configCommands = []func() *cobra.Command{configImportCommand}
+var configCommands = []func() *cobra.Command{configCheckCommand, configReloadCommand, configImportCommand}
 
 func configCommand() *cobra.Command {
 	cmd := &cobra.Command{

@@ -27,7 +27,7 @@ var groups = []struct {
 	{"On files:", []func() *cobra.Command{evalCommand, lintCommand, configCommand}},
 	{"On a server:", []func() *cobra.Command{
 		advertiseCommand, withdrawCommand, cordonCommand, annotateCommand, overridesCommand, claimsCommand, releaseCommand,
-		intentCommand, accountsCommand, watchCommand, statusCommand, backupCommand,
+		historyCommand, usageCommand, intentCommand, accountsCommand, watchCommand, statusCommand, backupCommand,
 	}},
 	{"For Kubernetes:", []func() *cobra.Command{extenderCommand}},
 }

@@ -18,11 +18,11 @@ import (
 // Restore writes the pool in a backup to the store that a config names, which must
 // be new, and describes the pool. It touches the store only if the backup is sound.
 func Restore(ctx context.Context, cfg config.Config, backup io.Reader) (summary string, err error) {
-	s, err := state.FromBackup(cfg.PoolConfig(), backup)
+	s, err := state.FromBackup(state.Policy{Text: cfg.PoolPolicy(), Config: cfg.PoolConfig()}, backup)
 	if err != nil {
 		return "", err
 	}
-	to, err := cfg.OpenStore(ctx, slog.Default())
+	to, err := openStore(ctx, &cfg, slog.Default())
 	if err != nil {
 		return "", err
 	}

@@ -11,6 +11,7 @@ import (
 	"net"
 	"runtime/debug"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"google.golang.org/grpc"
@@ -25,6 +26,7 @@ import (
 	"github.com/symmatch/symmatch/internal/app/server/config"
 	"github.com/symmatch/symmatch/internal/app/server/feed"
 	"github.com/symmatch/symmatch/internal/app/server/guard"
+	"github.com/symmatch/symmatch/internal/app/server/history"
 	"github.com/symmatch/symmatch/internal/app/server/httpapi"
 	"github.com/symmatch/symmatch/internal/app/server/keeper"
 	"github.com/symmatch/symmatch/internal/app/server/lease"
@@ -32,8 +34,10 @@ import (
 	"github.com/symmatch/symmatch/internal/app/server/reads"
 	"github.com/symmatch/symmatch/internal/app/server/replica"
 	"github.com/symmatch/symmatch/internal/app/server/service"
+	"github.com/symmatch/symmatch/internal/app/server/state"
 	"github.com/symmatch/symmatch/internal/app/store"
 	"github.com/symmatch/symmatch/internal/app/wire"
+	"github.com/symmatch/symmatch/matchmaker"
 )
 
 // shutdownGrace is how long calls in progress get to finish.
@@ -41,19 +45,26 @@ const shutdownGrace = 5 * time.Second
 
 // A Server has loaded its pool and bound its addresses. [Server.Serve] runs it.
 type Server struct {
+	// config is as it was at the start, and live has the keys that reloads have changed.
 	config    config.Config
+	live      atomic.Pointer[config.Checked]
+	reloading sync.Mutex
+
 	log       *slog.Logger
 	tls       *tls.Config // nil if TLS is off
-	directory *auth.Directory
+	directory auth.Live
 	metrics   *metrics.Metrics
 	health    *health.Server
 	store     store.Store
+	history   *history.Log // nil if none is kept
+	feed      *feed.Feed
 	keeper    *keeper.Keeper
 	replica   *replica.Replica // nil unless the store is shared
 	service   pb.MatchmakerServiceServer
 	closing   chan struct{} // closed when streams should end
 
 	grpcListener, httpListener net.Listener // the second may be nil
+	replicaAddress             string       // "" unless the store is shared
 }
 
 // New checks a config, opens the store that it names, and loads the pool.
@@ -71,17 +82,15 @@ type StandIns struct {
 // NewWith is [New] with stand-ins, which the server closes as it would its own.
 func NewWith(ctx context.Context, cfg config.Config, log *slog.Logger, given StandIns) (_ *Server, err error) {
 	s := &Server{config: cfg, log: log, health: health.NewServer(), store: given.Store, grpcListener: given.Listener, closing: make(chan struct{})}
-	if err := cfg.Validate(); err != nil {
+	checked, err := cfg.Check()
+	if err != nil {
 		return nil, err
 	}
-	if s.tls, err = cfg.TLS.Load(); err != nil {
-		return nil, err
-	}
-	if s.directory, err = auth.NewDirectory(cfg.Identities, cfg.Limits, cfg.TLS.ClientCA != ""); err != nil {
-		return nil, err
-	}
+	s.live.Store(checked)
+	s.directory.Replace(checked.Directory)
+	s.tls = s.liveTLS()
 	if s.store == nil {
-		opened, err := cfg.OpenStore(ctx, log)
+		opened, err := openStore(ctx, &cfg, log)
 		if err != nil {
 			return nil, err
 		}
@@ -89,15 +98,18 @@ func NewWith(ctx context.Context, cfg config.Config, log *slog.Logger, given Sta
 	}
 	defer func() {
 		if err != nil {
-			err = errors.Join(err, s.store.Close())
+			for _, l := range []net.Listener{s.grpcListener, s.httpListener} {
+				if l != nil {
+					err = errors.Join(err, l.Close())
+				}
+			}
+			err = errors.Join(err, s.history.Close(), s.store.Close())
 		}
 	}()
 	s.metrics = metrics.New(s.store.Size)
 	published, leases := feed.New(s.store), new(lease.Table)
-	s.keeper, err = keeper.New(ctx, &s.config, s.store, published, leases, s.metrics, log)
-	if err != nil {
-		return nil, err
-	}
+	s.feed = published
+	s.metrics.Observe(s.poolView, func() bool { return cfg.History.Enabled && !s.history.Healthy() })
 	if s.grpcListener == nil {
 		if s.grpcListener, err = net.Listen("tcp", cfg.Listen); err != nil {
 			return nil, err
@@ -105,26 +117,47 @@ func NewWith(ctx context.Context, cfg config.Config, log *slog.Logger, given Sta
 	}
 	if cfg.HTTP != "" {
 		if s.httpListener, err = net.Listen("tcp", cfg.HTTP); err != nil {
-			return nil, errors.Join(err, s.grpcListener.Close())
+			return nil, err
 		}
+	}
+	if cfg.Etcd.On() {
+		s.replicaAddress = cfg.Etcd.ReachedAt(s.Addr(), cfg.Listen)
+	}
+	s.history = openHistory(&cfg, log)
+	ownPolicy := func() state.Policy { return s.policyOf(s.live.Load()) }
+	s.keeper, err = keeper.New(ctx, keeper.Options{
+		Config: &s.config, Policy: ownPolicy, Store: s.store, History: s.history, Feed: published, Leases: leases, Metrics: s.metrics, Log: log,
+	})
+	if err != nil {
+		return nil, err
 	}
 	leader := s.Addr
 	if etcd, shared := s.store.(*store.Etcd); shared {
 		s.replica = replica.New(replica.Options{
-			Keeper: s.keeper, Etcd: etcd, Feed: published, Directory: s.directory, Health: s.health, Metrics: s.metrics, Log: log,
-			Address: cfg.Etcd.ReachedAt(s.Addr(), cfg.Listen), TLS: s.tls,
+			Keeper: s.keeper, Etcd: etcd, Feed: published, Directory: &s.directory, Health: s.health, Metrics: s.metrics, Log: log,
+			History: s.history, Policy: ownPolicy, Address: cmp.Or(s.replicaAddress, s.Addr()), TLS: checked.Certificates,
 		})
 		leader = s.replica.LeaderAddress
 	} else {
 		s.metrics.Leader.Set(1)
+		s.keeper.AdoptOwnPolicy()
 	}
 	s.service = service.New(service.Options{
 		Config: &s.config, Store: s.store, Keeper: s.keeper, Feed: published, Leases: leases,
+		History: s.history, Settings: s,
 		Workers: cmp.Or(given.Workers, reads.NewWorkers(reads.DefaultCount(), log)),
 		Metrics: s.metrics, Log: log, Leader: leader, Closing: s.closing, Version: Version(),
 	})
 	s.health.SetServingStatus(pb.MatchmakerService_ServiceDesc.ServiceName, healthpb.HealthCheckResponse_SERVING)
 	return s, nil
+}
+
+func (s *Server) poolView() (*matchmaker.View, error) {
+	view, err := s.feed.View()
+	if err != nil {
+		return nil, err
+	}
+	return view.Pool, nil
 }
 
 // Addr returns the address that gRPC is served on.
@@ -142,7 +175,7 @@ func (s *Server) newGRPC(identify func(context.Context) (*auth.Identity, error),
 	if s.replica != nil {
 		options = append(options, s.replica.ServerOptions()...)
 	}
-	server := grpc.NewServer(append(append(options, guard.Options(identify, s.log, s.metrics)...),
+	server := grpc.NewServer(append(append(options, guard.Options(&s.directory, identify, s.log, s.metrics)...),
 		grpc.MaxRecvMsgSize(wire.MaxMessageBytes),
 		grpc.WaitForHandlers(true),
 		// Pings are how either side finds that a quiet watch has lost its peer.
@@ -158,8 +191,8 @@ func (s *Server) newGRPC(identify func(context.Context) (*auth.Identity, error),
 func (s *Server) newHTTP() (*httpapi.Server, error) {
 	return httpapi.New(httpapi.Options{
 		NewGRPC:   func(identify func(context.Context) (*auth.Identity, error)) *grpc.Server { return s.newGRPC(identify) },
-		Directory: s.directory, Metrics: s.metrics.Registry, TLS: s.tls, Log: s.log,
-		OnlyLoopback: len(s.config.Identities) == 0 && !s.config.Insecure,
+		Directory: &s.directory, Metrics: s.metrics.Registry, TLS: s.tls, Log: s.log,
+		OnlyLoopback: !s.config.Insecure,
 	})
 }
 
@@ -215,7 +248,7 @@ func (s *Server) Serve(ctx context.Context) error {
 	stopping.Wait()
 	stopKeeping()
 	running.Wait()
-	return errors.Join(err, s.store.Close())
+	return errors.Join(err, s.history.Close(), s.store.Close())
 }
 
 // Version returns the version of this program.

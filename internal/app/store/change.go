@@ -45,7 +45,7 @@ func encodeChange(change Change, ads *packer) (*storepb.Change, error) {
 	case matchmaker.Preempted:
 		out.Kind = &storepb.Change_Preempted{Preempted: &storepb.ClaimChange{}}
 	case matchmaker.Ended:
-		out.Kind = &storepb.Change_Ended{Ended: &storepb.ClaimChange{Cause: uint32(c.Cause), At: nanos(c.At)}}
+		out.Kind = &storepb.Change_Ended{Ended: &storepb.ClaimChange{Cause: uint32(c.Cause), At: nanos(c.At), Result: change.Result}}
 	case matchmaker.BackedOff:
 		out.Kind = &storepb.Change_BackedOff{BackedOff: &storepb.BackedOff{
 			Request: []byte(c.Request), Resource: []byte(c.Resource), Until: nanos(c.Until),
@@ -117,6 +117,7 @@ func decodeChange(in *storepb.Change, ads *unpacker) (out Change, err error) {
 	case *storepb.Change_Preempted:
 		out.What = matchmaker.Preempted{Claim: claim.ID, For: claim.PreemptedFor, EndsAt: claim.EndsAt}
 	case *storepb.Change_Ended:
+		out.Result = kind.Ended.Result
 		out.What = matchmaker.Ended{Claim: claim.ID, Cause: matchmaker.Cause(kind.Ended.Cause), At: instant(kind.Ended.At)}
 	case *storepb.Change_BackedOff:
 		c := kind.BackedOff

@@ -20,12 +20,15 @@ var firstFields = map[protoreflect.Name]protoreflect.FieldNumber{
 // in which it is set. That is 1 only if a version that ignores the field does no harm.
 // The fields of a new message need no entries.
 var laterFields = map[string]uint64{
-	"Change.overridden":     2,
-	"Change.plain_override": 1,
-	"Change.progressed":     2,
-	"Change.reserved":       2,
-	"Claim.duration":        2,
-	"Claim.part":            2,
+	"ClaimChange.result":       1,
+	"Record.policy":            1,
+	"Record.policy_is_binding": 2,
+	"Change.overridden":        2,
+	"Change.plain_override":    1,
+	"Change.progressed":        2,
+	"Change.reserved":          2,
+	"Claim.duration":           2,
+	"Claim.part":               2,
 }
 
 // firstValues is the highest number that the first format had for each kind, cause or state.

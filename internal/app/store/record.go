@@ -21,6 +21,17 @@ type Record struct {
 	Operations []Operation
 	// Departures are ads that left the pool lately. Only a snapshot has them.
 	Departures []matchmaker.Removed
+	// Policy, unless nil, comes into force before the changes.
+	Policy *Policy
+}
+
+// A Policy is the section "policy" of a config file. It is stored as text, so that a new key needs no new field.
+type Policy struct {
+	Text string
+	// Origin is the address of the replica whose file it came from, or "".
+	Origin string
+	// Binding gives the record format 2, so that a version which would follow its own file instead stops.
+	Binding bool
 }
 
 // A Change is a change to the pool, with what a watch must know about its subject.
@@ -33,6 +44,8 @@ type Change struct {
 	Claim *matchmaker.Claim
 	// Intent is the event that tells of it, if it is about an intent and there is news.
 	Intent *pb.IntentEvent
+	// Result is what was reported with the end of a claim, or nil.
+	Result *pb.ClaimResult
 }
 
 // An Operation is a write that had an operation id, and its answer.
@@ -58,6 +71,7 @@ var (
 // Encode returns a record as it is stored.
 func Encode(r *Record) ([]byte, error) {
 	e := newEncoder(r)
+	e.setPolicy(r.Policy)
 	for _, c := range r.Changes {
 		if err := e.addChange(c); err != nil {
 			return nil, err
@@ -79,6 +93,7 @@ const partBytes = 1 << 20
 func EncodeParts(r *Record) iter.Seq2[[]byte, error] {
 	return func(yield func([]byte, error) bool) {
 		e := newEncoder(r)
+		e.setPolicy(r.Policy)
 		// cut reports whether to go on.
 		cut := func() bool {
 			if e.size() < partBytes {
@@ -138,6 +153,12 @@ const itemBytes = 100
 
 func (e *encoder) size() int { return e.bytes + e.ads.size() }
 
+func (e *encoder) setPolicy(p *Policy) {
+	if p != nil {
+		e.record.Policy, e.record.PolicyIsBinding = &storepb.Policy{Text: p.Text, Origin: p.Origin}, p.Binding
+	}
+}
+
 func (e *encoder) addChange(c Change) error {
 	change, err := encodeChange(c, &e.ads)
 	e.record.Changes, e.bytes = append(e.record.Changes, change), e.bytes+itemBytes
@@ -188,6 +209,9 @@ func (d *Decoder) Decode(data []byte) (*Record, error) {
 		return nil, damaged("a record cannot be read: %v", err)
 	}
 	r := &Record{Revision: Revision{in.Epoch, in.Counter}, Time: instant(in.Time)}
+	if in.Policy != nil {
+		r.Policy = &Policy{Text: in.Policy.Text, Origin: in.Policy.Origin, Binding: in.PolicyIsBinding}
+	}
 	ads, err := newUnpacker(&in, &d.known)
 	if err != nil {
 		return nil, damaged("record %v: %v", r.Revision, err)

@@ -62,6 +62,27 @@ http:
     - selector: symmatch.v1.MatchmakerService.SetAccount
       post: /v1/accounts/set
       body: "*"
+    - selector: symmatch.v1.MatchmakerService.ListHistory
+      post: /v1/history
+      body: "*"
+      additional_bindings:
+        - get: /v1/history
+    - selector: symmatch.v1.MatchmakerService.GetUsage
+      post: /v1/usage
+      body: "*"
+      additional_bindings:
+        - get: /v1/usage
+    - selector: symmatch.v1.MatchmakerService.GetConfig
+      post: /v1/config
+      body: "*"
+      additional_bindings:
+        - get: /v1/config
+    - selector: symmatch.v1.MatchmakerService.ReloadConfig
+      post: /v1/config/reload
+      body: "*"
+    - selector: symmatch.v1.MatchmakerService.SetPolicy
+      post: /v1/policy/set
+      body: "*"
     - selector: symmatch.v1.MatchmakerService.Watch
       post: /v1/watch
       body: "*"

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"google.golang.org/grpc/status"
+
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
 	"github.com/symmatch/symmatch/internal/app/cli/terminal"
 	"github.com/symmatch/symmatch/internal/app/wire"
@@ -61,6 +63,10 @@ func (r *Remote) Explain(ctx context.Context, questions []matchmaker.Question) (
 			req.Ad = wire.EncodeAd(q.Ad, pb.AdFormat_AD_FORMAT_TEXT)
 		}
 		resp, err := r.Client.Explain(ctx, req)
+		if verdict, left := howItLeft(err); left {
+			explanations[i] = matchmaker.Explanation{Verdict: verdict}
+			continue
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -69,4 +75,14 @@ func (r *Remote) Explain(ctx context.Context, questions []matchmaker.Question) (
 		}
 	}
 	return explanations, nil
+}
+
+// howItLeft reads the error for a request that is only in the server's history.
+func howItLeft(err error) (verdict string, left bool) {
+	for _, detail := range status.Convert(err).Details() {
+		if _, ok := detail.(*pb.HistoryEntry); ok {
+			return status.Convert(err).Message(), true
+		}
+	}
+	return "", false
 }

@@ -5,9 +5,11 @@ import (
 	"context"
 	"crypto/sha256"
 	"crypto/tls"
+	"crypto/x509"
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"google.golang.org/grpc/credentials"
@@ -27,13 +29,15 @@ type tokenHash = [sha256.Size]byte
 type Directory struct {
 	byName map[string]*Identity
 	// Tokens are looked up by their hashes, so the time that takes tells nothing.
-	byToken map[tokenHash]*Identity
+	byToken      map[tokenHash]*Identity
+	fingerprints map[string][]string
+	authorities  *x509.CertPool
 }
 
-// NewDirectory checks the identities and reads their tokens. certificates says whether
+// NewDirectory checks the identities and reads their tokens. authorities is nil unless
 // the server accepts client certificates. With no identities, every caller is a nameless admin.
-func NewDirectory(identities []Identity, defaults Limits, certificates bool) (*Directory, error) {
-	d := &Directory{byName: map[string]*Identity{}, byToken: map[tokenHash]*Identity{}}
+func NewDirectory(identities []Identity, defaults Limits, authorities *x509.CertPool) (*Directory, error) {
+	d := &Directory{byName: map[string]*Identity{}, byToken: map[tokenHash]*Identity{}, fingerprints: map[string][]string{}, authorities: authorities}
 	add := func(id *Identity) {
 		id.MaxAds = cmp.Or(id.MaxAds, defaults.MaxAds)
 		id.MaxRequestBytes = cmp.Or(id.MaxRequestBytes, defaults.MaxRequestBytes, wire.MaxMessageBytes)
@@ -51,7 +55,7 @@ func NewDirectory(identities []Identity, defaults Limits, certificates bool) (*D
 			}
 			charged[account] = id.Name
 		}
-		if err := d.admit(&id, certificates); err != nil {
+		if err := d.admit(&id); err != nil {
 			return nil, fmt.Errorf("identity %d (%q): %w", i+1, id.Name, err)
 		}
 		add(&id)
@@ -59,8 +63,8 @@ func NewDirectory(identities []Identity, defaults Limits, certificates bool) (*D
 	return d, nil
 }
 
-func (d *Directory) admit(id *Identity, certificates bool) error {
-	hash, hasToken, err := id.token()
+func (d *Directory) admit(id *Identity) error {
+	hashes, err := id.tokens()
 	switch {
 	case err != nil:
 		return err
@@ -68,34 +72,49 @@ func (d *Directory) admit(id *Identity, certificates bool) error {
 		return errors.New("it needs a name and a role")
 	case d.byName[id.Name] != nil:
 		return errors.New("another has the same name")
-	case !hasToken && !certificates:
+	case len(hashes) == 0 && d.authorities == nil:
 		return errors.New("it cannot prove itself: give it token_file or token_sha256, or set tls.client_ca")
-	case hasToken && d.byToken[hash] != nil:
-		return fmt.Errorf("%q has the same token", d.byToken[hash].Name)
-	case hasToken:
+	}
+	for _, hash := range hashes {
+		if other := d.byToken[hash]; other != nil && other != id {
+			return fmt.Errorf("%q has the same token", other.Name)
+		}
 		d.byToken[hash] = id
+		d.fingerprints[id.Name] = append(d.fingerprints[id.Name], fmt.Sprintf("sha256:%.4x", hash))
 	}
 	return id.Validate()
 }
 
-func (id *Identity) token() (hash tokenHash, ok bool, err error) {
-	switch {
-	case id.TokenFile != "" && id.TokenSHA256 != "":
-		return hash, false, errors.New("give token_file or token_sha256, not both")
-	case id.TokenFile != "":
-		token, err := wire.ReadToken(id.TokenFile)
-		if err == nil && len(token) < minTokenBytes {
-			err = fmt.Errorf("the token in %s is shorter than %d bytes", id.TokenFile, minTokenBytes)
+func (id *Identity) tokens() (hashes []tokenHash, _ error) {
+	for _, file := range id.TokenFile {
+		token, err := wire.ReadToken(file)
+		if err != nil {
+			return nil, err
 		}
-		return sha256.Sum256([]byte(token)), true, err
-	case id.TokenSHA256 != "":
-		sum, err := hex.DecodeString(id.TokenSHA256)
-		if err != nil || len(sum) != len(hash) {
-			return hash, false, errors.New("token_sha256 is not 64 hexadecimal digits")
+		if len(token) < minTokenBytes {
+			return nil, fmt.Errorf("the token in %s is shorter than %d bytes", file, minTokenBytes)
 		}
-		return tokenHash(sum), true, nil
+		hashes = append(hashes, sha256.Sum256([]byte(token)))
 	}
-	return hash, false, nil
+	for _, digits := range id.TokenSHA256 {
+		sum, err := hex.DecodeString(digits)
+		if err != nil || len(sum) != sha256.Size {
+			return nil, errors.New("token_sha256 is not 64 hexadecimal digits")
+		}
+		hashes = append(hashes, tokenHash(sum))
+	}
+	return hashes, nil
+}
+
+// Fingerprints returns the start of the hash of each of an identity's tokens.
+func (d *Directory) Fingerprints(name string) []string { return d.fingerprints[name] }
+
+// trusts reports whether one of a connection's authorities is still accepted, as it was at the handshake.
+func (d *Directory) trusts(conn *tls.ConnectionState) bool {
+	return d.authorities != nil && slices.ContainsFunc(conn.VerifiedChains, func(chain []*x509.Certificate) bool {
+		_, err := chain[len(chain)-1].Verify(x509.VerifyOptions{Roots: d.authorities, KeyUsages: []x509.ExtKeyUsage{x509.ExtKeyUsageAny}})
+		return err == nil
+	})
 }
 
 // Authenticate serves both transports. A token, if there is one, decides.
@@ -117,6 +136,9 @@ func (d *Directory) Authenticate(authorization []string, conn *tls.ConnectionSta
 		}
 		return refuse("the token is not known")
 	case conn != nil && len(conn.VerifiedChains) > 0:
+		if !d.trusts(conn) {
+			return refuse("the certificate's authority is no longer accepted")
+		}
 		name := conn.VerifiedChains[0][0].Subject.CommonName
 		if id := d.byName[name]; id != nil {
 			return id, nil

@@ -28,6 +28,9 @@ var roleNames = []string{"none", Reader: "reader", Advertiser: "advertiser", Sch
 
 func (r Role) String() string { return roleNames[r] }
 
+// MarshalYAML writes a role's name.
+func (r Role) MarshalYAML() (any, error) { return r.String(), nil }
+
 // UnmarshalYAML reads a role's name.
 func (r *Role) UnmarshalYAML(node *yaml.Node) error {
 	if *r = Role(slices.Index(roleNames, node.Value)); *r < Reader {
@@ -36,15 +39,29 @@ func (r *Role) UnmarshalYAML(node *yaml.Node) error {
 	return nil
 }
 
-// An Identity is someone who may call the server. It proves itself with its token,
+// An Identity is someone who may call the server. It proves itself with one of its tokens,
 // or with a client certificate whose common name is its name.
 type Identity struct {
 	Name        string   `yaml:"name"`
 	Role        Role     `yaml:"role"`
-	TokenFile   string   `yaml:"token_file"`
-	TokenSHA256 string   `yaml:"token_sha256"`
+	TokenFile   List     `yaml:"token_file"`
+	TokenSHA256 List     `yaml:"token_sha256"`
 	Groups      []string `yaml:"groups"`
 	Limits      `yaml:",inline"`
+}
+
+// A List may be written as its only item.
+type List []string
+
+// UnmarshalYAML reads a list or one item.
+func (l *List) UnmarshalYAML(node *yaml.Node) error {
+	if node.Kind != yaml.ScalarNode {
+		return node.Decode((*[]string)(l))
+	}
+	if node.Value != "" {
+		*l = List{node.Value}
+	}
+	return nil
 }
 
 // Limits cap what one identity may use. Zero stands for the default.

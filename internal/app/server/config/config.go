@@ -3,6 +3,7 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/tls"
 	"errors"
 	"fmt"
@@ -33,14 +34,23 @@ type Config struct {
 
 	Log        Log             `yaml:"log"`
 	Store      Store           `yaml:"store"`
+	History    History         `yaml:"history"`
 	Etcd       Etcd            `yaml:"etcd"`
 	TLS        TLS             `yaml:"tls"`
 	Limits     auth.Limits     `yaml:"limits"`
 	Identities []auth.Identity `yaml:"identities"`
 
-	Policy matchmaker.Config `yaml:"-"`
+	Policy     matchmaker.Config `yaml:"-"`
+	PolicyText policy.Text       `yaml:"-"`
 	// Order, unless empty, overrides the policy's.
 	Order string `yaml:"-"`
+
+	// Reread reads the file again, under the same flags. It is nil if there is no file.
+	Reread func() (Config, error) `yaml:"-"`
+	// Overridden has the keys that flags have set.
+	Overridden []string `yaml:"-"`
+	// folder is that of the file.
+	folder string
 }
 
 // Log says what is logged, and how.
@@ -70,6 +80,8 @@ func Default() Config {
 		Tick:   10 * time.Second,
 		Log:    Log{Format: "text"},
 		Store:  Store{History: 10_000, Remember: time.Hour},
+
+		History: History{Enabled: true, MaxAge: Age(30 * 24 * time.Hour), MaxBytes: 1 << 30},
 	}
 }
 
@@ -95,22 +107,40 @@ func Load(path string) (Config, error) {
 	if c.Policy, err = policy.Decode(&file.Policy, path, text); err != nil {
 		return c, err
 	}
+	if c.PolicyText, err = policy.TextOf(&file.Policy); err != nil {
+		return c, err
+	}
 	if err := decoder.Decode(new(yaml.Node)); !errors.Is(err, io.EOF) {
 		return c, fmt.Errorf("%s: more than one YAML document", path)
 	}
-	paths := []*string{&c.Data, &c.TLS.Cert, &c.TLS.Key, &c.TLS.ClientCA, &c.Etcd.CA, &c.Etcd.Cert, &c.Etcd.Key, &c.Etcd.PasswordFile}
-	for i := range c.Identities {
-		paths = append(paths, &c.Identities[i].TokenFile)
-	}
-	for _, p := range paths {
+	c.folder = filepath.Dir(path)
+	for _, p := range c.paths() {
 		if *p != "" && !filepath.IsAbs(*p) {
-			*p = filepath.Join(filepath.Dir(path), *p)
+			*p = filepath.Join(c.folder, *p)
 		}
 	}
 	if c.Data == "" {
 		c.Data = defaultData
 	}
 	return c, nil
+}
+
+func (c *Config) paths() []*string {
+	paths := []*string{&c.Data, &c.TLS.Cert, &c.TLS.Key, &c.TLS.ClientCA, &c.Etcd.CA, &c.Etcd.Cert, &c.Etcd.Key, &c.Etcd.PasswordFile}
+	for _, id := range c.Identities {
+		for i := range id.TokenFile {
+			paths = append(paths, &id.TokenFile[i])
+		}
+	}
+	return paths
+}
+
+// PoolPolicy returns [Config.PoolConfig] as it is stored.
+func (c *Config) PoolPolicy() policy.Text {
+	if c.Order != "" {
+		return c.PolicyText.WithOrder(c.Order)
+	}
+	return c.PolicyText
 }
 
 // PoolConfig returns the part of the config that the pool follows.
@@ -145,6 +175,9 @@ func (c *Config) Validate() error {
 		return errors.New("tls.client_ca needs tls.cert and tls.key")
 	case c.TLS.ClientCA != "" && len(c.Identities) == 0:
 		return errors.New("tls.client_ca needs identities, to give each certificate a role")
+	}
+	if err := cmp.Or(c.History.validate(), c.Etcd.Validate()); err != nil {
+		return err
 	}
 	if err := c.Limits.Validate(); err != nil {
 		return fmt.Errorf("limits: %w", err)

@@ -9,6 +9,7 @@ import (
 	"google.golang.org/genproto/googleapis/rpc/errdetails"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/protoadapt"
 
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
 	"github.com/symmatch/symmatch/internal/app/server/message"
@@ -36,6 +37,8 @@ var (
 	NoSuchClaim     = Kind{codes.NotFound, "NO_SUCH_CLAIM"}
 	NoSuchIntent    = Kind{codes.NotFound, "NO_SUCH_INTENT"}
 	NoSuchRoute     = Kind{codes.NotFound, "NO_SUCH_ROUTE"}
+	NoHistory       = Kind{codes.FailedPrecondition, "NO_HISTORY"}
+	BadConfig       = Kind{codes.FailedPrecondition, "BAD_CONFIG"}
 	TooManyAds      = Kind{codes.ResourceExhausted, "TOO_MANY_ADS"}
 	TooManyWatches  = Kind{codes.ResourceExhausted, wire.ReasonTooManyWatches}
 	RequestTooLarge = Kind{codes.ResourceExhausted, wire.ReasonRequestTooLarge}
@@ -59,6 +62,11 @@ func (k Kind) InField(field, format string, args ...any) error {
 	return wire.Error(k.code, k.reason, message.Brief(field+": "+cause), &errdetails.BadRequest{
 		FieldViolations: []*errdetails.BadRequest_FieldViolation{{Field: field, Description: cause}},
 	})
+}
+
+// WithDetail returns an error that carries a message for programs beside its text.
+func (k Kind) WithDetail(text string, detail protoadapt.MessageV1) error {
+	return wire.Error(k.code, k.reason, message.Brief(text), detail)
 }
 
 // AsFailure returns an error as the outcome of one item of a batch.

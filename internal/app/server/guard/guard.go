@@ -45,6 +45,8 @@ var leastRole = map[string]auth.Role{
 	pb.MatchmakerService_Resolve_FullMethodName:       auth.Reader,
 	pb.MatchmakerService_GetIntent_FullMethodName:     auth.Reader,
 	pb.MatchmakerService_ListIntents_FullMethodName:   auth.Reader,
+	pb.MatchmakerService_ListHistory_FullMethodName:   auth.Reader,
+	pb.MatchmakerService_GetUsage_FullMethodName:      auth.Reader,
 	pb.MatchmakerService_ApplyIntent_FullMethodName:   auth.Advertiser,
 	pb.MatchmakerService_DeleteIntent_FullMethodName:  auth.Advertiser,
 	pb.MatchmakerService_Advertise_FullMethodName:     auth.Advertiser,
@@ -58,6 +60,9 @@ var leastRole = map[string]auth.Role{
 	pb.MatchmakerService_Negotiate_FullMethodName:     auth.Scheduler,
 	pb.MatchmakerService_SetAccount_FullMethodName:    auth.Admin,
 	pb.MatchmakerService_Annotate_FullMethodName:      auth.Admin,
+	pb.MatchmakerService_GetConfig_FullMethodName:     auth.Admin,
+	pb.MatchmakerService_ReloadConfig_FullMethodName:  auth.Admin,
+	pb.MatchmakerService_SetPolicy_FullMethodName:     auth.Admin,
 	pb.MatchmakerService_Backup_FullMethodName:        auth.Admin,
 }
 
@@ -68,7 +73,7 @@ type guard struct {
 }
 
 // Options returns the interceptors that guard a gRPC server. identify finds who is calling.
-func Options(identify func(context.Context) (*auth.Identity, error), log *slog.Logger, m *metrics.Metrics) []grpc.ServerOption {
+func Options(directory *auth.Live, identify func(context.Context) (*auth.Identity, error), log *slog.Logger, m *metrics.Metrics) []grpc.ServerOption {
 	g := &guard{identify: identify, log: log, metrics: m}
 	return []grpc.ServerOption{
 		grpc.UnaryInterceptor(func(ctx context.Context, req any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (resp any, err error) {
@@ -76,13 +81,24 @@ func Options(identify func(context.Context) (*auth.Identity, error), log *slog.L
 				if err = checkSize(ctx, req); err == nil {
 					resp, err = handle(ctx, req)
 				}
+				g.audit(ctx, info.FullMethod, req, err)
 				return err
 			})
 			return resp, err
 		}),
 		grpc.StreamInterceptor(func(service any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handle grpc.StreamHandler) error {
 			return g.pass(stream.Context(), info.FullMethod, func(ctx context.Context) error {
-				return handle(service, &guardedStream{stream, ctx})
+				if leastRole[info.FullMethod] == anyone {
+					return handle(service, &guardedStream{stream, ctx})
+				}
+				known, stop := directory.WhileKnown(ctx, func() (*auth.Identity, error) { return identify(ctx) })
+				defer stop()
+				err := handle(service, &guardedStream{stream, known})
+				if err != nil && known.Err() != nil && ctx.Err() == nil {
+					err = context.Cause(known)
+				}
+				g.audit(ctx, info.FullMethod, nil, err)
+				return err
 			})
 		}),
 	}

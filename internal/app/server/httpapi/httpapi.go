@@ -49,10 +49,10 @@ type Server struct {
 type Options struct {
 	// NewGRPC returns a gRPC server of the service that finds its callers with identify.
 	NewGRPC   func(identify func(context.Context) (*auth.Identity, error)) *grpc.Server
-	Directory *auth.Directory
+	Directory *auth.Live
 	Metrics   prometheus.Gatherer
 	TLS       *tls.Config // nil if TLS is off
-	// OnlyLoopback refuses a request whose Host is not this machine.
+	// OnlyLoopback refuses a request whose Host is not this machine, for as long as there are no identities.
 	OnlyLoopback bool
 	Log          *slog.Logger
 }
@@ -60,8 +60,10 @@ type Options struct {
 // New sets up the routes. [Server.Stop] must be called in the end.
 func New(o Options) (*Server, error) {
 	s := &Server{options: o, inner: o.NewGRPC(func(ctx context.Context) (*auth.Identity, error) {
-		if names := metadata.ValueFromIncomingContext(ctx, callerHeader); len(names) == 1 && o.Directory.Named(names[0]) != nil {
-			return o.Directory.Named(names[0]), nil
+		if names := metadata.ValueFromIncomingContext(ctx, callerHeader); len(names) == 1 {
+			if id := o.Directory.Named(names[0]); id != nil {
+				return id, nil
+			}
 		}
 		return nil, fault.Unauthenticated.Errorf("the caller is not known")
 	})}
@@ -111,8 +113,10 @@ func (s *Server) admit(api *runtime.ServeMux, next http.Handler) http.Handler {
 	// machine: across origins, or under a name of its own that resolves to loopback.
 	var origins http.CrossOriginProtection
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		caller, err := s.options.Directory.Authenticate(r.Header.Values("Authorization"), r.TLS)
-		if host := (&url.URL{Host: r.Host}).Hostname(); s.options.OnlyLoopback && !wire.IsLoopback(host) {
+		authorization := r.Header.Values("Authorization")
+		identify := func() (*auth.Identity, error) { return s.options.Directory.Authenticate(authorization, r.TLS) }
+		caller, err := identify()
+		if host := (&url.URL{Host: r.Host}).Hostname(); s.options.OnlyLoopback && s.options.Directory.Named("") != nil && !wire.IsLoopback(host) {
 			err = fault.CrossOrigin.Errorf("without authentication, the server answers only to localhost or a loopback address, not to %q", host)
 		} else if refusal := origins.Check(r); refusal != nil {
 			err = fault.CrossOrigin.Errorf("%v", refusal)
@@ -124,7 +128,13 @@ func (s *Server) admit(api *runtime.ServeMux, next http.Handler) http.Handler {
 			runtime.HTTPError(r.Context(), api, jsonCodec, w, r, err)
 			return
 		}
-		next.ServeHTTP(w, r.WithContext(auth.WithCaller(r.Context(), caller)))
+		ctx := auth.WithCaller(r.Context(), caller)
+		if r.URL.Path == "/v1/watch" {
+			known, stop := s.options.Directory.WhileKnown(ctx, identify)
+			defer stop()
+			ctx = known
+		}
+		next.ServeHTTP(w, r.WithContext(ctx))
 	})
 }
 

@@ -38,6 +38,7 @@ func (k *Keeper) checkpointIfDue(ctx context.Context) {
 		defer close(c.done)
 		defer cancel()
 		start := time.Now()
+		k.history.Save()
 		if err := c.write(ctx, k.store, view); err == nil {
 			k.metrics.Checkpoints.Observe(time.Since(start).Seconds())
 			k.log.Debug("wrote a snapshot", "revision", view.Revision.String(), "bytes", c.bytes, "took", time.Since(start))

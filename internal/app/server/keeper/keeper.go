@@ -19,6 +19,7 @@ import (
 	"github.com/symmatch/symmatch/internal/app/server/config"
 	"github.com/symmatch/symmatch/internal/app/server/fault"
 	"github.com/symmatch/symmatch/internal/app/server/feed"
+	"github.com/symmatch/symmatch/internal/app/server/history"
 	"github.com/symmatch/symmatch/internal/app/server/lease"
 	"github.com/symmatch/symmatch/internal/app/server/metrics"
 	"github.com/symmatch/symmatch/internal/app/server/state"
@@ -36,11 +37,16 @@ type Keeper struct {
 	store   store.Store
 	feed    *feed.Feed
 	leases  *lease.Table
+	history *history.Log
 	log     *slog.Logger
 	metrics *metrics.Metrics
 
-	writes chan *call
-	wake   chan struct{}
+	// ownPolicy returns the policy in the server's file.
+	ownPolicy      func() state.Policy
+	adoptOwnPolicy bool
+
+	writes, policies chan *call
+	wake             chan struct{}
 
 	// state is nil while it cannot be loaded.
 	state *state.State
@@ -71,13 +77,26 @@ func (c *call) answer(err error) {
 	close(c.done)
 }
 
+// Options are the parts of the server that a keeper works with.
+type Options struct {
+	Config *config.Config
+	// Policy returns the one in the server's file.
+	Policy  func() state.Policy
+	Store   store.Store
+	History *history.Log // nil if the server keeps none
+	Feed    *feed.Feed
+	Leases  *lease.Table
+	Metrics *metrics.Metrics
+	Log     *slog.Logger
+}
+
 // New loads the pool from a store, and publishes its first view to the feed.
-func New(ctx context.Context, c *config.Config, s store.Store, f *feed.Feed, leases *lease.Table, m *metrics.Metrics, log *slog.Logger) (*Keeper, error) {
+func New(ctx context.Context, o Options) (*Keeper, error) {
 	k := &Keeper{
-		config: c, store: s, feed: f, leases: leases, log: log, metrics: m,
-		writes: make(chan *call, queueLength), wake: make(chan struct{}, 1),
+		config: o.Config, ownPolicy: o.Policy, store: o.Store, history: o.History, feed: o.Feed, leases: o.Leases, log: o.Log, metrics: o.Metrics,
+		writes: make(chan *call, queueLength), policies: make(chan *call, 1), wake: make(chan struct{}, 1),
 	}
-	m.StoreHealthy.Set(1)
+	k.metrics.StoreHealthy.Set(1)
 	// A new pool on etcd is started by its first leader.
 	if err := k.load(ctx); err != nil && !errors.Is(err, store.ErrNotLeader) {
 		return nil, err
@@ -93,7 +112,7 @@ func (k *Keeper) load(ctx context.Context) error {
 		k.log.Error("the store's last write was torn by a crash or damaged since, so the latest commit may be lost: " +
 			"starting a new epoch and skipping claim ids; check the disk")
 	}
-	s, err := state.Load(ctx, k.config.PoolConfig(), k.store)
+	s, err := state.Load(ctx, k.ownPolicy(), k.store, k.history)
 	if err != nil {
 		return fmt.Errorf("loading the pool: %w", err)
 	}
@@ -110,9 +129,13 @@ func (k *Keeper) load(ctx context.Context) error {
 // published. A command that fails must have changed nothing. If the context ends first
 // the command may still run, so the caller must not touch what it shares with it.
 func (k *Keeper) Write(ctx context.Context, command func(*state.Tx) error) error {
-	c := &call{ctx: ctx, run: command, done: make(chan struct{})}
+	return k.await(ctx, k.writes, &call{ctx: ctx, run: command, done: make(chan struct{})})
+}
+
+// await puts a call in a queue, and waits for its answer.
+func (k *Keeper) await(ctx context.Context, queue chan<- *call, c *call) error {
 	select {
-	case k.writes <- c:
+	case queue <- c:
 	case <-ctx.Done():
 		return ctx.Err()
 	}
@@ -154,7 +177,7 @@ func (k *Keeper) Lead(ctx context.Context) {
 		if k.Failure() != nil && !time.Now().Before(k.retryAt) {
 			k.retryStore(ctx)
 		}
-		if k.Failure() == nil {
+		if k.Failure() == nil && k.settlePolicy(ctx) {
 			k.takeTurn(ctx)
 		}
 		if err := k.Failure(); err != nil {

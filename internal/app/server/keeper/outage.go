@@ -84,4 +84,7 @@ func (k *Keeper) refuseWrites(why error) {
 	for range len(k.writes) {
 		(<-k.writes).answer(why)
 	}
+	for range len(k.policies) {
+		(<-k.policies).answer(why)
+	}
 }

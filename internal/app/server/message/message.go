@@ -113,7 +113,7 @@ func Event(change store.Change, format pb.AdFormat) *pb.Event {
 	case matchmaker.Preempted:
 		event.Kind = &pb.Event_Preempting{Preempting: Claim(change.Claim)}
 	case matchmaker.Ended:
-		event.Kind = &pb.Event_Ended{Ended: &pb.Ended{Claim: Claim(change.Claim), Cause: pb.Cause(c.Cause)}}
+		event.Kind = &pb.Event_Ended{Ended: &pb.Ended{Claim: Claim(change.Claim), Cause: pb.Cause(c.Cause), Result: change.Result}}
 	}
 	return event
 }

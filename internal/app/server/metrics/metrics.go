@@ -18,6 +18,7 @@ type Metrics struct {
 	Calls                         *prometheus.HistogramVec
 	Commits, Ticks, Checkpoints   prometheus.Histogram
 	Watches, StoreHealthy, Leader prometheus.Gauge
+	ReloadFailed                  prometheus.Gauge
 	WatchesBehind                 prometheus.Counter
 
 	ads            *prometheus.GaugeVec
@@ -51,6 +52,7 @@ func New(storeBytes func() int64) *Metrics {
 		Watches:       with.NewGauge(gauge("watches", "The open watches.")),
 		StoreHealthy:  with.NewGauge(gauge("store_healthy", "0 if the latest commit failed, and otherwise 1.")),
 		Leader:        with.NewGauge(gauge("leader", "1 while this server grants the claims, and 0 while it follows.")),
+		ReloadFailed:  with.NewGauge(gauge("config_reload_failed", "1 if the latest reload of the config failed, and otherwise 0.")),
 		granted:       with.NewCounter(counter("claims_granted_total", "The claims that were granted.")),
 		WatchesBehind: with.NewCounter(counter("watches_behind_total", "The times that a watch was too far behind, and got a snapshot.")),
 		ended:         with.NewCounterVec(counter("claims_ended_total", "The claims that ended."), []string{"cause"}),

@@ -34,6 +34,9 @@ const (
 	onBehalfHeader = "symmatch-on-behalf-bin"
 )
 
+// ServerName is what replicas ask for in a TLS handshake, to get the certificate that is on the card.
+const ServerName = "replica.symmatch.invalid"
+
 func wasForwarded(ctx context.Context) bool {
 	return len(metadata.ValueFromIncomingContext(ctx, secretHeader)) > 0
 }
@@ -44,8 +47,11 @@ func (r *Replica) Identify(ctx context.Context) (*auth.Identity, error) {
 		return r.directory.IdentifyPeer(ctx)
 	}
 	secret, names := metadata.ValueFromIncomingContext(ctx, secretHeader)[0], metadata.ValueFromIncomingContext(ctx, onBehalfHeader)
-	if subtle.ConstantTimeCompare([]byte(secret), []byte(r.self.Secret)) != 1 || len(names) != 1 {
+	if subtle.ConstantTimeCompare([]byte(secret), []byte(r.self.Secret)) != 1 || len(names) > 1 {
 		return nil, errNoLeader // the card is of a process that had this address before
+	}
+	if len(names) == 0 {
+		return auth.Replica, nil
 	}
 	if id := r.directory.Named(names[0]); id != nil {
 		return id, nil
@@ -57,7 +63,7 @@ func (c card) dial() (*grpc.ClientConn, error) {
 	transport := insecure.NewCredentials()
 	if c.Certificate != nil {
 		// The one certificate that is accepted stands in for authorities and host names.
-		transport = credentials.NewTLS(&tls.Config{InsecureSkipVerify: true, VerifyConnection: func(s tls.ConnectionState) error {
+		transport = credentials.NewTLS(&tls.Config{ServerName: ServerName, InsecureSkipVerify: true, VerifyConnection: func(s tls.ConnectionState) error {
 			if !bytes.Equal(s.PeerCertificates[0].Raw, c.Certificate) {
 				return errors.New("the certificate is not the leader's")
 			}

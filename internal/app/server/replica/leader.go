@@ -91,6 +91,9 @@ func (r *Replica) setLeader(text string) {
 		next.ctx, next.end = context.WithCancel(context.Background())
 		err := json.Unmarshal([]byte(text), &next.card)
 		if err == nil && next.Secret != r.self.Secret {
+			if next.Address != r.self.Address {
+				r.followed.Store(true)
+			}
 			next.conn, err = next.dial()
 			r.log.Info("following", "leader", next.Address)
 		}

@@ -18,8 +18,10 @@ import (
 
 	"github.com/symmatch/symmatch/internal/app/server/auth"
 	"github.com/symmatch/symmatch/internal/app/server/feed"
+	"github.com/symmatch/symmatch/internal/app/server/history"
 	"github.com/symmatch/symmatch/internal/app/server/keeper"
 	"github.com/symmatch/symmatch/internal/app/server/metrics"
+	"github.com/symmatch/symmatch/internal/app/server/state"
 	"github.com/symmatch/symmatch/internal/app/store"
 )
 
@@ -34,11 +36,16 @@ type Replica struct {
 	keeper    *keeper.Keeper
 	etcd      *store.Etcd
 	feed      *feed.Feed
-	directory *auth.Directory
+	directory *auth.Live
 	health    *health.Server
 	metrics   *metrics.Metrics
 	log       *slog.Logger
+	history   *history.Log
+	ownPolicy func() state.Policy
 	self      card
+
+	// followed says that this process has known another as the leader, or has led before.
+	followed atomic.Bool
 
 	// term is nil unless this replica has been elected and has caught up.
 	term   atomic.Pointer[store.Term]
@@ -52,10 +59,13 @@ type Options struct {
 	Keeper    *keeper.Keeper
 	Etcd      *store.Etcd
 	Feed      *feed.Feed
-	Directory *auth.Directory
+	Directory *auth.Live
 	Health    *health.Server
 	Metrics   *metrics.Metrics
 	Log       *slog.Logger
+	History   *history.Log
+	// Policy returns the one in the server's file.
+	Policy func() state.Policy
 	// Address is where the other replicas reach this one, and TLS is nil if it serves without.
 	Address string
 	TLS     *tls.Config
@@ -65,6 +75,7 @@ type Options struct {
 func New(o Options) *Replica {
 	r := &Replica{
 		keeper: o.Keeper, etcd: o.Etcd, feed: o.Feed, directory: o.Directory, health: o.Health, metrics: o.Metrics, log: o.Log,
+		history: o.History, ownPolicy: o.Policy,
 		self: card{Address: o.Address, Secret: rand.Text()},
 	}
 	if o.TLS != nil {
@@ -80,6 +91,8 @@ func (r *Replica) Run(ctx context.Context) {
 	var background sync.WaitGroup
 	defer background.Wait()
 	background.Go(func() { r.trackLeader(ctx) })
+	background.Go(func() { r.offerOwnPolicy(ctx) })
+	background.Go(func() { r.history.FillGaps(ctx, r.withPeers) })
 	// An earlier process at this address may still lead. If this fails, its lease runs out.
 	background.Go(func() { _ = r.etcd.Evict(ctx, r.self.succeeds) })
 	for ctx.Err() == nil {
@@ -121,11 +134,15 @@ func (r *Replica) lead(term *store.Term) {
 		time.Sleep(retryDelay)
 		return
 	}
+	if !r.followed.Load() { // the first to start is like a server that is alone
+		r.keeper.AdoptOwnPolicy()
+	}
 	r.log.Info("leading", "revision", revision.String())
 	r.metrics.Leader.Set(1)
 	r.term.Store(term)
 	r.keeper.Lead(term.Context())
 
+	r.followed.Store(true)
 	r.term.Store(nil)
 	r.metrics.Leader.Set(0)
 	r.log.Info("no longer leading")

@@ -21,7 +21,7 @@ import (
 // by its operation id, and what depends on leases or on negotiation.
 func forLeader(req proto.Message) bool {
 	switch req := req.(type) {
-	case wire.Write, *pb.RenewRequest, *pb.NegotiateRequest:
+	case wire.Write, *pb.RenewRequest, *pb.NegotiateRequest, *pb.SetPolicyRequest:
 		return true
 	case *pb.ExplainRequest:
 		return req.Request != "" && req.Ad == nil && req.Resource == ""

@@ -82,20 +82,28 @@ func (s *service) AcceptClaim(ctx context.Context, req *pb.AcceptClaimRequest) (
 
 func (s *service) ReleaseClaim(ctx context.Context, req *pb.ReleaseClaimRequest) (*pb.ReleaseClaimResponse, error) {
 	id := matchmaker.ClaimID(req.Id)
+	result, err := parseResult(req.Result)
+	if err != nil {
+		return nil, err
+	}
 	return write(ctx, s, req, &pb.ReleaseClaimResponse{}, func(tx *state.Tx) error {
 		if err := checkParty(tx, auth.Caller(ctx), id); err != nil {
 			return err
 		}
-		return tx.Do(tx.Pool.Release(tx.Now, id))
+		return tx.EndClaim(id, result, tx.Pool.Release)
 	})
 }
 
 func (s *service) RefuseClaim(ctx context.Context, req *pb.RefuseClaimRequest) (*pb.RefuseClaimResponse, error) {
 	id := matchmaker.ClaimID(req.Id)
+	result, err := parseResult(req.Result)
+	if err != nil {
+		return nil, err
+	}
 	return write(ctx, s, req, &pb.RefuseClaimResponse{}, func(tx *state.Tx) error {
 		if err := checkParty(tx, auth.Caller(ctx), id); err != nil {
 			return err
 		}
-		return tx.Do(tx.Pool.Refuse(tx.Now, id))
+		return tx.EndClaim(id, result, tx.Pool.Refuse)
 	})
 }

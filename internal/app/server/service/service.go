@@ -10,9 +10,9 @@ import (
 	"time"
 
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
-	"github.com/symmatch/symmatch/internal/app/server/auth"
 	"github.com/symmatch/symmatch/internal/app/server/config"
 	"github.com/symmatch/symmatch/internal/app/server/feed"
+	"github.com/symmatch/symmatch/internal/app/server/history"
 	"github.com/symmatch/symmatch/internal/app/server/keeper"
 	"github.com/symmatch/symmatch/internal/app/server/lease"
 	"github.com/symmatch/symmatch/internal/app/server/metrics"
@@ -23,16 +23,18 @@ import (
 // A service is the methods of the API.
 type service struct {
 	pb.UnimplementedMatchmakerServiceServer
-	config  *config.Config
-	store   store.Store
-	keeper  *keeper.Keeper
-	feed    *feed.Feed
-	leases  *lease.Table
-	workers *reads.Workers
-	metrics *metrics.Metrics
-	log     *slog.Logger
-	leader  func() string
-	closing <-chan struct{}
+	config   *config.Config
+	store    store.Store
+	keeper   *keeper.Keeper
+	feed     *feed.Feed
+	leases   *lease.Table
+	history  *history.Log
+	settings Settings
+	workers  *reads.Workers
+	metrics  *metrics.Metrics
+	log      *slog.Logger
+	leader   func() string
+	closing  <-chan struct{}
 
 	version string
 	started time.Time
@@ -41,14 +43,16 @@ type service struct {
 
 // Options are the parts of the server that calls are answered from.
 type Options struct {
-	Config  *config.Config
-	Store   store.Store
-	Keeper  *keeper.Keeper
-	Feed    *feed.Feed
-	Leases  *lease.Table
-	Workers *reads.Workers
-	Metrics *metrics.Metrics
-	Log     *slog.Logger
+	Config   *config.Config
+	Store    store.Store
+	Keeper   *keeper.Keeper
+	Feed     *feed.Feed
+	Leases   *lease.Table
+	History  *history.Log // nil if the server keeps none
+	Settings Settings
+	Workers  *reads.Workers
+	Metrics  *metrics.Metrics
+	Log      *slog.Logger
 	// Leader returns the leader's address, or "" if none is known.
 	Leader func() string
 	// Closing is closed when streams should end.
@@ -61,7 +65,8 @@ type Options struct {
 func New(o Options) pb.MatchmakerServiceServer {
 	return &service{
 		config: o.Config, store: o.Store, keeper: o.Keeper, feed: o.Feed, leases: o.Leases, workers: o.Workers,
+		history: o.History, settings: o.Settings,
 		metrics: o.Metrics, log: o.Log, leader: o.Leader, closing: o.Closing,
-		version: o.Version, started: time.Now(), watches: watchCounts{of: map[*auth.Identity]int{}},
+		version: o.Version, started: time.Now(), watches: watchCounts{of: map[string]int{}},
 	}
 }

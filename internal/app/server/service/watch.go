@@ -39,24 +39,24 @@ type watch struct {
 // watchCounts counts each identity's open watches.
 type watchCounts struct {
 	mu sync.Mutex
-	of map[*auth.Identity]int
+	of map[string]int // by name, which outlasts a reload
 }
 
 // open reports false if the identity may have no more.
 func (w *watchCounts) open(id *auth.Identity) bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.of[id] >= id.MaxWatches {
+	if w.of[id.Name] >= id.MaxWatches {
 		return false
 	}
-	w.of[id]++
+	w.of[id.Name]++
 	return true
 }
 
 func (w *watchCounts) close(id *auth.Identity) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.of[id]--
+	w.of[id.Name]--
 }
 
 func (s *service) Watch(req *pb.WatchRequest, stream pb.MatchmakerService_WatchServer) error {

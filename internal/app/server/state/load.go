@@ -9,28 +9,30 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/symmatch/symmatch/internal/app/server/history"
 	"github.com/symmatch/symmatch/internal/app/store"
 	"github.com/symmatch/symmatch/matchmaker"
 )
 
 // Load reads the state from a store, and starts an epoch in one that is new or rolled
-// back. It starts over if another replica replaces the snapshot meanwhile.
-func Load(ctx context.Context, policy matchmaker.Config, from store.Store) (*State, error) {
+// back. It starts over if another replica replaces the snapshot meanwhile. The policy is
+// for a store that has none. The history, which may be nil, gets each commit that it lacks.
+func Load(ctx context.Context, policy Policy, from store.Store, ended *history.Log) (*State, error) {
 	extent, err := from.Extent(ctx)
 	if err != nil {
 		return nil, err
 	}
-	s, err := loadExtent(ctx, policy, from, extent)
+	s, err := loadExtent(ctx, policy, from, ended, extent)
 	if err != nil {
 		if now, _ := from.Extent(ctx); now.Snapshot != extent.Snapshot && now != (store.Extent{}) {
-			return Load(ctx, policy, from)
+			return Load(ctx, policy, from, ended)
 		}
 	}
 	return s, err
 }
 
-func loadExtent(ctx context.Context, policy matchmaker.Config, from store.Store, extent store.Extent) (*State, error) {
-	s, err := newState(policy)
+func loadExtent(ctx context.Context, policy Policy, from store.Store, ended *history.Log, extent store.Extent) (*State, error) {
+	s, err := newState(policy, ended)
 	if err != nil {
 		return nil, err
 	}
@@ -46,6 +48,7 @@ func loadExtent(ctx context.Context, policy matchmaker.Config, from store.Store,
 	var decoder store.Decoder
 	err = s.replayAll(&decoder, from.Snapshot(ctx), func(r *store.Record, size int) error {
 		s.growth.addSnapshot(r, size)
+		s.history.Resume(extent.Snapshot, extent.Head, r.Time)
 		return expect(r, extent.Snapshot)
 	})
 	if err != nil {
@@ -53,6 +56,7 @@ func loadExtent(ctx context.Context, policy matchmaker.Config, from store.Store,
 	}
 	err = s.replayAll(&decoder, from.Commits(ctx, extent.Snapshot), func(r *store.Record, size int) error {
 		s.growth.addCommit(r, size)
+		s.history.Add(r, s.pool.View)
 		return expect(r, s.revision.Next())
 	})
 	if err != nil {
@@ -113,13 +117,18 @@ func (s *State) replayAll(d *store.Decoder, records iter.Seq2[[]byte, error], ch
 // so that no two histories have the same one even if neither knows of the other.
 func (s *State) StartEpoch(ctx context.Context, to store.Store) error {
 	s.revision = store.Revision{Epoch: max(s.revision.Epoch+1, uint64(time.Now().UnixMilli()))}
+	s.policyIsStored = true
 	s.takeView()
-	return to.Checkpoint(ctx, s.revision, store.EncodeParts(s.view.Snapshot()))
+	if err := to.Checkpoint(ctx, s.revision, store.EncodeParts(s.view.Snapshot())); err != nil {
+		return err
+	}
+	s.history.Resume(s.revision, s.revision, time.Now())
+	return nil
 }
 
 // FromBackup reads the state in a backup. [State.StartEpoch] then writes it to a store.
-func FromBackup(policy matchmaker.Config, backup io.Reader) (*State, error) {
-	s, err := newState(policy)
+func FromBackup(policy Policy, backup io.Reader) (*State, error) {
+	s, err := newState(policy, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -155,6 +164,11 @@ func (s *State) replay(r *store.Record) (err error) {
 			err = fmt.Errorf("%w: record %v does not fit the pool before it: %v", store.ErrDamaged, r.Revision, p)
 		}
 	}()
+	if r.Policy != nil {
+		if err := s.replayPolicy(r); err != nil {
+			return err
+		}
+	}
 	for _, gone := range r.Departures {
 		s.departures.add(gone)
 	}

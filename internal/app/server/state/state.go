@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/btree"
 
 	"github.com/symmatch/symmatch/internal/app/server/blueprint"
+	"github.com/symmatch/symmatch/internal/app/server/history"
 	"github.com/symmatch/symmatch/internal/app/store"
 	"github.com/symmatch/symmatch/matchmaker"
 )
@@ -33,15 +34,20 @@ type State struct {
 	// stale holds the intents to compile again, each with the template whose change calls for it.
 	stale map[string]string
 
+	policy         Policy
+	policyIsStored bool
+	history        *history.Log
+
 	growth growth
 }
 
-func newState(policy matchmaker.Config) (*State, error) {
-	pool, err := matchmaker.New(policy)
+func newState(policy Policy, ended *history.Log) (*State, error) {
+	pool, err := matchmaker.New(policy.Config)
 	if err != nil {
 		return nil, err
 	}
 	s := &State{
+		policy: policy, history: ended,
 		pool: pool, adCounts: map[string]int{}, library: &blueprint.Library{}, stale: map[string]string{},
 		operations: newRecent(func(op *store.Operation) (store.OperationKey, time.Time) { return op.Key, op.At }),
 		departures: newRecent(func(gone *matchmaker.Removed) (matchmaker.ID, time.Time) { return gone.ID, gone.At }),
@@ -73,6 +79,7 @@ func (s *State) Forget(before time.Time) {
 // Committed moves the state to the revision of a record that the store has taken, whose
 // stored size is given, and takes a new view.
 func (s *State) Committed(r *store.Record, size int) {
+	s.history.Add(r, func() *matchmaker.View { return s.view.Pool })
 	s.revision = r.Revision
 	s.growth.addCommit(r, size)
 	s.takeView()

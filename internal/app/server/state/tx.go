@@ -3,6 +3,7 @@ package state
 import (
 	"time"
 
+	pb "github.com/symmatch/symmatch/api/symmatch/v1"
 	"github.com/symmatch/symmatch/internal/app/server/fault"
 	"github.com/symmatch/symmatch/internal/app/store"
 	"github.com/symmatch/symmatch/matchmaker"
@@ -77,6 +78,18 @@ func (tx *Tx) Do(changes []matchmaker.Change, err error) error {
 		return fault.BadAd.Errorf("%v", err)
 	}
 	return nil
+}
+
+// EndClaim ends a claim with one of the pool's commands, and records what was reported about it, which may be nil.
+func (tx *Tx) EndClaim(id matchmaker.ClaimID, result *pb.ClaimResult, end func(time.Time, matchmaker.ClaimID) ([]matchmaker.Change, error)) error {
+	first := len(tx.Record.Changes)
+	err := tx.Do(end(tx.Now, id))
+	for i := first; i < len(tx.Record.Changes); i++ {
+		if ended, ok := tx.Record.Changes[i].What.(matchmaker.Ended); ok && ended.Claim == id {
+			tx.Record.Changes[i].Result = result
+		}
+	}
+	return err
 }
 
 // Add puts in the record what the pool has done.

@@ -47,8 +47,8 @@ func runRandomCommand(random *rand.Rand, tx *Tx) {
 func TestARecordDescribesEachChangeAsThePoolWasThen(t *testing.T) {
 	for seed := range uint64(20) {
 		random := rand.New(rand.NewPCG(seed, 0))
-		leader, _ := newState(matchmaker.Config{})
-		follower, _ := newState(matchmaker.Config{})
+		leader, _ := newState(Policy{Config: matchmaker.Config{}}, nil)
+		follower, _ := newState(Policy{Config: matchmaker.Config{}}, nil)
 		leader.takeView()
 		for turn := range 40 {
 			tx := leader.Begin(time.Unix(int64(1e9+turn), 0), nil)

@@ -17,6 +17,9 @@ type View struct {
 	// Library holds the substituting templates among the pool's resources.
 	Library *blueprint.Library
 
+	policy         Policy
+	policyIsStored bool
+
 	intents    *btree.Map[string, *intentRecord]
 	operations []store.Operation
 	departures []matchmaker.Removed
@@ -28,6 +31,7 @@ type View struct {
 func (s *State) takeView() {
 	s.view = &View{
 		Revision: s.revision, Pool: s.pool.View(), Library: s.library, intents: s.intents.Copy(),
+		policy: s.policy, policyIsStored: s.policyIsStored,
 		operations: s.operations.all(), departures: s.departures.all(),
 		departuresByID: s.departures, departuresEnd: s.departures.end(),
 	}
@@ -51,6 +55,9 @@ func (v *View) Snapshot() *store.Record {
 	r := &store.Record{
 		Revision: v.Revision, Time: time.Now(), Changes: make([]store.Change, len(changes)),
 		Operations: v.operations, Departures: v.departures,
+	}
+	if v.policyIsStored {
+		r.Policy = v.policy.stored()
 	}
 	for i, change := range changes {
 		switch c := change.(type) {

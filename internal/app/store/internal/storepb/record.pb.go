@@ -35,9 +35,13 @@ type Record struct {
 	Changes     []*Change    `protobuf:"bytes,6,rep,name=changes,proto3" json:"changes,omitempty"`
 	Operations  []*Operation `protobuf:"bytes,7,rep,name=operations,proto3" json:"operations,omitempty"`
 	// The ads that left the pool lately. Only a snapshot has them.
-	Departures    []*Removed `protobuf:"bytes,8,rep,name=departures,proto3" json:"departures,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Departures []*Removed `protobuf:"bytes,8,rep,name=departures,proto3" json:"departures,omitempty"`
+	// The policy that comes into force before the record's changes.
+	Policy *Policy `protobuf:"bytes,9,opt,name=policy,proto3" json:"policy,omitempty"`
+	// Set if a version that follows its own config file instead must stop.
+	PolicyIsBinding bool `protobuf:"varint,10,opt,name=policy_is_binding,json=policyIsBinding,proto3" json:"policy_is_binding,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *Record) Reset() {
@@ -126,6 +130,74 @@ func (x *Record) GetDepartures() []*Removed {
 	return nil
 }
 
+func (x *Record) GetPolicy() *Policy {
+	if x != nil {
+		return x.Policy
+	}
+	return nil
+}
+
+func (x *Record) GetPolicyIsBinding() bool {
+	if x != nil {
+		return x.PolicyIsBinding
+	}
+	return false
+}
+
+type Policy struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The section "policy" of a config file, in YAML.
+	Text string `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
+	// The address of the replica whose file it came from.
+	Origin        string `protobuf:"bytes,2,opt,name=origin,proto3" json:"origin,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Policy) Reset() {
+	*x = Policy{}
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Policy) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Policy) ProtoMessage() {}
+
+func (x *Policy) ProtoReflect() protoreflect.Message {
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Policy.ProtoReflect.Descriptor instead.
+func (*Policy) Descriptor() ([]byte, []int) {
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Policy) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
+func (x *Policy) GetOrigin() string {
+	if x != nil {
+		return x.Origin
+	}
+	return ""
+}
+
 // An Ad is indexes into the tables of its Record.
 type Ad struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -138,7 +210,7 @@ type Ad struct {
 
 func (x *Ad) Reset() {
 	*x = Ad{}
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[1]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -150,7 +222,7 @@ func (x *Ad) String() string {
 func (*Ad) ProtoMessage() {}
 
 func (x *Ad) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[1]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -163,7 +235,7 @@ func (x *Ad) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Ad.ProtoReflect.Descriptor instead.
 func (*Ad) Descriptor() ([]byte, []int) {
-	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{1}
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Ad) GetNames() []uint32 {
@@ -190,7 +262,7 @@ type ID struct {
 
 func (x *ID) Reset() {
 	*x = ID{}
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[2]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -202,7 +274,7 @@ func (x *ID) String() string {
 func (*ID) ProtoMessage() {}
 
 func (x *ID) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[2]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -215,7 +287,7 @@ func (x *ID) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ID.ProtoReflect.Descriptor instead.
 func (*ID) Descriptor() ([]byte, []int) {
-	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{2}
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *ID) GetKind() uint32 {
@@ -271,7 +343,7 @@ type Change struct {
 
 func (x *Change) Reset() {
 	*x = Change{}
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[3]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -283,7 +355,7 @@ func (x *Change) String() string {
 func (*Change) ProtoMessage() {}
 
 func (x *Change) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[3]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -296,7 +368,7 @@ func (x *Change) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Change.ProtoReflect.Descriptor instead.
 func (*Change) Descriptor() ([]byte, []int) {
-	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{3}
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Change) GetOwners() []string {
@@ -641,7 +713,7 @@ type Advertised struct {
 
 func (x *Advertised) Reset() {
 	*x = Advertised{}
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[4]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -653,7 +725,7 @@ func (x *Advertised) String() string {
 func (*Advertised) ProtoMessage() {}
 
 func (x *Advertised) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[4]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -666,7 +738,7 @@ func (x *Advertised) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Advertised.ProtoReflect.Descriptor instead.
 func (*Advertised) Descriptor() ([]byte, []int) {
-	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{4}
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Advertised) GetId() *ID {
@@ -750,7 +822,7 @@ type Patched struct {
 
 func (x *Patched) Reset() {
 	*x = Patched{}
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[5]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -762,7 +834,7 @@ func (x *Patched) String() string {
 func (*Patched) ProtoMessage() {}
 
 func (x *Patched) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[5]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -775,7 +847,7 @@ func (x *Patched) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Patched.ProtoReflect.Descriptor instead.
 func (*Patched) Descriptor() ([]byte, []int) {
-	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{5}
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Patched) GetId() *ID {
@@ -810,7 +882,7 @@ type Removed struct {
 
 func (x *Removed) Reset() {
 	*x = Removed{}
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[6]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -822,7 +894,7 @@ func (x *Removed) String() string {
 func (*Removed) ProtoMessage() {}
 
 func (x *Removed) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[6]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -835,7 +907,7 @@ func (x *Removed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Removed.ProtoReflect.Descriptor instead.
 func (*Removed) Descriptor() ([]byte, []int) {
-	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{6}
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Removed) GetId() *ID {
@@ -869,7 +941,7 @@ type Cordoned struct {
 
 func (x *Cordoned) Reset() {
 	*x = Cordoned{}
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[7]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -881,7 +953,7 @@ func (x *Cordoned) String() string {
 func (*Cordoned) ProtoMessage() {}
 
 func (x *Cordoned) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[7]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -894,7 +966,7 @@ func (x *Cordoned) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Cordoned.ProtoReflect.Descriptor instead.
 func (*Cordoned) Descriptor() ([]byte, []int) {
-	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{7}
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Cordoned) GetResource() []byte {
@@ -923,7 +995,7 @@ type Overridden struct {
 
 func (x *Overridden) Reset() {
 	*x = Overridden{}
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[8]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -935,7 +1007,7 @@ func (x *Overridden) String() string {
 func (*Overridden) ProtoMessage() {}
 
 func (x *Overridden) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[8]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -948,7 +1020,7 @@ func (x *Overridden) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Overridden.ProtoReflect.Descriptor instead.
 func (*Overridden) Descriptor() ([]byte, []int) {
-	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{8}
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Overridden) GetResource() []byte {
@@ -990,7 +1062,7 @@ type Window struct {
 
 func (x *Window) Reset() {
 	*x = Window{}
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[9]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1002,7 +1074,7 @@ func (x *Window) String() string {
 func (*Window) ProtoMessage() {}
 
 func (x *Window) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[9]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1015,7 +1087,7 @@ func (x *Window) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Window.ProtoReflect.Descriptor instead.
 func (*Window) Descriptor() ([]byte, []int) {
-	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{9}
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Window) GetFrom() int64 {
@@ -1049,7 +1121,7 @@ type SetAside struct {
 
 func (x *SetAside) Reset() {
 	*x = SetAside{}
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[10]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1061,7 +1133,7 @@ func (x *SetAside) String() string {
 func (*SetAside) ProtoMessage() {}
 
 func (x *SetAside) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[10]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1074,7 +1146,7 @@ func (x *SetAside) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetAside.ProtoReflect.Descriptor instead.
 func (*SetAside) Descriptor() ([]byte, []int) {
-	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{10}
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *SetAside) GetId() *ID {
@@ -1096,13 +1168,14 @@ type ClaimChange struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Cause         uint32                 `protobuf:"varint,1,opt,name=cause,proto3" json:"cause,omitempty"`
 	At            int64                  `protobuf:"varint,2,opt,name=at,proto3" json:"at,omitempty"`
+	Result        *v1.ClaimResult        `protobuf:"bytes,3,opt,name=result,proto3" json:"result,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ClaimChange) Reset() {
 	*x = ClaimChange{}
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[11]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1114,7 +1187,7 @@ func (x *ClaimChange) String() string {
 func (*ClaimChange) ProtoMessage() {}
 
 func (x *ClaimChange) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[11]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1127,7 +1200,7 @@ func (x *ClaimChange) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ClaimChange.ProtoReflect.Descriptor instead.
 func (*ClaimChange) Descriptor() ([]byte, []int) {
-	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{11}
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *ClaimChange) GetCause() uint32 {
@@ -1142,6 +1215,13 @@ func (x *ClaimChange) GetAt() int64 {
 		return x.At
 	}
 	return 0
+}
+
+func (x *ClaimChange) GetResult() *v1.ClaimResult {
+	if x != nil {
+		return x.Result
+	}
+	return nil
 }
 
 type Claim struct {
@@ -1167,7 +1247,7 @@ type Claim struct {
 
 func (x *Claim) Reset() {
 	*x = Claim{}
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[12]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1179,7 +1259,7 @@ func (x *Claim) String() string {
 func (*Claim) ProtoMessage() {}
 
 func (x *Claim) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[12]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1192,7 +1272,7 @@ func (x *Claim) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Claim.ProtoReflect.Descriptor instead.
 func (*Claim) Descriptor() ([]byte, []int) {
-	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{12}
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Claim) GetId() uint64 {
@@ -1312,7 +1392,7 @@ type Reserved struct {
 
 func (x *Reserved) Reset() {
 	*x = Reserved{}
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[13]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1324,7 +1404,7 @@ func (x *Reserved) String() string {
 func (*Reserved) ProtoMessage() {}
 
 func (x *Reserved) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[13]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1337,7 +1417,7 @@ func (x *Reserved) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reserved.ProtoReflect.Descriptor instead.
 func (*Reserved) Descriptor() ([]byte, []int) {
-	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{13}
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Reserved) GetRequest() []byte {
@@ -1378,7 +1458,7 @@ type Part struct {
 
 func (x *Part) Reset() {
 	*x = Part{}
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[14]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1390,7 +1470,7 @@ func (x *Part) String() string {
 func (*Part) ProtoMessage() {}
 
 func (x *Part) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[14]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1403,7 +1483,7 @@ func (x *Part) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Part.ProtoReflect.Descriptor instead.
 func (*Part) Descriptor() ([]byte, []int) {
-	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{14}
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Part) GetIndex() int64 {
@@ -1431,7 +1511,7 @@ type Progressed struct {
 
 func (x *Progressed) Reset() {
 	*x = Progressed{}
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[15]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1443,7 +1523,7 @@ func (x *Progressed) String() string {
 func (*Progressed) ProtoMessage() {}
 
 func (x *Progressed) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[15]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1456,7 +1536,7 @@ func (x *Progressed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Progressed.ProtoReflect.Descriptor instead.
 func (*Progressed) Descriptor() ([]byte, []int) {
-	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{15}
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Progressed) GetRequest() []byte {
@@ -1491,7 +1571,7 @@ type Amount struct {
 
 func (x *Amount) Reset() {
 	*x = Amount{}
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[16]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1503,7 +1583,7 @@ func (x *Amount) String() string {
 func (*Amount) ProtoMessage() {}
 
 func (x *Amount) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[16]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1516,7 +1596,7 @@ func (x *Amount) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Amount.ProtoReflect.Descriptor instead.
 func (*Amount) Descriptor() ([]byte, []int) {
-	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{16}
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Amount) GetName() []byte {
@@ -1551,7 +1631,7 @@ type BackedOff struct {
 
 func (x *BackedOff) Reset() {
 	*x = BackedOff{}
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[17]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1563,7 +1643,7 @@ func (x *BackedOff) String() string {
 func (*BackedOff) ProtoMessage() {}
 
 func (x *BackedOff) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[17]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1576,7 +1656,7 @@ func (x *BackedOff) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BackedOff.ProtoReflect.Descriptor instead.
 func (*BackedOff) Descriptor() ([]byte, []int) {
-	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{17}
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *BackedOff) GetRequest() []byte {
@@ -1611,7 +1691,7 @@ type Held struct {
 
 func (x *Held) Reset() {
 	*x = Held{}
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[18]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1623,7 +1703,7 @@ func (x *Held) String() string {
 func (*Held) ProtoMessage() {}
 
 func (x *Held) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[18]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1636,7 +1716,7 @@ func (x *Held) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Held.ProtoReflect.Descriptor instead.
 func (*Held) Descriptor() ([]byte, []int) {
-	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{18}
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Held) GetResource() []byte {
@@ -1674,7 +1754,7 @@ type AccountSet struct {
 
 func (x *AccountSet) Reset() {
 	*x = AccountSet{}
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[19]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1686,7 +1766,7 @@ func (x *AccountSet) String() string {
 func (*AccountSet) ProtoMessage() {}
 
 func (x *AccountSet) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[19]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1699,7 +1779,7 @@ func (x *AccountSet) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AccountSet.ProtoReflect.Descriptor instead.
 func (*AccountSet) Descriptor() ([]byte, []int) {
-	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{19}
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *AccountSet) GetName() []byte {
@@ -1754,7 +1834,7 @@ type Numbered struct {
 
 func (x *Numbered) Reset() {
 	*x = Numbered{}
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[20]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1766,7 +1846,7 @@ func (x *Numbered) String() string {
 func (*Numbered) ProtoMessage() {}
 
 func (x *Numbered) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[20]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1779,7 +1859,7 @@ func (x *Numbered) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Numbered.ProtoReflect.Descriptor instead.
 func (*Numbered) Descriptor() ([]byte, []int) {
-	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{20}
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Numbered) GetClaim() uint64 {
@@ -1812,7 +1892,7 @@ type Operation struct {
 
 func (x *Operation) Reset() {
 	*x = Operation{}
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[21]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1824,7 +1904,7 @@ func (x *Operation) String() string {
 func (*Operation) ProtoMessage() {}
 
 func (x *Operation) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[21]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1837,7 +1917,7 @@ func (x *Operation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Operation.ProtoReflect.Descriptor instead.
 func (*Operation) Descriptor() ([]byte, []int) {
-	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{21}
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Operation) GetKey() []byte {
@@ -1884,7 +1964,7 @@ type Applied struct {
 
 func (x *Applied) Reset() {
 	*x = Applied{}
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[22]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1896,7 +1976,7 @@ func (x *Applied) String() string {
 func (*Applied) ProtoMessage() {}
 
 func (x *Applied) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[22]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1909,7 +1989,7 @@ func (x *Applied) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Applied.ProtoReflect.Descriptor instead.
 func (*Applied) Descriptor() ([]byte, []int) {
-	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{22}
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Applied) GetName() []byte {
@@ -1976,7 +2056,7 @@ type Mended struct {
 
 func (x *Mended) Reset() {
 	*x = Mended{}
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[23]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1988,7 +2068,7 @@ func (x *Mended) String() string {
 func (*Mended) ProtoMessage() {}
 
 func (x *Mended) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[23]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2001,7 +2081,7 @@ func (x *Mended) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Mended.ProtoReflect.Descriptor instead.
 func (*Mended) Descriptor() ([]byte, []int) {
-	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{23}
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Mended) GetIntent() []byte {
@@ -2071,7 +2151,7 @@ type Seat struct {
 
 func (x *Seat) Reset() {
 	*x = Seat{}
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[24]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2083,7 +2163,7 @@ func (x *Seat) String() string {
 func (*Seat) ProtoMessage() {}
 
 func (x *Seat) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[24]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2096,7 +2176,7 @@ func (x *Seat) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Seat.ProtoReflect.Descriptor instead.
 func (*Seat) Descriptor() ([]byte, []int) {
-	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{24}
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Seat) GetMember() []byte {
@@ -2174,7 +2254,7 @@ type Shun struct {
 
 func (x *Shun) Reset() {
 	*x = Shun{}
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[25]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2186,7 +2266,7 @@ func (x *Shun) String() string {
 func (*Shun) ProtoMessage() {}
 
 func (x *Shun) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[25]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2199,7 +2279,7 @@ func (x *Shun) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Shun.ProtoReflect.Descriptor instead.
 func (*Shun) Descriptor() ([]byte, []int) {
-	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{25}
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Shun) GetResource() []byte {
@@ -2239,7 +2319,7 @@ type Deleted struct {
 
 func (x *Deleted) Reset() {
 	*x = Deleted{}
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[26]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2251,7 +2331,7 @@ func (x *Deleted) String() string {
 func (*Deleted) ProtoMessage() {}
 
 func (x *Deleted) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_store_v1_record_proto_msgTypes[26]
+	mi := &file_symmatch_store_v1_record_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2264,7 +2344,7 @@ func (x *Deleted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Deleted.ProtoReflect.Descriptor instead.
 func (*Deleted) Descriptor() ([]byte, []int) {
-	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{26}
+	return file_symmatch_store_v1_record_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *Deleted) GetIntent() []byte {
@@ -2278,7 +2358,7 @@ var File_symmatch_store_v1_record_proto protoreflect.FileDescriptor
 
 const file_symmatch_store_v1_record_proto_rawDesc = "" +
 	"\n" +
-	"\x1esymmatch/store/v1/record.proto\x12\x11symmatch.store.v1\x1a\x18symmatch/v1/intent.proto\"\xb3\x02\n" +
+	"\x1esymmatch/store/v1/record.proto\x12\x11symmatch.store.v1\x1a\x17symmatch/v1/claim.proto\x1a\x18symmatch/v1/intent.proto\"\x92\x03\n" +
 	"\x06Record\x12\x14\n" +
 	"\x05epoch\x18\x01 \x01(\x04R\x05epoch\x12\x18\n" +
 	"\acounter\x18\x02 \x01(\x04R\acounter\x12\x12\n" +
@@ -2291,7 +2371,13 @@ const file_symmatch_store_v1_record_proto_rawDesc = "" +
 	"operations\x12:\n" +
 	"\n" +
 	"departures\x18\b \x03(\v2\x1a.symmatch.store.v1.RemovedR\n" +
-	"departures\"<\n" +
+	"departures\x121\n" +
+	"\x06policy\x18\t \x01(\v2\x19.symmatch.store.v1.PolicyR\x06policy\x12*\n" +
+	"\x11policy_is_binding\x18\n" +
+	" \x01(\bR\x0fpolicyIsBinding\"4\n" +
+	"\x06Policy\x12\x12\n" +
+	"\x04text\x18\x01 \x01(\tR\x04text\x12\x16\n" +
+	"\x06origin\x18\x02 \x01(\tR\x06origin\"<\n" +
 	"\x02Ad\x12\x14\n" +
 	"\x05names\x18\x01 \x03(\rR\x05names\x12 \n" +
 	"\vdefinitions\x18\x02 \x03(\rR\vdefinitions\",\n" +
@@ -2371,10 +2457,11 @@ const file_symmatch_store_v1_record_proto_rawDesc = "" +
 	"\x06reason\x18\x03 \x01(\fR\x06reason\"I\n" +
 	"\bSetAside\x12%\n" +
 	"\x02id\x18\x01 \x01(\v2\x15.symmatch.store.v1.IDR\x02id\x12\x16\n" +
-	"\x06reason\x18\x02 \x01(\fR\x06reason\"3\n" +
+	"\x06reason\x18\x02 \x01(\fR\x06reason\"e\n" +
 	"\vClaimChange\x12\x14\n" +
 	"\x05cause\x18\x01 \x01(\rR\x05cause\x12\x0e\n" +
-	"\x02at\x18\x02 \x01(\x03R\x02at\"\xd5\x03\n" +
+	"\x02at\x18\x02 \x01(\x03R\x02at\x120\n" +
+	"\x06result\x18\x03 \x01(\v2\x18.symmatch.v1.ClaimResultR\x06result\"\xd5\x03\n" +
 	"\x05Claim\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x18\n" +
 	"\arequest\x18\x02 \x01(\fR\arequest\x12\x1a\n" +
@@ -2482,86 +2569,90 @@ func file_symmatch_store_v1_record_proto_rawDescGZIP() []byte {
 	return file_symmatch_store_v1_record_proto_rawDescData
 }
 
-var file_symmatch_store_v1_record_proto_msgTypes = make([]protoimpl.MessageInfo, 27)
+var file_symmatch_store_v1_record_proto_msgTypes = make([]protoimpl.MessageInfo, 28)
 var file_symmatch_store_v1_record_proto_goTypes = []any{
 	(*Record)(nil),         // 0: symmatch.store.v1.Record
-	(*Ad)(nil),             // 1: symmatch.store.v1.Ad
-	(*ID)(nil),             // 2: symmatch.store.v1.ID
-	(*Change)(nil),         // 3: symmatch.store.v1.Change
-	(*Advertised)(nil),     // 4: symmatch.store.v1.Advertised
-	(*Patched)(nil),        // 5: symmatch.store.v1.Patched
-	(*Removed)(nil),        // 6: symmatch.store.v1.Removed
-	(*Cordoned)(nil),       // 7: symmatch.store.v1.Cordoned
-	(*Overridden)(nil),     // 8: symmatch.store.v1.Overridden
-	(*Window)(nil),         // 9: symmatch.store.v1.Window
-	(*SetAside)(nil),       // 10: symmatch.store.v1.SetAside
-	(*ClaimChange)(nil),    // 11: symmatch.store.v1.ClaimChange
-	(*Claim)(nil),          // 12: symmatch.store.v1.Claim
-	(*Reserved)(nil),       // 13: symmatch.store.v1.Reserved
-	(*Part)(nil),           // 14: symmatch.store.v1.Part
-	(*Progressed)(nil),     // 15: symmatch.store.v1.Progressed
-	(*Amount)(nil),         // 16: symmatch.store.v1.Amount
-	(*BackedOff)(nil),      // 17: symmatch.store.v1.BackedOff
-	(*Held)(nil),           // 18: symmatch.store.v1.Held
-	(*AccountSet)(nil),     // 19: symmatch.store.v1.AccountSet
-	(*Numbered)(nil),       // 20: symmatch.store.v1.Numbered
-	(*Operation)(nil),      // 21: symmatch.store.v1.Operation
-	(*Applied)(nil),        // 22: symmatch.store.v1.Applied
-	(*Mended)(nil),         // 23: symmatch.store.v1.Mended
-	(*Seat)(nil),           // 24: symmatch.store.v1.Seat
-	(*Shun)(nil),           // 25: symmatch.store.v1.Shun
-	(*Deleted)(nil),        // 26: symmatch.store.v1.Deleted
-	(*v1.IntentEvent)(nil), // 27: symmatch.v1.IntentEvent
+	(*Policy)(nil),         // 1: symmatch.store.v1.Policy
+	(*Ad)(nil),             // 2: symmatch.store.v1.Ad
+	(*ID)(nil),             // 3: symmatch.store.v1.ID
+	(*Change)(nil),         // 4: symmatch.store.v1.Change
+	(*Advertised)(nil),     // 5: symmatch.store.v1.Advertised
+	(*Patched)(nil),        // 6: symmatch.store.v1.Patched
+	(*Removed)(nil),        // 7: symmatch.store.v1.Removed
+	(*Cordoned)(nil),       // 8: symmatch.store.v1.Cordoned
+	(*Overridden)(nil),     // 9: symmatch.store.v1.Overridden
+	(*Window)(nil),         // 10: symmatch.store.v1.Window
+	(*SetAside)(nil),       // 11: symmatch.store.v1.SetAside
+	(*ClaimChange)(nil),    // 12: symmatch.store.v1.ClaimChange
+	(*Claim)(nil),          // 13: symmatch.store.v1.Claim
+	(*Reserved)(nil),       // 14: symmatch.store.v1.Reserved
+	(*Part)(nil),           // 15: symmatch.store.v1.Part
+	(*Progressed)(nil),     // 16: symmatch.store.v1.Progressed
+	(*Amount)(nil),         // 17: symmatch.store.v1.Amount
+	(*BackedOff)(nil),      // 18: symmatch.store.v1.BackedOff
+	(*Held)(nil),           // 19: symmatch.store.v1.Held
+	(*AccountSet)(nil),     // 20: symmatch.store.v1.AccountSet
+	(*Numbered)(nil),       // 21: symmatch.store.v1.Numbered
+	(*Operation)(nil),      // 22: symmatch.store.v1.Operation
+	(*Applied)(nil),        // 23: symmatch.store.v1.Applied
+	(*Mended)(nil),         // 24: symmatch.store.v1.Mended
+	(*Seat)(nil),           // 25: symmatch.store.v1.Seat
+	(*Shun)(nil),           // 26: symmatch.store.v1.Shun
+	(*Deleted)(nil),        // 27: symmatch.store.v1.Deleted
+	(*v1.IntentEvent)(nil), // 28: symmatch.v1.IntentEvent
+	(*v1.ClaimResult)(nil), // 29: symmatch.v1.ClaimResult
 }
 var file_symmatch_store_v1_record_proto_depIdxs = []int32{
-	3,  // 0: symmatch.store.v1.Record.changes:type_name -> symmatch.store.v1.Change
-	21, // 1: symmatch.store.v1.Record.operations:type_name -> symmatch.store.v1.Operation
-	6,  // 2: symmatch.store.v1.Record.departures:type_name -> symmatch.store.v1.Removed
-	12, // 3: symmatch.store.v1.Change.claim:type_name -> symmatch.store.v1.Claim
-	4,  // 4: symmatch.store.v1.Change.advertised:type_name -> symmatch.store.v1.Advertised
-	5,  // 5: symmatch.store.v1.Change.patched:type_name -> symmatch.store.v1.Patched
-	6,  // 6: symmatch.store.v1.Change.removed:type_name -> symmatch.store.v1.Removed
-	7,  // 7: symmatch.store.v1.Change.cordoned:type_name -> symmatch.store.v1.Cordoned
-	10, // 8: symmatch.store.v1.Change.set_aside:type_name -> symmatch.store.v1.SetAside
-	11, // 9: symmatch.store.v1.Change.granted:type_name -> symmatch.store.v1.ClaimChange
-	11, // 10: symmatch.store.v1.Change.accepted:type_name -> symmatch.store.v1.ClaimChange
-	11, // 11: symmatch.store.v1.Change.preempted:type_name -> symmatch.store.v1.ClaimChange
-	11, // 12: symmatch.store.v1.Change.ended:type_name -> symmatch.store.v1.ClaimChange
-	17, // 13: symmatch.store.v1.Change.backed_off:type_name -> symmatch.store.v1.BackedOff
-	18, // 14: symmatch.store.v1.Change.held:type_name -> symmatch.store.v1.Held
-	19, // 15: symmatch.store.v1.Change.account_set:type_name -> symmatch.store.v1.AccountSet
-	20, // 16: symmatch.store.v1.Change.numbered:type_name -> symmatch.store.v1.Numbered
-	22, // 17: symmatch.store.v1.Change.applied:type_name -> symmatch.store.v1.Applied
-	23, // 18: symmatch.store.v1.Change.mended:type_name -> symmatch.store.v1.Mended
-	26, // 19: symmatch.store.v1.Change.deleted:type_name -> symmatch.store.v1.Deleted
-	15, // 20: symmatch.store.v1.Change.progressed:type_name -> symmatch.store.v1.Progressed
-	13, // 21: symmatch.store.v1.Change.reserved:type_name -> symmatch.store.v1.Reserved
-	8,  // 22: symmatch.store.v1.Change.overridden:type_name -> symmatch.store.v1.Overridden
-	27, // 23: symmatch.store.v1.Change.intent:type_name -> symmatch.v1.IntentEvent
-	8,  // 24: symmatch.store.v1.Change.plain_override:type_name -> symmatch.store.v1.Overridden
-	2,  // 25: symmatch.store.v1.Advertised.id:type_name -> symmatch.store.v1.ID
-	1,  // 26: symmatch.store.v1.Advertised.ad:type_name -> symmatch.store.v1.Ad
-	2,  // 27: symmatch.store.v1.Patched.id:type_name -> symmatch.store.v1.ID
-	1,  // 28: symmatch.store.v1.Patched.set:type_name -> symmatch.store.v1.Ad
-	2,  // 29: symmatch.store.v1.Removed.id:type_name -> symmatch.store.v1.ID
-	9,  // 30: symmatch.store.v1.Overridden.windows:type_name -> symmatch.store.v1.Window
-	1,  // 31: symmatch.store.v1.Overridden.attributes:type_name -> symmatch.store.v1.Ad
-	1,  // 32: symmatch.store.v1.Overridden.covered:type_name -> symmatch.store.v1.Ad
-	2,  // 33: symmatch.store.v1.SetAside.id:type_name -> symmatch.store.v1.ID
-	16, // 34: symmatch.store.v1.Claim.amounts:type_name -> symmatch.store.v1.Amount
-	16, // 35: symmatch.store.v1.Claim.charges:type_name -> symmatch.store.v1.Amount
-	14, // 36: symmatch.store.v1.Claim.part:type_name -> symmatch.store.v1.Part
-	12, // 37: symmatch.store.v1.Reserved.claims:type_name -> symmatch.store.v1.Claim
-	1,  // 38: symmatch.store.v1.Applied.ads:type_name -> symmatch.store.v1.Ad
-	24, // 39: symmatch.store.v1.Mended.seats:type_name -> symmatch.store.v1.Seat
-	25, // 40: symmatch.store.v1.Mended.shuns:type_name -> symmatch.store.v1.Shun
-	1,  // 41: symmatch.store.v1.Seat.choice:type_name -> symmatch.store.v1.Ad
-	1,  // 42: symmatch.store.v1.Seat.lost_ad:type_name -> symmatch.store.v1.Ad
-	43, // [43:43] is the sub-list for method output_type
-	43, // [43:43] is the sub-list for method input_type
-	43, // [43:43] is the sub-list for extension type_name
-	43, // [43:43] is the sub-list for extension extendee
-	0,  // [0:43] is the sub-list for field type_name
+	4,  // 0: symmatch.store.v1.Record.changes:type_name -> symmatch.store.v1.Change
+	22, // 1: symmatch.store.v1.Record.operations:type_name -> symmatch.store.v1.Operation
+	7,  // 2: symmatch.store.v1.Record.departures:type_name -> symmatch.store.v1.Removed
+	1,  // 3: symmatch.store.v1.Record.policy:type_name -> symmatch.store.v1.Policy
+	13, // 4: symmatch.store.v1.Change.claim:type_name -> symmatch.store.v1.Claim
+	5,  // 5: symmatch.store.v1.Change.advertised:type_name -> symmatch.store.v1.Advertised
+	6,  // 6: symmatch.store.v1.Change.patched:type_name -> symmatch.store.v1.Patched
+	7,  // 7: symmatch.store.v1.Change.removed:type_name -> symmatch.store.v1.Removed
+	8,  // 8: symmatch.store.v1.Change.cordoned:type_name -> symmatch.store.v1.Cordoned
+	11, // 9: symmatch.store.v1.Change.set_aside:type_name -> symmatch.store.v1.SetAside
+	12, // 10: symmatch.store.v1.Change.granted:type_name -> symmatch.store.v1.ClaimChange
+	12, // 11: symmatch.store.v1.Change.accepted:type_name -> symmatch.store.v1.ClaimChange
+	12, // 12: symmatch.store.v1.Change.preempted:type_name -> symmatch.store.v1.ClaimChange
+	12, // 13: symmatch.store.v1.Change.ended:type_name -> symmatch.store.v1.ClaimChange
+	18, // 14: symmatch.store.v1.Change.backed_off:type_name -> symmatch.store.v1.BackedOff
+	19, // 15: symmatch.store.v1.Change.held:type_name -> symmatch.store.v1.Held
+	20, // 16: symmatch.store.v1.Change.account_set:type_name -> symmatch.store.v1.AccountSet
+	21, // 17: symmatch.store.v1.Change.numbered:type_name -> symmatch.store.v1.Numbered
+	23, // 18: symmatch.store.v1.Change.applied:type_name -> symmatch.store.v1.Applied
+	24, // 19: symmatch.store.v1.Change.mended:type_name -> symmatch.store.v1.Mended
+	27, // 20: symmatch.store.v1.Change.deleted:type_name -> symmatch.store.v1.Deleted
+	16, // 21: symmatch.store.v1.Change.progressed:type_name -> symmatch.store.v1.Progressed
+	14, // 22: symmatch.store.v1.Change.reserved:type_name -> symmatch.store.v1.Reserved
+	9,  // 23: symmatch.store.v1.Change.overridden:type_name -> symmatch.store.v1.Overridden
+	28, // 24: symmatch.store.v1.Change.intent:type_name -> symmatch.v1.IntentEvent
+	9,  // 25: symmatch.store.v1.Change.plain_override:type_name -> symmatch.store.v1.Overridden
+	3,  // 26: symmatch.store.v1.Advertised.id:type_name -> symmatch.store.v1.ID
+	2,  // 27: symmatch.store.v1.Advertised.ad:type_name -> symmatch.store.v1.Ad
+	3,  // 28: symmatch.store.v1.Patched.id:type_name -> symmatch.store.v1.ID
+	2,  // 29: symmatch.store.v1.Patched.set:type_name -> symmatch.store.v1.Ad
+	3,  // 30: symmatch.store.v1.Removed.id:type_name -> symmatch.store.v1.ID
+	10, // 31: symmatch.store.v1.Overridden.windows:type_name -> symmatch.store.v1.Window
+	2,  // 32: symmatch.store.v1.Overridden.attributes:type_name -> symmatch.store.v1.Ad
+	2,  // 33: symmatch.store.v1.Overridden.covered:type_name -> symmatch.store.v1.Ad
+	3,  // 34: symmatch.store.v1.SetAside.id:type_name -> symmatch.store.v1.ID
+	29, // 35: symmatch.store.v1.ClaimChange.result:type_name -> symmatch.v1.ClaimResult
+	17, // 36: symmatch.store.v1.Claim.amounts:type_name -> symmatch.store.v1.Amount
+	17, // 37: symmatch.store.v1.Claim.charges:type_name -> symmatch.store.v1.Amount
+	15, // 38: symmatch.store.v1.Claim.part:type_name -> symmatch.store.v1.Part
+	13, // 39: symmatch.store.v1.Reserved.claims:type_name -> symmatch.store.v1.Claim
+	2,  // 40: symmatch.store.v1.Applied.ads:type_name -> symmatch.store.v1.Ad
+	25, // 41: symmatch.store.v1.Mended.seats:type_name -> symmatch.store.v1.Seat
+	26, // 42: symmatch.store.v1.Mended.shuns:type_name -> symmatch.store.v1.Shun
+	2,  // 43: symmatch.store.v1.Seat.choice:type_name -> symmatch.store.v1.Ad
+	2,  // 44: symmatch.store.v1.Seat.lost_ad:type_name -> symmatch.store.v1.Ad
+	45, // [45:45] is the sub-list for method output_type
+	45, // [45:45] is the sub-list for method input_type
+	45, // [45:45] is the sub-list for extension type_name
+	45, // [45:45] is the sub-list for extension extendee
+	0,  // [0:45] is the sub-list for field type_name
 }
 
 func init() { file_symmatch_store_v1_record_proto_init() }
@@ -2569,7 +2660,7 @@ func file_symmatch_store_v1_record_proto_init() {
 	if File_symmatch_store_v1_record_proto != nil {
 		return
 	}
-	file_symmatch_store_v1_record_proto_msgTypes[3].OneofWrappers = []any{
+	file_symmatch_store_v1_record_proto_msgTypes[4].OneofWrappers = []any{
 		(*Change_Advertised)(nil),
 		(*Change_Patched)(nil),
 		(*Change_Removed)(nil),
@@ -2596,7 +2687,7 @@ func file_symmatch_store_v1_record_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_symmatch_store_v1_record_proto_rawDesc), len(file_symmatch_store_v1_record_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   27,
+			NumMessages:   28,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
