@@ -73,6 +73,12 @@ func (e *Etcd) standInLine(t *Term, card string) error {
 	return errLeaseRanOut
 }
 
+// Candidates returns the cards of the leader and of all who stand for election.
+func (e *Etcd) Candidates(ctx context.Context) ([]string, error) {
+	line, err := e.line(ctx)
+	return convert(line, func(kv *mvccpb.KeyValue) string { return string(kv.Value) }), err
+}
+
 // Evict ends the candidacies, and any term, of those whose cards are picked. That is
 // always safe, as it is no different from their leases running out.
 func (e *Etcd) Evict(ctx context.Context, pick func(card string) bool) error {
