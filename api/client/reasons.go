@@ -24,5 +24,7 @@ const (
 	ReasonNoLeader          = "NO_LEADER"
 	ReasonCutOff            = "CUT_OFF"
 	ReasonShuttingDown      = "SHUTTING_DOWN"
+	ReasonNoHistory         = "NO_HISTORY"
+	ReasonBadConfig         = "BAD_CONFIG"
 	ReasonInternal          = "INTERNAL"
 )

@@ -48,7 +48,7 @@ func timeWrites(b *testing.B, c st.Client, clients int, period time.Duration) (a
 // through a follower, turn and turn about.
 func BenchmarkStores(b *testing.B) {
 	const period, many = time.Second, 64
-	leader, follower := startCluster(b).settle()
+	leader, follower := startCluster(b, "").settle()
 	ways := []struct {
 		name            string
 		client          st.Client

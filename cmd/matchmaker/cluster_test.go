@@ -42,10 +42,10 @@ type replica struct {
 // outlastsFaults is how long the clients of a cluster retry.
 const outlastsFaults = 2 * time.Minute
 
-func startCluster(t testing.TB) *cluster {
+func startCluster(t testing.TB, yaml string) *cluster {
 	c := &cluster{t: t, etcd: st.Must(localetcd.Start(t.Context(), t.TempDir(), 3))(t)}
 	t.Cleanup(c.etcd.Kill)
-	c.startReplicas("")
+	c.startReplicas(yaml)
 	return c
 }
 

@@ -73,7 +73,7 @@ func TestJobsOutliveFailovers(t *testing.T) {
 	if testing.Short() {
 		t.Skip("each failover takes seconds")
 	}
-	c := startCluster(t, false, jobsConfig)
+	c := startCluster(t, jobsConfig)
 	runJobsThrough(t, c.dial(0), func() {
 		leader, _ := c.settle()
 		leader.kill()

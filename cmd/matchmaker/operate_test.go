@@ -214,7 +214,7 @@ func (c *cluster) expectHistory(want []string) {
 func TestReplicasShareThePolicyAndTheHistory(t *testing.T) {
 	t.Parallel()
 	const config = "store: {history: 4}\npolicy: {groups: {g: {quota: %d}}}"
-	c, ctx := startCluster(t, false, fmt.Sprintf(config, 2)), t.Context()
+	c, ctx := startCluster(t, fmt.Sprintf(config, 2)), t.Context()
 	expectQuota := func(want float64) {
 		t.Helper()
 		for _, r := range c.replicas {

@@ -12,7 +12,7 @@ func TestATextKeepsItsMeaning(t *testing.T) {
 pre_rank: '!Busy'
 post_rank: >
   Cpus > 1 ? "a: b"
-  : 010
+  : 10
 groups: {a: &terms {quota: 010, accept_surplus: yes}, b: {<<: *terms, quota: 3}, c: }
 limits: {"*": 5}`)
 	if err != nil {
