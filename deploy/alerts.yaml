@@ -14,6 +14,18 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.instance }} cannot use its store. Run negotiator status."
+      - alert: SymmatchEtcdFilling
+        expr: symmatch_store_used_bytes / (symmatch_store_quota_bytes > 0) > 0.7
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: etcd uses over 70% of its quota. Withdraw ads, compact sooner, or raise the quota.
+      - alert: SymmatchEtcdFileLarge
+        expr: symmatch_store_bytes / (symmatch_store_quota_bytes > 0) > 0.8
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: etcd's file is over 80% of its quota. Run etcdctl defrag --cluster.
       - alert: SymmatchRequestsStarving
         expr: max by (job, group) (symmatch_oldest_wait_seconds) > 4 * 3600
         for: 10m

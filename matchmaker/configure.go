@@ -20,11 +20,11 @@ func (p *Pool) Configure(now time.Time, config Config) ([]Change, error) {
 	if err := config.Validate(); err != nil {
 		return nil, err
 	}
-	before := p.state.Policy.Weight.String()
+	weight, reclaimed := p.state.Policy.Weight.String(), p.state.Policy.Preemption.Reclaim
 	p.do(Configured{config, now})
 	p.forgetSearches()
-	if p.state.Policy.Weight.String() != before {
-		p.proposer().CancelPreemptions() // what they promise was counted in the old unit
+	if p.state.Policy.Weight.String() != weight || reclaimed && !config.Preemption.Reclaim {
+		p.proposer().CancelPreemptions() // they were counted in the old unit, or are no longer wanted
 	}
 	return p.done(), nil
 }
@@ -48,6 +48,12 @@ func (c Configured) apply(w *state.Writer) {
 		case AccountSet:
 			// Usage up to now counts by the old weights and the old half-life.
 			old.RealPriority, old.At = w.Books.Real(w.Books.Account(old.Name), c.At), c.At
+			old.apply(rebuilt)
+		case Reserved:
+			for i := range old.Reservation.Claims {
+				planned := &old.Reservation.Claims[i]
+				planned.Weight = rebuilt.Policy.Weigh(rebuilt.Resource(planned.Resource).Ledger, planned.internal().Share)
+			}
 			old.apply(rebuilt)
 		default:
 			change.apply(rebuilt)

@@ -230,7 +230,7 @@ def main() -> None:
     parser.add_argument("--server", default="http://127.0.0.1:7619", help="the URL of the matchmaker's --http")
     parser.add_argument("--name", required=True, help="a name that no other worker has")
     parser.add_argument("--cpus", type=int, default=os.cpu_count(), help="the cores to offer")
-    parser.add_argument("--ttl", type=float, default=10, help="seconds after its loss that its jobs go elsewhere")
+    parser.add_argument("--ttl", type=float, default=15, help="seconds after its loss that its jobs go elsewhere")
     args = parser.parse_args()
     if not args.ttl > 0 or not args.server.startswith(("http://", "https://")):
         parser.error("give a --ttl above zero, and a --server such as http://127.0.0.1:7619")

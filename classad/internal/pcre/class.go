@@ -205,7 +205,7 @@ func (t *translator) takeInClass(prefix string) bool {
 // looksPosix reports whether what follows an opening bracket has the form of [:name:], [.name.]
 // or [=name=]. PCRE2 refuses all of those but the classes that it knows.
 func looksPosix(rest string) bool {
-	if rest == "" || !strings.Contains(":.=", rest[:1]) {
+	if rest == "" || !strings.ContainsAny(rest[:1], ":.=") {
 		return false
 	}
 	for i, mark := 1, rest[0]; i+1 < len(rest); i++ {

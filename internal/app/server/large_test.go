@@ -66,7 +66,10 @@ func TestALargeHTTPRequestHasAReason(t *testing.T) {
 	} {
 		body := strings.NewReader(fmt.Sprintf(c.body, strings.Repeat("x", c.size)))
 		req := st.Must(http.NewRequestWithContext(t.Context(), http.MethodPost, "http://"+s.HTTPAddr()+"/v1/"+c.path, body))(t)
-		resp := st.Must(http.DefaultClient.Do(req))(t)
+		resp, err := http.DefaultClient.Do(req)
+		if err != nil {
+			t.Fatal(err)
+		}
 		answer := st.Must(io.ReadAll(resp.Body))(t)
 		_ = resp.Body.Close()
 		if resp.StatusCode != http.StatusTooManyRequests || !json.Valid(answer) || !strings.Contains(string(answer), "REQUEST_TOO_LARGE") {

@@ -51,7 +51,7 @@ var laterAttributes = []laterAttribute{
 	{name: classad.NewName("DivisibleResources")},
 }
 
-// formatOfAds returns the format that the ads in a change need.
+// formatOfAds returns the format that the ads or the hold in a change need.
 func formatOfAds(what matchmaker.Change) uint64 {
 	var ad *classad.Ad
 	switch c := what.(type) {
@@ -61,6 +61,11 @@ func formatOfAds(what matchmaker.Change) uint64 {
 		ad = classad.New(c.Set...)
 	case matchmaker.IntentApplied:
 		return formatOfSource(c.Intent.Source)
+	case matchmaker.Held:
+		if c.Weight < 0 { // it gives up one of several holds on a resource
+			return 2
+		}
+		return firstFormat
 	default:
 		return firstFormat
 	}

@@ -68,7 +68,7 @@ func (q *queue) block(j *job, key classKey, ad *classad.Ad, d placement.Dependen
 		q.leaveClass(j) // if it was on trial, it no longer speaks for the rest
 		if c = q.classes[key]; c == nil {
 			c = &blockedClass{key: key, model: ad, members: newJobSet()}
-			c.waiter.class, q.classes[key] = c, c
+			c.class, q.classes[key] = c, c
 			q.waits.set(&c.waiter, d)
 		} else {
 			q.waits.extend(&c.waiter, d)

@@ -26,7 +26,7 @@ func (s *Scheduler) tryGang(ad *state.GangAd, r *state.Request) {
 	if g == nil || g.ad != ad {
 		s.forgetGang(ad.Name)
 		g = &gangSearch{ad: ad, due: true, classes: map[string]*blockedClass{}}
-		g.waiter.gang, s.gangs[ad.Name] = g, g
+		g.gang, s.gangs[ad.Name] = g, g
 	}
 	if g.due && !s.now.Before(g.notBefore) {
 		s.searchGang(g)

@@ -196,7 +196,7 @@ func (o observer) IntentChanged(name string, event state.IntentEvent) {
 	item := a.items[name]
 	if item == nil {
 		item = &agendaItem{name: name, place: in.Place}
-		item.waiter.intent, a.items[name] = item, item
+		item.intent, a.items[name] = item, item
 	}
 	switch event.Kind {
 	case state.ClaimLost:

@@ -98,7 +98,7 @@ func (s *Scheduler) tryReserved(owner string) {
 	if ad := s.State.GangAd(owner); ad != nil {
 		members := s.State.MembersOf(ad)
 		waiting := slices.IndexFunc(members, (*state.Request).Waits)
-		if _, fault := s.State.Assemble(ad); fault != "" || waiting < 0 {
+		if _, fault := s.State.Assemble(ad); fault != "" || waiting < 0 || s.State.Policy.Duration == nil {
 			s.cancelReservation(owner)
 			return
 		}

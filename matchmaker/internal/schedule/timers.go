@@ -119,7 +119,6 @@ func (s *Scheduler) Advance(now time.Time) {
 		case drainTimer:
 			s.queue.put(s.State.Request(t.owner))
 			s.retry(s.State.Request(t.owner)) // for the sake of its gang
-			s.retry(s.State.Request(t.owner)) // for the sake of its gang
 		}
 	}
 }

@@ -37,6 +37,9 @@ func (w *Writer) Reserve(v Reservation) {
 	}
 	v.byResource = map[string][]*Claim{}
 	for _, c := range v.Claims {
+		if r := w.Resource(c.Resource); r != nil {
+			c.Quantities = w.Quantities(r.Ledger, c.Share)
+		}
 		v.byResource[c.Resource] = append(v.byResource[c.Resource], c)
 	}
 	later := slices.IndexFunc(w.Reservations, func(other *Reservation) bool { return other.Start.After(v.Start) })

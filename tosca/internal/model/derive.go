@@ -278,7 +278,7 @@ func (d *Definition) deriveCapability(f Field) {
 	typeName := f.Value
 	if !f.Value.IsScalar() {
 		f.Value.refuseSlips("a capability definition", capabilityKeys...)
-		f.Key.Source.tolerate(func() { f.Value.Allow("a capability definition", capabilityKeys...) })
+		_ = f.Key.Source.tolerate(func() { f.Value.Allow("a capability definition", capabilityKeys...) })
 		typeName = f.Value.Get("type")
 		c.refinements = append(slices.Clip(c.refinements), f.Value)
 	}

@@ -227,7 +227,7 @@ func (l *loader) file(at location, from Position) *File {
 	if len(l.files) == 1 {
 		f.Root.Allow("a TOSCA file", fileKeys...)
 	} else {
-		f.tolerate(func() { f.Root.Allow("a TOSCA file", fileKeys...) })
+		_ = f.tolerate(func() { f.Root.Allow("a TOSCA file", fileKeys...) })
 	}
 	f.normative = f.Dialect != Tosca20
 	f.declare()

@@ -14,7 +14,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/snappy"
 	"go.etcd.io/bbolt"
 	"google.golang.org/protobuf/proto"
 
@@ -184,7 +184,7 @@ func (l *Log) putBatch(tx *bbolt.Tx, entries []entry) (n int, _ error) {
 	for size := int64(0); n < min(len(entries), batchEntries) && size < l.bounds.MaxBytes/64; n++ {
 		e := entries[n]
 		if n == 0 || e.ad != entries[n-1].ad { // an array's tasks share theirs
-			ad = slices.Clone(s2.Encode(nil, []byte(wire.EncodeAd(e.ad, pb.AdFormat_AD_FORMAT_TEXT).Text)))
+			ad = slices.Clone(snappy.Encode(nil, []byte(wire.EncodeAd(e.ad, pb.AdFormat_AD_FORMAT_TEXT).Text)))
 		}
 		data, err := proto.Marshal(e.HistoryEntry)
 		if err != nil {

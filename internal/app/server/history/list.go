@@ -7,7 +7,7 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/snappy"
 	"go.etcd.io/bbolt"
 	"google.golang.org/protobuf/proto"
 
@@ -52,7 +52,7 @@ func (l *Log) List(req *pb.ListHistoryRequest, pageSize int) (*pb.ListHistoryRes
 	case err != nil || len(next) != keyBytes:
 		return nil, ErrPageToken
 	case req.NewestFirst:
-		until = append(next, 0)
+		until = slices.Concat(next, []byte{0})
 	default:
 		from = next
 	}
@@ -106,7 +106,7 @@ func getAd(tx *bbolt.Tx, key []byte, format pb.AdFormat) (*pb.Ad, error) {
 	if format != pb.AdFormat_AD_FORMAT_TEXT && format != pb.AdFormat_AD_FORMAT_ATTRIBUTES {
 		return nil, nil
 	}
-	text, err := s2.Decode(nil, tx.Bucket(adsBucket).Get(key))
+	text, err := snappy.Decode(nil, tx.Bucket(adsBucket).Get(key))
 	stored := &pb.Ad{Text: string(text)}
 	if err != nil || format == pb.AdFormat_AD_FORMAT_TEXT {
 		return stored, err
