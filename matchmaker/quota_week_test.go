@@ -22,6 +22,7 @@ type churn struct {
 	submitted     int
 	// owedSince holds, by request, since when all that its team has and waits for has been within quota.
 	owedSince map[string]time.Time
+	holds     []mm.Held
 
 	longestWait      time.Duration
 	waits, evictions int
@@ -101,10 +102,18 @@ func (c *churn) checkEvictions() (evicted int) {
 	for claim := range c.Claims(0) {
 		before[claim.ID] = claim
 	}
+	c.holds = nil
+	for _, change := range c.Snapshot() {
+		if held, ok := change.(mm.Held); ok {
+			c.holds = append(c.holds, held)
+		}
+	}
 	c.log = nil
 	c.settle()
 	for _, change := range c.log {
 		switch change := change.(type) {
+		case mm.Held:
+			c.noteHold(change)
 		case mm.Granted:
 			before[change.Claim.ID] = change.Claim
 		case mm.Ended:
@@ -125,6 +134,16 @@ func (c *churn) checkEvictions() (evicted int) {
 	return evicted
 }
 
+// noteHold follows the holds, so that they are known as they were at each notice.
+func (c *churn) noteHold(h mm.Held) {
+	c.holds = slices.DeleteFunc(c.holds, func(old mm.Held) bool {
+		return old.Resource == h.Resource && (h.Weight == 0 || old.Weight == 0 || old.Request == h.Request)
+	})
+	if h.Request != "" && h.Weight >= 0 {
+		c.holds = append(c.holds, h)
+	}
+}
+
 // checkBorrowed checks that a claim which gets notice is one of a team that is above its quota.
 // A gang or a multi-host job goes whole, so the notices to its other claims do not count.
 func (c *churn) checkBorrowed(victim mm.Claim, claims map[mm.ClaimID]mm.Claim) {
@@ -136,8 +155,8 @@ func (c *churn) checkBorrowed(victim mm.Claim, claims map[mm.ClaimID]mm.Claim) {
 		}
 	}
 	// Room that is promised to the team counts as its own.
-	for _, change := range c.Snapshot() {
-		if held, ok := change.(mm.Held); ok && teamOf(held.Request) == team {
+	for _, held := range c.holds {
+		if teamOf(held.Request) == team {
 			staying += held.Weight * float64(c.size)
 		}
 	}
@@ -150,6 +169,7 @@ func (c *churn) checkBorrowed(victim mm.Claim, claims map[mm.ClaimID]mm.Claim) {
 func TestWeekOfLending(t *testing.T) {
 	for seed, size := range []int{8, 8, 8, 2} {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			t.Parallel()
 			c := &churn{
 				world: newWorld(uint64(seed)), testPool: newPool(t, lendingConfig(churnQuotas)),
 				size: size, gangs: size == 8, arrays: size == 8, owedSince: map[string]time.Time{},

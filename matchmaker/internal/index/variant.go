@@ -61,8 +61,10 @@ func (x *Searcher) ClassOf(r *Request) Class {
 func (x *Searcher) noteVariant(a *attribute) {
 	v := &x.recording.memos[classLevel].class.variants
 	switch {
+	case a.watched: // even if the class was found by it, the request must learn that it was read
+		x.noteRequest(a)
 	case a.noted[classLevel] == x.recording.number[classLevel] || slices.Contains(v.reads, a):
-	case a.watched || len(v.reads) == maxVariantReads:
+	case len(v.reads) == maxVariantReads:
 		x.noteRequest(a)
 	default:
 		v.reads, a.tellsVariants = append(v.reads, a), true
