@@ -28,3 +28,16 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical, job: p}
             exp_annotations: {summary: No server grants claims.}
+  - name: a large file that is mostly free wants defragmenting
+    interval: 1m
+    input_series:
+      - {series: 'symmatch_store_used_bytes{job="p"}', values: 10x10}
+      - {series: 'symmatch_store_bytes{job="p"}', values: 90x10}
+      - {series: 'symmatch_store_quota_bytes{job="p"}', values: 100x10}
+    alert_rule_test:
+      - {eval_time: 6m, alertname: SymmatchEtcdFilling}
+      - eval_time: 6m
+        alertname: SymmatchEtcdFileLarge
+        exp_alerts:
+          - exp_labels: {severity: warning, job: p}
+            exp_annotations: {summary: "etcd's file is over 80% of its quota. Run etcdctl defrag --cluster."}
