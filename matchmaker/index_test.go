@@ -22,6 +22,7 @@ import (
 var seeds = flag.Uint64("seeds", 36, "how many random histories each property test runs")
 
 func eachSeed(t *testing.T, test func(t *testing.T, seed uint64)) {
+	t.Parallel() // with other tests; its own seeds run in turn
 	count := *seeds
 	if testing.Short() {
 		count /= 6
