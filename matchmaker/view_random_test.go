@@ -17,6 +17,7 @@ import (
 
 // someSeeds is eachSeed for the slower tests, which run a third as many.
 func someSeeds(t *testing.T, test func(t *testing.T, seed uint64)) {
+	t.Parallel() // with other tests; its own seeds run in turn
 	count := *seeds / 3
 	if testing.Short() {
 		count /= 3
