@@ -56,6 +56,7 @@ type Options struct {
 // A Client is a connection to a server. It is safe for concurrent use.
 type Client struct {
 	pb.MatchmakerServiceClient
+	pb.OperatorServiceClient
 	servers *servers
 }
 
@@ -103,7 +104,7 @@ func New(addresses string, options Options) (*Client, error) {
 		}
 		s.conns = append(s.conns, &server{ClientConn: conn})
 	}
-	return &Client{pb.NewMatchmakerServiceClient(s), s}, nil
+	return &Client{pb.NewMatchmakerServiceClient(s), pb.NewOperatorServiceClient(s), s}, nil
 }
 
 // Close ends all calls and drops the connection.

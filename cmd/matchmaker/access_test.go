@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"maps"
 	"net/http"
 	"path/filepath"
 	"slices"
@@ -21,8 +22,7 @@ func TestEveryMethodAgainstEveryRole(t *testing.T) {
 	onBothTransports(t, func(t *testing.T, s *site, connect func(proof) caller) {
 		expect := func(who string, p proof, refusal func(least string) string) {
 			call := connect(p)
-			for i := range methods.Len() {
-				method := string(methods.Get(i).Name())
+			for _, method := range slices.Sorted(maps.Keys(methods)) {
 				rule, listed := rules[method]
 				if !listed {
 					t.Fatalf("%s is not in the table", method)

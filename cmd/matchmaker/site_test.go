@@ -19,16 +19,14 @@ import (
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/encoding/protojson"
-	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/dynamicpb"
 
 	"github.com/symmatch/symmatch/api/client"
-	pb "github.com/symmatch/symmatch/api/symmatch/v1"
 	st "github.com/symmatch/symmatch/internal/app/servertest"
 	"github.com/symmatch/symmatch/internal/app/wire"
 )
 
-var methods = pb.File_symmatch_v1_service_proto.Services().Get(0).Methods()
+var methods = st.Methods()
 
 // rules has each method's route, and the least role that may call it.
 var rules = map[string]struct{ route, role string }{
@@ -114,7 +112,7 @@ func (s *site) overGRPC(t *testing.T, p proof) caller {
 	return func(name, request string) string {
 		ctx, cancel := context.WithTimeout(metadata.NewOutgoingContext(t.Context(), headers), st.Patience)
 		defer cancel()
-		method := methods.ByName(protoreflect.Name(name))
+		method := methods[name]
 		in, out := dynamicpb.NewMessage(method.Input()), dynamicpb.NewMessage(method.Output())
 		check(t, protojson.Unmarshal([]byte(request), in))
 		stream, err := conn.NewStream(ctx, &grpc.StreamDesc{ServerStreams: true}, fmt.Sprintf("/%s/%s", method.Parent().FullName(), name))

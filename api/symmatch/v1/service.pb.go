@@ -3965,15 +3965,13 @@ const file_symmatch_v1_service_proto_rawDesc = "" +
 	"\x0fROLE_ADVERTISER\x10\x02\x12\x12\n" +
 	"\x0eROLE_SCHEDULER\x10\x03\x12\x0e\n" +
 	"\n" +
-	"ROLE_ADMIN\x10\x042\xe9\x11\n" +
+	"ROLE_ADMIN\x10\x042\xc0\r\n" +
 	"\x11MatchmakerService\x12J\n" +
 	"\tAdvertise\x12\x1d.symmatch.v1.AdvertiseRequest\x1a\x1e.symmatch.v1.AdvertiseResponse\x12>\n" +
 	"\x05Patch\x12\x19.symmatch.v1.PatchRequest\x1a\x1a.symmatch.v1.PatchResponse\x12>\n" +
 	"\x05Renew\x12\x19.symmatch.v1.RenewRequest\x1a\x1a.symmatch.v1.RenewResponse\x12G\n" +
 	"\bWithdraw\x12\x1c.symmatch.v1.WithdrawRequest\x1a\x1d.symmatch.v1.WithdrawResponse\x12A\n" +
-	"\x06Cordon\x12\x1a.symmatch.v1.CordonRequest\x1a\x1b.symmatch.v1.CordonResponse\x12G\n" +
-	"\bAnnotate\x12\x1c.symmatch.v1.AnnotateRequest\x1a\x1d.symmatch.v1.AnnotateResponse\x12V\n" +
-	"\rListOverrides\x12!.symmatch.v1.ListOverridesRequest\x1a\".symmatch.v1.ListOverridesResponse\x12>\n" +
+	"\x06Cordon\x12\x1a.symmatch.v1.CordonRequest\x1a\x1b.symmatch.v1.CordonResponse\x12>\n" +
 	"\x05Query\x12\x19.symmatch.v1.QueryRequest\x1a\x1a.symmatch.v1.QueryResponse\x12>\n" +
 	"\x05Match\x12\x19.symmatch.v1.MatchRequest\x1a\x1a.symmatch.v1.MatchResponse\x12D\n" +
 	"\aExplain\x12\x1b.symmatch.v1.ExplainRequest\x1a\x1c.symmatch.v1.ExplainResponse\x12L\n" +
@@ -3990,15 +3988,18 @@ const file_symmatch_v1_service_proto_rawDesc = "" +
 	"\fDeleteIntent\x12 .symmatch.v1.DeleteIntentRequest\x1a!.symmatch.v1.DeleteIntentResponse\x12S\n" +
 	"\fListAccounts\x12 .symmatch.v1.ListAccountsRequest\x1a!.symmatch.v1.ListAccountsResponse\x12M\n" +
 	"\n" +
-	"SetAccount\x12\x1e.symmatch.v1.SetAccountRequest\x1a\x1f.symmatch.v1.SetAccountResponse\x12P\n" +
+	"SetAccount\x12\x1e.symmatch.v1.SetAccountRequest\x1a\x1f.symmatch.v1.SetAccountResponse\x12@\n" +
+	"\x05Watch\x12\x19.symmatch.v1.WatchRequest\x1a\x1a.symmatch.v1.WatchResponse0\x01\x12A\n" +
+	"\x06Status\x12\x1a.symmatch.v1.StatusRequest\x1a\x1b.symmatch.v1.StatusResponse\x12C\n" +
+	"\x06Backup\x12\x1a.symmatch.v1.BackupRequest\x1a\x1b.symmatch.v1.BackupResponse0\x012\xba\x04\n" +
+	"\x0fOperatorService\x12G\n" +
+	"\bAnnotate\x12\x1c.symmatch.v1.AnnotateRequest\x1a\x1d.symmatch.v1.AnnotateResponse\x12V\n" +
+	"\rListOverrides\x12!.symmatch.v1.ListOverridesRequest\x1a\".symmatch.v1.ListOverridesResponse\x12P\n" +
 	"\vListHistory\x12\x1f.symmatch.v1.ListHistoryRequest\x1a .symmatch.v1.ListHistoryResponse\x12G\n" +
 	"\bGetUsage\x12\x1c.symmatch.v1.GetUsageRequest\x1a\x1d.symmatch.v1.GetUsageResponse\x12J\n" +
 	"\tGetConfig\x12\x1d.symmatch.v1.GetConfigRequest\x1a\x1e.symmatch.v1.GetConfigResponse\x12S\n" +
 	"\fReloadConfig\x12 .symmatch.v1.ReloadConfigRequest\x1a!.symmatch.v1.ReloadConfigResponse\x12J\n" +
-	"\tSetPolicy\x12\x1d.symmatch.v1.SetPolicyRequest\x1a\x1e.symmatch.v1.SetPolicyResponse\x12@\n" +
-	"\x05Watch\x12\x19.symmatch.v1.WatchRequest\x1a\x1a.symmatch.v1.WatchResponse0\x01\x12A\n" +
-	"\x06Status\x12\x1a.symmatch.v1.StatusRequest\x1a\x1b.symmatch.v1.StatusResponse\x12C\n" +
-	"\x06Backup\x12\x1a.symmatch.v1.BackupRequest\x1a\x1b.symmatch.v1.BackupResponse0\x01B9Z7github.com/symmatch/symmatch/api/symmatch/v1;symmatchv1b\x06proto3"
+	"\tSetPolicy\x12\x1d.symmatch.v1.SetPolicyRequest\x1a\x1e.symmatch.v1.SetPolicyResponseB9Z7github.com/symmatch/symmatch/api/symmatch/v1;symmatchv1b\x06proto3"
 
 var (
 	file_symmatch_v1_service_proto_rawDescOnce sync.Once
@@ -4197,61 +4198,61 @@ var file_symmatch_v1_service_proto_depIdxs = []int32{
 	7,   // 87: symmatch.v1.MatchmakerService.Renew:input_type -> symmatch.v1.RenewRequest
 	10,  // 88: symmatch.v1.MatchmakerService.Withdraw:input_type -> symmatch.v1.WithdrawRequest
 	12,  // 89: symmatch.v1.MatchmakerService.Cordon:input_type -> symmatch.v1.CordonRequest
-	14,  // 90: symmatch.v1.MatchmakerService.Annotate:input_type -> symmatch.v1.AnnotateRequest
-	16,  // 91: symmatch.v1.MatchmakerService.ListOverrides:input_type -> symmatch.v1.ListOverridesRequest
-	18,  // 92: symmatch.v1.MatchmakerService.Query:input_type -> symmatch.v1.QueryRequest
-	20,  // 93: symmatch.v1.MatchmakerService.Match:input_type -> symmatch.v1.MatchRequest
-	24,  // 94: symmatch.v1.MatchmakerService.Explain:input_type -> symmatch.v1.ExplainRequest
-	26,  // 95: symmatch.v1.MatchmakerService.Negotiate:input_type -> symmatch.v1.NegotiateRequest
-	29,  // 96: symmatch.v1.MatchmakerService.ListClaims:input_type -> symmatch.v1.ListClaimsRequest
-	31,  // 97: symmatch.v1.MatchmakerService.AcceptClaim:input_type -> symmatch.v1.AcceptClaimRequest
-	33,  // 98: symmatch.v1.MatchmakerService.ReleaseClaim:input_type -> symmatch.v1.ReleaseClaimRequest
-	35,  // 99: symmatch.v1.MatchmakerService.RefuseClaim:input_type -> symmatch.v1.RefuseClaimRequest
-	37,  // 100: symmatch.v1.MatchmakerService.Resolve:input_type -> symmatch.v1.ResolveRequest
-	39,  // 101: symmatch.v1.MatchmakerService.ApplyIntent:input_type -> symmatch.v1.ApplyIntentRequest
-	41,  // 102: symmatch.v1.MatchmakerService.GetIntent:input_type -> symmatch.v1.GetIntentRequest
-	43,  // 103: symmatch.v1.MatchmakerService.ListIntents:input_type -> symmatch.v1.ListIntentsRequest
-	45,  // 104: symmatch.v1.MatchmakerService.DeleteIntent:input_type -> symmatch.v1.DeleteIntentRequest
-	47,  // 105: symmatch.v1.MatchmakerService.ListAccounts:input_type -> symmatch.v1.ListAccountsRequest
-	49,  // 106: symmatch.v1.MatchmakerService.SetAccount:input_type -> symmatch.v1.SetAccountRequest
-	80,  // 107: symmatch.v1.MatchmakerService.ListHistory:input_type -> symmatch.v1.ListHistoryRequest
-	81,  // 108: symmatch.v1.MatchmakerService.GetUsage:input_type -> symmatch.v1.GetUsageRequest
-	82,  // 109: symmatch.v1.MatchmakerService.GetConfig:input_type -> symmatch.v1.GetConfigRequest
-	83,  // 110: symmatch.v1.MatchmakerService.ReloadConfig:input_type -> symmatch.v1.ReloadConfigRequest
-	84,  // 111: symmatch.v1.MatchmakerService.SetPolicy:input_type -> symmatch.v1.SetPolicyRequest
-	51,  // 112: symmatch.v1.MatchmakerService.Watch:input_type -> symmatch.v1.WatchRequest
-	53,  // 113: symmatch.v1.MatchmakerService.Status:input_type -> symmatch.v1.StatusRequest
-	55,  // 114: symmatch.v1.MatchmakerService.Backup:input_type -> symmatch.v1.BackupRequest
+	18,  // 90: symmatch.v1.MatchmakerService.Query:input_type -> symmatch.v1.QueryRequest
+	20,  // 91: symmatch.v1.MatchmakerService.Match:input_type -> symmatch.v1.MatchRequest
+	24,  // 92: symmatch.v1.MatchmakerService.Explain:input_type -> symmatch.v1.ExplainRequest
+	26,  // 93: symmatch.v1.MatchmakerService.Negotiate:input_type -> symmatch.v1.NegotiateRequest
+	29,  // 94: symmatch.v1.MatchmakerService.ListClaims:input_type -> symmatch.v1.ListClaimsRequest
+	31,  // 95: symmatch.v1.MatchmakerService.AcceptClaim:input_type -> symmatch.v1.AcceptClaimRequest
+	33,  // 96: symmatch.v1.MatchmakerService.ReleaseClaim:input_type -> symmatch.v1.ReleaseClaimRequest
+	35,  // 97: symmatch.v1.MatchmakerService.RefuseClaim:input_type -> symmatch.v1.RefuseClaimRequest
+	37,  // 98: symmatch.v1.MatchmakerService.Resolve:input_type -> symmatch.v1.ResolveRequest
+	39,  // 99: symmatch.v1.MatchmakerService.ApplyIntent:input_type -> symmatch.v1.ApplyIntentRequest
+	41,  // 100: symmatch.v1.MatchmakerService.GetIntent:input_type -> symmatch.v1.GetIntentRequest
+	43,  // 101: symmatch.v1.MatchmakerService.ListIntents:input_type -> symmatch.v1.ListIntentsRequest
+	45,  // 102: symmatch.v1.MatchmakerService.DeleteIntent:input_type -> symmatch.v1.DeleteIntentRequest
+	47,  // 103: symmatch.v1.MatchmakerService.ListAccounts:input_type -> symmatch.v1.ListAccountsRequest
+	49,  // 104: symmatch.v1.MatchmakerService.SetAccount:input_type -> symmatch.v1.SetAccountRequest
+	51,  // 105: symmatch.v1.MatchmakerService.Watch:input_type -> symmatch.v1.WatchRequest
+	53,  // 106: symmatch.v1.MatchmakerService.Status:input_type -> symmatch.v1.StatusRequest
+	55,  // 107: symmatch.v1.MatchmakerService.Backup:input_type -> symmatch.v1.BackupRequest
+	14,  // 108: symmatch.v1.OperatorService.Annotate:input_type -> symmatch.v1.AnnotateRequest
+	16,  // 109: symmatch.v1.OperatorService.ListOverrides:input_type -> symmatch.v1.ListOverridesRequest
+	80,  // 110: symmatch.v1.OperatorService.ListHistory:input_type -> symmatch.v1.ListHistoryRequest
+	81,  // 111: symmatch.v1.OperatorService.GetUsage:input_type -> symmatch.v1.GetUsageRequest
+	82,  // 112: symmatch.v1.OperatorService.GetConfig:input_type -> symmatch.v1.GetConfigRequest
+	83,  // 113: symmatch.v1.OperatorService.ReloadConfig:input_type -> symmatch.v1.ReloadConfigRequest
+	84,  // 114: symmatch.v1.OperatorService.SetPolicy:input_type -> symmatch.v1.SetPolicyRequest
 	4,   // 115: symmatch.v1.MatchmakerService.Advertise:output_type -> symmatch.v1.AdvertiseResponse
 	6,   // 116: symmatch.v1.MatchmakerService.Patch:output_type -> symmatch.v1.PatchResponse
 	8,   // 117: symmatch.v1.MatchmakerService.Renew:output_type -> symmatch.v1.RenewResponse
 	11,  // 118: symmatch.v1.MatchmakerService.Withdraw:output_type -> symmatch.v1.WithdrawResponse
 	13,  // 119: symmatch.v1.MatchmakerService.Cordon:output_type -> symmatch.v1.CordonResponse
-	15,  // 120: symmatch.v1.MatchmakerService.Annotate:output_type -> symmatch.v1.AnnotateResponse
-	17,  // 121: symmatch.v1.MatchmakerService.ListOverrides:output_type -> symmatch.v1.ListOverridesResponse
-	19,  // 122: symmatch.v1.MatchmakerService.Query:output_type -> symmatch.v1.QueryResponse
-	21,  // 123: symmatch.v1.MatchmakerService.Match:output_type -> symmatch.v1.MatchResponse
-	25,  // 124: symmatch.v1.MatchmakerService.Explain:output_type -> symmatch.v1.ExplainResponse
-	27,  // 125: symmatch.v1.MatchmakerService.Negotiate:output_type -> symmatch.v1.NegotiateResponse
-	30,  // 126: symmatch.v1.MatchmakerService.ListClaims:output_type -> symmatch.v1.ListClaimsResponse
-	32,  // 127: symmatch.v1.MatchmakerService.AcceptClaim:output_type -> symmatch.v1.AcceptClaimResponse
-	34,  // 128: symmatch.v1.MatchmakerService.ReleaseClaim:output_type -> symmatch.v1.ReleaseClaimResponse
-	36,  // 129: symmatch.v1.MatchmakerService.RefuseClaim:output_type -> symmatch.v1.RefuseClaimResponse
-	38,  // 130: symmatch.v1.MatchmakerService.Resolve:output_type -> symmatch.v1.ResolveResponse
-	40,  // 131: symmatch.v1.MatchmakerService.ApplyIntent:output_type -> symmatch.v1.ApplyIntentResponse
-	42,  // 132: symmatch.v1.MatchmakerService.GetIntent:output_type -> symmatch.v1.GetIntentResponse
-	44,  // 133: symmatch.v1.MatchmakerService.ListIntents:output_type -> symmatch.v1.ListIntentsResponse
-	46,  // 134: symmatch.v1.MatchmakerService.DeleteIntent:output_type -> symmatch.v1.DeleteIntentResponse
-	48,  // 135: symmatch.v1.MatchmakerService.ListAccounts:output_type -> symmatch.v1.ListAccountsResponse
-	50,  // 136: symmatch.v1.MatchmakerService.SetAccount:output_type -> symmatch.v1.SetAccountResponse
-	85,  // 137: symmatch.v1.MatchmakerService.ListHistory:output_type -> symmatch.v1.ListHistoryResponse
-	86,  // 138: symmatch.v1.MatchmakerService.GetUsage:output_type -> symmatch.v1.GetUsageResponse
-	87,  // 139: symmatch.v1.MatchmakerService.GetConfig:output_type -> symmatch.v1.GetConfigResponse
-	88,  // 140: symmatch.v1.MatchmakerService.ReloadConfig:output_type -> symmatch.v1.ReloadConfigResponse
-	89,  // 141: symmatch.v1.MatchmakerService.SetPolicy:output_type -> symmatch.v1.SetPolicyResponse
-	52,  // 142: symmatch.v1.MatchmakerService.Watch:output_type -> symmatch.v1.WatchResponse
-	54,  // 143: symmatch.v1.MatchmakerService.Status:output_type -> symmatch.v1.StatusResponse
-	56,  // 144: symmatch.v1.MatchmakerService.Backup:output_type -> symmatch.v1.BackupResponse
+	19,  // 120: symmatch.v1.MatchmakerService.Query:output_type -> symmatch.v1.QueryResponse
+	21,  // 121: symmatch.v1.MatchmakerService.Match:output_type -> symmatch.v1.MatchResponse
+	25,  // 122: symmatch.v1.MatchmakerService.Explain:output_type -> symmatch.v1.ExplainResponse
+	27,  // 123: symmatch.v1.MatchmakerService.Negotiate:output_type -> symmatch.v1.NegotiateResponse
+	30,  // 124: symmatch.v1.MatchmakerService.ListClaims:output_type -> symmatch.v1.ListClaimsResponse
+	32,  // 125: symmatch.v1.MatchmakerService.AcceptClaim:output_type -> symmatch.v1.AcceptClaimResponse
+	34,  // 126: symmatch.v1.MatchmakerService.ReleaseClaim:output_type -> symmatch.v1.ReleaseClaimResponse
+	36,  // 127: symmatch.v1.MatchmakerService.RefuseClaim:output_type -> symmatch.v1.RefuseClaimResponse
+	38,  // 128: symmatch.v1.MatchmakerService.Resolve:output_type -> symmatch.v1.ResolveResponse
+	40,  // 129: symmatch.v1.MatchmakerService.ApplyIntent:output_type -> symmatch.v1.ApplyIntentResponse
+	42,  // 130: symmatch.v1.MatchmakerService.GetIntent:output_type -> symmatch.v1.GetIntentResponse
+	44,  // 131: symmatch.v1.MatchmakerService.ListIntents:output_type -> symmatch.v1.ListIntentsResponse
+	46,  // 132: symmatch.v1.MatchmakerService.DeleteIntent:output_type -> symmatch.v1.DeleteIntentResponse
+	48,  // 133: symmatch.v1.MatchmakerService.ListAccounts:output_type -> symmatch.v1.ListAccountsResponse
+	50,  // 134: symmatch.v1.MatchmakerService.SetAccount:output_type -> symmatch.v1.SetAccountResponse
+	52,  // 135: symmatch.v1.MatchmakerService.Watch:output_type -> symmatch.v1.WatchResponse
+	54,  // 136: symmatch.v1.MatchmakerService.Status:output_type -> symmatch.v1.StatusResponse
+	56,  // 137: symmatch.v1.MatchmakerService.Backup:output_type -> symmatch.v1.BackupResponse
+	15,  // 138: symmatch.v1.OperatorService.Annotate:output_type -> symmatch.v1.AnnotateResponse
+	17,  // 139: symmatch.v1.OperatorService.ListOverrides:output_type -> symmatch.v1.ListOverridesResponse
+	85,  // 140: symmatch.v1.OperatorService.ListHistory:output_type -> symmatch.v1.ListHistoryResponse
+	86,  // 141: symmatch.v1.OperatorService.GetUsage:output_type -> symmatch.v1.GetUsageResponse
+	87,  // 142: symmatch.v1.OperatorService.GetConfig:output_type -> symmatch.v1.GetConfigResponse
+	88,  // 143: symmatch.v1.OperatorService.ReloadConfig:output_type -> symmatch.v1.ReloadConfigResponse
+	89,  // 144: symmatch.v1.OperatorService.SetPolicy:output_type -> symmatch.v1.SetPolicyResponse
 	115, // [115:145] is the sub-list for method output_type
 	85,  // [85:115] is the sub-list for method input_type
 	85,  // [85:85] is the sub-list for extension type_name
@@ -4284,7 +4285,7 @@ func file_symmatch_v1_service_proto_init() {
 			NumEnums:      1,
 			NumMessages:   56,
 			NumExtensions: 0,
-			NumServices:   1,
+			NumServices:   2,
 		},
 		GoTypes:           file_symmatch_v1_service_proto_goTypes,
 		DependencyIndexes: file_symmatch_v1_service_proto_depIdxs,

@@ -19,36 +19,29 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	MatchmakerService_Advertise_FullMethodName     = "/symmatch.v1.MatchmakerService/Advertise"
-	MatchmakerService_Patch_FullMethodName         = "/symmatch.v1.MatchmakerService/Patch"
-	MatchmakerService_Renew_FullMethodName         = "/symmatch.v1.MatchmakerService/Renew"
-	MatchmakerService_Withdraw_FullMethodName      = "/symmatch.v1.MatchmakerService/Withdraw"
-	MatchmakerService_Cordon_FullMethodName        = "/symmatch.v1.MatchmakerService/Cordon"
-	MatchmakerService_Annotate_FullMethodName      = "/symmatch.v1.MatchmakerService/Annotate"
-	MatchmakerService_ListOverrides_FullMethodName = "/symmatch.v1.MatchmakerService/ListOverrides"
-	MatchmakerService_Query_FullMethodName         = "/symmatch.v1.MatchmakerService/Query"
-	MatchmakerService_Match_FullMethodName         = "/symmatch.v1.MatchmakerService/Match"
-	MatchmakerService_Explain_FullMethodName       = "/symmatch.v1.MatchmakerService/Explain"
-	MatchmakerService_Negotiate_FullMethodName     = "/symmatch.v1.MatchmakerService/Negotiate"
-	MatchmakerService_ListClaims_FullMethodName    = "/symmatch.v1.MatchmakerService/ListClaims"
-	MatchmakerService_AcceptClaim_FullMethodName   = "/symmatch.v1.MatchmakerService/AcceptClaim"
-	MatchmakerService_ReleaseClaim_FullMethodName  = "/symmatch.v1.MatchmakerService/ReleaseClaim"
-	MatchmakerService_RefuseClaim_FullMethodName   = "/symmatch.v1.MatchmakerService/RefuseClaim"
-	MatchmakerService_Resolve_FullMethodName       = "/symmatch.v1.MatchmakerService/Resolve"
-	MatchmakerService_ApplyIntent_FullMethodName   = "/symmatch.v1.MatchmakerService/ApplyIntent"
-	MatchmakerService_GetIntent_FullMethodName     = "/symmatch.v1.MatchmakerService/GetIntent"
-	MatchmakerService_ListIntents_FullMethodName   = "/symmatch.v1.MatchmakerService/ListIntents"
-	MatchmakerService_DeleteIntent_FullMethodName  = "/symmatch.v1.MatchmakerService/DeleteIntent"
-	MatchmakerService_ListAccounts_FullMethodName  = "/symmatch.v1.MatchmakerService/ListAccounts"
-	MatchmakerService_SetAccount_FullMethodName    = "/symmatch.v1.MatchmakerService/SetAccount"
-	MatchmakerService_ListHistory_FullMethodName   = "/symmatch.v1.MatchmakerService/ListHistory"
-	MatchmakerService_GetUsage_FullMethodName      = "/symmatch.v1.MatchmakerService/GetUsage"
-	MatchmakerService_GetConfig_FullMethodName     = "/symmatch.v1.MatchmakerService/GetConfig"
-	MatchmakerService_ReloadConfig_FullMethodName  = "/symmatch.v1.MatchmakerService/ReloadConfig"
-	MatchmakerService_SetPolicy_FullMethodName     = "/symmatch.v1.MatchmakerService/SetPolicy"
-	MatchmakerService_Watch_FullMethodName         = "/symmatch.v1.MatchmakerService/Watch"
-	MatchmakerService_Status_FullMethodName        = "/symmatch.v1.MatchmakerService/Status"
-	MatchmakerService_Backup_FullMethodName        = "/symmatch.v1.MatchmakerService/Backup"
+	MatchmakerService_Advertise_FullMethodName    = "/symmatch.v1.MatchmakerService/Advertise"
+	MatchmakerService_Patch_FullMethodName        = "/symmatch.v1.MatchmakerService/Patch"
+	MatchmakerService_Renew_FullMethodName        = "/symmatch.v1.MatchmakerService/Renew"
+	MatchmakerService_Withdraw_FullMethodName     = "/symmatch.v1.MatchmakerService/Withdraw"
+	MatchmakerService_Cordon_FullMethodName       = "/symmatch.v1.MatchmakerService/Cordon"
+	MatchmakerService_Query_FullMethodName        = "/symmatch.v1.MatchmakerService/Query"
+	MatchmakerService_Match_FullMethodName        = "/symmatch.v1.MatchmakerService/Match"
+	MatchmakerService_Explain_FullMethodName      = "/symmatch.v1.MatchmakerService/Explain"
+	MatchmakerService_Negotiate_FullMethodName    = "/symmatch.v1.MatchmakerService/Negotiate"
+	MatchmakerService_ListClaims_FullMethodName   = "/symmatch.v1.MatchmakerService/ListClaims"
+	MatchmakerService_AcceptClaim_FullMethodName  = "/symmatch.v1.MatchmakerService/AcceptClaim"
+	MatchmakerService_ReleaseClaim_FullMethodName = "/symmatch.v1.MatchmakerService/ReleaseClaim"
+	MatchmakerService_RefuseClaim_FullMethodName  = "/symmatch.v1.MatchmakerService/RefuseClaim"
+	MatchmakerService_Resolve_FullMethodName      = "/symmatch.v1.MatchmakerService/Resolve"
+	MatchmakerService_ApplyIntent_FullMethodName  = "/symmatch.v1.MatchmakerService/ApplyIntent"
+	MatchmakerService_GetIntent_FullMethodName    = "/symmatch.v1.MatchmakerService/GetIntent"
+	MatchmakerService_ListIntents_FullMethodName  = "/symmatch.v1.MatchmakerService/ListIntents"
+	MatchmakerService_DeleteIntent_FullMethodName = "/symmatch.v1.MatchmakerService/DeleteIntent"
+	MatchmakerService_ListAccounts_FullMethodName = "/symmatch.v1.MatchmakerService/ListAccounts"
+	MatchmakerService_SetAccount_FullMethodName   = "/symmatch.v1.MatchmakerService/SetAccount"
+	MatchmakerService_Watch_FullMethodName        = "/symmatch.v1.MatchmakerService/Watch"
+	MatchmakerService_Status_FullMethodName       = "/symmatch.v1.MatchmakerService/Status"
+	MatchmakerService_Backup_FullMethodName       = "/symmatch.v1.MatchmakerService/Backup"
 )
 
 // MatchmakerServiceClient is the client API for MatchmakerService service.
@@ -89,11 +82,6 @@ type MatchmakerServiceClient interface {
 	// An admin's cordon outlasts the resource's lease, and only an admin can lift it.
 	// Role: advertiser, and the resource's owner or an admin.
 	Cordon(ctx context.Context, in *CordonRequest, opts ...grpc.CallOption) (*CordonResponse, error)
-	// Annotate sets attributes over a resource's own. They last as an admin's cordon
-	// does. Role: admin.
-	Annotate(ctx context.Context, in *AnnotateRequest, opts ...grpc.CallOption) (*AnnotateResponse, error)
-	// ListOverrides lists admins' cordons and annotations, a page at a time. Role: reader.
-	ListOverrides(ctx context.Context, in *ListOverridesRequest, opts ...grpc.CallOption) (*ListOverridesResponse, error)
 	// Query lists ads, a page at a time. Role: reader.
 	Query(ctx context.Context, in *QueryRequest, opts ...grpc.CallOption) (*QueryResponse, error)
 	// Match ranks the resources that match each request. It ignores capacity and
@@ -139,20 +127,6 @@ type MatchmakerServiceClient interface {
 	ListAccounts(ctx context.Context, in *ListAccountsRequest, opts ...grpc.CallOption) (*ListAccountsResponse, error)
 	// SetAccount changes a submitter's terms, over those in the config. Role: admin.
 	SetAccount(ctx context.Context, in *SetAccountRequest, opts ...grpc.CallOption) (*SetAccountResponse, error)
-	// ListHistory lists the claims that have ended and the requests that have left, a
-	// page at a time. Role: reader.
-	ListHistory(ctx context.Context, in *ListHistoryRequest, opts ...grpc.CallOption) (*ListHistoryResponse, error)
-	// GetUsage sums the resource-hours of each submitter or group over a period.
-	// Role: reader.
-	GetUsage(ctx context.Context, in *GetUsageRequest, opts ...grpc.CallOption) (*GetUsageResponse, error)
-	// GetConfig returns the settings in force on the server that answers. Role: admin.
-	GetConfig(ctx context.Context, in *GetConfigRequest, opts ...grpc.CallOption) (*GetConfigResponse, error)
-	// ReloadConfig makes the server that answers read its config file again, as SIGHUP
-	// does. A bad file changes nothing. It is safe to repeat. Role: admin.
-	ReloadConfig(ctx context.Context, in *ReloadConfigRequest, opts ...grpc.CallOption) (*ReloadConfigResponse, error)
-	// SetPolicy puts a policy in force for the whole pool. A replica that reloads its
-	// file calls it on the leader. It is safe to repeat. Role: admin.
-	SetPolicy(ctx context.Context, in *SetPolicyRequest, opts ...grpc.CallOption) (*SetPolicyResponse, error)
 	// Watch streams the pool's changes in order. An identity may have only so many
 	// open on one server, by default 10,000. Role: reader.
 	Watch(ctx context.Context, in *WatchRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchResponse], error)
@@ -215,26 +189,6 @@ func (c *matchmakerServiceClient) Cordon(ctx context.Context, in *CordonRequest,
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(CordonResponse)
 	err := c.cc.Invoke(ctx, MatchmakerService_Cordon_FullMethodName, in, out, cOpts...)
-	if err != nil {
-		return nil, err
-	}
-	return out, nil
-}
-
-func (c *matchmakerServiceClient) Annotate(ctx context.Context, in *AnnotateRequest, opts ...grpc.CallOption) (*AnnotateResponse, error) {
-	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	out := new(AnnotateResponse)
-	err := c.cc.Invoke(ctx, MatchmakerService_Annotate_FullMethodName, in, out, cOpts...)
-	if err != nil {
-		return nil, err
-	}
-	return out, nil
-}
-
-func (c *matchmakerServiceClient) ListOverrides(ctx context.Context, in *ListOverridesRequest, opts ...grpc.CallOption) (*ListOverridesResponse, error) {
-	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	out := new(ListOverridesResponse)
-	err := c.cc.Invoke(ctx, MatchmakerService_ListOverrides_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -400,56 +354,6 @@ func (c *matchmakerServiceClient) SetAccount(ctx context.Context, in *SetAccount
 	return out, nil
 }
 
-func (c *matchmakerServiceClient) ListHistory(ctx context.Context, in *ListHistoryRequest, opts ...grpc.CallOption) (*ListHistoryResponse, error) {
-	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	out := new(ListHistoryResponse)
-	err := c.cc.Invoke(ctx, MatchmakerService_ListHistory_FullMethodName, in, out, cOpts...)
-	if err != nil {
-		return nil, err
-	}
-	return out, nil
-}
-
-func (c *matchmakerServiceClient) GetUsage(ctx context.Context, in *GetUsageRequest, opts ...grpc.CallOption) (*GetUsageResponse, error) {
-	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	out := new(GetUsageResponse)
-	err := c.cc.Invoke(ctx, MatchmakerService_GetUsage_FullMethodName, in, out, cOpts...)
-	if err != nil {
-		return nil, err
-	}
-	return out, nil
-}
-
-func (c *matchmakerServiceClient) GetConfig(ctx context.Context, in *GetConfigRequest, opts ...grpc.CallOption) (*GetConfigResponse, error) {
-	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	out := new(GetConfigResponse)
-	err := c.cc.Invoke(ctx, MatchmakerService_GetConfig_FullMethodName, in, out, cOpts...)
-	if err != nil {
-		return nil, err
-	}
-	return out, nil
-}
-
-func (c *matchmakerServiceClient) ReloadConfig(ctx context.Context, in *ReloadConfigRequest, opts ...grpc.CallOption) (*ReloadConfigResponse, error) {
-	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	out := new(ReloadConfigResponse)
-	err := c.cc.Invoke(ctx, MatchmakerService_ReloadConfig_FullMethodName, in, out, cOpts...)
-	if err != nil {
-		return nil, err
-	}
-	return out, nil
-}
-
-func (c *matchmakerServiceClient) SetPolicy(ctx context.Context, in *SetPolicyRequest, opts ...grpc.CallOption) (*SetPolicyResponse, error) {
-	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	out := new(SetPolicyResponse)
-	err := c.cc.Invoke(ctx, MatchmakerService_SetPolicy_FullMethodName, in, out, cOpts...)
-	if err != nil {
-		return nil, err
-	}
-	return out, nil
-}
-
 func (c *matchmakerServiceClient) Watch(ctx context.Context, in *WatchRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	stream, err := c.cc.NewStream(ctx, &MatchmakerService_ServiceDesc.Streams[1], MatchmakerService_Watch_FullMethodName, cOpts...)
@@ -536,11 +440,6 @@ type MatchmakerServiceServer interface {
 	// An admin's cordon outlasts the resource's lease, and only an admin can lift it.
 	// Role: advertiser, and the resource's owner or an admin.
 	Cordon(context.Context, *CordonRequest) (*CordonResponse, error)
-	// Annotate sets attributes over a resource's own. They last as an admin's cordon
-	// does. Role: admin.
-	Annotate(context.Context, *AnnotateRequest) (*AnnotateResponse, error)
-	// ListOverrides lists admins' cordons and annotations, a page at a time. Role: reader.
-	ListOverrides(context.Context, *ListOverridesRequest) (*ListOverridesResponse, error)
 	// Query lists ads, a page at a time. Role: reader.
 	Query(context.Context, *QueryRequest) (*QueryResponse, error)
 	// Match ranks the resources that match each request. It ignores capacity and
@@ -586,20 +485,6 @@ type MatchmakerServiceServer interface {
 	ListAccounts(context.Context, *ListAccountsRequest) (*ListAccountsResponse, error)
 	// SetAccount changes a submitter's terms, over those in the config. Role: admin.
 	SetAccount(context.Context, *SetAccountRequest) (*SetAccountResponse, error)
-	// ListHistory lists the claims that have ended and the requests that have left, a
-	// page at a time. Role: reader.
-	ListHistory(context.Context, *ListHistoryRequest) (*ListHistoryResponse, error)
-	// GetUsage sums the resource-hours of each submitter or group over a period.
-	// Role: reader.
-	GetUsage(context.Context, *GetUsageRequest) (*GetUsageResponse, error)
-	// GetConfig returns the settings in force on the server that answers. Role: admin.
-	GetConfig(context.Context, *GetConfigRequest) (*GetConfigResponse, error)
-	// ReloadConfig makes the server that answers read its config file again, as SIGHUP
-	// does. A bad file changes nothing. It is safe to repeat. Role: admin.
-	ReloadConfig(context.Context, *ReloadConfigRequest) (*ReloadConfigResponse, error)
-	// SetPolicy puts a policy in force for the whole pool. A replica that reloads its
-	// file calls it on the leader. It is safe to repeat. Role: admin.
-	SetPolicy(context.Context, *SetPolicyRequest) (*SetPolicyResponse, error)
 	// Watch streams the pool's changes in order. An identity may have only so many
 	// open on one server, by default 10,000. Role: reader.
 	Watch(*WatchRequest, grpc.ServerStreamingServer[WatchResponse]) error
@@ -632,12 +517,6 @@ func (UnimplementedMatchmakerServiceServer) Withdraw(context.Context, *WithdrawR
 }
 func (UnimplementedMatchmakerServiceServer) Cordon(context.Context, *CordonRequest) (*CordonResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Cordon not implemented")
-}
-func (UnimplementedMatchmakerServiceServer) Annotate(context.Context, *AnnotateRequest) (*AnnotateResponse, error) {
-	return nil, status.Error(codes.Unimplemented, "method Annotate not implemented")
-}
-func (UnimplementedMatchmakerServiceServer) ListOverrides(context.Context, *ListOverridesRequest) (*ListOverridesResponse, error) {
-	return nil, status.Error(codes.Unimplemented, "method ListOverrides not implemented")
 }
 func (UnimplementedMatchmakerServiceServer) Query(context.Context, *QueryRequest) (*QueryResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Query not implemented")
@@ -683,21 +562,6 @@ func (UnimplementedMatchmakerServiceServer) ListAccounts(context.Context, *ListA
 }
 func (UnimplementedMatchmakerServiceServer) SetAccount(context.Context, *SetAccountRequest) (*SetAccountResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method SetAccount not implemented")
-}
-func (UnimplementedMatchmakerServiceServer) ListHistory(context.Context, *ListHistoryRequest) (*ListHistoryResponse, error) {
-	return nil, status.Error(codes.Unimplemented, "method ListHistory not implemented")
-}
-func (UnimplementedMatchmakerServiceServer) GetUsage(context.Context, *GetUsageRequest) (*GetUsageResponse, error) {
-	return nil, status.Error(codes.Unimplemented, "method GetUsage not implemented")
-}
-func (UnimplementedMatchmakerServiceServer) GetConfig(context.Context, *GetConfigRequest) (*GetConfigResponse, error) {
-	return nil, status.Error(codes.Unimplemented, "method GetConfig not implemented")
-}
-func (UnimplementedMatchmakerServiceServer) ReloadConfig(context.Context, *ReloadConfigRequest) (*ReloadConfigResponse, error) {
-	return nil, status.Error(codes.Unimplemented, "method ReloadConfig not implemented")
-}
-func (UnimplementedMatchmakerServiceServer) SetPolicy(context.Context, *SetPolicyRequest) (*SetPolicyResponse, error) {
-	return nil, status.Error(codes.Unimplemented, "method SetPolicy not implemented")
 }
 func (UnimplementedMatchmakerServiceServer) Watch(*WatchRequest, grpc.ServerStreamingServer[WatchResponse]) error {
 	return status.Error(codes.Unimplemented, "method Watch not implemented")
@@ -815,42 +679,6 @@ func _MatchmakerService_Cordon_Handler(srv interface{}, ctx context.Context, dec
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(MatchmakerServiceServer).Cordon(ctx, req.(*CordonRequest))
-	}
-	return interceptor(ctx, in, info, handler)
-}
-
-func _MatchmakerService_Annotate_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
-	in := new(AnnotateRequest)
-	if err := dec(in); err != nil {
-		return nil, err
-	}
-	if interceptor == nil {
-		return srv.(MatchmakerServiceServer).Annotate(ctx, in)
-	}
-	info := &grpc.UnaryServerInfo{
-		Server:     srv,
-		FullMethod: MatchmakerService_Annotate_FullMethodName,
-	}
-	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
-		return srv.(MatchmakerServiceServer).Annotate(ctx, req.(*AnnotateRequest))
-	}
-	return interceptor(ctx, in, info, handler)
-}
-
-func _MatchmakerService_ListOverrides_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
-	in := new(ListOverridesRequest)
-	if err := dec(in); err != nil {
-		return nil, err
-	}
-	if interceptor == nil {
-		return srv.(MatchmakerServiceServer).ListOverrides(ctx, in)
-	}
-	info := &grpc.UnaryServerInfo{
-		Server:     srv,
-		FullMethod: MatchmakerService_ListOverrides_FullMethodName,
-	}
-	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
-		return srv.(MatchmakerServiceServer).ListOverrides(ctx, req.(*ListOverridesRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -1118,96 +946,6 @@ func _MatchmakerService_SetAccount_Handler(srv interface{}, ctx context.Context,
 	return interceptor(ctx, in, info, handler)
 }
 
-func _MatchmakerService_ListHistory_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
-	in := new(ListHistoryRequest)
-	if err := dec(in); err != nil {
-		return nil, err
-	}
-	if interceptor == nil {
-		return srv.(MatchmakerServiceServer).ListHistory(ctx, in)
-	}
-	info := &grpc.UnaryServerInfo{
-		Server:     srv,
-		FullMethod: MatchmakerService_ListHistory_FullMethodName,
-	}
-	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
-		return srv.(MatchmakerServiceServer).ListHistory(ctx, req.(*ListHistoryRequest))
-	}
-	return interceptor(ctx, in, info, handler)
-}
-
-func _MatchmakerService_GetUsage_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
-	in := new(GetUsageRequest)
-	if err := dec(in); err != nil {
-		return nil, err
-	}
-	if interceptor == nil {
-		return srv.(MatchmakerServiceServer).GetUsage(ctx, in)
-	}
-	info := &grpc.UnaryServerInfo{
-		Server:     srv,
-		FullMethod: MatchmakerService_GetUsage_FullMethodName,
-	}
-	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
-		return srv.(MatchmakerServiceServer).GetUsage(ctx, req.(*GetUsageRequest))
-	}
-	return interceptor(ctx, in, info, handler)
-}
-
-func _MatchmakerService_GetConfig_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
-	in := new(GetConfigRequest)
-	if err := dec(in); err != nil {
-		return nil, err
-	}
-	if interceptor == nil {
-		return srv.(MatchmakerServiceServer).GetConfig(ctx, in)
-	}
-	info := &grpc.UnaryServerInfo{
-		Server:     srv,
-		FullMethod: MatchmakerService_GetConfig_FullMethodName,
-	}
-	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
-		return srv.(MatchmakerServiceServer).GetConfig(ctx, req.(*GetConfigRequest))
-	}
-	return interceptor(ctx, in, info, handler)
-}
-
-func _MatchmakerService_ReloadConfig_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
-	in := new(ReloadConfigRequest)
-	if err := dec(in); err != nil {
-		return nil, err
-	}
-	if interceptor == nil {
-		return srv.(MatchmakerServiceServer).ReloadConfig(ctx, in)
-	}
-	info := &grpc.UnaryServerInfo{
-		Server:     srv,
-		FullMethod: MatchmakerService_ReloadConfig_FullMethodName,
-	}
-	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
-		return srv.(MatchmakerServiceServer).ReloadConfig(ctx, req.(*ReloadConfigRequest))
-	}
-	return interceptor(ctx, in, info, handler)
-}
-
-func _MatchmakerService_SetPolicy_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
-	in := new(SetPolicyRequest)
-	if err := dec(in); err != nil {
-		return nil, err
-	}
-	if interceptor == nil {
-		return srv.(MatchmakerServiceServer).SetPolicy(ctx, in)
-	}
-	info := &grpc.UnaryServerInfo{
-		Server:     srv,
-		FullMethod: MatchmakerService_SetPolicy_FullMethodName,
-	}
-	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
-		return srv.(MatchmakerServiceServer).SetPolicy(ctx, req.(*SetPolicyRequest))
-	}
-	return interceptor(ctx, in, info, handler)
-}
-
 func _MatchmakerService_Watch_Handler(srv interface{}, stream grpc.ServerStream) error {
 	m := new(WatchRequest)
 	if err := stream.RecvMsg(m); err != nil {
@@ -1276,14 +1014,6 @@ var MatchmakerService_ServiceDesc = grpc.ServiceDesc{
 			Handler:    _MatchmakerService_Cordon_Handler,
 		},
 		{
-			MethodName: "Annotate",
-			Handler:    _MatchmakerService_Annotate_Handler,
-		},
-		{
-			MethodName: "ListOverrides",
-			Handler:    _MatchmakerService_ListOverrides_Handler,
-		},
-		{
 			MethodName: "Query",
 			Handler:    _MatchmakerService_Query_Handler,
 		},
@@ -1340,26 +1070,6 @@ var MatchmakerService_ServiceDesc = grpc.ServiceDesc{
 			Handler:    _MatchmakerService_SetAccount_Handler,
 		},
 		{
-			MethodName: "ListHistory",
-			Handler:    _MatchmakerService_ListHistory_Handler,
-		},
-		{
-			MethodName: "GetUsage",
-			Handler:    _MatchmakerService_GetUsage_Handler,
-		},
-		{
-			MethodName: "GetConfig",
-			Handler:    _MatchmakerService_GetConfig_Handler,
-		},
-		{
-			MethodName: "ReloadConfig",
-			Handler:    _MatchmakerService_ReloadConfig_Handler,
-		},
-		{
-			MethodName: "SetPolicy",
-			Handler:    _MatchmakerService_SetPolicy_Handler,
-		},
-		{
 			MethodName: "Status",
 			Handler:    _MatchmakerService_Status_Handler,
 		},
@@ -1381,5 +1091,365 @@ var MatchmakerService_ServiceDesc = grpc.ServiceDesc{
 			ServerStreams: true,
 		},
 	},
+	Metadata: "symmatch/v1/service.proto",
+}
+
+const (
+	OperatorService_Annotate_FullMethodName      = "/symmatch.v1.OperatorService/Annotate"
+	OperatorService_ListOverrides_FullMethodName = "/symmatch.v1.OperatorService/ListOverrides"
+	OperatorService_ListHistory_FullMethodName   = "/symmatch.v1.OperatorService/ListHistory"
+	OperatorService_GetUsage_FullMethodName      = "/symmatch.v1.OperatorService/GetUsage"
+	OperatorService_GetConfig_FullMethodName     = "/symmatch.v1.OperatorService/GetConfig"
+	OperatorService_ReloadConfig_FullMethodName  = "/symmatch.v1.OperatorService/ReloadConfig"
+	OperatorService_SetPolicy_FullMethodName     = "/symmatch.v1.OperatorService/SetPolicy"
+)
+
+// OperatorServiceClient is the client API for OperatorService service.
+//
+// For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
+//
+// OperatorService has the calls for those who run a pool: its overrides, history and config.
+// It is served beside MatchmakerService, and has the same rules.
+type OperatorServiceClient interface {
+	// Annotate sets attributes over a resource's own. They last as an admin's cordon
+	// does. Role: admin.
+	Annotate(ctx context.Context, in *AnnotateRequest, opts ...grpc.CallOption) (*AnnotateResponse, error)
+	// ListOverrides lists admins' cordons and annotations, a page at a time. Role: reader.
+	ListOverrides(ctx context.Context, in *ListOverridesRequest, opts ...grpc.CallOption) (*ListOverridesResponse, error)
+	// ListHistory lists the claims that have ended and the requests that have left, a
+	// page at a time. Role: reader.
+	ListHistory(ctx context.Context, in *ListHistoryRequest, opts ...grpc.CallOption) (*ListHistoryResponse, error)
+	// GetUsage sums the resource-hours of each submitter or group over a period.
+	// Role: reader.
+	GetUsage(ctx context.Context, in *GetUsageRequest, opts ...grpc.CallOption) (*GetUsageResponse, error)
+	// GetConfig returns the settings in force on the server that answers. Role: admin.
+	GetConfig(ctx context.Context, in *GetConfigRequest, opts ...grpc.CallOption) (*GetConfigResponse, error)
+	// ReloadConfig makes the server that answers read its config file again, as SIGHUP
+	// does. A bad file changes nothing. It is safe to repeat. Role: admin.
+	ReloadConfig(ctx context.Context, in *ReloadConfigRequest, opts ...grpc.CallOption) (*ReloadConfigResponse, error)
+	// SetPolicy puts a policy in force for the whole pool. A replica that reloads its
+	// file calls it on the leader. It is safe to repeat. Role: admin.
+	SetPolicy(ctx context.Context, in *SetPolicyRequest, opts ...grpc.CallOption) (*SetPolicyResponse, error)
+}
+
+type operatorServiceClient struct {
+	cc grpc.ClientConnInterface
+}
+
+func NewOperatorServiceClient(cc grpc.ClientConnInterface) OperatorServiceClient {
+	return &operatorServiceClient{cc}
+}
+
+func (c *operatorServiceClient) Annotate(ctx context.Context, in *AnnotateRequest, opts ...grpc.CallOption) (*AnnotateResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(AnnotateResponse)
+	err := c.cc.Invoke(ctx, OperatorService_Annotate_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *operatorServiceClient) ListOverrides(ctx context.Context, in *ListOverridesRequest, opts ...grpc.CallOption) (*ListOverridesResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListOverridesResponse)
+	err := c.cc.Invoke(ctx, OperatorService_ListOverrides_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *operatorServiceClient) ListHistory(ctx context.Context, in *ListHistoryRequest, opts ...grpc.CallOption) (*ListHistoryResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListHistoryResponse)
+	err := c.cc.Invoke(ctx, OperatorService_ListHistory_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *operatorServiceClient) GetUsage(ctx context.Context, in *GetUsageRequest, opts ...grpc.CallOption) (*GetUsageResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(GetUsageResponse)
+	err := c.cc.Invoke(ctx, OperatorService_GetUsage_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *operatorServiceClient) GetConfig(ctx context.Context, in *GetConfigRequest, opts ...grpc.CallOption) (*GetConfigResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(GetConfigResponse)
+	err := c.cc.Invoke(ctx, OperatorService_GetConfig_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *operatorServiceClient) ReloadConfig(ctx context.Context, in *ReloadConfigRequest, opts ...grpc.CallOption) (*ReloadConfigResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ReloadConfigResponse)
+	err := c.cc.Invoke(ctx, OperatorService_ReloadConfig_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *operatorServiceClient) SetPolicy(ctx context.Context, in *SetPolicyRequest, opts ...grpc.CallOption) (*SetPolicyResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(SetPolicyResponse)
+	err := c.cc.Invoke(ctx, OperatorService_SetPolicy_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+// OperatorServiceServer is the server API for OperatorService service.
+// All implementations must embed UnimplementedOperatorServiceServer
+// for forward compatibility.
+//
+// OperatorService has the calls for those who run a pool: its overrides, history and config.
+// It is served beside MatchmakerService, and has the same rules.
+type OperatorServiceServer interface {
+	// Annotate sets attributes over a resource's own. They last as an admin's cordon
+	// does. Role: admin.
+	Annotate(context.Context, *AnnotateRequest) (*AnnotateResponse, error)
+	// ListOverrides lists admins' cordons and annotations, a page at a time. Role: reader.
+	ListOverrides(context.Context, *ListOverridesRequest) (*ListOverridesResponse, error)
+	// ListHistory lists the claims that have ended and the requests that have left, a
+	// page at a time. Role: reader.
+	ListHistory(context.Context, *ListHistoryRequest) (*ListHistoryResponse, error)
+	// GetUsage sums the resource-hours of each submitter or group over a period.
+	// Role: reader.
+	GetUsage(context.Context, *GetUsageRequest) (*GetUsageResponse, error)
+	// GetConfig returns the settings in force on the server that answers. Role: admin.
+	GetConfig(context.Context, *GetConfigRequest) (*GetConfigResponse, error)
+	// ReloadConfig makes the server that answers read its config file again, as SIGHUP
+	// does. A bad file changes nothing. It is safe to repeat. Role: admin.
+	ReloadConfig(context.Context, *ReloadConfigRequest) (*ReloadConfigResponse, error)
+	// SetPolicy puts a policy in force for the whole pool. A replica that reloads its
+	// file calls it on the leader. It is safe to repeat. Role: admin.
+	SetPolicy(context.Context, *SetPolicyRequest) (*SetPolicyResponse, error)
+	mustEmbedUnimplementedOperatorServiceServer()
+}
+
+// UnimplementedOperatorServiceServer must be embedded to have
+// forward compatible implementations.
+//
+// NOTE: this should be embedded by value instead of pointer to avoid a nil
+// pointer dereference when methods are called.
+type UnimplementedOperatorServiceServer struct{}
+
+func (UnimplementedOperatorServiceServer) Annotate(context.Context, *AnnotateRequest) (*AnnotateResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Annotate not implemented")
+}
+func (UnimplementedOperatorServiceServer) ListOverrides(context.Context, *ListOverridesRequest) (*ListOverridesResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListOverrides not implemented")
+}
+func (UnimplementedOperatorServiceServer) ListHistory(context.Context, *ListHistoryRequest) (*ListHistoryResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListHistory not implemented")
+}
+func (UnimplementedOperatorServiceServer) GetUsage(context.Context, *GetUsageRequest) (*GetUsageResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetUsage not implemented")
+}
+func (UnimplementedOperatorServiceServer) GetConfig(context.Context, *GetConfigRequest) (*GetConfigResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetConfig not implemented")
+}
+func (UnimplementedOperatorServiceServer) ReloadConfig(context.Context, *ReloadConfigRequest) (*ReloadConfigResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ReloadConfig not implemented")
+}
+func (UnimplementedOperatorServiceServer) SetPolicy(context.Context, *SetPolicyRequest) (*SetPolicyResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method SetPolicy not implemented")
+}
+func (UnimplementedOperatorServiceServer) mustEmbedUnimplementedOperatorServiceServer() {}
+func (UnimplementedOperatorServiceServer) testEmbeddedByValue()                         {}
+
+// UnsafeOperatorServiceServer may be embedded to opt out of forward compatibility for this service.
+// Use of this interface is not recommended, as added methods to OperatorServiceServer will
+// result in compilation errors.
+type UnsafeOperatorServiceServer interface {
+	mustEmbedUnimplementedOperatorServiceServer()
+}
+
+func RegisterOperatorServiceServer(s grpc.ServiceRegistrar, srv OperatorServiceServer) {
+	// If the following call panics, it indicates UnimplementedOperatorServiceServer was
+	// embedded by pointer and is nil.  This will cause panics if an
+	// unimplemented method is ever invoked, so we test this at initialization
+	// time to prevent it from happening at runtime later due to I/O.
+	if t, ok := srv.(interface{ testEmbeddedByValue() }); ok {
+		t.testEmbeddedByValue()
+	}
+	s.RegisterService(&OperatorService_ServiceDesc, srv)
+}
+
+func _OperatorService_Annotate_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(AnnotateRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(OperatorServiceServer).Annotate(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: OperatorService_Annotate_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(OperatorServiceServer).Annotate(ctx, req.(*AnnotateRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _OperatorService_ListOverrides_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListOverridesRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(OperatorServiceServer).ListOverrides(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: OperatorService_ListOverrides_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(OperatorServiceServer).ListOverrides(ctx, req.(*ListOverridesRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _OperatorService_ListHistory_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListHistoryRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(OperatorServiceServer).ListHistory(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: OperatorService_ListHistory_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(OperatorServiceServer).ListHistory(ctx, req.(*ListHistoryRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _OperatorService_GetUsage_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetUsageRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(OperatorServiceServer).GetUsage(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: OperatorService_GetUsage_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(OperatorServiceServer).GetUsage(ctx, req.(*GetUsageRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _OperatorService_GetConfig_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetConfigRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(OperatorServiceServer).GetConfig(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: OperatorService_GetConfig_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(OperatorServiceServer).GetConfig(ctx, req.(*GetConfigRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _OperatorService_ReloadConfig_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ReloadConfigRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(OperatorServiceServer).ReloadConfig(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: OperatorService_ReloadConfig_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(OperatorServiceServer).ReloadConfig(ctx, req.(*ReloadConfigRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _OperatorService_SetPolicy_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(SetPolicyRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(OperatorServiceServer).SetPolicy(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: OperatorService_SetPolicy_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(OperatorServiceServer).SetPolicy(ctx, req.(*SetPolicyRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+// OperatorService_ServiceDesc is the grpc.ServiceDesc for OperatorService service.
+// It's only intended for direct use with grpc.RegisterService,
+// and not to be introspected or modified (even as a copy)
+var OperatorService_ServiceDesc = grpc.ServiceDesc{
+	ServiceName: "symmatch.v1.OperatorService",
+	HandlerType: (*OperatorServiceServer)(nil),
+	Methods: []grpc.MethodDesc{
+		{
+			MethodName: "Annotate",
+			Handler:    _OperatorService_Annotate_Handler,
+		},
+		{
+			MethodName: "ListOverrides",
+			Handler:    _OperatorService_ListOverrides_Handler,
+		},
+		{
+			MethodName: "ListHistory",
+			Handler:    _OperatorService_ListHistory_Handler,
+		},
+		{
+			MethodName: "GetUsage",
+			Handler:    _OperatorService_GetUsage_Handler,
+		},
+		{
+			MethodName: "GetConfig",
+			Handler:    _OperatorService_GetConfig_Handler,
+		},
+		{
+			MethodName: "ReloadConfig",
+			Handler:    _OperatorService_ReloadConfig_Handler,
+		},
+		{
+			MethodName: "SetPolicy",
+			Handler:    _OperatorService_SetPolicy_Handler,
+		},
+	},
+	Streams:  []grpc.StreamDesc{},
 	Metadata: "symmatch/v1/service.proto",
 }

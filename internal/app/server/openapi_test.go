@@ -6,7 +6,6 @@ import (
 	"slices"
 	"testing"
 
-	pb "github.com/symmatch/symmatch/api/symmatch/v1"
 	st "github.com/symmatch/symmatch/internal/app/servertest"
 )
 
@@ -30,10 +29,8 @@ func TestOpenAPIDescribesEveryCall(t *testing.T) {
 	for _, path := range description.Paths {
 		operations = append(operations, path.Post.OperationID)
 	}
-	methods := pb.File_symmatch_v1_service_proto.Services().Get(0).Methods()
-	for i := range methods.Len() {
-		method := methods.Get(i)
-		if !slices.Contains(operations, "MatchmakerService_"+string(method.Name())) {
+	for name, method := range st.Methods() {
+		if !slices.Contains(operations, string(method.Parent().Name())+"_"+name) {
 			t.Errorf("%s is missing; run make generate-api", method.Name())
 		}
 		// The fields must be named as the server prints them.

@@ -60,7 +60,7 @@ type Server struct {
 	feed      *feed.Feed
 	keeper    *keeper.Keeper
 	replica   *replica.Replica // nil unless the store is shared
-	service   pb.MatchmakerServiceServer
+	service   service.API
 	closing   chan struct{} // closed when streams should end
 
 	grpcListener, httpListener net.Listener // the second may be nil
@@ -183,6 +183,7 @@ func (s *Server) newGRPC(identify func(context.Context) (*auth.Identity, error),
 		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: 5 * time.Second, PermitWithoutStream: true}),
 	)...)
 	pb.RegisterMatchmakerServiceServer(server, s.service)
+	pb.RegisterOperatorServiceServer(server, s.service)
 	healthpb.RegisterHealthServer(server, s.health)
 	reflection.Register(server)
 	return server

@@ -3,6 +3,7 @@ package servertest
 
 import (
 	"context"
+	"google.golang.org/protobuf/reflect/protoreflect"
 	"log/slog"
 	"sync"
 	"testing"
@@ -186,4 +187,16 @@ func (c Client) ClaimOf(request string) *pb.Claim {
 func (c Client) State() *pb.StatusResponse {
 	c.t.Helper()
 	return Must(c.Status(c.t.Context(), &pb.StatusRequest{}))(c.t)
+}
+
+// Methods returns the methods of all the API's services, by name.
+func Methods() map[string]protoreflect.MethodDescriptor {
+	all, services := map[string]protoreflect.MethodDescriptor{}, pb.File_symmatch_v1_service_proto.Services()
+	for i := range services.Len() {
+		methods := services.Get(i).Methods()
+		for j := range methods.Len() {
+			all[string(methods.Get(j).Name())] = methods.Get(j)
+		}
+	}
+	return all
 }

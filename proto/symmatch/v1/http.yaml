@@ -15,10 +15,10 @@ http:
     - selector: symmatch.v1.MatchmakerService.Withdraw
       post: /v1/withdraw
       body: "*"
-    - selector: symmatch.v1.MatchmakerService.Annotate
+    - selector: symmatch.v1.OperatorService.Annotate
       post: /v1/annotate
       body: "*"
-    - selector: symmatch.v1.MatchmakerService.ListOverrides
+    - selector: symmatch.v1.OperatorService.ListOverrides
       post: /v1/overrides
       body: "*"
     - selector: symmatch.v1.MatchmakerService.Cordon
@@ -62,25 +62,25 @@ http:
     - selector: symmatch.v1.MatchmakerService.SetAccount
       post: /v1/accounts/set
       body: "*"
-    - selector: symmatch.v1.MatchmakerService.ListHistory
+    - selector: symmatch.v1.OperatorService.ListHistory
       post: /v1/history
       body: "*"
       additional_bindings:
         - get: /v1/history
-    - selector: symmatch.v1.MatchmakerService.GetUsage
+    - selector: symmatch.v1.OperatorService.GetUsage
       post: /v1/usage
       body: "*"
       additional_bindings:
         - get: /v1/usage
-    - selector: symmatch.v1.MatchmakerService.GetConfig
+    - selector: symmatch.v1.OperatorService.GetConfig
       post: /v1/config
       body: "*"
       additional_bindings:
         - get: /v1/config
-    - selector: symmatch.v1.MatchmakerService.ReloadConfig
+    - selector: symmatch.v1.OperatorService.ReloadConfig
       post: /v1/config/reload
       body: "*"
-    - selector: symmatch.v1.MatchmakerService.SetPolicy
+    - selector: symmatch.v1.OperatorService.SetPolicy
       post: /v1/policy/set
       body: "*"
     - selector: symmatch.v1.MatchmakerService.Watch

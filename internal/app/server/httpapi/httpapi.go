@@ -88,7 +88,10 @@ func New(o Options) (*Server, error) {
 			return metadata.MD{callerHeader: {auth.Caller(r.Context()).Name}, wire.AtLeastHeader: r.Header.Values(wire.AtLeastHeader)}
 		}),
 		runtime.WithDisablePathLengthFallback())
-	if err := gateway.RegisterMatchmakerServiceHandler(context.Background(), api, s.conn); err != nil {
+	if err := errors.Join(
+		gateway.RegisterMatchmakerServiceHandler(context.Background(), api, s.conn),
+		gateway.RegisterOperatorServiceHandler(context.Background(), api, s.conn),
+	); err != nil {
 		return nil, errors.Join(err, s.conn.Close())
 	}
 	routes := http.NewServeMux()

@@ -89,8 +89,13 @@ func (l *leader) forward(ctx context.Context, call func(context.Context, *grpc.C
 	return err
 }
 
+// methodOf returns nil for a method that is not of the API, such as a health check.
 func methodOf(fullName string) protoreflect.MethodDescriptor {
-	return pb.File_symmatch_v1_service_proto.Services().Get(0).Methods().ByName(protoreflect.Name(path.Base(fullName)))
+	service := pb.File_symmatch_v1_service_proto.Services().ByName(protoreflect.FullName(path.Dir(fullName)).Name())
+	if service == nil {
+		return nil
+	}
+	return service.Methods().ByName(protoreflect.Name(path.Base(fullName)))
 }
 
 func newMessage(d protoreflect.MessageDescriptor) proto.Message {

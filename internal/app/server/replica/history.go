@@ -34,7 +34,7 @@ func (r *Replica) withPeers(ctx context.Context, visit func(history.Peer)) {
 			ctx, cancel := context.WithTimeout(ctx, peerTimeout)
 			defer cancel()
 			ctx = metadata.AppendToOutgoingContext(ctx, secretHeader, other.Secret, wire.AtLeastHeader, wire.Latest)
-			return pb.NewMatchmakerServiceClient(conn).ListHistory(ctx, req)
+			return pb.NewOperatorServiceClient(conn).ListHistory(ctx, req)
 		})
 		_ = conn.Close() // it fails only the second time
 	}

@@ -26,7 +26,7 @@ func (r *Replica) SetPolicy(ctx context.Context, p state.Policy) error {
 	}
 	return during(ctx, leader.ctx, errNoLeader, func(ctx context.Context) error {
 		req := &pb.SetPolicyRequest{Policy: cmp.Or(string(p.Text), "{}"), Origin: p.Origin}
-		resp, err := pb.NewMatchmakerServiceClient(leader.conn).SetPolicy(metadata.AppendToOutgoingContext(ctx, secretHeader, leader.Secret), req)
+		resp, err := pb.NewOperatorServiceClient(leader.conn).SetPolicy(metadata.AppendToOutgoingContext(ctx, secretHeader, leader.Secret), req)
 		if status.Code(err) == codes.Unimplemented {
 			return fault.BadConfig.Errorf("the leader at %s is too old to take a policy; upgrade it first", leader.Address)
 		} else if err != nil {

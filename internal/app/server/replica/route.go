@@ -3,7 +3,6 @@ package replica
 import (
 	"context"
 	"math"
-	"strings"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
@@ -34,9 +33,7 @@ var (
 	errCutOff   = fault.CutOff.Errorf("this replica cannot reach etcd, or etcd has no quorum")
 )
 
-func ofService(method string) bool {
-	return strings.HasPrefix(method, "/"+pb.MatchmakerService_ServiceDesc.ServiceName+"/")
-}
+func ofService(method string) bool { return methodOf(method) != nil }
 
 // ServerOptions returns the interceptors that route calls, which go after the guard. They pass
 // to the leader what only it can answer, and hold a read until the view is as new as it asks.

@@ -20,9 +20,16 @@ import (
 	"github.com/symmatch/symmatch/internal/app/store"
 )
 
+// An API answers the calls of both gRPC services.
+type API interface {
+	pb.MatchmakerServiceServer
+	pb.OperatorServiceServer
+}
+
 // A service is the methods of the API.
 type service struct {
 	pb.UnimplementedMatchmakerServiceServer
+	pb.UnimplementedOperatorServiceServer
 	config   *config.Config
 	store    store.Store
 	keeper   *keeper.Keeper
@@ -62,7 +69,7 @@ type Options struct {
 }
 
 // New returns the service. Its methods expect a context that the guard has put the caller in.
-func New(o Options) pb.MatchmakerServiceServer {
+func New(o Options) API {
 	return &service{
 		config: o.Config, store: o.Store, keeper: o.Keeper, feed: o.Feed, leases: o.Leases, workers: o.Workers,
 		history: o.History, settings: o.Settings,
