@@ -3,11 +3,12 @@ package servertest
 
 import (
 	"context"
-	"google.golang.org/protobuf/reflect/protoreflect"
 	"log/slog"
 	"sync"
 	"testing"
 	"time"
+
+	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/symmatch/symmatch/api/client"
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
