@@ -38,6 +38,8 @@ var rules = map[string]struct{ route, role string }{
 	"Resolve": {"resolve", "reader"}, "GetIntent": {"intents/get", "reader"}, "ListIntents": {"intents", "reader"},
 	"ApplyIntent": {"intents/apply", "advertiser"}, "DeleteIntent": {"intents/delete", "advertiser"},
 	"ListHistory": {"history", "reader"}, "GetUsage": {"usage", "reader"},
+	"Tabulate": {"tabulate", "reader"}, "GetCapacity": {"capacity", "reader"}, "EstimateDemand": {"demand", "reader"},
+	"ExplainQueue": {"explain/queue", "reader"}, "ExplainIdle": {"explain/idle", "reader"},
 	"GetConfig": {"config", "admin"}, "ReloadConfig": {"config/reload", "admin"}, "SetPolicy": {"policy/set", "admin"},
 	"Negotiate": {"negotiate", "scheduler"},
 	"Backup":    {"backup", "admin"}, "SetAccount": {"accounts/set", "admin"},

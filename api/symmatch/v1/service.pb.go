@@ -1344,6 +1344,728 @@ func (x *QueryResponse) GetNextPageToken() string {
 	return ""
 }
 
+// The input of Tabulate. It takes at most 100 expressions in all.
+//
+// Beside an ad's own attributes, which come first, its expressions can read:
+//
+//	In any ad:     ClaimCount
+//	In a resource: Cordoned, Cordon (as in a Row), and Capacity.R, InUse.R and Free.R for a named resource R
+//	In a request:  Submitter, Waiting, and WaitReason (such as "busy") and WaitDetail if it has a reason
+type TabulateRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Which ads to select from. Required.
+	Kind Kind `protobuf:"varint,1,opt,name=kind,proto3,enum=symmatch.v1.Kind" json:"kind,omitempty"`
+	// An expression. Only ads in which it is true are selected.
+	Constraint string `protobuf:"bytes,2,opt,name=constraint,proto3" json:"constraint,omitempty"`
+	// If any are given, only the ads of these names are selected. At most 1,000.
+	Names []string `protobuf:"bytes,3,rep,name=names,proto3" json:"names,omitempty"`
+	// The expressions to evaluate in each row.
+	Columns []string `protobuf:"bytes,4,rep,name=columns,proto3" json:"columns,omitempty"`
+	// Expressions to order by, least first, or greatest first for one that is negated, as in
+	// "-Memory" or "-(Memory / Cpus)". Undefined comes last either way. Ties are in the order of
+	// names. For groups, each key is one of group_by, one of sums, or "Count".
+	Sort []string `protobuf:"bytes,5,rep,name=sort,proto3" json:"sort,omitempty"`
+	// Expressions to group by. If there are any, or any sums, the answer has groups and no rows.
+	GroupBy []string `protobuf:"bytes,6,rep,name=group_by,json=groupBy,proto3" json:"group_by,omitempty"`
+	// Expressions to add up in each group. Without group_by, all the ads are one group.
+	Sums []string `protobuf:"bytes,7,rep,name=sums,proto3" json:"sums,omitempty"`
+	// Expressions see each resource less what its claims hold, as requests do.
+	Remaining bool `protobuf:"varint,8,opt,name=remaining,proto3" json:"remaining,omitempty"`
+	// Gives each row of a waiting request its reason.
+	Reasons bool `protobuf:"varint,9,opt,name=reasons,proto3" json:"reasons,omitempty"`
+	// How many rows or groups to skip.
+	Offset int32 `protobuf:"varint,10,opt,name=offset,proto3" json:"offset,omitempty"`
+	// The most rows or groups to return: by default 1,000. Fewer come if they would not fit in one answer.
+	Limit int32 `protobuf:"varint,11,opt,name=limit,proto3" json:"limit,omitempty"`
+	// How to write the ad of each row. By default, it is left out.
+	Format AdFormat `protobuf:"varint,12,opt,name=format,proto3,enum=symmatch.v1.AdFormat" json:"format,omitempty"`
+	// The attributes of that ad to return. If empty, all of them.
+	Projection []string `protobuf:"bytes,13,rep,name=projection,proto3" json:"projection,omitempty"`
+	// The time that expressions see. By default, the server's matching clock.
+	Now *timestamppb.Timestamp `protobuf:"bytes,14,opt,name=now,proto3" json:"now,omitempty"`
+	// Only the ads whose names come after this one are selected. Unlike offset, it pages
+	// through unsorted rows without a gap or a repeat while the pool changes.
+	After         string `protobuf:"bytes,15,opt,name=after,proto3" json:"after,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TabulateRequest) Reset() {
+	*x = TabulateRequest{}
+	mi := &file_symmatch_v1_service_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TabulateRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TabulateRequest) ProtoMessage() {}
+
+func (x *TabulateRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_symmatch_v1_service_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TabulateRequest.ProtoReflect.Descriptor instead.
+func (*TabulateRequest) Descriptor() ([]byte, []int) {
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *TabulateRequest) GetKind() Kind {
+	if x != nil {
+		return x.Kind
+	}
+	return Kind_KIND_UNSPECIFIED
+}
+
+func (x *TabulateRequest) GetConstraint() string {
+	if x != nil {
+		return x.Constraint
+	}
+	return ""
+}
+
+func (x *TabulateRequest) GetNames() []string {
+	if x != nil {
+		return x.Names
+	}
+	return nil
+}
+
+func (x *TabulateRequest) GetColumns() []string {
+	if x != nil {
+		return x.Columns
+	}
+	return nil
+}
+
+func (x *TabulateRequest) GetSort() []string {
+	if x != nil {
+		return x.Sort
+	}
+	return nil
+}
+
+func (x *TabulateRequest) GetGroupBy() []string {
+	if x != nil {
+		return x.GroupBy
+	}
+	return nil
+}
+
+func (x *TabulateRequest) GetSums() []string {
+	if x != nil {
+		return x.Sums
+	}
+	return nil
+}
+
+func (x *TabulateRequest) GetRemaining() bool {
+	if x != nil {
+		return x.Remaining
+	}
+	return false
+}
+
+func (x *TabulateRequest) GetReasons() bool {
+	if x != nil {
+		return x.Reasons
+	}
+	return false
+}
+
+func (x *TabulateRequest) GetOffset() int32 {
+	if x != nil {
+		return x.Offset
+	}
+	return 0
+}
+
+func (x *TabulateRequest) GetLimit() int32 {
+	if x != nil {
+		return x.Limit
+	}
+	return 0
+}
+
+func (x *TabulateRequest) GetFormat() AdFormat {
+	if x != nil {
+		return x.Format
+	}
+	return AdFormat_AD_FORMAT_UNSPECIFIED
+}
+
+func (x *TabulateRequest) GetProjection() []string {
+	if x != nil {
+		return x.Projection
+	}
+	return nil
+}
+
+func (x *TabulateRequest) GetNow() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Now
+	}
+	return nil
+}
+
+func (x *TabulateRequest) GetAfter() string {
+	if x != nil {
+		return x.After
+	}
+	return ""
+}
+
+// The output of Tabulate.
+type TabulateResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The revision that was read.
+	Revision *Revision `protobuf:"bytes,1,opt,name=revision,proto3" json:"revision,omitempty"`
+	// How many ads were selected, on all pages together.
+	Total int32 `protobuf:"varint,2,opt,name=total,proto3" json:"total,omitempty"`
+	// The rows from the offset on.
+	Rows []*Row `protobuf:"bytes,3,rep,name=rows,proto3" json:"rows,omitempty"`
+	// How many groups there are, on all pages together.
+	GroupCount int32 `protobuf:"varint,4,opt,name=group_count,json=groupCount,proto3" json:"group_count,omitempty"`
+	// The groups from the offset on. Unless sorted, they are in the order of their values.
+	Groups []*RowGroup `protobuf:"bytes,5,rep,name=groups,proto3" json:"groups,omitempty"`
+	// The names in the expressions that no ad has, each with what may have been meant.
+	Warnings      []string `protobuf:"bytes,6,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TabulateResponse) Reset() {
+	*x = TabulateResponse{}
+	mi := &file_symmatch_v1_service_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TabulateResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TabulateResponse) ProtoMessage() {}
+
+func (x *TabulateResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_symmatch_v1_service_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TabulateResponse.ProtoReflect.Descriptor instead.
+func (*TabulateResponse) Descriptor() ([]byte, []int) {
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *TabulateResponse) GetRevision() *Revision {
+	if x != nil {
+		return x.Revision
+	}
+	return nil
+}
+
+func (x *TabulateResponse) GetTotal() int32 {
+	if x != nil {
+		return x.Total
+	}
+	return 0
+}
+
+func (x *TabulateResponse) GetRows() []*Row {
+	if x != nil {
+		return x.Rows
+	}
+	return nil
+}
+
+func (x *TabulateResponse) GetGroupCount() int32 {
+	if x != nil {
+		return x.GroupCount
+	}
+	return 0
+}
+
+func (x *TabulateResponse) GetGroups() []*RowGroup {
+	if x != nil {
+		return x.Groups
+	}
+	return nil
+}
+
+func (x *TabulateResponse) GetWarnings() []string {
+	if x != nil {
+		return x.Warnings
+	}
+	return nil
+}
+
+// The input of GetCapacity.
+type GetCapacityRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetCapacityRequest) Reset() {
+	*x = GetCapacityRequest{}
+	mi := &file_symmatch_v1_service_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetCapacityRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetCapacityRequest) ProtoMessage() {}
+
+func (x *GetCapacityRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_symmatch_v1_service_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetCapacityRequest.ProtoReflect.Descriptor instead.
+func (*GetCapacityRequest) Descriptor() ([]byte, []int) {
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{21}
+}
+
+// The output of GetCapacity.
+type GetCapacityResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The revision that was read.
+	Revision *Revision `protobuf:"bytes,1,opt,name=revision,proto3" json:"revision,omitempty"`
+	// One for each named resource: Cpus, Memory, Disk and GPUs, and then the others by name.
+	Capacity      []*Capacity `protobuf:"bytes,2,rep,name=capacity,proto3" json:"capacity,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetCapacityResponse) Reset() {
+	*x = GetCapacityResponse{}
+	mi := &file_symmatch_v1_service_proto_msgTypes[22]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetCapacityResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetCapacityResponse) ProtoMessage() {}
+
+func (x *GetCapacityResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_symmatch_v1_service_proto_msgTypes[22]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetCapacityResponse.ProtoReflect.Descriptor instead.
+func (*GetCapacityResponse) Descriptor() ([]byte, []int) {
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{22}
+}
+
+func (x *GetCapacityResponse) GetRevision() *Revision {
+	if x != nil {
+		return x.Revision
+	}
+	return nil
+}
+
+func (x *GetCapacityResponse) GetCapacity() []*Capacity {
+	if x != nil {
+		return x.Capacity
+	}
+	return nil
+}
+
+// The input of ExplainQueue.
+type ExplainQueueRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The time that expressions see. By default, the server's matching clock.
+	Now           *timestamppb.Timestamp `protobuf:"bytes,1,opt,name=now,proto3" json:"now,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ExplainQueueRequest) Reset() {
+	*x = ExplainQueueRequest{}
+	mi := &file_symmatch_v1_service_proto_msgTypes[23]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ExplainQueueRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ExplainQueueRequest) ProtoMessage() {}
+
+func (x *ExplainQueueRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_symmatch_v1_service_proto_msgTypes[23]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ExplainQueueRequest.ProtoReflect.Descriptor instead.
+func (*ExplainQueueRequest) Descriptor() ([]byte, []int) {
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{23}
+}
+
+func (x *ExplainQueueRequest) GetNow() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Now
+	}
+	return nil
+}
+
+// The output of ExplainQueue.
+type ExplainQueueResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The revision that was explained.
+	Revision *Revision `protobuf:"bytes,1,opt,name=revision,proto3" json:"revision,omitempty"`
+	// The answer.
+	Summary       *QueueSummary `protobuf:"bytes,2,opt,name=summary,proto3" json:"summary,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ExplainQueueResponse) Reset() {
+	*x = ExplainQueueResponse{}
+	mi := &file_symmatch_v1_service_proto_msgTypes[24]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ExplainQueueResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ExplainQueueResponse) ProtoMessage() {}
+
+func (x *ExplainQueueResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_symmatch_v1_service_proto_msgTypes[24]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ExplainQueueResponse.ProtoReflect.Descriptor instead.
+func (*ExplainQueueResponse) Descriptor() ([]byte, []int) {
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{24}
+}
+
+func (x *ExplainQueueResponse) GetRevision() *Revision {
+	if x != nil {
+		return x.Revision
+	}
+	return nil
+}
+
+func (x *ExplainQueueResponse) GetSummary() *QueueSummary {
+	if x != nil {
+		return x.Summary
+	}
+	return nil
+}
+
+// The input of ExplainIdle.
+type ExplainIdleRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// If given, only the resource of this name is explained.
+	Resource string `protobuf:"bytes,1,opt,name=resource,proto3" json:"resource,omitempty"`
+	// The time that expressions see. By default, the server's matching clock.
+	Now           *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=now,proto3" json:"now,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ExplainIdleRequest) Reset() {
+	*x = ExplainIdleRequest{}
+	mi := &file_symmatch_v1_service_proto_msgTypes[25]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ExplainIdleRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ExplainIdleRequest) ProtoMessage() {}
+
+func (x *ExplainIdleRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_symmatch_v1_service_proto_msgTypes[25]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ExplainIdleRequest.ProtoReflect.Descriptor instead.
+func (*ExplainIdleRequest) Descriptor() ([]byte, []int) {
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{25}
+}
+
+func (x *ExplainIdleRequest) GetResource() string {
+	if x != nil {
+		return x.Resource
+	}
+	return ""
+}
+
+func (x *ExplainIdleRequest) GetNow() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Now
+	}
+	return nil
+}
+
+// The output of ExplainIdle.
+type ExplainIdleResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The revision that was explained.
+	Revision *Revision `protobuf:"bytes,1,opt,name=revision,proto3" json:"revision,omitempty"`
+	// What the resources that were explained have and use.
+	Capacity []*Capacity `protobuf:"bytes,2,rep,name=capacity,proto3" json:"capacity,omitempty"`
+	// The causes, the largest first. Their amounts add up to all that is not in use.
+	Causes        []*IdleCause `protobuf:"bytes,3,rep,name=causes,proto3" json:"causes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ExplainIdleResponse) Reset() {
+	*x = ExplainIdleResponse{}
+	mi := &file_symmatch_v1_service_proto_msgTypes[26]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ExplainIdleResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ExplainIdleResponse) ProtoMessage() {}
+
+func (x *ExplainIdleResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_symmatch_v1_service_proto_msgTypes[26]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ExplainIdleResponse.ProtoReflect.Descriptor instead.
+func (*ExplainIdleResponse) Descriptor() ([]byte, []int) {
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{26}
+}
+
+func (x *ExplainIdleResponse) GetRevision() *Revision {
+	if x != nil {
+		return x.Revision
+	}
+	return nil
+}
+
+func (x *ExplainIdleResponse) GetCapacity() []*Capacity {
+	if x != nil {
+		return x.Capacity
+	}
+	return nil
+}
+
+func (x *ExplainIdleResponse) GetCauses() []*IdleCause {
+	if x != nil {
+		return x.Causes
+	}
+	return nil
+}
+
+// The input of EstimateDemand.
+type EstimateDemandRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The ad that a new machine of each kind would have. At most 100. Those with the fewest named
+	// resources beyond Cpus, Memory and Disk are filled first, and otherwise those that come first.
+	Templates []*Ad `protobuf:"bytes,1,rep,name=templates,proto3" json:"templates,omitempty"`
+	// The most machines of each template: by default 10,000, and at most 100,000.
+	MaxMachines int32 `protobuf:"varint,2,opt,name=max_machines,json=maxMachines,proto3" json:"max_machines,omitempty"`
+	// The time that expressions see. By default, the server's matching clock.
+	Now           *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=now,proto3" json:"now,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *EstimateDemandRequest) Reset() {
+	*x = EstimateDemandRequest{}
+	mi := &file_symmatch_v1_service_proto_msgTypes[27]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EstimateDemandRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EstimateDemandRequest) ProtoMessage() {}
+
+func (x *EstimateDemandRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_symmatch_v1_service_proto_msgTypes[27]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EstimateDemandRequest.ProtoReflect.Descriptor instead.
+func (*EstimateDemandRequest) Descriptor() ([]byte, []int) {
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{27}
+}
+
+func (x *EstimateDemandRequest) GetTemplates() []*Ad {
+	if x != nil {
+		return x.Templates
+	}
+	return nil
+}
+
+func (x *EstimateDemandRequest) GetMaxMachines() int32 {
+	if x != nil {
+		return x.MaxMachines
+	}
+	return 0
+}
+
+func (x *EstimateDemandRequest) GetNow() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Now
+	}
+	return nil
+}
+
+// The output of EstimateDemand.
+type EstimateDemandResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The revision that was read.
+	Revision *Revision `protobuf:"bytes,1,opt,name=revision,proto3" json:"revision,omitempty"`
+	// One for each template, in order.
+	Templates []*TemplateDemand `protobuf:"bytes,2,rep,name=templates,proto3" json:"templates,omitempty"`
+	// How many requests wait once the pool has granted all that it can as it is.
+	Waiting int32 `protobuf:"varint,3,opt,name=waiting,proto3" json:"waiting,omitempty"`
+	// The requests that would still wait with the new machines, and why.
+	Unmet         *QueueSummary `protobuf:"bytes,4,opt,name=unmet,proto3" json:"unmet,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *EstimateDemandResponse) Reset() {
+	*x = EstimateDemandResponse{}
+	mi := &file_symmatch_v1_service_proto_msgTypes[28]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EstimateDemandResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EstimateDemandResponse) ProtoMessage() {}
+
+func (x *EstimateDemandResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_symmatch_v1_service_proto_msgTypes[28]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EstimateDemandResponse.ProtoReflect.Descriptor instead.
+func (*EstimateDemandResponse) Descriptor() ([]byte, []int) {
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{28}
+}
+
+func (x *EstimateDemandResponse) GetRevision() *Revision {
+	if x != nil {
+		return x.Revision
+	}
+	return nil
+}
+
+func (x *EstimateDemandResponse) GetTemplates() []*TemplateDemand {
+	if x != nil {
+		return x.Templates
+	}
+	return nil
+}
+
+func (x *EstimateDemandResponse) GetWaiting() int32 {
+	if x != nil {
+		return x.Waiting
+	}
+	return 0
+}
+
+func (x *EstimateDemandResponse) GetUnmet() *QueueSummary {
+	if x != nil {
+		return x.Unmet
+	}
+	return nil
+}
+
 // The input of Match. It takes at most 1,000 requests in all.
 type MatchRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1361,7 +2083,7 @@ type MatchRequest struct {
 
 func (x *MatchRequest) Reset() {
 	*x = MatchRequest{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[19]
+	mi := &file_symmatch_v1_service_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1373,7 +2095,7 @@ func (x *MatchRequest) String() string {
 func (*MatchRequest) ProtoMessage() {}
 
 func (x *MatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[19]
+	mi := &file_symmatch_v1_service_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1386,7 +2108,7 @@ func (x *MatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MatchRequest.ProtoReflect.Descriptor instead.
 func (*MatchRequest) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{19}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *MatchRequest) GetAds() []*Ad {
@@ -1430,7 +2152,7 @@ type MatchResponse struct {
 
 func (x *MatchResponse) Reset() {
 	*x = MatchResponse{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[20]
+	mi := &file_symmatch_v1_service_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1442,7 +2164,7 @@ func (x *MatchResponse) String() string {
 func (*MatchResponse) ProtoMessage() {}
 
 func (x *MatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[20]
+	mi := &file_symmatch_v1_service_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1455,7 +2177,7 @@ func (x *MatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MatchResponse.ProtoReflect.Descriptor instead.
 func (*MatchResponse) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{20}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *MatchResponse) GetRevision() *Revision {
@@ -1491,7 +2213,7 @@ type Matches struct {
 
 func (x *Matches) Reset() {
 	*x = Matches{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[21]
+	mi := &file_symmatch_v1_service_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1503,7 +2225,7 @@ func (x *Matches) String() string {
 func (*Matches) ProtoMessage() {}
 
 func (x *Matches) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[21]
+	mi := &file_symmatch_v1_service_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1516,7 +2238,7 @@ func (x *Matches) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Matches.ProtoReflect.Descriptor instead.
 func (*Matches) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{21}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *Matches) GetRequest() string {
@@ -1576,7 +2298,7 @@ type Candidate struct {
 
 func (x *Candidate) Reset() {
 	*x = Candidate{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[22]
+	mi := &file_symmatch_v1_service_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1588,7 +2310,7 @@ func (x *Candidate) String() string {
 func (*Candidate) ProtoMessage() {}
 
 func (x *Candidate) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[22]
+	mi := &file_symmatch_v1_service_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1601,7 +2323,7 @@ func (x *Candidate) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Candidate.ProtoReflect.Descriptor instead.
 func (*Candidate) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{22}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *Candidate) GetResource() string {
@@ -1663,7 +2385,7 @@ type ExplainRequest struct {
 
 func (x *ExplainRequest) Reset() {
 	*x = ExplainRequest{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[23]
+	mi := &file_symmatch_v1_service_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1675,7 +2397,7 @@ func (x *ExplainRequest) String() string {
 func (*ExplainRequest) ProtoMessage() {}
 
 func (x *ExplainRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[23]
+	mi := &file_symmatch_v1_service_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1688,7 +2410,7 @@ func (x *ExplainRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExplainRequest.ProtoReflect.Descriptor instead.
 func (*ExplainRequest) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{23}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *ExplainRequest) GetRequest() string {
@@ -1732,7 +2454,7 @@ type ExplainResponse struct {
 
 func (x *ExplainResponse) Reset() {
 	*x = ExplainResponse{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[24]
+	mi := &file_symmatch_v1_service_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1744,7 +2466,7 @@ func (x *ExplainResponse) String() string {
 func (*ExplainResponse) ProtoMessage() {}
 
 func (x *ExplainResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[24]
+	mi := &file_symmatch_v1_service_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1757,7 +2479,7 @@ func (x *ExplainResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExplainResponse.ProtoReflect.Descriptor instead.
 func (*ExplainResponse) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{24}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *ExplainResponse) GetRevision() *Revision {
@@ -1785,7 +2507,7 @@ type NegotiateRequest struct {
 
 func (x *NegotiateRequest) Reset() {
 	*x = NegotiateRequest{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[25]
+	mi := &file_symmatch_v1_service_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1797,7 +2519,7 @@ func (x *NegotiateRequest) String() string {
 func (*NegotiateRequest) ProtoMessage() {}
 
 func (x *NegotiateRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[25]
+	mi := &file_symmatch_v1_service_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1810,7 +2532,7 @@ func (x *NegotiateRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NegotiateRequest.ProtoReflect.Descriptor instead.
 func (*NegotiateRequest) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{25}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *NegotiateRequest) GetOmitReasons() bool {
@@ -1833,7 +2555,7 @@ type NegotiateResponse struct {
 
 func (x *NegotiateResponse) Reset() {
 	*x = NegotiateResponse{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[26]
+	mi := &file_symmatch_v1_service_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1845,7 +2567,7 @@ func (x *NegotiateResponse) String() string {
 func (*NegotiateResponse) ProtoMessage() {}
 
 func (x *NegotiateResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[26]
+	mi := &file_symmatch_v1_service_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1858,7 +2580,7 @@ func (x *NegotiateResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NegotiateResponse.ProtoReflect.Descriptor instead.
 func (*NegotiateResponse) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{26}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *NegotiateResponse) GetRevision() *Revision {
@@ -1891,7 +2613,7 @@ type Outcome struct {
 
 func (x *Outcome) Reset() {
 	*x = Outcome{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[27]
+	mi := &file_symmatch_v1_service_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1903,7 +2625,7 @@ func (x *Outcome) String() string {
 func (*Outcome) ProtoMessage() {}
 
 func (x *Outcome) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[27]
+	mi := &file_symmatch_v1_service_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1916,7 +2638,7 @@ func (x *Outcome) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Outcome.ProtoReflect.Descriptor instead.
 func (*Outcome) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{27}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *Outcome) GetRequest() string {
@@ -1957,7 +2679,7 @@ type ListClaimsRequest struct {
 
 func (x *ListClaimsRequest) Reset() {
 	*x = ListClaimsRequest{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[28]
+	mi := &file_symmatch_v1_service_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1969,7 +2691,7 @@ func (x *ListClaimsRequest) String() string {
 func (*ListClaimsRequest) ProtoMessage() {}
 
 func (x *ListClaimsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[28]
+	mi := &file_symmatch_v1_service_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1982,7 +2704,7 @@ func (x *ListClaimsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListClaimsRequest.ProtoReflect.Descriptor instead.
 func (*ListClaimsRequest) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{28}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *ListClaimsRequest) GetFilter() *Filter {
@@ -2028,7 +2750,7 @@ type ListClaimsResponse struct {
 
 func (x *ListClaimsResponse) Reset() {
 	*x = ListClaimsResponse{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[29]
+	mi := &file_symmatch_v1_service_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2040,7 +2762,7 @@ func (x *ListClaimsResponse) String() string {
 func (*ListClaimsResponse) ProtoMessage() {}
 
 func (x *ListClaimsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[29]
+	mi := &file_symmatch_v1_service_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2053,7 +2775,7 @@ func (x *ListClaimsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListClaimsResponse.ProtoReflect.Descriptor instead.
 func (*ListClaimsResponse) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{29}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *ListClaimsResponse) GetRevision() *Revision {
@@ -2090,7 +2812,7 @@ type AcceptClaimRequest struct {
 
 func (x *AcceptClaimRequest) Reset() {
 	*x = AcceptClaimRequest{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[30]
+	mi := &file_symmatch_v1_service_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2102,7 +2824,7 @@ func (x *AcceptClaimRequest) String() string {
 func (*AcceptClaimRequest) ProtoMessage() {}
 
 func (x *AcceptClaimRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[30]
+	mi := &file_symmatch_v1_service_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2115,7 +2837,7 @@ func (x *AcceptClaimRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AcceptClaimRequest.ProtoReflect.Descriptor instead.
 func (*AcceptClaimRequest) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{30}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *AcceptClaimRequest) GetOperationId() string {
@@ -2143,7 +2865,7 @@ type AcceptClaimResponse struct {
 
 func (x *AcceptClaimResponse) Reset() {
 	*x = AcceptClaimResponse{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[31]
+	mi := &file_symmatch_v1_service_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2155,7 +2877,7 @@ func (x *AcceptClaimResponse) String() string {
 func (*AcceptClaimResponse) ProtoMessage() {}
 
 func (x *AcceptClaimResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[31]
+	mi := &file_symmatch_v1_service_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2168,7 +2890,7 @@ func (x *AcceptClaimResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AcceptClaimResponse.ProtoReflect.Descriptor instead.
 func (*AcceptClaimResponse) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{31}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{41}
 }
 
 func (x *AcceptClaimResponse) GetRevision() *Revision {
@@ -2193,7 +2915,7 @@ type ReleaseClaimRequest struct {
 
 func (x *ReleaseClaimRequest) Reset() {
 	*x = ReleaseClaimRequest{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[32]
+	mi := &file_symmatch_v1_service_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2205,7 +2927,7 @@ func (x *ReleaseClaimRequest) String() string {
 func (*ReleaseClaimRequest) ProtoMessage() {}
 
 func (x *ReleaseClaimRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[32]
+	mi := &file_symmatch_v1_service_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2218,7 +2940,7 @@ func (x *ReleaseClaimRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReleaseClaimRequest.ProtoReflect.Descriptor instead.
 func (*ReleaseClaimRequest) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{32}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{42}
 }
 
 func (x *ReleaseClaimRequest) GetOperationId() string {
@@ -2253,7 +2975,7 @@ type ReleaseClaimResponse struct {
 
 func (x *ReleaseClaimResponse) Reset() {
 	*x = ReleaseClaimResponse{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[33]
+	mi := &file_symmatch_v1_service_proto_msgTypes[43]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2265,7 +2987,7 @@ func (x *ReleaseClaimResponse) String() string {
 func (*ReleaseClaimResponse) ProtoMessage() {}
 
 func (x *ReleaseClaimResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[33]
+	mi := &file_symmatch_v1_service_proto_msgTypes[43]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2278,7 +3000,7 @@ func (x *ReleaseClaimResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReleaseClaimResponse.ProtoReflect.Descriptor instead.
 func (*ReleaseClaimResponse) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{33}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{43}
 }
 
 func (x *ReleaseClaimResponse) GetRevision() *Revision {
@@ -2303,7 +3025,7 @@ type RefuseClaimRequest struct {
 
 func (x *RefuseClaimRequest) Reset() {
 	*x = RefuseClaimRequest{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[34]
+	mi := &file_symmatch_v1_service_proto_msgTypes[44]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2315,7 +3037,7 @@ func (x *RefuseClaimRequest) String() string {
 func (*RefuseClaimRequest) ProtoMessage() {}
 
 func (x *RefuseClaimRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[34]
+	mi := &file_symmatch_v1_service_proto_msgTypes[44]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2328,7 +3050,7 @@ func (x *RefuseClaimRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RefuseClaimRequest.ProtoReflect.Descriptor instead.
 func (*RefuseClaimRequest) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{34}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{44}
 }
 
 func (x *RefuseClaimRequest) GetOperationId() string {
@@ -2363,7 +3085,7 @@ type RefuseClaimResponse struct {
 
 func (x *RefuseClaimResponse) Reset() {
 	*x = RefuseClaimResponse{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[35]
+	mi := &file_symmatch_v1_service_proto_msgTypes[45]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2375,7 +3097,7 @@ func (x *RefuseClaimResponse) String() string {
 func (*RefuseClaimResponse) ProtoMessage() {}
 
 func (x *RefuseClaimResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[35]
+	mi := &file_symmatch_v1_service_proto_msgTypes[45]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2388,7 +3110,7 @@ func (x *RefuseClaimResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RefuseClaimResponse.ProtoReflect.Descriptor instead.
 func (*RefuseClaimResponse) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{35}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{45}
 }
 
 func (x *RefuseClaimResponse) GetRevision() *Revision {
@@ -2413,7 +3135,7 @@ type ResolveRequest struct {
 
 func (x *ResolveRequest) Reset() {
 	*x = ResolveRequest{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[36]
+	mi := &file_symmatch_v1_service_proto_msgTypes[46]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2425,7 +3147,7 @@ func (x *ResolveRequest) String() string {
 func (*ResolveRequest) ProtoMessage() {}
 
 func (x *ResolveRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[36]
+	mi := &file_symmatch_v1_service_proto_msgTypes[46]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2438,7 +3160,7 @@ func (x *ResolveRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResolveRequest.ProtoReflect.Descriptor instead.
 func (*ResolveRequest) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{36}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{46}
 }
 
 func (x *ResolveRequest) GetGang() *Gang {
@@ -2477,7 +3199,7 @@ type ResolveResponse struct {
 
 func (x *ResolveResponse) Reset() {
 	*x = ResolveResponse{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[37]
+	mi := &file_symmatch_v1_service_proto_msgTypes[47]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2489,7 +3211,7 @@ func (x *ResolveResponse) String() string {
 func (*ResolveResponse) ProtoMessage() {}
 
 func (x *ResolveResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[37]
+	mi := &file_symmatch_v1_service_proto_msgTypes[47]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2502,7 +3224,7 @@ func (x *ResolveResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResolveResponse.ProtoReflect.Descriptor instead.
 func (*ResolveResponse) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{37}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{47}
 }
 
 func (x *ResolveResponse) GetRevision() *Revision {
@@ -2541,7 +3263,7 @@ type ApplyIntentRequest struct {
 
 func (x *ApplyIntentRequest) Reset() {
 	*x = ApplyIntentRequest{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[38]
+	mi := &file_symmatch_v1_service_proto_msgTypes[48]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2553,7 +3275,7 @@ func (x *ApplyIntentRequest) String() string {
 func (*ApplyIntentRequest) ProtoMessage() {}
 
 func (x *ApplyIntentRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[38]
+	mi := &file_symmatch_v1_service_proto_msgTypes[48]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2566,7 +3288,7 @@ func (x *ApplyIntentRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ApplyIntentRequest.ProtoReflect.Descriptor instead.
 func (*ApplyIntentRequest) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{38}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{48}
 }
 
 func (x *ApplyIntentRequest) GetOperationId() string {
@@ -2603,7 +3325,7 @@ type ApplyIntentResponse struct {
 
 func (x *ApplyIntentResponse) Reset() {
 	*x = ApplyIntentResponse{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[39]
+	mi := &file_symmatch_v1_service_proto_msgTypes[49]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2615,7 +3337,7 @@ func (x *ApplyIntentResponse) String() string {
 func (*ApplyIntentResponse) ProtoMessage() {}
 
 func (x *ApplyIntentResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[39]
+	mi := &file_symmatch_v1_service_proto_msgTypes[49]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2628,7 +3350,7 @@ func (x *ApplyIntentResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ApplyIntentResponse.ProtoReflect.Descriptor instead.
 func (*ApplyIntentResponse) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{39}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{49}
 }
 
 func (x *ApplyIntentResponse) GetRevision() *Revision {
@@ -2656,7 +3378,7 @@ type GetIntentRequest struct {
 
 func (x *GetIntentRequest) Reset() {
 	*x = GetIntentRequest{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[40]
+	mi := &file_symmatch_v1_service_proto_msgTypes[50]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2668,7 +3390,7 @@ func (x *GetIntentRequest) String() string {
 func (*GetIntentRequest) ProtoMessage() {}
 
 func (x *GetIntentRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[40]
+	mi := &file_symmatch_v1_service_proto_msgTypes[50]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2681,7 +3403,7 @@ func (x *GetIntentRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetIntentRequest.ProtoReflect.Descriptor instead.
 func (*GetIntentRequest) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{40}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{50}
 }
 
 func (x *GetIntentRequest) GetName() string {
@@ -2706,7 +3428,7 @@ type GetIntentResponse struct {
 
 func (x *GetIntentResponse) Reset() {
 	*x = GetIntentResponse{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[41]
+	mi := &file_symmatch_v1_service_proto_msgTypes[51]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2718,7 +3440,7 @@ func (x *GetIntentResponse) String() string {
 func (*GetIntentResponse) ProtoMessage() {}
 
 func (x *GetIntentResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[41]
+	mi := &file_symmatch_v1_service_proto_msgTypes[51]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2731,7 +3453,7 @@ func (x *GetIntentResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetIntentResponse.ProtoReflect.Descriptor instead.
 func (*GetIntentResponse) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{41}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{51}
 }
 
 func (x *GetIntentResponse) GetRevision() *Revision {
@@ -2770,7 +3492,7 @@ type ListIntentsRequest struct {
 
 func (x *ListIntentsRequest) Reset() {
 	*x = ListIntentsRequest{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[42]
+	mi := &file_symmatch_v1_service_proto_msgTypes[52]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2782,7 +3504,7 @@ func (x *ListIntentsRequest) String() string {
 func (*ListIntentsRequest) ProtoMessage() {}
 
 func (x *ListIntentsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[42]
+	mi := &file_symmatch_v1_service_proto_msgTypes[52]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2795,7 +3517,7 @@ func (x *ListIntentsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListIntentsRequest.ProtoReflect.Descriptor instead.
 func (*ListIntentsRequest) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{42}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{52}
 }
 
 func (x *ListIntentsRequest) GetFilter() *Filter {
@@ -2834,7 +3556,7 @@ type ListIntentsResponse struct {
 
 func (x *ListIntentsResponse) Reset() {
 	*x = ListIntentsResponse{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[43]
+	mi := &file_symmatch_v1_service_proto_msgTypes[53]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2846,7 +3568,7 @@ func (x *ListIntentsResponse) String() string {
 func (*ListIntentsResponse) ProtoMessage() {}
 
 func (x *ListIntentsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[43]
+	mi := &file_symmatch_v1_service_proto_msgTypes[53]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2859,7 +3581,7 @@ func (x *ListIntentsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListIntentsResponse.ProtoReflect.Descriptor instead.
 func (*ListIntentsResponse) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{43}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{53}
 }
 
 func (x *ListIntentsResponse) GetRevision() *Revision {
@@ -2896,7 +3618,7 @@ type DeleteIntentRequest struct {
 
 func (x *DeleteIntentRequest) Reset() {
 	*x = DeleteIntentRequest{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[44]
+	mi := &file_symmatch_v1_service_proto_msgTypes[54]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2908,7 +3630,7 @@ func (x *DeleteIntentRequest) String() string {
 func (*DeleteIntentRequest) ProtoMessage() {}
 
 func (x *DeleteIntentRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[44]
+	mi := &file_symmatch_v1_service_proto_msgTypes[54]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2921,7 +3643,7 @@ func (x *DeleteIntentRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteIntentRequest.ProtoReflect.Descriptor instead.
 func (*DeleteIntentRequest) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{44}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{54}
 }
 
 func (x *DeleteIntentRequest) GetOperationId() string {
@@ -2949,7 +3671,7 @@ type DeleteIntentResponse struct {
 
 func (x *DeleteIntentResponse) Reset() {
 	*x = DeleteIntentResponse{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[45]
+	mi := &file_symmatch_v1_service_proto_msgTypes[55]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2961,7 +3683,7 @@ func (x *DeleteIntentResponse) String() string {
 func (*DeleteIntentResponse) ProtoMessage() {}
 
 func (x *DeleteIntentResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[45]
+	mi := &file_symmatch_v1_service_proto_msgTypes[55]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2974,7 +3696,7 @@ func (x *DeleteIntentResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteIntentResponse.ProtoReflect.Descriptor instead.
 func (*DeleteIntentResponse) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{45}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{55}
 }
 
 func (x *DeleteIntentResponse) GetRevision() *Revision {
@@ -2997,7 +3719,7 @@ type ListAccountsRequest struct {
 
 func (x *ListAccountsRequest) Reset() {
 	*x = ListAccountsRequest{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[46]
+	mi := &file_symmatch_v1_service_proto_msgTypes[56]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3009,7 +3731,7 @@ func (x *ListAccountsRequest) String() string {
 func (*ListAccountsRequest) ProtoMessage() {}
 
 func (x *ListAccountsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[46]
+	mi := &file_symmatch_v1_service_proto_msgTypes[56]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3022,7 +3744,7 @@ func (x *ListAccountsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListAccountsRequest.ProtoReflect.Descriptor instead.
 func (*ListAccountsRequest) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{46}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{56}
 }
 
 func (x *ListAccountsRequest) GetPageSize() int32 {
@@ -3061,7 +3783,7 @@ type ListAccountsResponse struct {
 
 func (x *ListAccountsResponse) Reset() {
 	*x = ListAccountsResponse{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[47]
+	mi := &file_symmatch_v1_service_proto_msgTypes[57]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3073,7 +3795,7 @@ func (x *ListAccountsResponse) String() string {
 func (*ListAccountsResponse) ProtoMessage() {}
 
 func (x *ListAccountsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[47]
+	mi := &file_symmatch_v1_service_proto_msgTypes[57]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3086,7 +3808,7 @@ func (x *ListAccountsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListAccountsResponse.ProtoReflect.Descriptor instead.
 func (*ListAccountsResponse) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{47}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{57}
 }
 
 func (x *ListAccountsResponse) GetRevision() *Revision {
@@ -3153,7 +3875,7 @@ type SetAccountRequest struct {
 
 func (x *SetAccountRequest) Reset() {
 	*x = SetAccountRequest{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[48]
+	mi := &file_symmatch_v1_service_proto_msgTypes[58]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3165,7 +3887,7 @@ func (x *SetAccountRequest) String() string {
 func (*SetAccountRequest) ProtoMessage() {}
 
 func (x *SetAccountRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[48]
+	mi := &file_symmatch_v1_service_proto_msgTypes[58]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3178,7 +3900,7 @@ func (x *SetAccountRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetAccountRequest.ProtoReflect.Descriptor instead.
 func (*SetAccountRequest) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{48}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{58}
 }
 
 func (x *SetAccountRequest) GetOperationId() string {
@@ -3234,7 +3956,7 @@ type SetAccountResponse struct {
 
 func (x *SetAccountResponse) Reset() {
 	*x = SetAccountResponse{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[49]
+	mi := &file_symmatch_v1_service_proto_msgTypes[59]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3246,7 +3968,7 @@ func (x *SetAccountResponse) String() string {
 func (*SetAccountResponse) ProtoMessage() {}
 
 func (x *SetAccountResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[49]
+	mi := &file_symmatch_v1_service_proto_msgTypes[59]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3259,7 +3981,7 @@ func (x *SetAccountResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetAccountResponse.ProtoReflect.Descriptor instead.
 func (*SetAccountResponse) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{49}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{59}
 }
 
 func (x *SetAccountResponse) GetRevision() *Revision {
@@ -3293,7 +4015,7 @@ type WatchRequest struct {
 
 func (x *WatchRequest) Reset() {
 	*x = WatchRequest{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[50]
+	mi := &file_symmatch_v1_service_proto_msgTypes[60]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3305,7 +4027,7 @@ func (x *WatchRequest) String() string {
 func (*WatchRequest) ProtoMessage() {}
 
 func (x *WatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[50]
+	mi := &file_symmatch_v1_service_proto_msgTypes[60]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3318,7 +4040,7 @@ func (x *WatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchRequest.ProtoReflect.Descriptor instead.
 func (*WatchRequest) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{50}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{60}
 }
 
 func (x *WatchRequest) GetAfter() *Revision {
@@ -3383,7 +4105,7 @@ type WatchResponse struct {
 
 func (x *WatchResponse) Reset() {
 	*x = WatchResponse{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[51]
+	mi := &file_symmatch_v1_service_proto_msgTypes[61]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3395,7 +4117,7 @@ func (x *WatchResponse) String() string {
 func (*WatchResponse) ProtoMessage() {}
 
 func (x *WatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[51]
+	mi := &file_symmatch_v1_service_proto_msgTypes[61]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3408,7 +4130,7 @@ func (x *WatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchResponse.ProtoReflect.Descriptor instead.
 func (*WatchResponse) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{51}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{61}
 }
 
 func (x *WatchResponse) GetRevision() *Revision {
@@ -3448,7 +4170,7 @@ type StatusRequest struct {
 
 func (x *StatusRequest) Reset() {
 	*x = StatusRequest{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[52]
+	mi := &file_symmatch_v1_service_proto_msgTypes[62]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3460,7 +4182,7 @@ func (x *StatusRequest) String() string {
 func (*StatusRequest) ProtoMessage() {}
 
 func (x *StatusRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[52]
+	mi := &file_symmatch_v1_service_proto_msgTypes[62]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3473,7 +4195,7 @@ func (x *StatusRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StatusRequest.ProtoReflect.Descriptor instead.
 func (*StatusRequest) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{52}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{62}
 }
 
 // The output of Status.
@@ -3509,7 +4231,7 @@ type StatusResponse struct {
 
 func (x *StatusResponse) Reset() {
 	*x = StatusResponse{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[53]
+	mi := &file_symmatch_v1_service_proto_msgTypes[63]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3521,7 +4243,7 @@ func (x *StatusResponse) String() string {
 func (*StatusResponse) ProtoMessage() {}
 
 func (x *StatusResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[53]
+	mi := &file_symmatch_v1_service_proto_msgTypes[63]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3534,7 +4256,7 @@ func (x *StatusResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StatusResponse.ProtoReflect.Descriptor instead.
 func (*StatusResponse) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{53}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{63}
 }
 
 func (x *StatusResponse) GetRevision() *Revision {
@@ -3630,7 +4352,7 @@ type BackupRequest struct {
 
 func (x *BackupRequest) Reset() {
 	*x = BackupRequest{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[54]
+	mi := &file_symmatch_v1_service_proto_msgTypes[64]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3642,7 +4364,7 @@ func (x *BackupRequest) String() string {
 func (*BackupRequest) ProtoMessage() {}
 
 func (x *BackupRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[54]
+	mi := &file_symmatch_v1_service_proto_msgTypes[64]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3655,7 +4377,7 @@ func (x *BackupRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BackupRequest.ProtoReflect.Descriptor instead.
 func (*BackupRequest) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{54}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{64}
 }
 
 // One part of the output of Backup.
@@ -3669,7 +4391,7 @@ type BackupResponse struct {
 
 func (x *BackupResponse) Reset() {
 	*x = BackupResponse{}
-	mi := &file_symmatch_v1_service_proto_msgTypes[55]
+	mi := &file_symmatch_v1_service_proto_msgTypes[65]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3681,7 +4403,7 @@ func (x *BackupResponse) String() string {
 func (*BackupResponse) ProtoMessage() {}
 
 func (x *BackupResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_service_proto_msgTypes[55]
+	mi := &file_symmatch_v1_service_proto_msgTypes[65]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3694,7 +4416,7 @@ func (x *BackupResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BackupResponse.ProtoReflect.Descriptor instead.
 func (*BackupResponse) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{55}
+	return file_symmatch_v1_service_proto_rawDescGZIP(), []int{65}
 }
 
 func (x *BackupResponse) GetData() []byte {
@@ -3708,7 +4430,7 @@ var File_symmatch_v1_service_proto protoreflect.FileDescriptor
 
 const file_symmatch_v1_service_proto_rawDesc = "" +
 	"\n" +
-	"\x19symmatch/v1/service.proto\x12\vsymmatch.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19symmatch/v1/account.proto\x1a\x14symmatch/v1/ad.proto\x1a\x17symmatch/v1/claim.proto\x1a\x18symmatch/v1/config.proto\x1a\x17symmatch/v1/event.proto\x1a\x19symmatch/v1/explain.proto\x1a\x16symmatch/v1/gang.proto\x1a\x19symmatch/v1/history.proto\x1a\x18symmatch/v1/intent.proto\x1a\x1asymmatch/v1/override.proto\"O\n" +
+	"\x19symmatch/v1/service.proto\x12\vsymmatch.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19symmatch/v1/account.proto\x1a\x14symmatch/v1/ad.proto\x1a\x17symmatch/v1/claim.proto\x1a\x18symmatch/v1/config.proto\x1a\x17symmatch/v1/event.proto\x1a\x19symmatch/v1/explain.proto\x1a\x16symmatch/v1/gang.proto\x1a\x19symmatch/v1/history.proto\x1a\x18symmatch/v1/intent.proto\x1a\x1asymmatch/v1/override.proto\x1a\x1asymmatch/v1/overview.proto\"O\n" +
 	"\aFailure\x12\x12\n" +
 	"\x04code\x18\x01 \x01(\x05R\x04code\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\x12\x18\n" +
@@ -3798,7 +4520,61 @@ const file_symmatch_v1_service_proto_rawDesc = "" +
 	"\rQueryResponse\x121\n" +
 	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevision\x12,\n" +
 	"\aentries\x18\x02 \x03(\v2\x12.symmatch.v1.EntryR\aentries\x12&\n" +
-	"\x0fnext_page_token\x18\x03 \x01(\tR\rnextPageToken\"\x91\x01\n" +
+	"\x0fnext_page_token\x18\x03 \x01(\tR\rnextPageToken\"\xc4\x03\n" +
+	"\x0fTabulateRequest\x12%\n" +
+	"\x04kind\x18\x01 \x01(\x0e2\x11.symmatch.v1.KindR\x04kind\x12\x1e\n" +
+	"\n" +
+	"constraint\x18\x02 \x01(\tR\n" +
+	"constraint\x12\x14\n" +
+	"\x05names\x18\x03 \x03(\tR\x05names\x12\x18\n" +
+	"\acolumns\x18\x04 \x03(\tR\acolumns\x12\x12\n" +
+	"\x04sort\x18\x05 \x03(\tR\x04sort\x12\x19\n" +
+	"\bgroup_by\x18\x06 \x03(\tR\agroupBy\x12\x12\n" +
+	"\x04sums\x18\a \x03(\tR\x04sums\x12\x1c\n" +
+	"\tremaining\x18\b \x01(\bR\tremaining\x12\x18\n" +
+	"\areasons\x18\t \x01(\bR\areasons\x12\x16\n" +
+	"\x06offset\x18\n" +
+	" \x01(\x05R\x06offset\x12\x14\n" +
+	"\x05limit\x18\v \x01(\x05R\x05limit\x12-\n" +
+	"\x06format\x18\f \x01(\x0e2\x15.symmatch.v1.AdFormatR\x06format\x12\x1e\n" +
+	"\n" +
+	"projection\x18\r \x03(\tR\n" +
+	"projection\x12,\n" +
+	"\x03now\x18\x0e \x01(\v2\x1a.google.protobuf.TimestampR\x03now\x12\x14\n" +
+	"\x05after\x18\x0f \x01(\tR\x05after\"\xed\x01\n" +
+	"\x10TabulateResponse\x121\n" +
+	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevision\x12\x14\n" +
+	"\x05total\x18\x02 \x01(\x05R\x05total\x12$\n" +
+	"\x04rows\x18\x03 \x03(\v2\x10.symmatch.v1.RowR\x04rows\x12\x1f\n" +
+	"\vgroup_count\x18\x04 \x01(\x05R\n" +
+	"groupCount\x12-\n" +
+	"\x06groups\x18\x05 \x03(\v2\x15.symmatch.v1.RowGroupR\x06groups\x12\x1a\n" +
+	"\bwarnings\x18\x06 \x03(\tR\bwarnings\"\x14\n" +
+	"\x12GetCapacityRequest\"{\n" +
+	"\x13GetCapacityResponse\x121\n" +
+	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevision\x121\n" +
+	"\bcapacity\x18\x02 \x03(\v2\x15.symmatch.v1.CapacityR\bcapacity\"C\n" +
+	"\x13ExplainQueueRequest\x12,\n" +
+	"\x03now\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x03now\"~\n" +
+	"\x14ExplainQueueResponse\x121\n" +
+	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevision\x123\n" +
+	"\asummary\x18\x02 \x01(\v2\x19.symmatch.v1.QueueSummaryR\asummary\"^\n" +
+	"\x12ExplainIdleRequest\x12\x1a\n" +
+	"\bresource\x18\x01 \x01(\tR\bresource\x12,\n" +
+	"\x03now\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x03now\"\xab\x01\n" +
+	"\x13ExplainIdleResponse\x121\n" +
+	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevision\x121\n" +
+	"\bcapacity\x18\x02 \x03(\v2\x15.symmatch.v1.CapacityR\bcapacity\x12.\n" +
+	"\x06causes\x18\x03 \x03(\v2\x16.symmatch.v1.IdleCauseR\x06causes\"\x97\x01\n" +
+	"\x15EstimateDemandRequest\x12-\n" +
+	"\ttemplates\x18\x01 \x03(\v2\x0f.symmatch.v1.AdR\ttemplates\x12!\n" +
+	"\fmax_machines\x18\x02 \x01(\x05R\vmaxMachines\x12,\n" +
+	"\x03now\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x03now\"\xd1\x01\n" +
+	"\x16EstimateDemandResponse\x121\n" +
+	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevision\x129\n" +
+	"\ttemplates\x18\x02 \x03(\v2\x1b.symmatch.v1.TemplateDemandR\ttemplates\x12\x18\n" +
+	"\awaiting\x18\x03 \x01(\x05R\awaiting\x12/\n" +
+	"\x05unmet\x18\x04 \x01(\v2\x19.symmatch.v1.QueueSummaryR\x05unmet\"\x91\x01\n" +
 	"\fMatchRequest\x12!\n" +
 	"\x03ads\x18\x01 \x03(\v2\x0f.symmatch.v1.AdR\x03ads\x12\x1a\n" +
 	"\brequests\x18\x02 \x03(\tR\brequests\x12\x14\n" +
@@ -3991,8 +4767,13 @@ const file_symmatch_v1_service_proto_rawDesc = "" +
 	"SetAccount\x12\x1e.symmatch.v1.SetAccountRequest\x1a\x1f.symmatch.v1.SetAccountResponse\x12@\n" +
 	"\x05Watch\x12\x19.symmatch.v1.WatchRequest\x1a\x1a.symmatch.v1.WatchResponse0\x01\x12A\n" +
 	"\x06Status\x12\x1a.symmatch.v1.StatusRequest\x1a\x1b.symmatch.v1.StatusResponse\x12C\n" +
-	"\x06Backup\x12\x1a.symmatch.v1.BackupRequest\x1a\x1b.symmatch.v1.BackupResponse0\x012\xba\x04\n" +
+	"\x06Backup\x12\x1a.symmatch.v1.BackupRequest\x1a\x1b.symmatch.v1.BackupResponse0\x012\xd7\a\n" +
 	"\x0fOperatorService\x12G\n" +
+	"\bTabulate\x12\x1c.symmatch.v1.TabulateRequest\x1a\x1d.symmatch.v1.TabulateResponse\x12P\n" +
+	"\vGetCapacity\x12\x1f.symmatch.v1.GetCapacityRequest\x1a .symmatch.v1.GetCapacityResponse\x12S\n" +
+	"\fExplainQueue\x12 .symmatch.v1.ExplainQueueRequest\x1a!.symmatch.v1.ExplainQueueResponse\x12P\n" +
+	"\vExplainIdle\x12\x1f.symmatch.v1.ExplainIdleRequest\x1a .symmatch.v1.ExplainIdleResponse\x12Y\n" +
+	"\x0eEstimateDemand\x12\".symmatch.v1.EstimateDemandRequest\x1a#.symmatch.v1.EstimateDemandResponse\x12G\n" +
 	"\bAnnotate\x12\x1c.symmatch.v1.AnnotateRequest\x1a\x1d.symmatch.v1.AnnotateResponse\x12V\n" +
 	"\rListOverrides\x12!.symmatch.v1.ListOverridesRequest\x1a\".symmatch.v1.ListOverridesResponse\x12P\n" +
 	"\vListHistory\x12\x1f.symmatch.v1.ListHistoryRequest\x1a .symmatch.v1.ListHistoryResponse\x12G\n" +
@@ -4014,250 +4795,296 @@ func file_symmatch_v1_service_proto_rawDescGZIP() []byte {
 }
 
 var file_symmatch_v1_service_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_symmatch_v1_service_proto_msgTypes = make([]protoimpl.MessageInfo, 56)
+var file_symmatch_v1_service_proto_msgTypes = make([]protoimpl.MessageInfo, 66)
 var file_symmatch_v1_service_proto_goTypes = []any{
-	(Role)(0),                     // 0: symmatch.v1.Role
-	(*Failure)(nil),               // 1: symmatch.v1.Failure
-	(*Result)(nil),                // 2: symmatch.v1.Result
-	(*AdvertiseRequest)(nil),      // 3: symmatch.v1.AdvertiseRequest
-	(*AdvertiseResponse)(nil),     // 4: symmatch.v1.AdvertiseResponse
-	(*PatchRequest)(nil),          // 5: symmatch.v1.PatchRequest
-	(*PatchResponse)(nil),         // 6: symmatch.v1.PatchResponse
-	(*RenewRequest)(nil),          // 7: symmatch.v1.RenewRequest
-	(*RenewResponse)(nil),         // 8: symmatch.v1.RenewResponse
-	(*Lease)(nil),                 // 9: symmatch.v1.Lease
-	(*WithdrawRequest)(nil),       // 10: symmatch.v1.WithdrawRequest
-	(*WithdrawResponse)(nil),      // 11: symmatch.v1.WithdrawResponse
-	(*CordonRequest)(nil),         // 12: symmatch.v1.CordonRequest
-	(*CordonResponse)(nil),        // 13: symmatch.v1.CordonResponse
-	(*AnnotateRequest)(nil),       // 14: symmatch.v1.AnnotateRequest
-	(*AnnotateResponse)(nil),      // 15: symmatch.v1.AnnotateResponse
-	(*ListOverridesRequest)(nil),  // 16: symmatch.v1.ListOverridesRequest
-	(*ListOverridesResponse)(nil), // 17: symmatch.v1.ListOverridesResponse
-	(*QueryRequest)(nil),          // 18: symmatch.v1.QueryRequest
-	(*QueryResponse)(nil),         // 19: symmatch.v1.QueryResponse
-	(*MatchRequest)(nil),          // 20: symmatch.v1.MatchRequest
-	(*MatchResponse)(nil),         // 21: symmatch.v1.MatchResponse
-	(*Matches)(nil),               // 22: symmatch.v1.Matches
-	(*Candidate)(nil),             // 23: symmatch.v1.Candidate
-	(*ExplainRequest)(nil),        // 24: symmatch.v1.ExplainRequest
-	(*ExplainResponse)(nil),       // 25: symmatch.v1.ExplainResponse
-	(*NegotiateRequest)(nil),      // 26: symmatch.v1.NegotiateRequest
-	(*NegotiateResponse)(nil),     // 27: symmatch.v1.NegotiateResponse
-	(*Outcome)(nil),               // 28: symmatch.v1.Outcome
-	(*ListClaimsRequest)(nil),     // 29: symmatch.v1.ListClaimsRequest
-	(*ListClaimsResponse)(nil),    // 30: symmatch.v1.ListClaimsResponse
-	(*AcceptClaimRequest)(nil),    // 31: symmatch.v1.AcceptClaimRequest
-	(*AcceptClaimResponse)(nil),   // 32: symmatch.v1.AcceptClaimResponse
-	(*ReleaseClaimRequest)(nil),   // 33: symmatch.v1.ReleaseClaimRequest
-	(*ReleaseClaimResponse)(nil),  // 34: symmatch.v1.ReleaseClaimResponse
-	(*RefuseClaimRequest)(nil),    // 35: symmatch.v1.RefuseClaimRequest
-	(*RefuseClaimResponse)(nil),   // 36: symmatch.v1.RefuseClaimResponse
-	(*ResolveRequest)(nil),        // 37: symmatch.v1.ResolveRequest
-	(*ResolveResponse)(nil),       // 38: symmatch.v1.ResolveResponse
-	(*ApplyIntentRequest)(nil),    // 39: symmatch.v1.ApplyIntentRequest
-	(*ApplyIntentResponse)(nil),   // 40: symmatch.v1.ApplyIntentResponse
-	(*GetIntentRequest)(nil),      // 41: symmatch.v1.GetIntentRequest
-	(*GetIntentResponse)(nil),     // 42: symmatch.v1.GetIntentResponse
-	(*ListIntentsRequest)(nil),    // 43: symmatch.v1.ListIntentsRequest
-	(*ListIntentsResponse)(nil),   // 44: symmatch.v1.ListIntentsResponse
-	(*DeleteIntentRequest)(nil),   // 45: symmatch.v1.DeleteIntentRequest
-	(*DeleteIntentResponse)(nil),  // 46: symmatch.v1.DeleteIntentResponse
-	(*ListAccountsRequest)(nil),   // 47: symmatch.v1.ListAccountsRequest
-	(*ListAccountsResponse)(nil),  // 48: symmatch.v1.ListAccountsResponse
-	(*SetAccountRequest)(nil),     // 49: symmatch.v1.SetAccountRequest
-	(*SetAccountResponse)(nil),    // 50: symmatch.v1.SetAccountResponse
-	(*WatchRequest)(nil),          // 51: symmatch.v1.WatchRequest
-	(*WatchResponse)(nil),         // 52: symmatch.v1.WatchResponse
-	(*StatusRequest)(nil),         // 53: symmatch.v1.StatusRequest
-	(*StatusResponse)(nil),        // 54: symmatch.v1.StatusResponse
-	(*BackupRequest)(nil),         // 55: symmatch.v1.BackupRequest
-	(*BackupResponse)(nil),        // 56: symmatch.v1.BackupResponse
-	(Kind)(0),                     // 57: symmatch.v1.Kind
-	(*Ad)(nil),                    // 58: symmatch.v1.Ad
-	(*durationpb.Duration)(nil),   // 59: google.protobuf.Duration
-	(*Revision)(nil),              // 60: symmatch.v1.Revision
-	(*AdID)(nil),                  // 61: symmatch.v1.AdID
-	(AdFormat)(0),                 // 62: symmatch.v1.AdFormat
-	(Cause)(0),                    // 63: symmatch.v1.Cause
-	(*Claim)(nil),                 // 64: symmatch.v1.Claim
-	(*Window)(nil),                // 65: symmatch.v1.Window
-	(*Override)(nil),              // 66: symmatch.v1.Override
-	(*Filter)(nil),                // 67: symmatch.v1.Filter
-	(*timestamppb.Timestamp)(nil), // 68: google.protobuf.Timestamp
-	(*Entry)(nil),                 // 69: symmatch.v1.Entry
-	(*Explanation)(nil),           // 70: symmatch.v1.Explanation
-	(*Reason)(nil),                // 71: symmatch.v1.Reason
-	(*ClaimResult)(nil),           // 72: symmatch.v1.ClaimResult
-	(*Gang)(nil),                  // 73: symmatch.v1.Gang
-	(*Report)(nil),                // 74: symmatch.v1.Report
-	(*Intent)(nil),                // 75: symmatch.v1.Intent
-	(*Account)(nil),               // 76: symmatch.v1.Account
-	(*Group)(nil),                 // 77: symmatch.v1.Group
-	(*Tally)(nil),                 // 78: symmatch.v1.Tally
-	(*Event)(nil),                 // 79: symmatch.v1.Event
-	(*ListHistoryRequest)(nil),    // 80: symmatch.v1.ListHistoryRequest
-	(*GetUsageRequest)(nil),       // 81: symmatch.v1.GetUsageRequest
-	(*GetConfigRequest)(nil),      // 82: symmatch.v1.GetConfigRequest
-	(*ReloadConfigRequest)(nil),   // 83: symmatch.v1.ReloadConfigRequest
-	(*SetPolicyRequest)(nil),      // 84: symmatch.v1.SetPolicyRequest
-	(*ListHistoryResponse)(nil),   // 85: symmatch.v1.ListHistoryResponse
-	(*GetUsageResponse)(nil),      // 86: symmatch.v1.GetUsageResponse
-	(*GetConfigResponse)(nil),     // 87: symmatch.v1.GetConfigResponse
-	(*ReloadConfigResponse)(nil),  // 88: symmatch.v1.ReloadConfigResponse
-	(*SetPolicyResponse)(nil),     // 89: symmatch.v1.SetPolicyResponse
+	(Role)(0),                      // 0: symmatch.v1.Role
+	(*Failure)(nil),                // 1: symmatch.v1.Failure
+	(*Result)(nil),                 // 2: symmatch.v1.Result
+	(*AdvertiseRequest)(nil),       // 3: symmatch.v1.AdvertiseRequest
+	(*AdvertiseResponse)(nil),      // 4: symmatch.v1.AdvertiseResponse
+	(*PatchRequest)(nil),           // 5: symmatch.v1.PatchRequest
+	(*PatchResponse)(nil),          // 6: symmatch.v1.PatchResponse
+	(*RenewRequest)(nil),           // 7: symmatch.v1.RenewRequest
+	(*RenewResponse)(nil),          // 8: symmatch.v1.RenewResponse
+	(*Lease)(nil),                  // 9: symmatch.v1.Lease
+	(*WithdrawRequest)(nil),        // 10: symmatch.v1.WithdrawRequest
+	(*WithdrawResponse)(nil),       // 11: symmatch.v1.WithdrawResponse
+	(*CordonRequest)(nil),          // 12: symmatch.v1.CordonRequest
+	(*CordonResponse)(nil),         // 13: symmatch.v1.CordonResponse
+	(*AnnotateRequest)(nil),        // 14: symmatch.v1.AnnotateRequest
+	(*AnnotateResponse)(nil),       // 15: symmatch.v1.AnnotateResponse
+	(*ListOverridesRequest)(nil),   // 16: symmatch.v1.ListOverridesRequest
+	(*ListOverridesResponse)(nil),  // 17: symmatch.v1.ListOverridesResponse
+	(*QueryRequest)(nil),           // 18: symmatch.v1.QueryRequest
+	(*QueryResponse)(nil),          // 19: symmatch.v1.QueryResponse
+	(*TabulateRequest)(nil),        // 20: symmatch.v1.TabulateRequest
+	(*TabulateResponse)(nil),       // 21: symmatch.v1.TabulateResponse
+	(*GetCapacityRequest)(nil),     // 22: symmatch.v1.GetCapacityRequest
+	(*GetCapacityResponse)(nil),    // 23: symmatch.v1.GetCapacityResponse
+	(*ExplainQueueRequest)(nil),    // 24: symmatch.v1.ExplainQueueRequest
+	(*ExplainQueueResponse)(nil),   // 25: symmatch.v1.ExplainQueueResponse
+	(*ExplainIdleRequest)(nil),     // 26: symmatch.v1.ExplainIdleRequest
+	(*ExplainIdleResponse)(nil),    // 27: symmatch.v1.ExplainIdleResponse
+	(*EstimateDemandRequest)(nil),  // 28: symmatch.v1.EstimateDemandRequest
+	(*EstimateDemandResponse)(nil), // 29: symmatch.v1.EstimateDemandResponse
+	(*MatchRequest)(nil),           // 30: symmatch.v1.MatchRequest
+	(*MatchResponse)(nil),          // 31: symmatch.v1.MatchResponse
+	(*Matches)(nil),                // 32: symmatch.v1.Matches
+	(*Candidate)(nil),              // 33: symmatch.v1.Candidate
+	(*ExplainRequest)(nil),         // 34: symmatch.v1.ExplainRequest
+	(*ExplainResponse)(nil),        // 35: symmatch.v1.ExplainResponse
+	(*NegotiateRequest)(nil),       // 36: symmatch.v1.NegotiateRequest
+	(*NegotiateResponse)(nil),      // 37: symmatch.v1.NegotiateResponse
+	(*Outcome)(nil),                // 38: symmatch.v1.Outcome
+	(*ListClaimsRequest)(nil),      // 39: symmatch.v1.ListClaimsRequest
+	(*ListClaimsResponse)(nil),     // 40: symmatch.v1.ListClaimsResponse
+	(*AcceptClaimRequest)(nil),     // 41: symmatch.v1.AcceptClaimRequest
+	(*AcceptClaimResponse)(nil),    // 42: symmatch.v1.AcceptClaimResponse
+	(*ReleaseClaimRequest)(nil),    // 43: symmatch.v1.ReleaseClaimRequest
+	(*ReleaseClaimResponse)(nil),   // 44: symmatch.v1.ReleaseClaimResponse
+	(*RefuseClaimRequest)(nil),     // 45: symmatch.v1.RefuseClaimRequest
+	(*RefuseClaimResponse)(nil),    // 46: symmatch.v1.RefuseClaimResponse
+	(*ResolveRequest)(nil),         // 47: symmatch.v1.ResolveRequest
+	(*ResolveResponse)(nil),        // 48: symmatch.v1.ResolveResponse
+	(*ApplyIntentRequest)(nil),     // 49: symmatch.v1.ApplyIntentRequest
+	(*ApplyIntentResponse)(nil),    // 50: symmatch.v1.ApplyIntentResponse
+	(*GetIntentRequest)(nil),       // 51: symmatch.v1.GetIntentRequest
+	(*GetIntentResponse)(nil),      // 52: symmatch.v1.GetIntentResponse
+	(*ListIntentsRequest)(nil),     // 53: symmatch.v1.ListIntentsRequest
+	(*ListIntentsResponse)(nil),    // 54: symmatch.v1.ListIntentsResponse
+	(*DeleteIntentRequest)(nil),    // 55: symmatch.v1.DeleteIntentRequest
+	(*DeleteIntentResponse)(nil),   // 56: symmatch.v1.DeleteIntentResponse
+	(*ListAccountsRequest)(nil),    // 57: symmatch.v1.ListAccountsRequest
+	(*ListAccountsResponse)(nil),   // 58: symmatch.v1.ListAccountsResponse
+	(*SetAccountRequest)(nil),      // 59: symmatch.v1.SetAccountRequest
+	(*SetAccountResponse)(nil),     // 60: symmatch.v1.SetAccountResponse
+	(*WatchRequest)(nil),           // 61: symmatch.v1.WatchRequest
+	(*WatchResponse)(nil),          // 62: symmatch.v1.WatchResponse
+	(*StatusRequest)(nil),          // 63: symmatch.v1.StatusRequest
+	(*StatusResponse)(nil),         // 64: symmatch.v1.StatusResponse
+	(*BackupRequest)(nil),          // 65: symmatch.v1.BackupRequest
+	(*BackupResponse)(nil),         // 66: symmatch.v1.BackupResponse
+	(Kind)(0),                      // 67: symmatch.v1.Kind
+	(*Ad)(nil),                     // 68: symmatch.v1.Ad
+	(*durationpb.Duration)(nil),    // 69: google.protobuf.Duration
+	(*Revision)(nil),               // 70: symmatch.v1.Revision
+	(*AdID)(nil),                   // 71: symmatch.v1.AdID
+	(AdFormat)(0),                  // 72: symmatch.v1.AdFormat
+	(Cause)(0),                     // 73: symmatch.v1.Cause
+	(*Claim)(nil),                  // 74: symmatch.v1.Claim
+	(*Window)(nil),                 // 75: symmatch.v1.Window
+	(*Override)(nil),               // 76: symmatch.v1.Override
+	(*Filter)(nil),                 // 77: symmatch.v1.Filter
+	(*timestamppb.Timestamp)(nil),  // 78: google.protobuf.Timestamp
+	(*Entry)(nil),                  // 79: symmatch.v1.Entry
+	(*Row)(nil),                    // 80: symmatch.v1.Row
+	(*RowGroup)(nil),               // 81: symmatch.v1.RowGroup
+	(*Capacity)(nil),               // 82: symmatch.v1.Capacity
+	(*QueueSummary)(nil),           // 83: symmatch.v1.QueueSummary
+	(*IdleCause)(nil),              // 84: symmatch.v1.IdleCause
+	(*TemplateDemand)(nil),         // 85: symmatch.v1.TemplateDemand
+	(*Explanation)(nil),            // 86: symmatch.v1.Explanation
+	(*Reason)(nil),                 // 87: symmatch.v1.Reason
+	(*ClaimResult)(nil),            // 88: symmatch.v1.ClaimResult
+	(*Gang)(nil),                   // 89: symmatch.v1.Gang
+	(*Report)(nil),                 // 90: symmatch.v1.Report
+	(*Intent)(nil),                 // 91: symmatch.v1.Intent
+	(*Account)(nil),                // 92: symmatch.v1.Account
+	(*Group)(nil),                  // 93: symmatch.v1.Group
+	(*Tally)(nil),                  // 94: symmatch.v1.Tally
+	(*Event)(nil),                  // 95: symmatch.v1.Event
+	(*ListHistoryRequest)(nil),     // 96: symmatch.v1.ListHistoryRequest
+	(*GetUsageRequest)(nil),        // 97: symmatch.v1.GetUsageRequest
+	(*GetConfigRequest)(nil),       // 98: symmatch.v1.GetConfigRequest
+	(*ReloadConfigRequest)(nil),    // 99: symmatch.v1.ReloadConfigRequest
+	(*SetPolicyRequest)(nil),       // 100: symmatch.v1.SetPolicyRequest
+	(*ListHistoryResponse)(nil),    // 101: symmatch.v1.ListHistoryResponse
+	(*GetUsageResponse)(nil),       // 102: symmatch.v1.GetUsageResponse
+	(*GetConfigResponse)(nil),      // 103: symmatch.v1.GetConfigResponse
+	(*ReloadConfigResponse)(nil),   // 104: symmatch.v1.ReloadConfigResponse
+	(*SetPolicyResponse)(nil),      // 105: symmatch.v1.SetPolicyResponse
 }
 var file_symmatch_v1_service_proto_depIdxs = []int32{
 	1,   // 0: symmatch.v1.Result.failure:type_name -> symmatch.v1.Failure
-	57,  // 1: symmatch.v1.AdvertiseRequest.kind:type_name -> symmatch.v1.Kind
-	58,  // 2: symmatch.v1.AdvertiseRequest.ads:type_name -> symmatch.v1.Ad
-	59,  // 3: symmatch.v1.AdvertiseRequest.ttl:type_name -> google.protobuf.Duration
-	59,  // 4: symmatch.v1.AdvertiseRequest.accept_within:type_name -> google.protobuf.Duration
-	60,  // 5: symmatch.v1.AdvertiseResponse.revision:type_name -> symmatch.v1.Revision
+	67,  // 1: symmatch.v1.AdvertiseRequest.kind:type_name -> symmatch.v1.Kind
+	68,  // 2: symmatch.v1.AdvertiseRequest.ads:type_name -> symmatch.v1.Ad
+	69,  // 3: symmatch.v1.AdvertiseRequest.ttl:type_name -> google.protobuf.Duration
+	69,  // 4: symmatch.v1.AdvertiseRequest.accept_within:type_name -> google.protobuf.Duration
+	70,  // 5: symmatch.v1.AdvertiseResponse.revision:type_name -> symmatch.v1.Revision
 	2,   // 6: symmatch.v1.AdvertiseResponse.results:type_name -> symmatch.v1.Result
-	61,  // 7: symmatch.v1.PatchRequest.id:type_name -> symmatch.v1.AdID
-	58,  // 8: symmatch.v1.PatchRequest.set:type_name -> symmatch.v1.Ad
-	60,  // 9: symmatch.v1.PatchResponse.revision:type_name -> symmatch.v1.Revision
-	61,  // 10: symmatch.v1.RenewRequest.ids:type_name -> symmatch.v1.AdID
-	62,  // 11: symmatch.v1.RenewRequest.request_ad_format:type_name -> symmatch.v1.AdFormat
-	60,  // 12: symmatch.v1.RenewResponse.revision:type_name -> symmatch.v1.Revision
+	71,  // 7: symmatch.v1.PatchRequest.id:type_name -> symmatch.v1.AdID
+	68,  // 8: symmatch.v1.PatchRequest.set:type_name -> symmatch.v1.Ad
+	70,  // 9: symmatch.v1.PatchResponse.revision:type_name -> symmatch.v1.Revision
+	71,  // 10: symmatch.v1.RenewRequest.ids:type_name -> symmatch.v1.AdID
+	72,  // 11: symmatch.v1.RenewRequest.request_ad_format:type_name -> symmatch.v1.AdFormat
+	70,  // 12: symmatch.v1.RenewResponse.revision:type_name -> symmatch.v1.Revision
 	9,   // 13: symmatch.v1.RenewResponse.leases:type_name -> symmatch.v1.Lease
-	61,  // 14: symmatch.v1.Lease.id:type_name -> symmatch.v1.AdID
+	71,  // 14: symmatch.v1.Lease.id:type_name -> symmatch.v1.AdID
 	1,   // 15: symmatch.v1.Lease.failure:type_name -> symmatch.v1.Failure
-	63,  // 16: symmatch.v1.Lease.cause:type_name -> symmatch.v1.Cause
-	64,  // 17: symmatch.v1.Lease.claims:type_name -> symmatch.v1.Claim
-	61,  // 18: symmatch.v1.WithdrawRequest.ids:type_name -> symmatch.v1.AdID
-	60,  // 19: symmatch.v1.WithdrawResponse.revision:type_name -> symmatch.v1.Revision
+	73,  // 16: symmatch.v1.Lease.cause:type_name -> symmatch.v1.Cause
+	74,  // 17: symmatch.v1.Lease.claims:type_name -> symmatch.v1.Claim
+	71,  // 18: symmatch.v1.WithdrawRequest.ids:type_name -> symmatch.v1.AdID
+	70,  // 19: symmatch.v1.WithdrawResponse.revision:type_name -> symmatch.v1.Revision
 	2,   // 20: symmatch.v1.WithdrawResponse.results:type_name -> symmatch.v1.Result
-	65,  // 21: symmatch.v1.CordonRequest.window:type_name -> symmatch.v1.Window
-	60,  // 22: symmatch.v1.CordonResponse.revision:type_name -> symmatch.v1.Revision
-	58,  // 23: symmatch.v1.AnnotateRequest.set:type_name -> symmatch.v1.Ad
-	60,  // 24: symmatch.v1.AnnotateResponse.revision:type_name -> symmatch.v1.Revision
-	62,  // 25: symmatch.v1.ListOverridesRequest.format:type_name -> symmatch.v1.AdFormat
-	60,  // 26: symmatch.v1.ListOverridesResponse.revision:type_name -> symmatch.v1.Revision
-	66,  // 27: symmatch.v1.ListOverridesResponse.overrides:type_name -> symmatch.v1.Override
-	57,  // 28: symmatch.v1.QueryRequest.kind:type_name -> symmatch.v1.Kind
-	62,  // 29: symmatch.v1.QueryRequest.format:type_name -> symmatch.v1.AdFormat
-	67,  // 30: symmatch.v1.QueryRequest.filter:type_name -> symmatch.v1.Filter
-	68,  // 31: symmatch.v1.QueryRequest.now:type_name -> google.protobuf.Timestamp
-	60,  // 32: symmatch.v1.QueryResponse.revision:type_name -> symmatch.v1.Revision
-	69,  // 33: symmatch.v1.QueryResponse.entries:type_name -> symmatch.v1.Entry
-	58,  // 34: symmatch.v1.MatchRequest.ads:type_name -> symmatch.v1.Ad
-	68,  // 35: symmatch.v1.MatchRequest.now:type_name -> google.protobuf.Timestamp
-	60,  // 36: symmatch.v1.MatchResponse.revision:type_name -> symmatch.v1.Revision
-	22,  // 37: symmatch.v1.MatchResponse.results:type_name -> symmatch.v1.Matches
-	1,   // 38: symmatch.v1.Matches.failure:type_name -> symmatch.v1.Failure
-	23,  // 39: symmatch.v1.Matches.candidates:type_name -> symmatch.v1.Candidate
-	58,  // 40: symmatch.v1.ExplainRequest.ad:type_name -> symmatch.v1.Ad
-	68,  // 41: symmatch.v1.ExplainRequest.now:type_name -> google.protobuf.Timestamp
-	60,  // 42: symmatch.v1.ExplainResponse.revision:type_name -> symmatch.v1.Revision
-	70,  // 43: symmatch.v1.ExplainResponse.explanation:type_name -> symmatch.v1.Explanation
-	60,  // 44: symmatch.v1.NegotiateResponse.revision:type_name -> symmatch.v1.Revision
-	28,  // 45: symmatch.v1.NegotiateResponse.outcomes:type_name -> symmatch.v1.Outcome
-	64,  // 46: symmatch.v1.Outcome.claim:type_name -> symmatch.v1.Claim
-	71,  // 47: symmatch.v1.Outcome.reason:type_name -> symmatch.v1.Reason
-	67,  // 48: symmatch.v1.ListClaimsRequest.filter:type_name -> symmatch.v1.Filter
-	62,  // 49: symmatch.v1.ListClaimsRequest.request_ad_format:type_name -> symmatch.v1.AdFormat
-	60,  // 50: symmatch.v1.ListClaimsResponse.revision:type_name -> symmatch.v1.Revision
-	64,  // 51: symmatch.v1.ListClaimsResponse.claims:type_name -> symmatch.v1.Claim
-	60,  // 52: symmatch.v1.AcceptClaimResponse.revision:type_name -> symmatch.v1.Revision
-	72,  // 53: symmatch.v1.ReleaseClaimRequest.result:type_name -> symmatch.v1.ClaimResult
-	60,  // 54: symmatch.v1.ReleaseClaimResponse.revision:type_name -> symmatch.v1.Revision
-	72,  // 55: symmatch.v1.RefuseClaimRequest.result:type_name -> symmatch.v1.ClaimResult
-	60,  // 56: symmatch.v1.RefuseClaimResponse.revision:type_name -> symmatch.v1.Revision
-	73,  // 57: symmatch.v1.ResolveRequest.gang:type_name -> symmatch.v1.Gang
-	68,  // 58: symmatch.v1.ResolveRequest.now:type_name -> google.protobuf.Timestamp
-	60,  // 59: symmatch.v1.ResolveResponse.revision:type_name -> symmatch.v1.Revision
-	74,  // 60: symmatch.v1.ResolveResponse.report:type_name -> symmatch.v1.Report
-	73,  // 61: symmatch.v1.ApplyIntentRequest.gang:type_name -> symmatch.v1.Gang
-	60,  // 62: symmatch.v1.ApplyIntentResponse.revision:type_name -> symmatch.v1.Revision
-	60,  // 63: symmatch.v1.GetIntentResponse.revision:type_name -> symmatch.v1.Revision
-	75,  // 64: symmatch.v1.GetIntentResponse.intent:type_name -> symmatch.v1.Intent
-	73,  // 65: symmatch.v1.GetIntentResponse.gang:type_name -> symmatch.v1.Gang
-	67,  // 66: symmatch.v1.ListIntentsRequest.filter:type_name -> symmatch.v1.Filter
-	60,  // 67: symmatch.v1.ListIntentsResponse.revision:type_name -> symmatch.v1.Revision
-	75,  // 68: symmatch.v1.ListIntentsResponse.intents:type_name -> symmatch.v1.Intent
-	60,  // 69: symmatch.v1.DeleteIntentResponse.revision:type_name -> symmatch.v1.Revision
-	60,  // 70: symmatch.v1.ListAccountsResponse.revision:type_name -> symmatch.v1.Revision
-	76,  // 71: symmatch.v1.ListAccountsResponse.accounts:type_name -> symmatch.v1.Account
-	77,  // 72: symmatch.v1.ListAccountsResponse.groups:type_name -> symmatch.v1.Group
-	78,  // 73: symmatch.v1.ListAccountsResponse.tally:type_name -> symmatch.v1.Tally
-	60,  // 74: symmatch.v1.SetAccountResponse.revision:type_name -> symmatch.v1.Revision
-	60,  // 75: symmatch.v1.WatchRequest.after:type_name -> symmatch.v1.Revision
-	67,  // 76: symmatch.v1.WatchRequest.filter:type_name -> symmatch.v1.Filter
-	62,  // 77: symmatch.v1.WatchRequest.format:type_name -> symmatch.v1.AdFormat
-	62,  // 78: symmatch.v1.WatchRequest.request_ad_format:type_name -> symmatch.v1.AdFormat
-	59,  // 79: symmatch.v1.WatchRequest.heartbeat:type_name -> google.protobuf.Duration
-	60,  // 80: symmatch.v1.WatchResponse.revision:type_name -> symmatch.v1.Revision
-	79,  // 81: symmatch.v1.WatchResponse.events:type_name -> symmatch.v1.Event
-	60,  // 82: symmatch.v1.StatusResponse.revision:type_name -> symmatch.v1.Revision
-	68,  // 83: symmatch.v1.StatusResponse.started:type_name -> google.protobuf.Timestamp
-	0,   // 84: symmatch.v1.StatusResponse.role:type_name -> symmatch.v1.Role
-	3,   // 85: symmatch.v1.MatchmakerService.Advertise:input_type -> symmatch.v1.AdvertiseRequest
-	5,   // 86: symmatch.v1.MatchmakerService.Patch:input_type -> symmatch.v1.PatchRequest
-	7,   // 87: symmatch.v1.MatchmakerService.Renew:input_type -> symmatch.v1.RenewRequest
-	10,  // 88: symmatch.v1.MatchmakerService.Withdraw:input_type -> symmatch.v1.WithdrawRequest
-	12,  // 89: symmatch.v1.MatchmakerService.Cordon:input_type -> symmatch.v1.CordonRequest
-	18,  // 90: symmatch.v1.MatchmakerService.Query:input_type -> symmatch.v1.QueryRequest
-	20,  // 91: symmatch.v1.MatchmakerService.Match:input_type -> symmatch.v1.MatchRequest
-	24,  // 92: symmatch.v1.MatchmakerService.Explain:input_type -> symmatch.v1.ExplainRequest
-	26,  // 93: symmatch.v1.MatchmakerService.Negotiate:input_type -> symmatch.v1.NegotiateRequest
-	29,  // 94: symmatch.v1.MatchmakerService.ListClaims:input_type -> symmatch.v1.ListClaimsRequest
-	31,  // 95: symmatch.v1.MatchmakerService.AcceptClaim:input_type -> symmatch.v1.AcceptClaimRequest
-	33,  // 96: symmatch.v1.MatchmakerService.ReleaseClaim:input_type -> symmatch.v1.ReleaseClaimRequest
-	35,  // 97: symmatch.v1.MatchmakerService.RefuseClaim:input_type -> symmatch.v1.RefuseClaimRequest
-	37,  // 98: symmatch.v1.MatchmakerService.Resolve:input_type -> symmatch.v1.ResolveRequest
-	39,  // 99: symmatch.v1.MatchmakerService.ApplyIntent:input_type -> symmatch.v1.ApplyIntentRequest
-	41,  // 100: symmatch.v1.MatchmakerService.GetIntent:input_type -> symmatch.v1.GetIntentRequest
-	43,  // 101: symmatch.v1.MatchmakerService.ListIntents:input_type -> symmatch.v1.ListIntentsRequest
-	45,  // 102: symmatch.v1.MatchmakerService.DeleteIntent:input_type -> symmatch.v1.DeleteIntentRequest
-	47,  // 103: symmatch.v1.MatchmakerService.ListAccounts:input_type -> symmatch.v1.ListAccountsRequest
-	49,  // 104: symmatch.v1.MatchmakerService.SetAccount:input_type -> symmatch.v1.SetAccountRequest
-	51,  // 105: symmatch.v1.MatchmakerService.Watch:input_type -> symmatch.v1.WatchRequest
-	53,  // 106: symmatch.v1.MatchmakerService.Status:input_type -> symmatch.v1.StatusRequest
-	55,  // 107: symmatch.v1.MatchmakerService.Backup:input_type -> symmatch.v1.BackupRequest
-	14,  // 108: symmatch.v1.OperatorService.Annotate:input_type -> symmatch.v1.AnnotateRequest
-	16,  // 109: symmatch.v1.OperatorService.ListOverrides:input_type -> symmatch.v1.ListOverridesRequest
-	80,  // 110: symmatch.v1.OperatorService.ListHistory:input_type -> symmatch.v1.ListHistoryRequest
-	81,  // 111: symmatch.v1.OperatorService.GetUsage:input_type -> symmatch.v1.GetUsageRequest
-	82,  // 112: symmatch.v1.OperatorService.GetConfig:input_type -> symmatch.v1.GetConfigRequest
-	83,  // 113: symmatch.v1.OperatorService.ReloadConfig:input_type -> symmatch.v1.ReloadConfigRequest
-	84,  // 114: symmatch.v1.OperatorService.SetPolicy:input_type -> symmatch.v1.SetPolicyRequest
-	4,   // 115: symmatch.v1.MatchmakerService.Advertise:output_type -> symmatch.v1.AdvertiseResponse
-	6,   // 116: symmatch.v1.MatchmakerService.Patch:output_type -> symmatch.v1.PatchResponse
-	8,   // 117: symmatch.v1.MatchmakerService.Renew:output_type -> symmatch.v1.RenewResponse
-	11,  // 118: symmatch.v1.MatchmakerService.Withdraw:output_type -> symmatch.v1.WithdrawResponse
-	13,  // 119: symmatch.v1.MatchmakerService.Cordon:output_type -> symmatch.v1.CordonResponse
-	19,  // 120: symmatch.v1.MatchmakerService.Query:output_type -> symmatch.v1.QueryResponse
-	21,  // 121: symmatch.v1.MatchmakerService.Match:output_type -> symmatch.v1.MatchResponse
-	25,  // 122: symmatch.v1.MatchmakerService.Explain:output_type -> symmatch.v1.ExplainResponse
-	27,  // 123: symmatch.v1.MatchmakerService.Negotiate:output_type -> symmatch.v1.NegotiateResponse
-	30,  // 124: symmatch.v1.MatchmakerService.ListClaims:output_type -> symmatch.v1.ListClaimsResponse
-	32,  // 125: symmatch.v1.MatchmakerService.AcceptClaim:output_type -> symmatch.v1.AcceptClaimResponse
-	34,  // 126: symmatch.v1.MatchmakerService.ReleaseClaim:output_type -> symmatch.v1.ReleaseClaimResponse
-	36,  // 127: symmatch.v1.MatchmakerService.RefuseClaim:output_type -> symmatch.v1.RefuseClaimResponse
-	38,  // 128: symmatch.v1.MatchmakerService.Resolve:output_type -> symmatch.v1.ResolveResponse
-	40,  // 129: symmatch.v1.MatchmakerService.ApplyIntent:output_type -> symmatch.v1.ApplyIntentResponse
-	42,  // 130: symmatch.v1.MatchmakerService.GetIntent:output_type -> symmatch.v1.GetIntentResponse
-	44,  // 131: symmatch.v1.MatchmakerService.ListIntents:output_type -> symmatch.v1.ListIntentsResponse
-	46,  // 132: symmatch.v1.MatchmakerService.DeleteIntent:output_type -> symmatch.v1.DeleteIntentResponse
-	48,  // 133: symmatch.v1.MatchmakerService.ListAccounts:output_type -> symmatch.v1.ListAccountsResponse
-	50,  // 134: symmatch.v1.MatchmakerService.SetAccount:output_type -> symmatch.v1.SetAccountResponse
-	52,  // 135: symmatch.v1.MatchmakerService.Watch:output_type -> symmatch.v1.WatchResponse
-	54,  // 136: symmatch.v1.MatchmakerService.Status:output_type -> symmatch.v1.StatusResponse
-	56,  // 137: symmatch.v1.MatchmakerService.Backup:output_type -> symmatch.v1.BackupResponse
-	15,  // 138: symmatch.v1.OperatorService.Annotate:output_type -> symmatch.v1.AnnotateResponse
-	17,  // 139: symmatch.v1.OperatorService.ListOverrides:output_type -> symmatch.v1.ListOverridesResponse
-	85,  // 140: symmatch.v1.OperatorService.ListHistory:output_type -> symmatch.v1.ListHistoryResponse
-	86,  // 141: symmatch.v1.OperatorService.GetUsage:output_type -> symmatch.v1.GetUsageResponse
-	87,  // 142: symmatch.v1.OperatorService.GetConfig:output_type -> symmatch.v1.GetConfigResponse
-	88,  // 143: symmatch.v1.OperatorService.ReloadConfig:output_type -> symmatch.v1.ReloadConfigResponse
-	89,  // 144: symmatch.v1.OperatorService.SetPolicy:output_type -> symmatch.v1.SetPolicyResponse
-	115, // [115:145] is the sub-list for method output_type
-	85,  // [85:115] is the sub-list for method input_type
-	85,  // [85:85] is the sub-list for extension type_name
-	85,  // [85:85] is the sub-list for extension extendee
-	0,   // [0:85] is the sub-list for field type_name
+	75,  // 21: symmatch.v1.CordonRequest.window:type_name -> symmatch.v1.Window
+	70,  // 22: symmatch.v1.CordonResponse.revision:type_name -> symmatch.v1.Revision
+	68,  // 23: symmatch.v1.AnnotateRequest.set:type_name -> symmatch.v1.Ad
+	70,  // 24: symmatch.v1.AnnotateResponse.revision:type_name -> symmatch.v1.Revision
+	72,  // 25: symmatch.v1.ListOverridesRequest.format:type_name -> symmatch.v1.AdFormat
+	70,  // 26: symmatch.v1.ListOverridesResponse.revision:type_name -> symmatch.v1.Revision
+	76,  // 27: symmatch.v1.ListOverridesResponse.overrides:type_name -> symmatch.v1.Override
+	67,  // 28: symmatch.v1.QueryRequest.kind:type_name -> symmatch.v1.Kind
+	72,  // 29: symmatch.v1.QueryRequest.format:type_name -> symmatch.v1.AdFormat
+	77,  // 30: symmatch.v1.QueryRequest.filter:type_name -> symmatch.v1.Filter
+	78,  // 31: symmatch.v1.QueryRequest.now:type_name -> google.protobuf.Timestamp
+	70,  // 32: symmatch.v1.QueryResponse.revision:type_name -> symmatch.v1.Revision
+	79,  // 33: symmatch.v1.QueryResponse.entries:type_name -> symmatch.v1.Entry
+	67,  // 34: symmatch.v1.TabulateRequest.kind:type_name -> symmatch.v1.Kind
+	72,  // 35: symmatch.v1.TabulateRequest.format:type_name -> symmatch.v1.AdFormat
+	78,  // 36: symmatch.v1.TabulateRequest.now:type_name -> google.protobuf.Timestamp
+	70,  // 37: symmatch.v1.TabulateResponse.revision:type_name -> symmatch.v1.Revision
+	80,  // 38: symmatch.v1.TabulateResponse.rows:type_name -> symmatch.v1.Row
+	81,  // 39: symmatch.v1.TabulateResponse.groups:type_name -> symmatch.v1.RowGroup
+	70,  // 40: symmatch.v1.GetCapacityResponse.revision:type_name -> symmatch.v1.Revision
+	82,  // 41: symmatch.v1.GetCapacityResponse.capacity:type_name -> symmatch.v1.Capacity
+	78,  // 42: symmatch.v1.ExplainQueueRequest.now:type_name -> google.protobuf.Timestamp
+	70,  // 43: symmatch.v1.ExplainQueueResponse.revision:type_name -> symmatch.v1.Revision
+	83,  // 44: symmatch.v1.ExplainQueueResponse.summary:type_name -> symmatch.v1.QueueSummary
+	78,  // 45: symmatch.v1.ExplainIdleRequest.now:type_name -> google.protobuf.Timestamp
+	70,  // 46: symmatch.v1.ExplainIdleResponse.revision:type_name -> symmatch.v1.Revision
+	82,  // 47: symmatch.v1.ExplainIdleResponse.capacity:type_name -> symmatch.v1.Capacity
+	84,  // 48: symmatch.v1.ExplainIdleResponse.causes:type_name -> symmatch.v1.IdleCause
+	68,  // 49: symmatch.v1.EstimateDemandRequest.templates:type_name -> symmatch.v1.Ad
+	78,  // 50: symmatch.v1.EstimateDemandRequest.now:type_name -> google.protobuf.Timestamp
+	70,  // 51: symmatch.v1.EstimateDemandResponse.revision:type_name -> symmatch.v1.Revision
+	85,  // 52: symmatch.v1.EstimateDemandResponse.templates:type_name -> symmatch.v1.TemplateDemand
+	83,  // 53: symmatch.v1.EstimateDemandResponse.unmet:type_name -> symmatch.v1.QueueSummary
+	68,  // 54: symmatch.v1.MatchRequest.ads:type_name -> symmatch.v1.Ad
+	78,  // 55: symmatch.v1.MatchRequest.now:type_name -> google.protobuf.Timestamp
+	70,  // 56: symmatch.v1.MatchResponse.revision:type_name -> symmatch.v1.Revision
+	32,  // 57: symmatch.v1.MatchResponse.results:type_name -> symmatch.v1.Matches
+	1,   // 58: symmatch.v1.Matches.failure:type_name -> symmatch.v1.Failure
+	33,  // 59: symmatch.v1.Matches.candidates:type_name -> symmatch.v1.Candidate
+	68,  // 60: symmatch.v1.ExplainRequest.ad:type_name -> symmatch.v1.Ad
+	78,  // 61: symmatch.v1.ExplainRequest.now:type_name -> google.protobuf.Timestamp
+	70,  // 62: symmatch.v1.ExplainResponse.revision:type_name -> symmatch.v1.Revision
+	86,  // 63: symmatch.v1.ExplainResponse.explanation:type_name -> symmatch.v1.Explanation
+	70,  // 64: symmatch.v1.NegotiateResponse.revision:type_name -> symmatch.v1.Revision
+	38,  // 65: symmatch.v1.NegotiateResponse.outcomes:type_name -> symmatch.v1.Outcome
+	74,  // 66: symmatch.v1.Outcome.claim:type_name -> symmatch.v1.Claim
+	87,  // 67: symmatch.v1.Outcome.reason:type_name -> symmatch.v1.Reason
+	77,  // 68: symmatch.v1.ListClaimsRequest.filter:type_name -> symmatch.v1.Filter
+	72,  // 69: symmatch.v1.ListClaimsRequest.request_ad_format:type_name -> symmatch.v1.AdFormat
+	70,  // 70: symmatch.v1.ListClaimsResponse.revision:type_name -> symmatch.v1.Revision
+	74,  // 71: symmatch.v1.ListClaimsResponse.claims:type_name -> symmatch.v1.Claim
+	70,  // 72: symmatch.v1.AcceptClaimResponse.revision:type_name -> symmatch.v1.Revision
+	88,  // 73: symmatch.v1.ReleaseClaimRequest.result:type_name -> symmatch.v1.ClaimResult
+	70,  // 74: symmatch.v1.ReleaseClaimResponse.revision:type_name -> symmatch.v1.Revision
+	88,  // 75: symmatch.v1.RefuseClaimRequest.result:type_name -> symmatch.v1.ClaimResult
+	70,  // 76: symmatch.v1.RefuseClaimResponse.revision:type_name -> symmatch.v1.Revision
+	89,  // 77: symmatch.v1.ResolveRequest.gang:type_name -> symmatch.v1.Gang
+	78,  // 78: symmatch.v1.ResolveRequest.now:type_name -> google.protobuf.Timestamp
+	70,  // 79: symmatch.v1.ResolveResponse.revision:type_name -> symmatch.v1.Revision
+	90,  // 80: symmatch.v1.ResolveResponse.report:type_name -> symmatch.v1.Report
+	89,  // 81: symmatch.v1.ApplyIntentRequest.gang:type_name -> symmatch.v1.Gang
+	70,  // 82: symmatch.v1.ApplyIntentResponse.revision:type_name -> symmatch.v1.Revision
+	70,  // 83: symmatch.v1.GetIntentResponse.revision:type_name -> symmatch.v1.Revision
+	91,  // 84: symmatch.v1.GetIntentResponse.intent:type_name -> symmatch.v1.Intent
+	89,  // 85: symmatch.v1.GetIntentResponse.gang:type_name -> symmatch.v1.Gang
+	77,  // 86: symmatch.v1.ListIntentsRequest.filter:type_name -> symmatch.v1.Filter
+	70,  // 87: symmatch.v1.ListIntentsResponse.revision:type_name -> symmatch.v1.Revision
+	91,  // 88: symmatch.v1.ListIntentsResponse.intents:type_name -> symmatch.v1.Intent
+	70,  // 89: symmatch.v1.DeleteIntentResponse.revision:type_name -> symmatch.v1.Revision
+	70,  // 90: symmatch.v1.ListAccountsResponse.revision:type_name -> symmatch.v1.Revision
+	92,  // 91: symmatch.v1.ListAccountsResponse.accounts:type_name -> symmatch.v1.Account
+	93,  // 92: symmatch.v1.ListAccountsResponse.groups:type_name -> symmatch.v1.Group
+	94,  // 93: symmatch.v1.ListAccountsResponse.tally:type_name -> symmatch.v1.Tally
+	70,  // 94: symmatch.v1.SetAccountResponse.revision:type_name -> symmatch.v1.Revision
+	70,  // 95: symmatch.v1.WatchRequest.after:type_name -> symmatch.v1.Revision
+	77,  // 96: symmatch.v1.WatchRequest.filter:type_name -> symmatch.v1.Filter
+	72,  // 97: symmatch.v1.WatchRequest.format:type_name -> symmatch.v1.AdFormat
+	72,  // 98: symmatch.v1.WatchRequest.request_ad_format:type_name -> symmatch.v1.AdFormat
+	69,  // 99: symmatch.v1.WatchRequest.heartbeat:type_name -> google.protobuf.Duration
+	70,  // 100: symmatch.v1.WatchResponse.revision:type_name -> symmatch.v1.Revision
+	95,  // 101: symmatch.v1.WatchResponse.events:type_name -> symmatch.v1.Event
+	70,  // 102: symmatch.v1.StatusResponse.revision:type_name -> symmatch.v1.Revision
+	78,  // 103: symmatch.v1.StatusResponse.started:type_name -> google.protobuf.Timestamp
+	0,   // 104: symmatch.v1.StatusResponse.role:type_name -> symmatch.v1.Role
+	3,   // 105: symmatch.v1.MatchmakerService.Advertise:input_type -> symmatch.v1.AdvertiseRequest
+	5,   // 106: symmatch.v1.MatchmakerService.Patch:input_type -> symmatch.v1.PatchRequest
+	7,   // 107: symmatch.v1.MatchmakerService.Renew:input_type -> symmatch.v1.RenewRequest
+	10,  // 108: symmatch.v1.MatchmakerService.Withdraw:input_type -> symmatch.v1.WithdrawRequest
+	12,  // 109: symmatch.v1.MatchmakerService.Cordon:input_type -> symmatch.v1.CordonRequest
+	18,  // 110: symmatch.v1.MatchmakerService.Query:input_type -> symmatch.v1.QueryRequest
+	30,  // 111: symmatch.v1.MatchmakerService.Match:input_type -> symmatch.v1.MatchRequest
+	34,  // 112: symmatch.v1.MatchmakerService.Explain:input_type -> symmatch.v1.ExplainRequest
+	36,  // 113: symmatch.v1.MatchmakerService.Negotiate:input_type -> symmatch.v1.NegotiateRequest
+	39,  // 114: symmatch.v1.MatchmakerService.ListClaims:input_type -> symmatch.v1.ListClaimsRequest
+	41,  // 115: symmatch.v1.MatchmakerService.AcceptClaim:input_type -> symmatch.v1.AcceptClaimRequest
+	43,  // 116: symmatch.v1.MatchmakerService.ReleaseClaim:input_type -> symmatch.v1.ReleaseClaimRequest
+	45,  // 117: symmatch.v1.MatchmakerService.RefuseClaim:input_type -> symmatch.v1.RefuseClaimRequest
+	47,  // 118: symmatch.v1.MatchmakerService.Resolve:input_type -> symmatch.v1.ResolveRequest
+	49,  // 119: symmatch.v1.MatchmakerService.ApplyIntent:input_type -> symmatch.v1.ApplyIntentRequest
+	51,  // 120: symmatch.v1.MatchmakerService.GetIntent:input_type -> symmatch.v1.GetIntentRequest
+	53,  // 121: symmatch.v1.MatchmakerService.ListIntents:input_type -> symmatch.v1.ListIntentsRequest
+	55,  // 122: symmatch.v1.MatchmakerService.DeleteIntent:input_type -> symmatch.v1.DeleteIntentRequest
+	57,  // 123: symmatch.v1.MatchmakerService.ListAccounts:input_type -> symmatch.v1.ListAccountsRequest
+	59,  // 124: symmatch.v1.MatchmakerService.SetAccount:input_type -> symmatch.v1.SetAccountRequest
+	61,  // 125: symmatch.v1.MatchmakerService.Watch:input_type -> symmatch.v1.WatchRequest
+	63,  // 126: symmatch.v1.MatchmakerService.Status:input_type -> symmatch.v1.StatusRequest
+	65,  // 127: symmatch.v1.MatchmakerService.Backup:input_type -> symmatch.v1.BackupRequest
+	20,  // 128: symmatch.v1.OperatorService.Tabulate:input_type -> symmatch.v1.TabulateRequest
+	22,  // 129: symmatch.v1.OperatorService.GetCapacity:input_type -> symmatch.v1.GetCapacityRequest
+	24,  // 130: symmatch.v1.OperatorService.ExplainQueue:input_type -> symmatch.v1.ExplainQueueRequest
+	26,  // 131: symmatch.v1.OperatorService.ExplainIdle:input_type -> symmatch.v1.ExplainIdleRequest
+	28,  // 132: symmatch.v1.OperatorService.EstimateDemand:input_type -> symmatch.v1.EstimateDemandRequest
+	14,  // 133: symmatch.v1.OperatorService.Annotate:input_type -> symmatch.v1.AnnotateRequest
+	16,  // 134: symmatch.v1.OperatorService.ListOverrides:input_type -> symmatch.v1.ListOverridesRequest
+	96,  // 135: symmatch.v1.OperatorService.ListHistory:input_type -> symmatch.v1.ListHistoryRequest
+	97,  // 136: symmatch.v1.OperatorService.GetUsage:input_type -> symmatch.v1.GetUsageRequest
+	98,  // 137: symmatch.v1.OperatorService.GetConfig:input_type -> symmatch.v1.GetConfigRequest
+	99,  // 138: symmatch.v1.OperatorService.ReloadConfig:input_type -> symmatch.v1.ReloadConfigRequest
+	100, // 139: symmatch.v1.OperatorService.SetPolicy:input_type -> symmatch.v1.SetPolicyRequest
+	4,   // 140: symmatch.v1.MatchmakerService.Advertise:output_type -> symmatch.v1.AdvertiseResponse
+	6,   // 141: symmatch.v1.MatchmakerService.Patch:output_type -> symmatch.v1.PatchResponse
+	8,   // 142: symmatch.v1.MatchmakerService.Renew:output_type -> symmatch.v1.RenewResponse
+	11,  // 143: symmatch.v1.MatchmakerService.Withdraw:output_type -> symmatch.v1.WithdrawResponse
+	13,  // 144: symmatch.v1.MatchmakerService.Cordon:output_type -> symmatch.v1.CordonResponse
+	19,  // 145: symmatch.v1.MatchmakerService.Query:output_type -> symmatch.v1.QueryResponse
+	31,  // 146: symmatch.v1.MatchmakerService.Match:output_type -> symmatch.v1.MatchResponse
+	35,  // 147: symmatch.v1.MatchmakerService.Explain:output_type -> symmatch.v1.ExplainResponse
+	37,  // 148: symmatch.v1.MatchmakerService.Negotiate:output_type -> symmatch.v1.NegotiateResponse
+	40,  // 149: symmatch.v1.MatchmakerService.ListClaims:output_type -> symmatch.v1.ListClaimsResponse
+	42,  // 150: symmatch.v1.MatchmakerService.AcceptClaim:output_type -> symmatch.v1.AcceptClaimResponse
+	44,  // 151: symmatch.v1.MatchmakerService.ReleaseClaim:output_type -> symmatch.v1.ReleaseClaimResponse
+	46,  // 152: symmatch.v1.MatchmakerService.RefuseClaim:output_type -> symmatch.v1.RefuseClaimResponse
+	48,  // 153: symmatch.v1.MatchmakerService.Resolve:output_type -> symmatch.v1.ResolveResponse
+	50,  // 154: symmatch.v1.MatchmakerService.ApplyIntent:output_type -> symmatch.v1.ApplyIntentResponse
+	52,  // 155: symmatch.v1.MatchmakerService.GetIntent:output_type -> symmatch.v1.GetIntentResponse
+	54,  // 156: symmatch.v1.MatchmakerService.ListIntents:output_type -> symmatch.v1.ListIntentsResponse
+	56,  // 157: symmatch.v1.MatchmakerService.DeleteIntent:output_type -> symmatch.v1.DeleteIntentResponse
+	58,  // 158: symmatch.v1.MatchmakerService.ListAccounts:output_type -> symmatch.v1.ListAccountsResponse
+	60,  // 159: symmatch.v1.MatchmakerService.SetAccount:output_type -> symmatch.v1.SetAccountResponse
+	62,  // 160: symmatch.v1.MatchmakerService.Watch:output_type -> symmatch.v1.WatchResponse
+	64,  // 161: symmatch.v1.MatchmakerService.Status:output_type -> symmatch.v1.StatusResponse
+	66,  // 162: symmatch.v1.MatchmakerService.Backup:output_type -> symmatch.v1.BackupResponse
+	21,  // 163: symmatch.v1.OperatorService.Tabulate:output_type -> symmatch.v1.TabulateResponse
+	23,  // 164: symmatch.v1.OperatorService.GetCapacity:output_type -> symmatch.v1.GetCapacityResponse
+	25,  // 165: symmatch.v1.OperatorService.ExplainQueue:output_type -> symmatch.v1.ExplainQueueResponse
+	27,  // 166: symmatch.v1.OperatorService.ExplainIdle:output_type -> symmatch.v1.ExplainIdleResponse
+	29,  // 167: symmatch.v1.OperatorService.EstimateDemand:output_type -> symmatch.v1.EstimateDemandResponse
+	15,  // 168: symmatch.v1.OperatorService.Annotate:output_type -> symmatch.v1.AnnotateResponse
+	17,  // 169: symmatch.v1.OperatorService.ListOverrides:output_type -> symmatch.v1.ListOverridesResponse
+	101, // 170: symmatch.v1.OperatorService.ListHistory:output_type -> symmatch.v1.ListHistoryResponse
+	102, // 171: symmatch.v1.OperatorService.GetUsage:output_type -> symmatch.v1.GetUsageResponse
+	103, // 172: symmatch.v1.OperatorService.GetConfig:output_type -> symmatch.v1.GetConfigResponse
+	104, // 173: symmatch.v1.OperatorService.ReloadConfig:output_type -> symmatch.v1.ReloadConfigResponse
+	105, // 174: symmatch.v1.OperatorService.SetPolicy:output_type -> symmatch.v1.SetPolicyResponse
+	140, // [140:175] is the sub-list for method output_type
+	105, // [105:140] is the sub-list for method input_type
+	105, // [105:105] is the sub-list for extension type_name
+	105, // [105:105] is the sub-list for extension extendee
+	0,   // [0:105] is the sub-list for field type_name
 }
 
 func init() { file_symmatch_v1_service_proto_init() }
@@ -4275,15 +5102,16 @@ func file_symmatch_v1_service_proto_init() {
 	file_symmatch_v1_history_proto_init()
 	file_symmatch_v1_intent_proto_init()
 	file_symmatch_v1_override_proto_init()
+	file_symmatch_v1_overview_proto_init()
 	file_symmatch_v1_service_proto_msgTypes[8].OneofWrappers = []any{}
-	file_symmatch_v1_service_proto_msgTypes[48].OneofWrappers = []any{}
+	file_symmatch_v1_service_proto_msgTypes[58].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_symmatch_v1_service_proto_rawDesc), len(file_symmatch_v1_service_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   56,
+			NumMessages:   66,
 			NumExtensions: 0,
 			NumServices:   2,
 		},

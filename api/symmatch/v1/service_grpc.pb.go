@@ -1095,22 +1095,40 @@ var MatchmakerService_ServiceDesc = grpc.ServiceDesc{
 }
 
 const (
-	OperatorService_Annotate_FullMethodName      = "/symmatch.v1.OperatorService/Annotate"
-	OperatorService_ListOverrides_FullMethodName = "/symmatch.v1.OperatorService/ListOverrides"
-	OperatorService_ListHistory_FullMethodName   = "/symmatch.v1.OperatorService/ListHistory"
-	OperatorService_GetUsage_FullMethodName      = "/symmatch.v1.OperatorService/GetUsage"
-	OperatorService_GetConfig_FullMethodName     = "/symmatch.v1.OperatorService/GetConfig"
-	OperatorService_ReloadConfig_FullMethodName  = "/symmatch.v1.OperatorService/ReloadConfig"
-	OperatorService_SetPolicy_FullMethodName     = "/symmatch.v1.OperatorService/SetPolicy"
+	OperatorService_Tabulate_FullMethodName       = "/symmatch.v1.OperatorService/Tabulate"
+	OperatorService_GetCapacity_FullMethodName    = "/symmatch.v1.OperatorService/GetCapacity"
+	OperatorService_ExplainQueue_FullMethodName   = "/symmatch.v1.OperatorService/ExplainQueue"
+	OperatorService_ExplainIdle_FullMethodName    = "/symmatch.v1.OperatorService/ExplainIdle"
+	OperatorService_EstimateDemand_FullMethodName = "/symmatch.v1.OperatorService/EstimateDemand"
+	OperatorService_Annotate_FullMethodName       = "/symmatch.v1.OperatorService/Annotate"
+	OperatorService_ListOverrides_FullMethodName  = "/symmatch.v1.OperatorService/ListOverrides"
+	OperatorService_ListHistory_FullMethodName    = "/symmatch.v1.OperatorService/ListHistory"
+	OperatorService_GetUsage_FullMethodName       = "/symmatch.v1.OperatorService/GetUsage"
+	OperatorService_GetConfig_FullMethodName      = "/symmatch.v1.OperatorService/GetConfig"
+	OperatorService_ReloadConfig_FullMethodName   = "/symmatch.v1.OperatorService/ReloadConfig"
+	OperatorService_SetPolicy_FullMethodName      = "/symmatch.v1.OperatorService/SetPolicy"
 )
 
 // OperatorServiceClient is the client API for OperatorService service.
 //
 // For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
 //
-// OperatorService has the calls for those who run a pool: its overrides, history and config.
+// OperatorService has the calls for those who run a pool: its overview, overrides, history and config.
 // It is served beside MatchmakerService, and has the same rules.
 type OperatorServiceClient interface {
+	// Tabulate selects ads, and evaluates, sorts, groups, counts and sums them.
+	// An expression that cannot be read fails with a SyntaxError among the details.
+	// Role: reader.
+	Tabulate(ctx context.Context, in *TabulateRequest, opts ...grpc.CallOption) (*TabulateResponse, error)
+	// GetCapacity sums what the pool has and uses of each named resource. Role: reader.
+	GetCapacity(ctx context.Context, in *GetCapacityRequest, opts ...grpc.CallOption) (*GetCapacityResponse, error)
+	// ExplainQueue puts all the requests that wait under a few causes. Role: reader.
+	ExplainQueue(ctx context.Context, in *ExplainQueueRequest, opts ...grpc.CallOption) (*ExplainQueueResponse, error)
+	// ExplainIdle puts all the capacity that nothing uses under a few causes. Role: reader.
+	ExplainIdle(ctx context.Context, in *ExplainIdleRequest, opts ...grpc.CallOption) (*ExplainIdleResponse, error)
+	// EstimateDemand says how many new machines of each template the waiting requests
+	// would fill, within ceilings, quotas and limits. It changes nothing. Role: reader.
+	EstimateDemand(ctx context.Context, in *EstimateDemandRequest, opts ...grpc.CallOption) (*EstimateDemandResponse, error)
 	// Annotate sets attributes over a resource's own. They last as an admin's cordon
 	// does. Role: admin.
 	Annotate(ctx context.Context, in *AnnotateRequest, opts ...grpc.CallOption) (*AnnotateResponse, error)
@@ -1138,6 +1156,56 @@ type operatorServiceClient struct {
 
 func NewOperatorServiceClient(cc grpc.ClientConnInterface) OperatorServiceClient {
 	return &operatorServiceClient{cc}
+}
+
+func (c *operatorServiceClient) Tabulate(ctx context.Context, in *TabulateRequest, opts ...grpc.CallOption) (*TabulateResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(TabulateResponse)
+	err := c.cc.Invoke(ctx, OperatorService_Tabulate_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *operatorServiceClient) GetCapacity(ctx context.Context, in *GetCapacityRequest, opts ...grpc.CallOption) (*GetCapacityResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(GetCapacityResponse)
+	err := c.cc.Invoke(ctx, OperatorService_GetCapacity_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *operatorServiceClient) ExplainQueue(ctx context.Context, in *ExplainQueueRequest, opts ...grpc.CallOption) (*ExplainQueueResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ExplainQueueResponse)
+	err := c.cc.Invoke(ctx, OperatorService_ExplainQueue_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *operatorServiceClient) ExplainIdle(ctx context.Context, in *ExplainIdleRequest, opts ...grpc.CallOption) (*ExplainIdleResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ExplainIdleResponse)
+	err := c.cc.Invoke(ctx, OperatorService_ExplainIdle_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *operatorServiceClient) EstimateDemand(ctx context.Context, in *EstimateDemandRequest, opts ...grpc.CallOption) (*EstimateDemandResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(EstimateDemandResponse)
+	err := c.cc.Invoke(ctx, OperatorService_EstimateDemand_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
 }
 
 func (c *operatorServiceClient) Annotate(ctx context.Context, in *AnnotateRequest, opts ...grpc.CallOption) (*AnnotateResponse, error) {
@@ -1214,9 +1282,22 @@ func (c *operatorServiceClient) SetPolicy(ctx context.Context, in *SetPolicyRequ
 // All implementations must embed UnimplementedOperatorServiceServer
 // for forward compatibility.
 //
-// OperatorService has the calls for those who run a pool: its overrides, history and config.
+// OperatorService has the calls for those who run a pool: its overview, overrides, history and config.
 // It is served beside MatchmakerService, and has the same rules.
 type OperatorServiceServer interface {
+	// Tabulate selects ads, and evaluates, sorts, groups, counts and sums them.
+	// An expression that cannot be read fails with a SyntaxError among the details.
+	// Role: reader.
+	Tabulate(context.Context, *TabulateRequest) (*TabulateResponse, error)
+	// GetCapacity sums what the pool has and uses of each named resource. Role: reader.
+	GetCapacity(context.Context, *GetCapacityRequest) (*GetCapacityResponse, error)
+	// ExplainQueue puts all the requests that wait under a few causes. Role: reader.
+	ExplainQueue(context.Context, *ExplainQueueRequest) (*ExplainQueueResponse, error)
+	// ExplainIdle puts all the capacity that nothing uses under a few causes. Role: reader.
+	ExplainIdle(context.Context, *ExplainIdleRequest) (*ExplainIdleResponse, error)
+	// EstimateDemand says how many new machines of each template the waiting requests
+	// would fill, within ceilings, quotas and limits. It changes nothing. Role: reader.
+	EstimateDemand(context.Context, *EstimateDemandRequest) (*EstimateDemandResponse, error)
 	// Annotate sets attributes over a resource's own. They last as an admin's cordon
 	// does. Role: admin.
 	Annotate(context.Context, *AnnotateRequest) (*AnnotateResponse, error)
@@ -1246,6 +1327,21 @@ type OperatorServiceServer interface {
 // pointer dereference when methods are called.
 type UnimplementedOperatorServiceServer struct{}
 
+func (UnimplementedOperatorServiceServer) Tabulate(context.Context, *TabulateRequest) (*TabulateResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Tabulate not implemented")
+}
+func (UnimplementedOperatorServiceServer) GetCapacity(context.Context, *GetCapacityRequest) (*GetCapacityResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetCapacity not implemented")
+}
+func (UnimplementedOperatorServiceServer) ExplainQueue(context.Context, *ExplainQueueRequest) (*ExplainQueueResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ExplainQueue not implemented")
+}
+func (UnimplementedOperatorServiceServer) ExplainIdle(context.Context, *ExplainIdleRequest) (*ExplainIdleResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ExplainIdle not implemented")
+}
+func (UnimplementedOperatorServiceServer) EstimateDemand(context.Context, *EstimateDemandRequest) (*EstimateDemandResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method EstimateDemand not implemented")
+}
 func (UnimplementedOperatorServiceServer) Annotate(context.Context, *AnnotateRequest) (*AnnotateResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Annotate not implemented")
 }
@@ -1286,6 +1382,96 @@ func RegisterOperatorServiceServer(s grpc.ServiceRegistrar, srv OperatorServiceS
 		t.testEmbeddedByValue()
 	}
 	s.RegisterService(&OperatorService_ServiceDesc, srv)
+}
+
+func _OperatorService_Tabulate_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(TabulateRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(OperatorServiceServer).Tabulate(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: OperatorService_Tabulate_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(OperatorServiceServer).Tabulate(ctx, req.(*TabulateRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _OperatorService_GetCapacity_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetCapacityRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(OperatorServiceServer).GetCapacity(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: OperatorService_GetCapacity_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(OperatorServiceServer).GetCapacity(ctx, req.(*GetCapacityRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _OperatorService_ExplainQueue_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ExplainQueueRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(OperatorServiceServer).ExplainQueue(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: OperatorService_ExplainQueue_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(OperatorServiceServer).ExplainQueue(ctx, req.(*ExplainQueueRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _OperatorService_ExplainIdle_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ExplainIdleRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(OperatorServiceServer).ExplainIdle(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: OperatorService_ExplainIdle_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(OperatorServiceServer).ExplainIdle(ctx, req.(*ExplainIdleRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _OperatorService_EstimateDemand_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(EstimateDemandRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(OperatorServiceServer).EstimateDemand(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: OperatorService_EstimateDemand_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(OperatorServiceServer).EstimateDemand(ctx, req.(*EstimateDemandRequest))
+	}
+	return interceptor(ctx, in, info, handler)
 }
 
 func _OperatorService_Annotate_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
@@ -1421,6 +1607,26 @@ var OperatorService_ServiceDesc = grpc.ServiceDesc{
 	ServiceName: "symmatch.v1.OperatorService",
 	HandlerType: (*OperatorServiceServer)(nil),
 	Methods: []grpc.MethodDesc{
+		{
+			MethodName: "Tabulate",
+			Handler:    _OperatorService_Tabulate_Handler,
+		},
+		{
+			MethodName: "GetCapacity",
+			Handler:    _OperatorService_GetCapacity_Handler,
+		},
+		{
+			MethodName: "ExplainQueue",
+			Handler:    _OperatorService_ExplainQueue_Handler,
+		},
+		{
+			MethodName: "ExplainIdle",
+			Handler:    _OperatorService_ExplainIdle_Handler,
+		},
+		{
+			MethodName: "EstimateDemand",
+			Handler:    _OperatorService_EstimateDemand_Handler,
+		},
 		{
 			MethodName: "Annotate",
 			Handler:    _OperatorService_Annotate_Handler,

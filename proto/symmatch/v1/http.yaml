@@ -37,6 +37,29 @@ http:
       body: "*"
       additional_bindings:
         - get: /v1/explain
+    - selector: symmatch.v1.OperatorService.ExplainQueue
+      post: /v1/explain/queue
+      body: "*"
+      additional_bindings:
+        - get: /v1/explain/queue
+    - selector: symmatch.v1.OperatorService.ExplainIdle
+      post: /v1/explain/idle
+      body: "*"
+      additional_bindings:
+        - get: /v1/explain/idle
+    - selector: symmatch.v1.OperatorService.Tabulate
+      post: /v1/tabulate
+      body: "*"
+      additional_bindings:
+        - get: /v1/tabulate
+    - selector: symmatch.v1.OperatorService.GetCapacity
+      post: /v1/capacity
+      body: "*"
+      additional_bindings:
+        - get: /v1/capacity
+    - selector: symmatch.v1.OperatorService.EstimateDemand
+      post: /v1/demand
+      body: "*"
     - selector: symmatch.v1.MatchmakerService.Negotiate
       post: /v1/negotiate
       body: "*"

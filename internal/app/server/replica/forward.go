@@ -104,7 +104,7 @@ func newMessage(d protoreflect.MessageDescriptor) proto.Message {
 }
 
 // relay makes a streaming call, and passes on its answers.
-func relay(ctx context.Context, conn *grpc.ClientConn, method string, req proto.Message, to grpc.ServerStream) error {
+func relay(ctx context.Context, conn *grpc.ClientConn, method string, req proto.Message, answer protoreflect.MessageDescriptor, to grpc.ServerStream) error {
 	from, err := conn.NewStream(ctx, &grpc.StreamDesc{ServerStreams: true}, method)
 	if err != nil {
 		return err
@@ -116,7 +116,7 @@ func relay(ctx context.Context, conn *grpc.ClientConn, method string, req proto.
 		}
 	}
 	for {
-		part := newMessage(methodOf(method).Output())
+		part := newMessage(answer)
 		if err := from.RecvMsg(part); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {

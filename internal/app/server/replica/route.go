@@ -33,8 +33,6 @@ var (
 	errCutOff   = fault.CutOff.Errorf("this replica cannot reach etcd, or etcd has no quorum")
 )
 
-func ofService(method string) bool { return methodOf(method) != nil }
-
 // ServerOptions returns the interceptors that route calls, which go after the guard. They pass
 // to the leader what only it can answer, and hold a read until the view is as new as it asks.
 func (r *Replica) ServerOptions() []grpc.ServerOption {
@@ -42,7 +40,8 @@ func (r *Replica) ServerOptions() []grpc.ServerOption {
 }
 
 func (r *Replica) unary(ctx context.Context, req any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (resp any, err error) {
-	if !ofService(info.FullMethod) {
+	method := methodOf(info.FullMethod)
+	if method == nil {
 		return handle(ctx, req)
 	}
 	err = r.route(ctx, req.(proto.Message),
@@ -51,24 +50,25 @@ func (r *Replica) unary(ctx context.Context, req any, info *grpc.UnaryServerInfo
 			return err
 		},
 		func(ctx context.Context, conn *grpc.ClientConn) error {
-			resp = newMessage(methodOf(info.FullMethod).Output())
+			resp = newMessage(method.Output())
 			return conn.Invoke(ctx, info.FullMethod, req, resp)
 		})
 	return resp, err
 }
 
 func (r *Replica) stream(service any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handle grpc.StreamHandler) error {
-	if !ofService(info.FullMethod) {
+	method := methodOf(info.FullMethod)
+	if method == nil {
 		return handle(service, stream)
 	}
-	req := newMessage(methodOf(info.FullMethod).Input())
+	req := newMessage(method.Input())
 	if err := stream.RecvMsg(req); err != nil {
 		return err
 	}
 	return r.route(stream.Context(), req,
 		func(ctx context.Context) error { return handle(service, &routedStream{stream, ctx, req}) },
 		func(ctx context.Context, conn *grpc.ClientConn) error {
-			return relay(ctx, conn, info.FullMethod, req, stream)
+			return relay(ctx, conn, info.FullMethod, req, method.Output(), stream)
 		})
 }
 
