@@ -72,6 +72,7 @@ func TestSchedulerRunsCommands(t *testing.T) {
 
 	failing := f.write("jobs.ads", `[Name = "bad"; Command = "exit 3"; Requirements = true]`)
 	contains(t, f.exits(1, "scheduler", "--server", f.server, failing), "bad: exit 3")
+	contains(t, f.run("negotiator", "history", "bad", "--server", f.server), "failed", "ExitCode = 3")
 }
 
 func TestJobOutlivesItsWorker(t *testing.T) {

@@ -165,10 +165,11 @@ class Worker:
                 log.info("%s: stopped, as the claim has ended or the lease may have", request)
                 return
             log.info("%s: exit %d", request, status)
-            # Releasing the claim removes the request, so the result is recorded first.
-            result = {"attributes": {"ExitCode": {"int": str(status)}}}
-            self.server.write("patch", {"id": {"kind": "KIND_REQUEST", "name": request}, "set": result}, held)
-            self.server.write("claims/release", {"id": claim}, listed)
+            result = {
+                "outcome": "OUTCOME_FAILED" if status else "OUTCOME_SUCCEEDED",
+                "attributes": {"attributes": {"ExitCode": {"int": str(status)}}},
+            }
+            self.server.write("claims/release", {"id": claim, "result": result}, listed)
         except Unavailable as error:
             log.warning("%s: given up for now: %s", request, error)
         except (OSError, ValueError, Refused) as error:

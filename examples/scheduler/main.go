@@ -98,7 +98,7 @@ func readJobs(path string) (jobs []*classad.Ad, err error) {
 
 // follow returns once every job has left the pool.
 func (b *batch) follow(ctx context.Context, after *pb.Revision) error {
-	for resp, err := range b.Follow(ctx, &pb.WatchRequest{After: after, Format: pb.AdFormat_AD_FORMAT_TEXT}) {
+	for resp, err := range b.Follow(ctx, &pb.WatchRequest{After: after}) {
 		if err != nil {
 			return err
 		}
@@ -115,19 +115,17 @@ func (b *batch) follow(ctx context.Context, after *pb.Revision) error {
 
 func (b *batch) apply(events []*pb.Event) error {
 	for _, event := range events {
-		granted, ended, patched, removed := event.GetGranted(), event.GetEnded(), event.GetPatched(), event.GetRemoved()
+		granted, ended, removed := event.GetGranted(), event.GetEnded(), event.GetRemoved()
 		switch {
 		case b.has(granted.GetRequest()):
 			fmt.Printf("%s: granted %s as claim %d\n", partName(granted), granted.Resource, granted.Id)
 		case b.has(ended.GetClaim().GetRequest()) && ended.Cause != pb.Cause_CAUSE_DONE:
 			// There is nothing to do: the request waits again by itself.
 			fmt.Printf("%s: lost %s (%v)\n", partName(ended.Claim), ended.Claim.Resource, ended.Cause)
-		case b.owns(patched.GetId()):
-			result, err := client.DecodeAd(patched.Set)
-			if err != nil {
+		case b.has(ended.GetClaim().GetRequest()):
+			if err := b.record(ended.Claim, ended.Result); err != nil {
 				return err
 			}
-			b.record(patched.Id.Name, result)
 		case b.owns(removed.GetId()):
 			b.finish(removed.Id.Name)
 		}
@@ -144,25 +142,30 @@ func partName(c *pb.Claim) string {
 }
 
 // record keeps what a worker has reported. A job of several parts ends as the first of them to fail did.
-func (b *batch) record(name string, result *classad.Ad) {
-	index, isPart := result.Value("ExitIndex").AsInt()
-	if isPart {
-		fmt.Printf("%s[%d]: exit %v\n", name, index, result.Value("ExitCode"))
+func (b *batch) record(claim *pb.Claim, result *pb.ClaimResult) error {
+	if result.GetAttributes() == nil {
+		return nil
 	}
-	if earlier, _ := b.open[name].Value("ExitCode").AsInt(); !isPart || earlier == 0 {
-		b.open[name] = result
+	report, err := client.DecodeAd(result.Attributes)
+	if err != nil {
+		return err
 	}
+	if claim.Index != nil {
+		fmt.Printf("%s: exit %v\n", partName(claim), report.Value("ExitCode"))
+	}
+	if earlier, _ := b.open[claim.Request].Value("ExitCode").AsInt(); earlier == 0 {
+		b.open[claim.Request] = report
+	}
+	return nil
 }
 
-// reset takes the whole pool in place of the events that were missed.
-func (b *batch) reset(snapshot []*pb.Event) (err error) {
+// reset takes the whole pool in place of the events that were missed. The results
+// that those had are in the server's history, which ListHistory reads.
+func (b *batch) reset(snapshot []*pb.Event) error {
 	present := map[string]bool{}
 	for _, event := range snapshot {
-		if entry := event.GetAdvertised(); b.owns(entry.GetId()) {
-			present[entry.Id.Name] = true
-			if b.open[entry.Id.Name], err = client.DecodeAd(entry.Ad); err != nil {
-				return err
-			}
+		if id := event.GetAdvertised().GetId(); b.owns(id) {
+			present[id.Name] = true
 		}
 	}
 	for name := range b.open {

@@ -54,7 +54,7 @@ func offer(ctx context.Context) error {
 
 	terms := client.Terms{Kind: pb.Kind_KIND_RESOURCE, TTL: *ttl, AcceptWithin: *ttl, RequestAdFormat: pb.AdFormat_AD_FORMAT_TEXT}
 	session := c.NewSession(ctx, terms, client.Hooks{Claim: func(claimCtx context.Context, claim *pb.Claim) {
-		err := serve(claimCtx, c, claim)
+		result, err := serve(claimCtx, c, claim)
 		switch {
 		case claimCtx.Err() != nil:
 			log.Printf("%s: stopped: %v", claim.Request, context.Cause(claimCtx))
@@ -63,7 +63,7 @@ func offer(ctx context.Context) error {
 			log.Printf("%s: handing it back: %v", claim.Request, err)
 			_, err = c.RefuseClaim(ctx, &pb.RefuseClaimRequest{Id: claim.Id})
 		default:
-			_, err = c.ReleaseClaim(ctx, &pb.ReleaseClaimRequest{Id: claim.Id})
+			_, err = c.ReleaseClaim(ctx, &pb.ReleaseClaimRequest{Id: claim.Id, Result: result})
 		}
 		if err != nil {
 			log.Printf("%s: ending claim %d: %v", claim.Request, claim.Id, err)
@@ -91,19 +91,19 @@ func offer(ctx context.Context) error {
 	return session.Withdraw(context.WithoutCancel(ctx), *name)
 }
 
-// serve runs a claim's job, and records in its ad how it ended. A job that fails has
+// serve runs a claim's job, and returns how it ended. A job that fails has
 // still been served: the error is for a fault that another worker might not have.
-func serve(ctx context.Context, c *client.Client, claim *pb.Claim) error {
+func serve(ctx context.Context, c *client.Client, claim *pb.Claim) (*pb.ClaimResult, error) {
 	if _, err := c.AcceptClaim(ctx, &pb.AcceptClaimRequest{Id: claim.Id}); err != nil {
-		return err
+		return nil, err
 	}
 	job, err := client.DecodeAd(claim.RequestAd)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	command, ok := job.Value("Command").AsString()
 	if !ok {
-		return errors.New("the request has no Command")
+		return nil, errors.New("the request has no Command")
 	}
 	cmd := exec.CommandContext(ctx, "sh", "-c", command)
 	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
@@ -113,15 +113,12 @@ func serve(ctx context.Context, c *client.Client, claim *pb.Claim) error {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	if err := cmd.Run(); cmd.ProcessState == nil {
-		return err
+		return nil, err
 	}
-	result := []classad.Attribute{classad.Attr("ExitCode", classad.Int(int64(cmd.ProcessState.ExitCode())))}
-	if claim.Index != nil {
-		result = append(result, classad.Attr("ExitIndex", classad.Int(int64(*claim.Index))))
+	code := classad.Int(int64(cmd.ProcessState.ExitCode()))
+	result := &pb.ClaimResult{Outcome: pb.ClaimResult_OUTCOME_FAILED, Attributes: client.EncodeAd(classad.New(classad.Attr("ExitCode", code)))}
+	if cmd.ProcessState.Success() {
+		result.Outcome = pb.ClaimResult_OUTCOME_SUCCEEDED
 	}
-	_, err = c.Patch(ctx, &pb.PatchRequest{
-		Id:  &pb.AdID{Kind: pb.Kind_KIND_REQUEST, Name: claim.Request},
-		Set: client.EncodeAd(classad.New(result...)),
-	})
-	return err
+	return result, nil
 }
