@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -54,6 +55,10 @@ func readCondorConfig(loader *input.Loader, config *condorconfig.Config, file st
 	text, err := io.ReadAll(content)
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
+	}
+	if len(bytes.TrimSpace(text)) == 0 {
+		// A condor_config_val that fails prints nothing, and the policy would be HTCondor's default.
+		loader.Warnf("warning: %s is empty", name)
 	}
 	return config.Read(name, string(text))
 }

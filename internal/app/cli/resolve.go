@@ -72,6 +72,9 @@ within the budget.`,
 			if err := printReport(cmd, *output, report); err != nil || report.Resolved {
 				return err
 			}
+			if flags.onFiles() && !cmd.Flags().Changed("inventory") && !cmd.Flags().Changed("resources") {
+				warn(cmd, "No providers were given. Name them with --inventory or --resources, or use a server's with --server.")
+			}
 			return errNegative
 		})
 	}

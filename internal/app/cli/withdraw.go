@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -26,7 +27,12 @@ A request that had a claim on a withdrawn resource waits again in its old place.
 which it would remove, give the same --constraint and --kind to query.`,
 		Example: "  negotiator withdraw --resource gpu-07\n  negotiator withdraw --request build-1 --request build-2\n" +
 			`  negotiator withdraw --constraint 'Owner == "ada"'`,
-		Args: takes(0, 0),
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return nil
+			}
+			return usageError(cmd, fmt.Errorf("unexpected %q; put --resource or --request before a name", args[0]))
+		},
 	}
 	resources := cmd.Flags().StringArray("resource", nil, "the `name` of a resource")
 	requests := cmd.Flags().StringArray("request", nil, "the `name` of a request, or a job's id such as 812.3")
