@@ -74,6 +74,7 @@ func TestImport(t *testing.T) {
 		"include command : touch x":                                              `the command "touch x" is not run`,
 		"DEFAULT_PRIO_FACTOR = $(A)\nA = $(B)\nB = $(A)":                         "refer to each other",
 		bomb.String() + "DEFAULT_PRIO_FACTOR = $(B0)":                            "grows past",
+		"# shares\rDEFAULT_PRIO_FACTOR = 10\r":                                   "f:1: a carriage return inside a line",
 		"PRIORITY_HALFLIFE = soon":                                               `"soon" is not a number`,
 		"NEGOTIATOR_POST_JOB_RANK = 1 +":                                         "NEGOTIATOR_POST_JOB_RANK: left out",
 		"A = 1\nif true":                                                         `f:2: this "if" has no "endif"`,

@@ -13,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -79,6 +80,10 @@ type reader struct {
 func (c *Config) Read(file, text string) error {
 	text = strings.TrimPrefix(text, "\uFEFF")
 	r := reader{Config: c, file: file, lines: strings.Split(text, "\n"), isDump: strings.Contains(text, "# Configuration from ")}
+	// Lines that end in a lone carriage return would all be part of the first, which is often a comment.
+	if i := slices.IndexFunc(r.lines, func(line string) bool { return strings.Contains(strings.TrimSpace(line), "\r") }); i >= 0 {
+		return fmt.Errorf("%s:%d: a carriage return inside a line; end lines with LF or CRLF", file, i+1)
+	}
 	for r.next < len(r.lines) {
 		r.place = fmt.Sprintf("%s:%d", file, r.next+1)
 		if err := r.statement(r.logicalLine()); err != nil {

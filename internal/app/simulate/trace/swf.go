@@ -90,6 +90,9 @@ func readSWF(text io.Reader, file string, options Options) (*Trace, error) {
 	var records []numbered
 	t, h, lines, line := &Trace{}, header{}, bufio.NewScanner(text), 1
 	for ; lines.Scan(); line++ {
+		if strings.Contains(strings.TrimSpace(lines.Text()), "\r") {
+			return nil, fmt.Errorf("%s:%d: a carriage return inside a line; end lines with LF or CRLF", file, line)
+		}
 		data, comment, _ := strings.Cut(lines.Text(), ";")
 		fields := strings.Fields(data)
 		if len(fields) == 0 {

@@ -87,11 +87,12 @@ func TestJobAds(t *testing.T) {
 func TestUnusableLogs(t *testing.T) {
 	_, headless, _ := strings.Cut(swf, "1000\n")
 	for text, want := range map[string]string{
-		"":                                "log has no jobs",
-		"; MaxProcs: 8\n":                 "log has no jobs",
-		"; MaxProcs: 8\n1,2,3\n":          "log:2: it has 1 of the 18 fields",
-		headless:                          "no MaxProcs or MaxNodes",
-		swf + strings.Repeat("1", 70_000): "log:11: the line is longer",
+		"":                                  "log has no jobs",
+		"; MaxProcs: 8\n":                   "log has no jobs",
+		"; MaxProcs: 8\n1,2,3\n":            "log:2: it has 1 of the 18 fields",
+		strings.ReplaceAll(swf, "\n", "\r"): "log:1: a carriage return inside a line",
+		headless:                            "no MaxProcs or MaxNodes",
+		swf + strings.Repeat("1", 70_000):   "log:11: the line is longer",
 	} {
 		if _, err := trace.Read(strings.NewReader(text), "log", trace.Options{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.30q: got %v, want %q", text, err, want)
