@@ -101,7 +101,7 @@ func Load(path string) (Config, error) {
 		Policy yaml.Node `yaml:"policy"`
 	}{Config: c}
 	if err := decoder.Decode(&file); err != nil && !errors.Is(err, io.EOF) {
-		return c, yamlError(path, err)
+		return c, yamlError(path, text, err)
 	}
 	c = file.Config
 	if c.Policy, err = policy.Decode(&file.Policy, path, text); err != nil {

@@ -8,12 +8,15 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/symmatch/symmatch/internal/lang/yamltext"
 )
 
 var (
 	yamlLine       = regexp.MustCompile(`^(?:yaml: )?line (\d+):`)
 	yamlUnknownKey = regexp.MustCompile(`field (.+) not found in type .*`)
 	yamlWrongType  = regexp.MustCompile(`cannot unmarshal !!(\w+)(?: (.*))? into (\S+)$`)
+	badLogLevel    = regexp.MustCompile(`^slog: level string (".*?"): .*`)
 )
 
 // yamlWords says what each of YAML's tags and the config's Go types is.
@@ -30,13 +33,15 @@ func wordWrongType(fault string) string {
 }
 
 // yamlError words an error as file:line: cause, without Go's type names.
-func yamlError(path string, err error) error {
-	faults := []string{err.Error()}
+func yamlError(path string, text []byte, err error) error {
+	line, _ := yamltext.Fault(err)
+	faults := []string{err.Error() + yamltext.Hint(text, line)}
 	if typeErr, ok := errors.AsType[*yaml.TypeError](err); ok {
 		faults = typeErr.Errors
 	}
 	for i, fault := range faults {
 		fault = yamlUnknownKey.ReplaceAllString(fault, `unknown key "$1"`)
+		fault = badLogLevel.ReplaceAllString(fault, `log.level is $1, and must be "debug", "info", "warn" or "error"`)
 		fault = yamlWrongType.ReplaceAllStringFunc(fault, wordWrongType)
 		if !yamlLine.MatchString(fault) {
 			fault = " " + fault
