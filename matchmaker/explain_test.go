@@ -270,6 +270,17 @@ func TestExplainingSetsNoAdAside(t *testing.T) {
 	}
 }
 
+func TestExplainOffersNoChangeToARequestThatTookTheLastRoom(t *testing.T) {
+	p := newPool(t, mm.Config{})
+	p.resource("slot", `PartitionableSlot = true; MachineResources = "Cpus"; Cpus = 4`)
+	p.request("wide", `RequestCpus = 3; Requirements = other.Cpus >= RequestCpus`)
+	p.Negotiate(p.now)
+	e := p.explain(mm.Question{Request: "wide"})
+	if e.Verdict != "wide is running. It has a claim on slot." || len(e.Suggestions)+len(e.Causes) > 0 {
+		t.Errorf("got %v", e)
+	}
+}
+
 func TestExplainWhatMatchesAndWaits(t *testing.T) {
 	const slot = `PartitionableSlot = true; Cpus = 4; Memory = 8; Disk = 8; Site = "x";
 		MachineResources = "Cpus GPUs"; GPUs = 1; AvailableGPUs = {[Id = "g0"; Capability = 7.0]}`

@@ -49,6 +49,13 @@ func Request(p *placement.Planner, r *state.Request) Answer {
 		a.say("%s is set aside, and matches nothing: %s.", Label(r.Name), m.Costly)
 		return a
 	}
+	if m.Count == 0 && r.Job == nil && r.Claim != 0 {
+		// Its own claim may have taken the last of what it needs, and then there is nothing to mend.
+		a := Answer{Total: p.State.ResourceCount()}
+		a.say("%s is running.", Label(r.Name))
+		a.sayClaim(p, r)
+		return a
+	}
 	x := p.RemainingNow()
 	resources := matchable(p, func(r *state.Resource) bool { return x.Live(r.Row) })
 	c := requestCase(p, p.WithStanding(r.Ad), resources)
