@@ -83,6 +83,7 @@ func TestCSAR(t *testing.T) {
 		{map[string]string{"TOSCA.meta": "Entry-Definitions: a.yaml\nOther-Definitions: lib.yaml\n \"b c.yaml\"\n", "lib.yaml": library,
 			"a.yaml": nodes("a: {type: Abstract, directives: [substitute]}"), "b c.yaml": substitute("in", "", "")}, "a.=in"},
 		{map[string]string{"a.yaml": app, "b.yaml": app}, "needs one template"},
+		{map[string]string{"a/app.yaml": app, "b/app.yaml": app}, "it has no YAML file at its top"},
 		{map[string]string{"TOSCA.meta": "Entry-Definitions: ../a.yaml"}, "outside the CSAR"},
 		{map[string]string{"a.yaml": v20 + "imports: [../b.yaml]"}, "it is outside the CSAR"},
 		{map[string]string{"TOSCA.meta": `Entry-Definitions: d\app.yaml`, "d/app.yaml": app, "lib.yaml": library}, "c.uses=s"},

@@ -210,6 +210,8 @@ func soleTemplate(f Folder) string {
 		}
 	}
 	switch {
+	case len(all) == 0:
+		Position{f.Dir, 1, 1}.Fail("a CSAR needs one template at its top, or a TOSCA.meta with Entry-Definitions; it has no YAML file at its top")
 	case len(all) == 1:
 		return all[0]
 	case len(templates) == 1:
