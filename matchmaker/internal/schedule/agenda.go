@@ -97,10 +97,10 @@ func (s *Scheduler) intentsDue() bool { return s.agenda.due.Len()+len(s.agenda.w
 
 var urgencyInRound = [...]urgency{state.Degraded: toHeal, state.Pending: toBind, state.Satisfied: toImprove}
 
-// tendIntents works through the agenda for about so many steps, and reports whether
+// processIntents works through the agenda for about so many steps, and reports whether
 // it is the requests' turn. A new round waits until the requests have had a step, so
 // that intents which cannot be satisfied do not starve them.
-func (s *Scheduler) tendIntents(steps int) bool {
+func (s *Scheduler) processIntents(steps int) bool {
 	a := &s.agenda
 	if a.requestsFirst {
 		a.requestsFirst = false

@@ -15,7 +15,7 @@ type gangSearch struct {
 	// due says that something has changed which may help, and notBefore when a long search may be repeated.
 	due       bool
 	notBefore time.Time
-	// classes holds the members that are blocked, by line.
+	// classes holds the members that are blocked, by subqueue.
 	classes map[string]*blockedClass
 }
 
@@ -33,7 +33,7 @@ func (s *Scheduler) tryGang(ad *state.GangAd, r *state.Request) {
 	}
 	if s.long.paused == nil && s.State.RequestAt(r.Row).Claim == 0 {
 		c := s.queue.blockInGang(r, ad)
-		g.classes[c.key.line] = c
+		g.classes[c.key.subqueue] = c
 	}
 }
 
@@ -90,7 +90,7 @@ func (s *Scheduler) wakeGang(g *gangSearch) {
 		return
 	}
 	for _, c := range g.classes {
-		s.queue.startTrial(c)
+		s.queue.startProbe(c)
 	}
 }
 
@@ -104,6 +104,6 @@ func (s *Scheduler) forgetGang(name string) {
 	s.long.abandonFor(&g.waiter)
 	s.waits.clear(&g.waiter)
 	for _, c := range g.classes {
-		s.queue.startTrial(c)
+		s.queue.startProbe(c)
 	}
 }

@@ -17,38 +17,38 @@ func (s *Scheduler) hasTurns() bool {
 }
 
 // intentInTurn returns the intent whose turn it is, or nil if it is a request's.
-// Within one line, an intent goes before the requests that came after it.
+// Within one subqueue, an intent goes before the requests that came after it.
 func (s *Scheduler) intentInTurn() *agendaItem {
 	if !s.State.Policy.IntentsWait || s.agenda.due.Len() == 0 {
 		return nil
 	}
-	first := map[string]*agendaItem{} // by line
+	first := map[string]*agendaItem{} // by subqueue
 	for item := range s.agenda.due.Scan {
-		if s.waitsItsTurn(item) && first[s.lineOf(item)] == nil {
-			first[s.lineOf(item)] = item
+		if s.waitsItsTurn(item) && first[s.subqueueOf(item)] == nil {
+			first[s.subqueueOf(item)] = item
 		}
 	}
-	q, line := s.queue, ""
+	q, subqueue := s.queue, ""
 	if !s.State.Policy.InputOrder {
 		for name := range first {
-			if q.lines[name] == nil {
+			if q.subqueues[name] == nil {
 				q.turns.Add(name)
 				defer q.turns.Remove(name)
 			}
 		}
-		line = q.turns.Next()
+		subqueue = q.turns.Next()
 	}
-	item := first[line]
-	if item != nil && q.lines[line] != nil {
-		if j, _ := q.lines[line].Min(); s.State.RequestAt(j.row).Place < item.place {
+	item := first[subqueue]
+	if item != nil && q.subqueues[subqueue] != nil {
+		if e, _ := q.subqueues[subqueue].Min(); s.State.RequestAt(e.row).Place < item.place {
 			return nil
 		}
 	}
 	return item
 }
 
-// lineOf returns that of the submitter of an intent's first member.
-func (s *Scheduler) lineOf(item *agendaItem) string {
+// subqueueOf returns that of the submitter of an intent's first member.
+func (s *Scheduler) subqueueOf(item *agendaItem) string {
 	if s.State.Policy.InputOrder {
 		return ""
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/symmatch/symmatch/matchmaker/internal/state"
 )
 
-// An observer keeps the scheduler's queue, timers and agenda in step with the state, and gathers its news.
+// An observer keeps the scheduler's queue, timers and agenda in step with the state, and collects the changes that may wake a waiter.
 type observer struct{ *Scheduler }
 
 func (o observer) ResourceChanged(before, after *state.Resource) {
@@ -34,7 +34,7 @@ func (o observer) ResourceChanged(before, after *state.Resource) {
 		// Quotas may be parts of the pool's weight.
 		for bar := range o.waits.onBar {
 			if bar.Group != nil {
-				o.news.bars[bar] = true
+				o.pending.bars[bar] = true
 			}
 		}
 	}
@@ -44,16 +44,16 @@ func (o observer) ResourceChanged(before, after *state.Resource) {
 		}
 	}
 	if !o.waits.empty() {
-		o.news.resources.add(r.Row)
+		o.pending.resources.add(r.Row)
 	}
 }
 
 func (o observer) resourceClaimed(r *state.Resource) {
 	switch {
 	case len(o.openings) > 0 && o.openings[openingKey{row: r.Row}] != nil:
-		o.news.resources.add(r.Row)
+		o.pending.resources.add(r.Row)
 	case r.Free() && !o.waits.empty():
-		o.news.carved.add(r.Row)
+		o.pending.carved.add(r.Row)
 	}
 	o.rounds.wanted = o.rounds.wanted || len(o.waits.onRoom) > 0 && r.Ledger.Kind() != capacity.Plain
 }
@@ -93,13 +93,13 @@ func (o observer) limitsFreed(c *state.Claim) {
 
 func (o observer) barFreed(bar share.BarKey) {
 	if o.waits.onBar[bar] != nil {
-		o.news.bars[bar] = true
+		o.pending.bars[bar] = true
 	}
 }
 
 func (o observer) AccountChanged(name string, weight float64) {
 	o.queue.turns.Update(name)
-	o.news.standing = len(o.waits.onStanding) > 0
+	o.pending.standing = len(o.waits.onStanding) > 0
 	if weight > 0 {
 		return
 	}

@@ -9,11 +9,11 @@ import (
 
 // An opening is a resource that has come free, or room under a ceiling, a quota or a
 // limit. Thousands of classes may be able to use it, and only the first few will get to.
-// So in each line they are put on trial one after another, for as long as it stays open.
+// So in each subqueue they are woken one after another, for as long as it stays open.
 type opening struct {
 	key    openingKey
 	closed bool
-	// lists counts its shortlists that are not yet empty.
+	// lists counts its wake lists that are not yet empty.
 	lists int
 }
 
@@ -24,30 +24,30 @@ type openingKey struct {
 }
 
 const (
-	// maxOpenings bounds the memory of their shortlists. The classes that any more could serve are all put on trial at once.
+	// maxOpenings bounds the memory of their wake lists. Any further opening wakes all of its classes at once.
 	maxOpenings = 8
-	// So are those of an opening that could serve so few.
+	// An opening that could serve no more than fewClasses also wakes them at once.
 	fewClasses = 4
 )
 
-// A shortlist is the classes of one line that an opening has yet to put on trial, as a heap.
-type shortlist struct {
+// A wakeList is the classes of one subqueue that an opening has yet to wake, as a heap.
+type wakeList struct {
 	opening *opening
-	entries []shortlisted
+	entries []wakeListEntry
 }
 
-type shortlisted struct {
+type wakeListEntry struct {
 	class *blockedClass
 	// first was the class's first member when it took its place in the heap.
-	first *job
+	first *queueEntry
 }
 
-func (l *shortlist) Len() int           { return len(l.entries) }
-func (l *shortlist) Less(i, j int) bool { return l.entries[i].first.before(l.entries[j].first) }
-func (l *shortlist) Swap(i, j int)      { l.entries[i], l.entries[j] = l.entries[j], l.entries[i] }
-func (l *shortlist) Push(entry any)     { l.entries = append(l.entries, entry.(shortlisted)) }
+func (l *wakeList) Len() int           { return len(l.entries) }
+func (l *wakeList) Less(i, j int) bool { return l.entries[i].first.before(l.entries[j].first) }
+func (l *wakeList) Swap(i, j int)      { l.entries[i], l.entries[j] = l.entries[j], l.entries[i] }
+func (l *wakeList) Push(entry any)     { l.entries = append(l.entries, entry.(wakeListEntry)) }
 
-func (l *shortlist) Pop() any {
+func (l *wakeList) Pop() any {
 	l.entries = l.entries[:len(l.entries)-1]
 	return nil
 }
@@ -57,24 +57,24 @@ func (s *Scheduler) open(key openingKey, waiters []*waiter) {
 	s.close(key)
 	o := &opening{key: key}
 	atOnce := len(waiters) <= fewClasses || len(s.openings) == maxOpenings
-	byLine := map[string]*shortlist{}
+	bySubqueue := map[string]*wakeList{}
 	for _, w := range waiters {
 		c := w.class
 		if c == nil || atOnce {
 			s.wake(w)
 			continue
 		}
-		if c.onTrial != nil {
+		if c.probe != nil {
 			continue
 		}
-		l := byLine[c.key.line]
+		l := bySubqueue[c.key.subqueue]
 		if l == nil {
-			l = &shortlist{opening: o}
-			byLine[c.key.line] = l
+			l = &wakeList{opening: o}
+			bySubqueue[c.key.subqueue] = l
 		}
-		l.entries = append(l.entries, shortlisted{c, c.first})
+		l.entries = append(l.entries, wakeListEntry{c, c.first})
 	}
-	for _, l := range byLine {
+	for _, l := range bySubqueue {
 		heap.Init(l)
 		s.openings[key], o.lists = o, o.lists+1
 		s.resume(l)
@@ -91,13 +91,13 @@ func (s *Scheduler) close(key openingKey) {
 // staysOpen is true of any resource, since the opening for one is replaced whenever it changes.
 func (s *Scheduler) staysOpen(key openingKey) bool {
 	if key == reservationKey {
-		return s.reservationToBeHad()
+		return s.reservationAvailable()
 	}
 	return key.row >= 0 || s.State.Books.HasRoom(key.bar)
 }
 
-// resume puts the next class of a shortlist on trial.
-func (s *Scheduler) resume(l *shortlist) {
+// resume wakes the next class of a wake list.
+func (s *Scheduler) resume(l *wakeList) {
 	o := l.opening
 	if !o.closed && !s.staysOpen(o.key) {
 		s.close(o.key)
@@ -107,7 +107,7 @@ func (s *Scheduler) resume(l *shortlist) {
 	}
 	for len(l.entries) > 0 {
 		switch next := &l.entries[0]; {
-		case next.class.onTrial != nil || next.class.first == nil:
+		case next.class.probe != nil || next.class.first == nil:
 			heap.Pop(l)
 		case next.first != next.class.first:
 			next.first = next.class.first
@@ -115,8 +115,8 @@ func (s *Scheduler) resume(l *shortlist) {
 		default:
 			c := next.class
 			heap.Pop(l)
-			s.queue.startTrial(c)
-			c.shortlists = append(c.shortlists, l)
+			s.queue.startProbe(c)
+			c.wakeLists = append(c.wakeLists, l)
 			return
 		}
 	}

@@ -11,38 +11,40 @@ import (
 )
 
 // A queue holds the waiting requests. Those that are ready have yet to be tried, and
-// wait in lines. The rest have failed, and are blocked until something changes that could help.
+// wait in subqueues. The rest have failed, and are blocked until something changes that could help.
 type queue struct {
-	state *state.State
-	turns *share.Turns
-	jobs  []*job // by the request's row
-	// lines holds the ready jobs by submitter. In input order there is one line, with no name.
-	lines   map[string]*jobSet
-	classes map[classKey]*blockedClass
-	waits   *waits
+	state   *state.State
+	turns   *share.Turns
+	entries []*queueEntry // by the request's row
+	// subqueues holds the ready requests by submitter. In input order there is one subqueue, with no name.
+	subqueues map[string]*entrySet
+	classes   map[classKey]*blockedClass
+	waits     *waits
 	// now is the scheduler's latest time.
 	now time.Time
 }
 
-// A job is a request in the queue.
-type job struct {
-	jobOrder
-	row   index.Row
-	ready bool
-	line  string
-	// class is the one that it is blocked in, or is on trial for.
+// A queueEntry is a request in the queue.
+type queueEntry struct {
+	requestOrder
+	row      index.Row
+	ready    bool
+	subqueue string
+	// class is the one that it is blocked in, or is the probe of.
 	class *blockedClass
 }
 
-type jobSet = btree.BTreeG[*job]
+type entrySet = btree.BTreeG[*queueEntry]
 
-func newJobSet() *jobSet { return btree.NewBTreeGOptions((*job).before, btree.Options{NoLocks: true}) }
-
-func newQueue(s *state.State, w *waits) *queue {
-	return &queue{state: s, turns: share.NewTurns(&s.Books), lines: map[string]*jobSet{}, classes: map[classKey]*blockedClass{}, waits: w}
+func newEntrySet() *entrySet {
+	return btree.NewBTreeGOptions((*queueEntry).before, btree.Options{NoLocks: true})
 }
 
-func (q *queue) hasReady() bool { return len(q.lines) > 0 }
+func newQueue(s *state.State, w *waits) *queue {
+	return &queue{state: s, turns: share.NewTurns(&s.Books), subqueues: map[string]*entrySet{}, classes: map[classKey]*blockedClass{}, waits: w}
+}
+
+func (q *queue) hasReady() bool { return len(q.subqueues) > 0 }
 
 // put has a request tried in its turn, if there is anything to decide about it.
 func (q *queue) put(r *state.Request) {
@@ -50,80 +52,80 @@ func (q *queue) put(r *state.Request) {
 	if !r.Waits() && r.Holds == "" {
 		return
 	}
-	j := &job{row: r.Row, jobOrder: jobOrder{place: r.Place}}
+	e := &queueEntry{row: r.Row, requestOrder: requestOrder{place: r.Place}}
 	if !q.state.Policy.InputOrder {
-		j.line, j.jobOrder = r.Submitter, jobOrderOf(r)
+		e.subqueue, e.requestOrder = r.Submitter, requestOrderOf(r)
 	}
-	j.rankBy(q.state.Policy, r, q.now)
-	for len(q.jobs) <= int(r.Row) {
-		q.jobs = append(q.jobs, nil)
+	e.rankBy(q.state.Policy, r, q.now)
+	for len(q.entries) <= int(r.Row) {
+		q.entries = append(q.entries, nil)
 	}
-	q.jobs[r.Row] = j
-	q.makeReady(j)
+	q.entries[r.Row] = e
+	q.makeReady(e)
 }
 
 // retry has a request tried again if it is blocked.
 func (q *queue) retry(r *state.Request) {
-	if j := q.jobAt(r.Row); j != nil && !j.ready {
-		q.leaveClass(j)
-		q.makeReady(j)
+	if e := q.entryAt(r.Row); e != nil && !e.ready {
+		q.leaveClass(e)
+		q.makeReady(e)
 	}
 }
 
 // remove takes a request out, wherever it is.
 func (q *queue) remove(r *state.Request) {
-	if j := q.jobAt(r.Row); j != nil {
-		q.leaveClass(j)
-		q.leaveLine(j)
-		q.jobs[r.Row] = nil
+	if e := q.entryAt(r.Row); e != nil {
+		q.leaveClass(e)
+		q.leaveSubqueue(e)
+		q.entries[r.Row] = nil
 	}
 }
 
-func (q *queue) jobAt(row index.Row) *job {
-	if int(row) < len(q.jobs) {
-		return q.jobs[row]
+func (q *queue) entryAt(row index.Row) *queueEntry {
+	if int(row) < len(q.entries) {
+		return q.entries[row]
 	}
 	return nil
 }
 
-func (q *queue) makeReady(j *job) {
-	line := q.lines[j.line]
-	if line == nil {
-		line = newJobSet()
-		q.lines[j.line] = line
+func (q *queue) makeReady(e *queueEntry) {
+	subqueue := q.subqueues[e.subqueue]
+	if subqueue == nil {
+		subqueue = newEntrySet()
+		q.subqueues[e.subqueue] = subqueue
 		if !q.state.Policy.InputOrder {
-			q.turns.Add(j.line)
+			q.turns.Add(e.subqueue)
 		}
 	}
-	line.Load(j)
-	j.ready = true
+	subqueue.Load(e)
+	e.ready = true
 }
 
-func (q *queue) leaveLine(j *job) {
-	if !j.ready {
+func (q *queue) leaveSubqueue(e *queueEntry) {
+	if !e.ready {
 		return
 	}
-	line := q.lines[j.line]
-	if first, _ := line.Min(); first == j {
-		line.PopMin()
+	subqueue := q.subqueues[e.subqueue]
+	if first, _ := subqueue.Min(); first == e {
+		subqueue.PopMin()
 	} else {
-		line.Delete(j)
+		subqueue.Delete(e)
 	}
-	j.ready = false
-	if line.Len() == 0 {
-		delete(q.lines, j.line)
+	e.ready = false
+	if subqueue.Len() == 0 {
+		delete(q.subqueues, e.subqueue)
 		if !q.state.Policy.InputOrder {
-			q.turns.Remove(j.line)
+			q.turns.Remove(e.subqueue)
 		}
 	}
 }
 
 // next returns the ready request whose turn it is. There must be one.
 func (q *queue) next() *state.Request {
-	line := ""
+	subqueue := ""
 	if !q.state.Policy.InputOrder {
-		line = q.turns.Next()
+		subqueue = q.turns.Next()
 	}
-	j, _ := q.lines[line].Min()
-	return q.state.RequestAt(j.row)
+	e, _ := q.subqueues[subqueue].Min()
+	return q.state.RequestAt(e.row)
 }

@@ -7,14 +7,14 @@ import (
 	"github.com/symmatch/symmatch/matchmaker/internal/state"
 )
 
-// A request that fails in its turn takes a reservation, if one of the policy's is to be had. It keeps
+// A request that fails in its turn takes a reservation, if the policy allows one more. It keeps
 // that until it starts, whoever comes later, and it is tried before any other whenever room comes free.
 
 // reservationKey is the opening of a reservation that no request has.
 var reservationKey = openingKey{row: -2}
 
-// reservationToBeHad reports whether fewer requests have one than the policy allows.
-func (s *Scheduler) reservationToBeHad() bool {
+// reservationAvailable reports whether fewer requests have one than the policy allows.
+func (s *Scheduler) reservationAvailable() bool {
 	policy := s.State.Policy
 	most := policy.Backfill.Reservations
 	if policy.Drain.After > 0 {
@@ -26,7 +26,7 @@ func (s *Scheduler) reservationToBeHad() bool {
 // mayTakeReservation takes a request that [placement.Planner.MayReserve]. Those beyond the
 // number for backfill are for requests that would otherwise have a resource drained.
 func (s *Scheduler) mayTakeReservation(r *state.Request) bool {
-	return len(s.State.Reservations) < s.State.Policy.Backfill.Reservations || s.reservationToBeHad() && s.planner.Starving(r)
+	return len(s.State.Reservations) < s.State.Policy.Backfill.Reservations || s.reservationAvailable() && s.planner.Starving(r)
 }
 
 // reserve gives a request that has failed a reservation, or brings the one that it has
@@ -75,17 +75,17 @@ func (s *Scheduler) cancelReservation(owner string) {
 	}
 }
 
-// tendReservations tries again, the earliest first, the requests that have a reservation.
+// retryReservations tries again, the earliest first, the requests that have a reservation.
 // It reports false if it has stopped at a search that is paused.
-func (s *Scheduler) tendReservations() bool {
-	for s.news.reservations {
-		s.news.reservations = false
+func (s *Scheduler) retryReservations() bool {
+	for s.pending.reservations {
+		s.pending.reservations = false
 		for _, v := range s.State.Reservations {
 			if s.State.ReservationOf(v.Owner) != nil {
 				s.tryReserved(v.Owner)
 			}
 			if s.long.paused != nil {
-				s.news.reservations = true
+				s.pending.reservations = true
 				return false
 			}
 		}
@@ -121,18 +121,18 @@ func (o observer) ReservationChanged(before, after *state.Reservation) {
 	o.noteRoomForReservations()
 	for _, c := range before.Claims {
 		if r := o.State.Resource(c.Resource); r != nil && !o.waits.empty() {
-			o.news.resources.add(r.Row)
+			o.pending.resources.add(r.Row)
 		}
 	}
 	for bar := range o.waits.onBar {
-		o.news.bars[bar] = true
+		o.pending.bars[bar] = true
 	}
 }
 
 // noteRoomForReservations is for a change that may let a reservation be earlier, or be made at all, or that may spoil one.
 func (s *Scheduler) noteRoomForReservations() {
-	s.news.reservations = len(s.State.Reservations) > 0
-	s.news.spareReservation = len(s.waits.onReservation) > 0 && s.reservationToBeHad()
+	s.pending.reservations = len(s.State.Reservations) > 0
+	s.pending.spareReservation = len(s.waits.onReservation) > 0 && s.reservationAvailable()
 }
 
 // endOverrun ends a claim that has outlasted its duration and its notice. Its request does not wait again.

@@ -36,7 +36,7 @@ type Scheduler struct {
 
 	// These take the scheduler from a change to what it may have helped.
 	waits    *waits
-	news     news
+	pending  pendingChanges
 	openings map[openingKey]*opening
 	rounds   roomRounds
 
@@ -50,7 +50,7 @@ func New(w *state.Writer, changes Changes) *Scheduler {
 	s := &Scheduler{
 		Proposer: Proposer{&w.State, changes}, writer: w, planner: placement.NewPlanner(&w.State),
 		timers: newTimers(), agenda: newAgenda(), gangs: map[string]*gangSearch{},
-		waits: newWaits(), news: news{bars: map[share.BarKey]bool{}}, openings: map[openingKey]*opening{},
+		waits: newWaits(), pending: pendingChanges{bars: map[share.BarKey]bool{}}, openings: map[openingKey]*opening{},
 	}
 	s.queue = newQueue(&w.State, s.waits)
 	w.Observe(observer{s})
@@ -72,12 +72,12 @@ const (
 func (s *Scheduler) Step(now time.Time) (more bool) {
 	s.begin(now)
 	s.long.bounded = true
-	if !s.resumeLongSearch() || !s.tendReservations() || !s.wakeAffected(wakeWork) || !s.tendIntents(stepSearch) {
+	if !s.resumeLongSearch() || !s.retryReservations() || !s.wakeAffected(wakeWork) || !s.processIntents(stepSearch) {
 		return true
 	}
 	work := func() int { return s.planner.Work() + s.waits.watchlist.Work() }
 	for tried, start := 0, work(); work()-start+tried*requestWork < stepWork; tried++ {
-		if !s.tendReservations() || !s.wakeAffected(wakeWork) || !s.hasTurns() {
+		if !s.retryReservations() || !s.wakeAffected(wakeWork) || !s.hasTurns() {
 			break
 		}
 		start -= s.tryNext() * (stepWork / stepSearch)
@@ -85,7 +85,7 @@ func (s *Scheduler) Step(now time.Time) (more bool) {
 			return true
 		}
 	}
-	return s.queue.hasReady() || s.hasNews() || s.intentsDue()
+	return s.queue.hasReady() || s.hasPendingChanges() || s.intentsDue()
 }
 
 // Negotiate runs a whole cycle. In input order, that tries each waiting request
@@ -95,16 +95,16 @@ func (s *Scheduler) Negotiate(now time.Time) {
 	s.long.bounded, s.rounds.notBefore = false, time.Time{}
 	s.long.abandon()
 	inputOrder := s.State.Policy.InputOrder
-	for again := true; again; again = s.hasNews() && !inputOrder || s.intentsDue() {
-		s.tendReservations()
+	for again := true; again; again = s.hasPendingChanges() && !inputOrder || s.intentsDue() {
+		s.retryReservations()
 		s.wakeAffected(math.MaxInt)
-		s.tendIntents(math.MaxInt)
+		s.processIntents(math.MaxInt)
 		if inputOrder {
 			s.queue.retryWhere(func(*blockedClass, *state.Request) bool { return true })
 		}
 		for s.hasTurns() {
 			s.tryNext()
-			s.tendReservations()
+			s.retryReservations()
 			if !inputOrder && s.queue.hasReady() {
 				s.wakeAffected(math.MaxInt)
 			}

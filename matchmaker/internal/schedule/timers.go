@@ -62,7 +62,7 @@ func (ts timers) remove(t timer) {
 
 // dependsOnTime reports whether something that has failed may fare better at the next tick.
 func (s *Scheduler) dependsOnTime() bool {
-	return len(s.agenda.timed)+len(s.waits.onClock) > 0 || len(s.news.timed.rows) > 0 && !s.waits.empty() ||
+	return len(s.agenda.timed)+len(s.waits.onClock) > 0 || len(s.pending.timed.rows) > 0 && !s.waits.empty() ||
 		len(s.waits.onRoom) > 0 && s.State.Policy.Preemption.Enabled()
 }
 
@@ -80,7 +80,7 @@ func (s *Scheduler) Advance(now time.Time) {
 	s.now, s.planner.Now, s.queue.now = now, now, now
 	if tick := s.State.Policy.Clock(now); tick != s.tick {
 		s.tick = tick
-		s.news.tick = len(s.waits.onClock)+len(s.news.timed.rows) > 0
+		s.pending.tick = len(s.waits.onClock)+len(s.pending.timed.rows) > 0
 		s.rounds.wanted = s.rounds.wanted || s.State.Policy.Preemption.Enabled()
 		for item := range s.agenda.timed {
 			if !now.Before(item.notBefore) {

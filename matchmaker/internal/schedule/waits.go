@@ -43,8 +43,8 @@ type waits struct {
 	onRoom map[string]waiterSet
 	// onAnyAttribute holds those that searched long, as the scheduler's planner cannot say which attributes they read.
 	onAnyAttribute waiterSet
-	// resumable holds the shortlists whose class on trial has been decided.
-	resumable []*shortlist
+	// resumable holds the wake lists whose latest probe has been granted or blocked again.
+	resumable []*wakeList
 }
 
 func newWaits() *waits {

@@ -10,8 +10,8 @@ import (
 	"github.com/symmatch/symmatch/matchmaker/internal/state"
 )
 
-// news are the changes whose waiters have yet to be woken.
-type news struct {
+// pendingChanges are the changes whose waiters have yet to be woken.
+type pendingChanges struct {
 	// resources and bars are looked into before the next request is tried, so that they go to the first in order.
 	resources rowSet
 	bars      map[share.BarKey]bool
@@ -58,9 +58,9 @@ func (s *rowSet) moveTo(other *rowSet) {
 	}
 }
 
-// hasNews reports whether there is a change that may wake a waiter.
-func (s *Scheduler) hasNews() bool {
-	n := &s.news
+// hasPendingChanges reports whether there is a change that may wake a waiter.
+func (s *Scheduler) hasPendingChanges() bool {
+	n := &s.pending
 	return len(n.resources.rows)+len(n.carved.rows)+len(n.bars)+len(s.waits.resumable) > 0 || n.standing || n.tick ||
 		n.reservations || n.spareReservation || s.roomRoundDue()
 }
@@ -68,10 +68,10 @@ func (s *Scheduler) hasNews() bool {
 // manyResources is how many changed resources may be more work to look into than to try every waiter.
 const manyResources = 64
 
-// wakeAffected makes ready whatever the news may have helped. It reports false if it has
+// wakeAffected makes ready whatever the pending changes may have helped. It reports false if it has
 // stopped after so much of the watchlist's work, with more to do.
 func (s *Scheduler) wakeAffected(work int) bool {
-	n := &s.news
+	n := &s.pending
 	s.wakeForTime()
 	if !s.queue.hasReady() {
 		n.carved.moveTo(&n.resources)
@@ -89,7 +89,7 @@ func (s *Scheduler) wakeAffected(work int) bool {
 		if s.waits.watchlist.Work()-start > work {
 			return false
 		}
-		s.lookInto(n.resources.pop())
+		s.wakeForResource(n.resources.pop())
 	}
 	if len(n.bars) > 0 {
 		for _, bar := range slices.SortedFunc(maps.Keys(n.bars), share.BarKey.Compare) {
@@ -99,7 +99,7 @@ func (s *Scheduler) wakeAffected(work int) bool {
 	}
 	if n.spareReservation {
 		n.spareReservation = false
-		if s.reservationToBeHad() {
+		if s.reservationAvailable() {
 			s.open(reservationKey, slices.Collect(maps.Keys(s.waits.onReservation)))
 		}
 	}
@@ -114,7 +114,7 @@ func (s *Scheduler) wakeAffected(work int) bool {
 // wakeForTime tries again what read the clock. A cycle that takes longer than a tick must
 // end before the next begins, or the last in the queue would never be tried.
 func (s *Scheduler) wakeForTime() {
-	n := &s.news
+	n := &s.pending
 	n.tickInProgress = n.tickInProgress && s.queue.hasReady()
 	if n.tick && !n.tickInProgress {
 		n.tick, n.tickInProgress = false, true
@@ -123,8 +123,8 @@ func (s *Scheduler) wakeForTime() {
 	}
 }
 
-// lookInto wakes the waiters that a changed resource could serve.
-func (s *Scheduler) lookInto(row index.Row) {
+// wakeForResource wakes the waiters that a changed resource could serve.
+func (s *Scheduler) wakeForResource(row index.Row) {
 	r, key := s.State.ResourceAt(row), openingKey{row: row}
 	if r == nil || !r.Free() || r.SetAside != "" || s.waits.empty() {
 		s.close(key)
@@ -140,7 +140,7 @@ func (s *Scheduler) lookInto(row index.Row) {
 	known := s.waits.watchlist.Reads().Len()
 	waiters, timed := s.waits.watchlist.Served(r, s.tick)
 	if timed {
-		s.news.timed.add(row)
+		s.pending.timed.add(row)
 	}
 	if reads := s.waits.watchlist.Reads(); reads.Len() > known {
 		// The answer for a class's model is not that for a member which differs in what has now been read.
@@ -161,7 +161,7 @@ func (s *Scheduler) wakeAll(set waiterSet) {
 func (s *Scheduler) wake(w *waiter) {
 	switch {
 	case w.class != nil:
-		s.queue.startTrial(w.class)
+		s.queue.startProbe(w.class)
 	case w.gang != nil:
 		s.wakeGang(w.gang)
 	default:

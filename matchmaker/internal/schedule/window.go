@@ -23,7 +23,7 @@ func (s *Scheduler) reconsider(r *state.Resource) {
 		s.retry(s.State.Request(r.Hold.Request))
 	}
 	if !s.waits.empty() {
-		s.news.resources.add(r.Row)
+		s.pending.resources.add(r.Row)
 	}
 }
 

@@ -11,8 +11,8 @@ import (
 	"github.com/symmatch/symmatch/matchmaker/internal/state"
 )
 
-// A jobOrder places a request among its submitter's. The lesser goes first.
-type jobOrder struct {
+// A requestOrder places a request among its submitter's. The lesser goes first.
+type requestOrder struct {
 	// rank is the policy's RequestRank, and comes first. It is infinite for a request that has waited Backfill.After.
 	rank          float64
 	priorities    *[len(priorityAttrs)]int64 // nil if all are zero
@@ -27,8 +27,8 @@ var priorityAttrs = [...]classad.Name{
 	classad.NewName("PostJobPrio1"), classad.NewName("PostJobPrio2"),
 }
 
-func jobOrderOf(r *state.Request) jobOrder {
-	o := jobOrder{place: r.Place}
+func requestOrderOf(r *state.Request) requestOrder {
+	o := requestOrder{place: r.Place}
 	for i, attr := range priorityAttrs {
 		if priority, _ := state.Own(r.Ad, attr).AsInt(); priority != 0 {
 			if o.priorities == nil {
@@ -43,36 +43,36 @@ func jobOrderOf(r *state.Request) jobOrder {
 }
 
 // rankBy applies the policy's own order.
-func (o *jobOrder) rankBy(policy *state.Policy, r *state.Request, now time.Time) {
+func (o *requestOrder) rankBy(policy *state.Policy, r *state.Request, now time.Time) {
 	if after := policy.Backfill.After; after > 0 && !now.Before(r.Since.Add(after)) {
-		*o = jobOrder{rank: math.Inf(1), place: r.Place}
+		*o = requestOrder{rank: math.Inf(1), place: r.Place}
 	} else if policy.RequestRank != nil {
 		o.rank = min(pairing.RankOf(capacity.Alone(r.Ad, policy.RequestRank)), math.MaxFloat64)
 	}
 }
 
-func (j *job) before(other *job) bool {
-	if j.rank != other.rank {
-		return j.rank > other.rank
+func (e *queueEntry) before(other *queueEntry) bool {
+	if e.rank != other.rank {
+		return e.rank > other.rank
 	}
-	if j.priorities != nil || other.priorities != nil {
-		if order := slices.Compare(j.priorityList(), other.priorityList()); order != 0 {
+	if e.priorities != nil || other.priorities != nil {
+		if order := slices.Compare(e.priorityList(), other.priorityList()); order != 0 {
 			return order > 0
 		}
 	}
 	switch {
-	case j.cluster != other.cluster:
-		return j.cluster < other.cluster
-	case j.proc != other.proc:
-		return j.proc < other.proc
+	case e.cluster != other.cluster:
+		return e.cluster < other.cluster
+	case e.proc != other.proc:
+		return e.proc < other.proc
 	default:
-		return j.place < other.place
+		return e.place < other.place
 	}
 }
 
 var noPriorities [len(priorityAttrs)]int64
 
-func (o jobOrder) priorityList() []int64 {
+func (o requestOrder) priorityList() []int64 {
 	if o.priorities == nil {
 		return noPriorities[:]
 	}
