@@ -25,8 +25,8 @@ const (
 	// answer the check within checkWithin. gRPC's own pings would take 15 s.
 	suspectAfter = time.Second
 	checkWithin  = 2 * time.Second
-	// shunFor keeps calls from waiting on it again while the others hold an election.
-	shunFor = 10 * time.Second
+	// avoidFor keeps calls from waiting on it again while the others hold an election.
+	avoidFor = 10 * time.Second
 )
 
 var errHung = status.Error(codes.Unavailable, "the server has stopped answering")
@@ -51,7 +51,7 @@ type server struct {
 
 func (s *server) responsive() bool {
 	at := s.hung.Load()
-	return at == nil || time.Since(*at) > shunFor
+	return at == nil || time.Since(*at) > avoidFor
 }
 
 // hangs checks the server, and remembers if it gives no answer.

@@ -56,10 +56,10 @@ func (s *Session) keepRenewing() {
 
 // A renewal is what is asked about one ad.
 type renewal struct {
-	name     string
-	version  int
-	after    uint64 // a claim id
-	scrutiny scrutiny
+	name    string
+	version int
+	after   uint64 // a claim id
+	depth   renewalDepth
 }
 
 // takeStale returns the renewals that are due.
@@ -75,8 +75,8 @@ func (s *Session) takeStale() (due []renewal) {
 		for _, id := range held.ended {
 			held.endWork(id)
 		}
-		r := renewal{name: name, version: held.version, after: held.newest, scrutiny: held.due}
-		if r.scrutiny == allClaims {
+		r := renewal{name: name, version: held.version, after: held.newest, depth: held.due}
+		if r.depth == allClaims {
 			r.after = 0
 		}
 		due, held.ended, held.due = append(due, r), nil, newClaims
@@ -135,9 +135,9 @@ func (s *Session) renewStale() {
 func (s *Session) updateWork(held *heldAd, r renewal, lease *pb.Lease, safeUntil time.Time) {
 	// An answer without a count is about an ad that has gone, or from a server that has no pages.
 	if lease.ClaimCount == nil {
-		r.after, r.scrutiny = 0, allClaims
+		r.after, r.depth = 0, allClaims
 	}
-	if r.scrutiny == allClaims {
+	if r.depth == allClaims {
 		held.endUnlisted(r.after, lease)
 		held.newest = r.after
 	}
@@ -154,7 +154,7 @@ func (s *Session) updateWork(held *heldAd, r renewal, lease *pb.Lease, safeUntil
 		held.newest = max(held.newest, claim.Id)
 	}
 	switch {
-	case r.scrutiny != countClaims || lease.MoreClaims:
+	case r.depth != countClaims || lease.MoreClaims:
 	case int(lease.GetClaimCount()) == len(held.work):
 		// Claim ids only increase, so every live claim is known, and no other is left.
 		for _, w := range held.work {

@@ -75,14 +75,14 @@ type heldAd struct {
 	newest, epoch uint64
 	// ended has the claims whose ends the watch has seen since the last renewal was sent.
 	ended []uint64
-	due   scrutiny // for the next renewal
+	due   renewalDepth // for the next renewal
 }
 
-// A scrutiny is how much a renewal finds out about an ad's claims.
-type scrutiny int
+// A renewalDepth is how much a renewal finds out about an ad's claims.
+type renewalDepth int
 
 const (
-	newClaims scrutiny = iota
+	newClaims renewalDepth = iota
 	// countClaims also checks, by their number, that all the known claims live.
 	countClaims
 	allClaims
@@ -170,7 +170,7 @@ func signal(c chan<- struct{}) {
 }
 
 // markStale needs the lock.
-func (s *Session) markStale(name string, due scrutiny) {
+func (s *Session) markStale(name string, due renewalDepth) {
 	if held := s.ads[name]; held != nil {
 		held.due = max(held.due, due)
 		s.stale[name] = true
