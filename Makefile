@@ -4,7 +4,7 @@ tool = go tool -modfile=$(CURDIR)/tools/$(1)/go.mod $(1)
 # ANTLR 4.13.2, which needs Java. conda-forge has it as "antlr".
 ANTLR ?= antlr4
 
-.PHONY: build etcd test test-race lint lint-go lint-proto lint-api lint-surface baseline generate generate-parser generate-api
+.PHONY: build etcd test test-race lint lint-go lint-proto lint-api lint-surface baseline generate generate-parser generate-api generate-docs
 
 # Without gRPC's debug pages, which are never served, the linker can drop a fifth of each program.
 build:
@@ -60,7 +60,7 @@ baseline: build
 		file=$(baseline)$${package#$$module}.export; \
 		mkdir -p $$(dirname $$file) && GOFLAGS=-trimpath $$apidiff -w $$file $$package || exit; done
 
-generate: generate-parser generate-api
+generate: generate-parser generate-api generate-docs
 
 # ANTLR ends each rule with a goto that only keeps a label in use. Moved above the label, it passes go vet.
 generate-parser:
@@ -73,6 +73,10 @@ generate-parser:
 generate-api:
 	$(call tool,buf) lint
 	$(call tool,buf) generate
+
+# docs/commands.md and docs/config.md. The same test fails in make test when they are stale.
+generate-docs:
+	go test ./cmd/matchmaker -count 1 -run TestReferencePages -write-docs
 
 .PHONY: hostile fuzz differential
 

@@ -41,7 +41,7 @@ that group and its submitters. Only the config sets a group's terms.`,
 	setting(&edit.Factor, "factor", "set the priority factor; twice the factor gets about 70% as much")
 	setting(&edit.Floor, "floor", "set the usage below which it is served before all others")
 	setting(&edit.Ceiling, "ceiling", "set the usage that no claim may take it past")
-	setting(&edit.RealPriority, "real-priority", "set the recent usage; 0.5 forgives it all")
+	setting(&edit.RealPriority, "real-priority", "set the recent usage; 0.5 is that of a new submitter")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		edits := false
 		for flag, field := range fields {

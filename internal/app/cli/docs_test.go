@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -62,4 +63,32 @@ func readConsole(block string) (script string, output *regexp.Regexp) {
 		}
 	}
 	return script, regexp.MustCompile(pattern + `\z`)
+}
+
+var (
+	codeBlock    = regexp.MustCompile("(?s)```.*?```|`[^`]*`")
+	markdownLink = regexp.MustCompile(`\]\(([^):]*?)(?:#([^)]*))?\)`)
+	heading      = regexp.MustCompile(`(?m)^#+ (.*)$`)
+	notInAnchor  = regexp.MustCompile(`[^\w -]`)
+)
+
+func TestEveryLinkOfTheManualLeadsSomewhere(t *testing.T) {
+	t.Chdir("../../..")
+	read := func(page string) string { return string(servertest.Must(os.ReadFile(page))(t)) }
+	for _, page := range append(servertest.Must(filepath.Glob("docs/*.md"))(t), "README.md", "CONTRIBUTING.md", "bench/README.md") {
+		for _, link := range markdownLink.FindAllStringSubmatch(codeBlock.ReplaceAllString(read(page), ""), -1) {
+			target, anchor := page, link[2]
+			if link[1] != "" {
+				target = filepath.Join(filepath.Dir(page), link[1])
+			}
+			isAnchor := func(title []string) bool {
+				return strings.ReplaceAll(notInAnchor.ReplaceAllString(strings.ToLower(title[1]), ""), " ", "-") == anchor
+			}
+			if _, err := os.Stat(target); err != nil {
+				t.Errorf("%s: %v", page, err)
+			} else if anchor != "" && !slices.ContainsFunc(heading.FindAllStringSubmatch(read(target), -1), isAnchor) {
+				t.Errorf("%s: %s has no heading for #%s", page, target, anchor)
+			}
+		}
+	}
 }

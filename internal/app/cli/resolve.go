@@ -69,6 +69,9 @@ within the budget.`,
 			if err != nil {
 				return err
 			}
+			if report.Resolved && len(report.Bindings)+len(report.Unbound) == 0 {
+				warn(cmd, "%s has nothing to bind. If it describes providers, give it as --inventory.", args[0])
+			}
 			if err := printReport(cmd, *output, report); err != nil || report.Resolved {
 				return err
 			}

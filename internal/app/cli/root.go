@@ -44,7 +44,7 @@ var errNegative = errors.New("negative verdict")
 
 // Run runs the command line args, and returns the exit status.
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	root := rootCommand()
+	root := Command()
 	root.SetArgs(append([]string{}, args...)) // cobra takes nil to mean os.Args
 	root.SetIn(stdin)
 	root.SetOut(stdout)
@@ -64,7 +64,8 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	return exitFailed
 }
 
-func rootCommand() *cobra.Command {
+// Command returns the command negotiator, with all its subcommands.
+func Command() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "negotiator",
 		Short: "Match requests with resources, when both sides have conditions and preferences",

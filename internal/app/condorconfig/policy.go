@@ -12,7 +12,7 @@ import (
 	"github.com/symmatch/symmatch/classad"
 )
 
-// A Policy is the section of that name in a config file. docs/policy.md describes its keys.
+// A Policy is the section of that name in a config file. docs/config.md describes its keys.
 type Policy struct {
 	PreRank       string             `yaml:"pre_rank,omitempty"`
 	PostRank      string             `yaml:"post_rank,omitempty"`

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -38,8 +37,6 @@ func newDecoder(file string, text []byte) *decoder {
 
 // A reader reads the value at a path.
 type reader func(n *yaml.Node, path []string) error
-
-type fields map[string]reader
 
 // pathKey is the same for a path of keys and for that of Go's fields.
 func pathKey(path []string) string {
@@ -109,9 +106,9 @@ func (d *decoder) pairs(n *yaml.Node, visited map[*yaml.Node]bool) ([][2]*yaml.N
 func (d *decoder) record(known fields) reader {
 	return func(n *yaml.Node, path []string) error {
 		return d.entries(n, path, func(key, value *yaml.Node, path []string) error {
-			read := known[key.Value]
+			read := known.reader(key.Value)
 			if read == nil {
-				return d.errorAt(key, "unknown key %q; the keys here are %s", key.Value, strings.Join(slices.Sorted(maps.Keys(known)), ", "))
+				return d.errorAt(key, "unknown key %q; the keys here are %s", key.Value, strings.Join(known.sortedKeys(), ", "))
 			}
 			return read(value, path)
 		})

@@ -12,7 +12,6 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/symmatch/symmatch/classad"
 	"github.com/symmatch/symmatch/matchmaker"
 )
 
@@ -69,7 +68,7 @@ func Load(file string) (c matchmaker.Config, others []string, err error) {
 			switch {
 			case key.Value == "policy":
 				section = value
-			case d.keys(&c)[key.Value] != nil && key.Value != "limits": // the server has limits of its own
+			case d.keys(&c).reader(key.Value) != nil && key.Value != "limits": // the server has limits of its own
 				return d.errorAt(key, `%q belongs under "policy"`, key.Value)
 			default:
 				others = append(others, key.Value)
@@ -96,90 +95,5 @@ func (d *decoder) applyGroupDefaults(groups []matchmaker.Group) {
 		if !d.given["groups\x00"+g.Name+"\x00autoregroup"] {
 			g.Autoregroup = d.groupDefaults.Autoregroup
 		}
-	}
-}
-
-// quotas reads a group's quotas for resources.
-func (d *decoder) quotas(c *matchmaker.Config, group string) reader {
-	return d.named(func(resource string, n *yaml.Node, path []string) error {
-		var quota float64
-		if err := d.number(&quota)(n, path); err != nil {
-			return err
-		}
-		if c.Quotas == nil {
-			c.Quotas = map[string]map[string]float64{}
-		}
-		if c.Quotas[group] == nil {
-			c.Quotas[group] = map[string]float64{}
-		}
-		c.Quotas[group][resource] = quota
-		return nil
-	})
-}
-
-func (d *decoder) keys(c *matchmaker.Config) fields {
-	c.Accounts, c.Limits = map[string]matchmaker.Terms{}, map[string]float64{}
-	return fields{
-		"order":     d.order(&c.Order),
-		"pre_rank":  d.expr(&c.PreRank),
-		"post_rank": d.expr(&c.PostRank),
-		"back_off":  nonZero(d, &c.BackOff, d.duration),
-		"weight":    d.expr(&c.Weight),
-		"consumption": d.named(func(name string, n *yaml.Node, path []string) error {
-			var amount *classad.Expr
-			if c.Consumption == nil {
-				c.Consumption = map[string]*classad.Expr{}
-			}
-			defer func() { c.Consumption[name] = amount }()
-			return d.expr(&amount)(n, path)
-		}),
-		"keep_domains":   d.boolean(&c.KeepDomains),
-		"accept_surplus": d.boolean(&d.groupDefaults.AcceptSurplus),
-		"autoregroup":    d.boolean(&d.groupDefaults.Autoregroup),
-		"group_order":    d.expr(&c.GroupOrder),
-		"half_life":      nonZero(d, &c.HalfLife, d.duration),
-		"factor":         nonZero(d, &c.Factor, d.number),
-		"accounts": d.named(func(name string, n *yaml.Node, path []string) error {
-			var t matchmaker.Terms
-			defer func() { c.Accounts[name] = t }()
-			return d.record(fields{
-				"factor": nonZero(d, &t.Factor, d.number), "floor": d.number(&t.Floor), "ceiling": nonZero(d, &t.Ceiling, d.number),
-			})(n, path)
-		}),
-		"groups": d.named(func(name string, n *yaml.Node, path []string) error {
-			c.Groups = append(c.Groups, matchmaker.Group{Name: name})
-			g := &c.Groups[len(c.Groups)-1]
-			return d.record(fields{
-				"quota": d.number(&g.Quota), "fraction": d.number(&g.Fraction),
-				"accept_surplus": d.boolean(&g.AcceptSurplus), "factor": nonZero(d, &g.Factor, d.number), "quotas": d.quotas(c, name),
-				"autoregroup": d.boolean(&g.Autoregroup),
-			})(n, path)
-		}),
-		"limits": d.named(func(name string, n *yaml.Node, path []string) error {
-			var maximum float64
-			defer func() { c.Limits[name] = maximum }()
-			return d.number(&maximum)(n, path)
-		}),
-		"preemption": d.record(fields{
-			"reclaim":     d.boolean(&c.Preemption.Reclaim),
-			"by_rank":     d.boolean(&c.Preemption.ByRank),
-			"by_priority": d.expr(&c.Preemption.ByPriority),
-			"rank":        d.expr(&c.Preemption.Rank),
-			"min_age":     nonZero(d, &c.Preemption.MinAge, d.duration),
-			"grace":       d.duration(&c.Preemption.Grace),
-		}),
-		"request_rank": d.expr(&c.RequestRank),
-		"duration":     d.expr(&c.Duration),
-		"end_overruns": d.boolean(&c.EndOverruns),
-		"backfill": d.record(fields{
-			"reservations": d.count(&c.Backfill.Reservations),
-			"after":        d.duration(&c.Backfill.After),
-		}),
-		"intents_wait":          d.boolean(&c.IntentsWait),
-		"refuse_unknown_groups": d.boolean(&c.RefuseUnknownGroups),
-		"drain": d.record(fields{
-			"after":         nonZero(d, &c.Drain.After, d.duration),
-			"max_resources": nonZero(d, &c.Drain.MaxResources, d.count),
-		}),
 	}
 }

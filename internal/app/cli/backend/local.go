@@ -2,6 +2,7 @@ package backend
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"time"
 
@@ -64,6 +65,10 @@ func (l *Local) loadConfig() (config matchmaker.Config, err error) {
 		var otherKeys []string
 		if config, otherKeys, err = policy.Load(l.ConfigFile); err != nil {
 			return config, err
+		}
+		// A command that fails, as in "config import ... > policy.yaml", leaves an empty file.
+		if info, err := os.Stat(l.ConfigFile); err == nil && info.Mode().IsRegular() && info.Size() == 0 {
+			l.Loader.Warnf("warning: %s is empty, so the policy is the default", l.ConfigFile)
 		}
 		if len(otherKeys) > 0 {
 			l.Loader.Warnf("%s: only the policy applies to files, not %s", l.ConfigFile, terminal.Printable(strings.Join(otherKeys, ", ")))

@@ -42,11 +42,11 @@ func (r *Role) UnmarshalYAML(node *yaml.Node) error {
 // An Identity is someone who may call the server. It proves itself with one of its tokens,
 // or with a client certificate whose common name is its name.
 type Identity struct {
-	Name        string   `yaml:"name"`
-	Role        Role     `yaml:"role"`
-	TokenFile   List     `yaml:"token_file"`
-	TokenSHA256 List     `yaml:"token_sha256"`
-	Groups      []string `yaml:"groups"`
+	Name        string   `yaml:"name" help:"The name of a caller. A client certificate with this common name proves it. With no identities, every caller is an admin."`
+	Role        Role     `yaml:"role" help:"One of reader, advertiser, scheduler and admin."`
+	TokenFile   List     `yaml:"token_file" help:"A file that holds a bearer token of at least 16 characters, or a list of such files."`
+	TokenSHA256 List     `yaml:"token_sha256" help:"In place of token_file, the SHA-256 of a token in hexadecimal, or a list of them."`
+	Groups      []string `yaml:"groups" help:"The accounting groups that an advertiser may charge its requests to."`
 	Limits      `yaml:",inline"`
 }
 
@@ -66,9 +66,9 @@ func (l *List) UnmarshalYAML(node *yaml.Node) error {
 
 // Limits cap what one identity may use. Zero stands for the default.
 type Limits struct {
-	MaxAds          int `yaml:"max_ads"`
-	MaxRequestBytes int `yaml:"max_request_bytes"`
-	MaxWatches      int `yaml:"max_watches"`
+	MaxAds          int `yaml:"max_ads" help:"The most ads that one identity may own. By default there is no limit."`
+	MaxRequestBytes int `yaml:"max_request_bytes" default:"4194304" help:"The size of one call's request. It can only be lowered."`
+	MaxWatches      int `yaml:"max_watches" default:"10000" help:"The most watches that one identity may have open on this server. With no identities, all callers count as one."`
 }
 
 const defaultMaxWatches = 10_000

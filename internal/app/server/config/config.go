@@ -22,15 +22,16 @@ import (
 	"github.com/symmatch/symmatch/matchmaker"
 )
 
-// A Config is the server's config file. docs/server.md describes each key.
+// A Config is the server's config file. docs/config.md is generated from the tags
+// help and default, here and in each section. A key without a default tag shows its value in [Default].
 type Config struct {
-	Listen   string `yaml:"listen"`
-	HTTP     string `yaml:"http"`
-	Data     string `yaml:"data"`
-	Manual   bool   `yaml:"manual"`
-	Insecure bool   `yaml:"insecure"`
+	Listen   string `yaml:"listen" help:"The address for gRPC."`
+	HTTP     string `yaml:"http" help:"The address for HTTP/JSON, /metrics and /healthz. Without it, the server has no HTTP."`
+	Data     string `yaml:"data" help:"The folder of the store and of the history. The default is in the working folder."`
+	Manual   bool   `yaml:"manual" help:"Grants claims only when negotiate is called."`
+	Insecure bool   `yaml:"insecure" help:"Lets the server listen beyond loopback even without TLS and identities."`
 
-	Tick time.Duration `yaml:"tick"`
+	Tick time.Duration `yaml:"tick" help:"The step, in whole seconds, in which time() and CurrentTime advance. Leases and deadlines use the exact time."`
 
 	Log        Log             `yaml:"log"`
 	Store      Store           `yaml:"store"`
@@ -55,21 +56,21 @@ type Config struct {
 
 // Log says what is logged, and how.
 type Log struct {
-	Level  slog.Level `yaml:"level"`
-	Format string     `yaml:"format"`
+	Level  slog.Level `yaml:"level" default:"info" help:"One of debug, info, warn and error. The log goes to standard error, and debug logs each call."`
+	Format string     `yaml:"format" help:"Either text or json."`
 }
 
 // Store says how much is kept.
 type Store struct {
-	History  uint64        `yaml:"history"`
-	Remember time.Duration `yaml:"remember"`
+	History  uint64        `yaml:"history" help:"The least number of commits that a watch can resume over, unless they take more than 4 MiB."`
+	Remember time.Duration `yaml:"remember" help:"How long operation ids are kept, and the causes for which ads left."`
 }
 
 // TLS names PEM files.
 type TLS struct {
-	Cert     string `yaml:"cert"`
-	Key      string `yaml:"key"`
-	ClientCA string `yaml:"client_ca"`
+	Cert     string `yaml:"cert" help:"The PEM file of a certificate. With key, it turns TLS on for both addresses."`
+	Key      string `yaml:"key" help:"The PEM file of the certificate's key."`
+	ClientCA string `yaml:"client_ca" help:"The PEM file of the authorities whose client certificates are accepted. It needs identities."`
 }
 
 // Default returns the config of a server that is given no file.

@@ -9,17 +9,17 @@ import (
 	"regexp"
 )
 
-// Etcd says how a replica reaches its pool. docs/replicas.md describes each key.
+// Etcd says how a replica reaches its pool.
 type Etcd struct {
-	Endpoints      []string `yaml:"endpoints"`
-	Pool           string   `yaml:"pool"`
-	ReplicaAddress string   `yaml:"replica_address"`
-	QuotaBytes     int64    `yaml:"quota_bytes"`
-	CA             string   `yaml:"ca"`
-	Cert           string   `yaml:"cert"`
-	Key            string   `yaml:"key"`
-	User           string   `yaml:"user"`
-	PasswordFile   string   `yaml:"password_file"`
+	Endpoints      []string `yaml:"endpoints" help:"The client URLs of every member of etcd. They make the server one of several replicas, with its pool in etcd."`
+	Pool           string   `yaml:"pool" default:"default" help:"The name of the pool. Each has its own replicas, its own leader and the keys under /symmatch/POOL/, and pools share only etcd's quota."`
+	ReplicaAddress string   `yaml:"replica_address" help:"Where the other replicas reach this one, so each needs its own. By default it is listen, with the host's name in place of a wildcard."`
+	QuotaBytes     int64    `yaml:"quota_bytes" help:"The bytes that etcd may hold. By default it is what etcd reports, or else 2 GiB."`
+	CA             string   `yaml:"ca" help:"The PEM file of the authorities to trust for etcd. By default they are the machine's."`
+	Cert           string   `yaml:"cert" help:"The PEM file of a client certificate for etcd."`
+	Key            string   `yaml:"key" help:"The PEM file of that certificate's key."`
+	User           string   `yaml:"user" help:"An etcd user, who needs readwrite on the pool's keys and on no others."`
+	PasswordFile   string   `yaml:"password_file" help:"The file that holds that user's password, which is one word."`
 }
 
 var poolName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,62}$`)

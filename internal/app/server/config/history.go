@@ -14,9 +14,9 @@ import (
 
 // History says how much is kept of the claims that have ended.
 type History struct {
-	Enabled  bool  `yaml:"enabled"`
-	MaxAge   Age   `yaml:"max_age"`
-	MaxBytes int64 `yaml:"max_bytes"`
+	Enabled  bool  `yaml:"enabled" help:"With false, no history is kept, and the calls that read it fail with NO_HISTORY."`
+	MaxAge   Age   `yaml:"max_age" default:"30d" help:"Entries that are older than this are dropped."`
+	MaxBytes int64 `yaml:"max_bytes" help:"The oldest entries are dropped to keep the file within this size. The least is 1048576."`
 }
 
 // An Age is a duration that may be written in days.

@@ -36,7 +36,7 @@ func (s *service) Explain(ctx context.Context, req *pb.ExplainRequest) (*pb.Expl
 		return nil, errNoSuchAd(state.ResourceID(q.Resource))
 	}
 	if _, ok := view.Pool.Entry(state.RequestID(q.Request)); !ok && q.Request != "" && q.Ad == nil {
-		return nil, s.errNoSuchRequest(q.Request)
+		return nil, s.errNoSuchRequest(view.Pool, q.Request)
 	}
 	var e matchmaker.Explanation
 	err = s.workers.Do(ctx, func() (err error) {

@@ -100,9 +100,15 @@ func parseResult(in *pb.ClaimResult) (*pb.ClaimResult, error) {
 }
 
 // errNoSuchRequest says how a request left, if the history has that. Its entry is then a detail of the error.
-func (s *service) errNoSuchRequest(name string) error {
+func (s *service) errNoSuchRequest(pool *matchmaker.View, name string) error {
 	found, err := s.history.List(&pb.ListHistoryRequest{Request: name, NewestFirst: true}, 1)
 	if err != nil || len(found.Entries) == 0 || !found.Entries[0].Left {
+		if _, ok := pool.Entry(state.ResourceID(name)); ok {
+			return fault.NoSuchAd.Errorf("%q is a resource, and not a request; ask about it with --resource", name)
+		}
+		if _, _, ok := pool.Intent(name); ok {
+			return fault.NoSuchAd.Errorf("%q is an intent, and not a request; 'negotiator intent status' says where it stands", name)
+		}
 		return errNoSuchAd(state.RequestID(name))
 	}
 	e := found.Entries[0]
