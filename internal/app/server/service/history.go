@@ -14,6 +14,7 @@ import (
 	"github.com/symmatch/symmatch/internal/app/server/message"
 	"github.com/symmatch/symmatch/internal/app/server/state"
 	"github.com/symmatch/symmatch/internal/app/wire"
+	"github.com/symmatch/symmatch/matchmaker"
 )
 
 func (s *service) ListHistory(_ context.Context, req *pb.ListHistoryRequest) (*pb.ListHistoryResponse, error) {
