@@ -65,7 +65,7 @@ type Seat struct {
 	LostAd  *classad.Ad
 }
 
-// A Shun keeps an intent from making new claims on a resource until a time.
+// A Shun is an intent's back-off: it keeps the intent from making new claims on a resource until a time.
 type Shun struct {
 	Resource string
 	Until    time.Time
@@ -87,7 +87,7 @@ func statusOf(s state.IntentStatus) IntentStatus {
 	seats := convert(s.Seats, func(s state.Seat) Seat {
 		return Seat{s.Member, s.Resource, s.Own, s.Choice, ClaimID(s.Claim), Cause(s.Lost), s.LostAt, s.Changed, s.LostAd}
 	})
-	return IntentStatus{IntentState(s.State), s.Since, s.AppliedAt, s.Partial, seats, convert(s.Shuns, func(s state.Shun) Shun { return Shun(s) })}
+	return IntentStatus{IntentState(s.State), s.Since, s.AppliedAt, s.Partial, seats, convert(s.BackOffs, func(s state.IntentBackOff) Shun { return Shun(s) })}
 }
 
 func (s IntentStatus) internal() state.IntentStatus {
@@ -99,7 +99,7 @@ func (s IntentStatus) internal() state.IntentStatus {
 	})
 	return state.IntentStatus{
 		State: state.IntentState(s.State), Since: s.Since, AppliedAt: s.AppliedAt, Partial: s.Partial,
-		Seats: seats, Shuns: convert(s.Shuns, func(s Shun) state.Shun { return state.Shun(s) }),
+		Seats: seats, BackOffs: convert(s.Shuns, func(s Shun) state.IntentBackOff { return state.IntentBackOff(s) }),
 	}
 }
 

@@ -189,7 +189,7 @@ func TestFlappingCausesFewMoves(t *testing.T) {
 			p.settle()
 			p.now = p.now.Add(time.Second / 4)
 		}
-		// The shuns of 0, 1, 2, 4 ... 60 s leave room for 11 claims in five minutes.
+		// The back-offs of 0, 1, 2, 4 ... 60 s leave room for 11 claims in five minutes.
 		if got := len(p.repairs()); got > 24 {
 			t.Errorf("%s: %d repairs for 600 flaps", name, got)
 		}

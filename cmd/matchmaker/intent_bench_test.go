@@ -103,7 +103,7 @@ func (e *estate) await(at *pb.Revision) (repairs int) {
 }
 
 // lose times the withdrawal of machines until every repair is on the watch, and then
-// replaces them under other names, so that no intent shuns one.
+// replaces them under other names, so that no intent backs off from one.
 func (e *estate) lose(took *timings, names ...string) (repairs int) {
 	took.measure(func() {
 		repairs = e.await(st.Must(e.Withdraw(e.b.Context(), &pb.WithdrawRequest{Ids: st.IDs(st.Resource, names...)}))(e.b).Revision)

@@ -9,8 +9,8 @@ import (
 	"github.com/symmatch/symmatch/classad"
 )
 
-// usualGoods spells the usual resources, whose knobs are in upper case.
-var usualGoods = map[string]string{"CPUS": "Cpus", "MEMORY": "Memory", "DISK": "Disk", "GPUS": "GPUs"}
+// usualConsumables spells the usual resources, whose knobs are in upper case.
+var usualConsumables = map[string]string{"CPUS": "Cpus", "MEMORY": "Memory", "DISK": "Disk", "GPUS": "GPUs"}
 
 // consumption returns how much of each resource a claim takes. That is the consumption policy, if there
 // is one. Otherwise it is the request as a slot rounds it, or unrounded if only that fits.
@@ -21,16 +21,16 @@ func (t translation) consumption() map[string]string {
 	}
 	amounts := map[string]string{}
 	for _, name := range t.names() {
-		good, ok := strings.CutPrefix(name, prefix)
-		if !ok || good == "POLICY" || !limitKnob.MatchString(good+"_LIMIT") || strings.Contains(good, ".") {
+		consumable, ok := strings.CutPrefix(name, prefix)
+		if !ok || consumable == "POLICY" || !limitKnob.MatchString(consumable+"_LIMIT") || strings.Contains(consumable, ".") {
 			continue
 		}
-		good = cmp.Or(usualGoods[good], good)
+		consumable = cmp.Or(usualConsumables[consumable], consumable)
 		text := t.expression(name)
 		if e, err := classad.ParseExpr(text); err == nil && hasPolicy {
-			amounts[good] = text
+			amounts[consumable] = text
 		} else if err == nil {
-			amounts[good] = fmt.Sprintf("ifThenElse((%[1]v) <= MY.%[2]s, %[1]v, TARGET.Request%[2]s)", inSlot(e), good)
+			amounts[consumable] = fmt.Sprintf("ifThenElse((%[1]v) <= MY.%[2]s, %[1]v, TARGET.Request%[2]s)", inSlot(e), consumable)
 		}
 	}
 	return amounts

@@ -88,8 +88,8 @@ func (s *survey) examine(g *group, set []*group) *evidence {
 		}
 	}
 	// One of several alternatives may well read a name that no ad has yet.
-	for _, seen := range e.sightings {
-		if m := seen.mistake; len(e.sightings) > 1 && m != nil && m.Kind == kindUnknownName && m.fix == nil {
+	for _, seen := range e.observations {
+		if m := seen.mistake; len(e.observations) > 1 && m != nil && m.Kind == kindUnknownName && m.fix == nil {
 			seen.mistake = nil
 		}
 	}
@@ -100,7 +100,7 @@ func (s *survey) examine(g *group, set []*group) *evidence {
 func (s *survey) record(c *Cause, g *group, e *evidence) []mistake {
 	c.Clauses = append(c.Clauses, show(g.commonest().expr, maxClause))
 	var mistakes []mistake
-	for _, seen := range e.sightings {
+	for _, seen := range e.observations {
 		for _, name := range seen.names(s.probe) {
 			if !hasFold(c.Attributes, name) {
 				c.Attributes = append(c.Attributes, name)
@@ -143,14 +143,14 @@ func (s *survey) blocker(g *group) (Cause, []mistake) {
 		return c, mistakes
 	case len(mistakes) > 0:
 		c.Kind, c.Summary = mistakes[0].Kind, mistakes[0].sentence()
-	case len(e.sightings) == 1 && !e.sightings[0].lacks.IsZero():
+	case len(e.observations) == 1 && !e.observations[0].lacks.IsZero():
 		who := fmt.Sprintf("%d of the %ss require", len(g.rows), other)
 		if s.examined == 1 {
 			who = "the " + other + " requires"
 		} else if len(g.rows) == s.examined {
 			who = "every " + other + " requires"
 		}
-		c.Kind, c.Summary = kindMissing, fmt.Sprintf("The %s lacks %s, which %s: %s.", own, label(e.sightings[0].lacks), who, quote(f.expr))
+		c.Kind, c.Summary = kindMissing, fmt.Sprintf("The %s lacks %s, which %s: %s.", own, label(e.observations[0].lacks), who, quote(f.expr))
 		c.Details = append(c.Details, e.origins()...)
 		return c, nil
 	case f.expr.Op() == classad.OpLiteral && (g.own || s.examined == 1):
@@ -234,7 +234,7 @@ func (g *group) outcome() string {
 // details gives the values in each leaf of a clause, and ends with the advice.
 func (e *evidence) details() []string {
 	var lines []string
-	for _, s := range e.sightings {
+	for _, s := range e.observations {
 		switch facts := s.facts(); {
 		case facts == "" || s.blame() != nil && len(s.tallies) == 1 && s.mistake.Kind != kindType && s.mistake.Kind != kindCase:
 		case s.nearest != "" && s.count == 1:
@@ -254,7 +254,7 @@ func (e *evidence) details() []string {
 func (e *evidence) advice() []string {
 	var mistakes, spoiled []string
 	var told []mistake
-	for _, s := range e.sightings {
+	for _, s := range e.observations {
 		if m := s.blame(); m != nil && !m.among(told) {
 			told, mistakes = append(told, *m), append(mistakes, m.sentence())
 		}

@@ -82,13 +82,13 @@ func (p *probe) sourcesOf(l leaf) []source {
 	return sources
 }
 
-// origins has a line for the proviso, and for each computed attribute that went into the evidence.
+// origins has a line for the branch's condition, and for each computed attribute that went into the evidence.
 func (e *evidence) origins() []string {
 	var lines []string
-	if e.proviso != "" {
-		lines = append(lines, e.proviso)
+	if e.branchCondition != "" {
+		lines = append(lines, e.branchCondition)
 	}
-	for _, seen := range e.sightings {
+	for _, seen := range e.observations {
 		for _, s := range seen.sources {
 			line := fmt.Sprintf("%s is %s", label(s.name), quote(s.expr))
 			if facts := factsOf(s.tallies); facts != "" {
@@ -107,8 +107,8 @@ func (e *evidence) origins() []string {
 	return lines
 }
 
-// names returns the attributes that decide a sighting.
-func (s *sighting) names(p *probe) []string {
+// names returns the attributes that decide an observation.
+func (s *observation) names(p *probe) []string {
 	refs := p.mention(s.first.expr).refs
 	for _, from := range s.sources {
 		refs = slices.Concat(refs, p.mention(from.expr).refs)

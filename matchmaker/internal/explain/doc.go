@@ -8,7 +8,7 @@
 //     it (leaf.go). Their values are a cause's details (cause.go, tally.go), and they
 //     are checked for well-known mistakes (mistake*.go, spelling.go), as lint checks
 //     all of an ad's (lint.go).
-//   - A suggestion corrects the mistakes, or turns the leaves of a pair that nearly
+//   - A suggestion corrects the mistakes, or flips the leaves of a pair that nearly
 //     matches (suggest.go, edit.go). It is a guess until the caller has counted its matches.
 //
 // Every value comes from the scalar evaluator, and all work is charged to a budget (probe.go).

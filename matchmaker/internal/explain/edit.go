@@ -36,8 +36,8 @@ type edit struct {
 	cost float64
 	// mends says that it gives a string the spelling that was likely meant.
 	mends bool
-	// slip, if set, is a reference that meant replaces in the rest of the definition too.
-	slip, meant *classad.Expr
+	// typo, if set, is a reference that meant replaces in the rest of the definition too.
+	typo, meant *classad.Expr
 }
 
 func assign(attribute classad.Name, to *classad.Expr, cost float64) *edit {
@@ -45,8 +45,8 @@ func assign(attribute classad.Name, to *classad.Expr, cost float64) *edit {
 }
 
 // rename gives the value of a misspelt attribute to the right one.
-func (p *probe) rename(slip, meant classad.Name) *edit {
-	return assign(meant, p.Subject.Lookup(slip), costMistake)
+func (p *probe) rename(typo, meant classad.Name) *edit {
+	return assign(meant, p.Subject.Lookup(typo), costMistake)
 }
 
 // rewrite replaces a part of a leaf of the subject's.
@@ -58,15 +58,15 @@ func rewrite(l leaf, part, with *classad.Expr, cost float64) *edit {
 // respell replaces a reference in a leaf, and wherever else its attribute has it, unless that tells the two spellings apart.
 func (p *probe) respell(l leaf, ref, to *classad.Expr) *edit {
 	e := rewrite(l, ref, to, costMistake)
-	slips, both := 0, false
+	typos, both := 0, false
 	p.walk(p.Subject.Lookup(l.home), func(part *classad.Expr) bool {
 		if both = both || part.Equal(to); part.Equal(ref) {
-			slips++
+			typos++
 		}
 		return !isReference(part)
 	})
-	if slips > 1 && (!both || !ref.Name().Is(to.Name())) {
-		e.slip, e.meant, e.summary = ref, to, fmt.Sprintf("write %s for each %s", quote(to), quote(ref))
+	if typos > 1 && (!both || !ref.Name().Is(to.Name())) {
+		e.typo, e.meant, e.summary = ref, to, fmt.Sprintf("write %s for each %s", quote(to), quote(ref))
 	}
 	return e
 }
@@ -99,8 +99,8 @@ func (e *edit) apply(ad *classad.Ad) *classad.Ad {
 	if e.old != nil {
 		def = cmp.Or(replace(ad.Lookup(e.attribute), e.old, e.to), classad.Literal(classad.Bool(true)))
 	}
-	if e.slip != nil {
-		def = replaceAll(def, e.slip, e.meant)
+	if e.typo != nil {
+		def = replaceAll(def, e.typo, e.meant)
 	}
 	return ad.With(classad.Attribute{Name: e.attribute, Expr: def})
 }
@@ -187,8 +187,8 @@ func (p *probe) fieldChanger(l leaf, field *classad.Expr, record *classad.Ad) ch
 	}
 }
 
-// turn returns the least edit that gives a leaf the truth that is wanted, or nil.
-func (p *probe) turn(l leaf) *edit {
+// flip returns the least edit that gives a leaf the truth that is wanted, or nil.
+func (p *probe) flip(l leaf) *edit {
 	var best *edit
 	try := func(e *edit, leafAfter *classad.Expr) (holds bool) {
 		if p.spent() {
@@ -299,7 +299,7 @@ var anyString = classad.String("default")
 
 // firstValues returns what to try for an undefined reference in a leaf, of the type that its name or its use suggests.
 func (p *probe) firstValues(l leaf, ref *classad.Expr) []classad.Value {
-	numeric := amounts.Lookup(ref.Name()) != nil || p.asksForGood(ref.Name())
+	numeric := amounts.Lookup(ref.Name()) != nil || p.asksForConsumable(ref.Name())
 	p.walk(l.expr, func(e *classad.Expr) bool {
 		ordered := isArithmetic(e.Op()) || isComparison(e.Op()) && !isEquality(e.Op())
 		numeric = numeric || ordered && slices.ContainsFunc(e.Operands(), func(operand *classad.Expr) bool {

@@ -39,8 +39,8 @@ type Case struct {
 // in full, or nil if none was.
 type Sifter func(subject *classad.Ad, clauses []*classad.Expr, budget int, failed func(other, clause int, conjunct *classad.Expr, v classad.Value)) []bool
 
-// An Account is what was found out about a [Case].
-type Account struct {
+// An Analysis is what was found out about a [Case].
+type Analysis struct {
 	// Examined is how many of the others were looked at before the budget ran out.
 	Examined int
 	// Matching lists those of them that match.
@@ -83,10 +83,10 @@ type (
 )
 
 // Explain looks at every pair. Causes are sought only if none matches, and suggestions also if none is large enough.
-func Explain(c Case) Account {
+func Explain(c Case) Analysis {
 	p := newProbe(c)
 	s := p.survey()
-	a := Account{Examined: s.examined, Matching: s.matching, Funnel: s.funnel()}
+	a := Analysis{Examined: s.examined, Matching: s.matching, Funnel: s.funnel()}
 	p.allow(1)
 	var blamed []mistake
 	if len(s.matching) == 0 && s.examined > 0 {

@@ -27,7 +27,7 @@ type leaf struct {
 	clause *clause
 }
 
-// A way is leaves that would make a clause true, if they all turned.
+// A way is leaves that would make a clause true, if they all flipped.
 type way []leaf
 
 const (
@@ -240,7 +240,7 @@ func number(v classad.Value) (float64, bool) {
 	return f, ok && v.Kind() != classad.KindBool && !math.IsNaN(f) && !math.IsInf(f, 0)
 }
 
-// gap says how far a leaf is from turning, from 0 to 1.
+// gap says how far a leaf is from flipping, from 0 to 1.
 func (p *probe) gap(l leaf) float64 {
 	if m, ok := p.membershipIn(l); ok {
 		return m.gap

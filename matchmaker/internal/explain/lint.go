@@ -136,15 +136,15 @@ func (p *probe) lintValue(name classad.Name, v classad.Value) *mistake {
 			"%s has quotes inside its quotes; write %s", showValue(v), showValue(to))
 	}
 	if wellKnown.Lookup(name) == nil && !p.othersDefine(name) {
-		if meant := p.nearest(name, amounts); len(meant.String()) > len("Request") && p.Subject.Lookup(meant) == nil && !p.ownGood(name) {
+		if meant := p.nearest(name, amounts); len(meant.String()) > len("Request") && p.Subject.Lookup(meant) == nil && !p.readsInRequirements(name) {
 			return newMistake(kindUnknownName, name, p.rename(name, meant), "The ad lacks %s, and has %s; did you mean %s?", label(meant), label(name), label(meant))
 		}
 	}
 	return nil
 }
 
-// ownGood reports whether the subject's Requirements reads an attribute, as it would RequestTPUs.
-func (p *probe) ownGood(name classad.Name) bool {
+// readsInRequirements reports whether the subject's Requirements reads an attribute, as it would RequestTPUs.
+func (p *probe) readsInRequirements(name classad.Name) bool {
 	return slices.ContainsFunc(p.reachable(), name.Is)
 }
 

@@ -10,11 +10,11 @@ import (
 
 // deviceList returns TARGET.Available<R> for a request's Require<R>, and nil for any other attribute.
 func (p *probe) deviceList(name classad.Name) *classad.Expr {
-	good, ok := strings.CutPrefix(name.Key().String(), "require")
-	if !ok || p.Side != pairing.Left || name.Is(pairing.Requirements) || !p.othersDefine(classad.NewName("Available"+good)) {
+	consumable, ok := strings.CutPrefix(name.Key().String(), "require")
+	if !ok || p.Side != pairing.Left || name.Is(pairing.Requirements) || !p.othersDefine(classad.NewName("Available"+consumable)) {
 		return nil
 	}
-	return classad.Reference("TARGET", "Available"+good)
+	return classad.Reference("TARGET", "Available"+consumable)
 }
 
 // lintOnDevices is [probe.lintLeaf] for the values in a leaf of Require<R>, which has them only in a device.

@@ -61,8 +61,8 @@ func (p *probe) missingRequirements(own bool) []mistake {
 		return nil
 	}
 	fix, message := assign(pairing.Requirements, classad.Literal(classad.Bool(true)), costMistake), "The ad has no Requirements, and so matches nothing"
-	if slip := p.nearest(pairing.Requirements, p.Subject); !slip.IsZero() {
-		fix, message = p.rename(slip, pairing.Requirements), message+"; did you mean it by "+label(slip)+"?"
+	if typo := p.nearest(pairing.Requirements, p.Subject); !typo.IsZero() {
+		fix, message = p.rename(typo, pairing.Requirements), message+"; did you mean it by "+label(typo)+"?"
 	}
 	return []mistake{*newMistake(kindNoRequirements, pairing.Requirements, fix, "%s", message)}
 }
@@ -74,14 +74,14 @@ func (p *probe) nameMistake(l leaf) *mistake {
 	}
 	if l.home.IsZero() {
 		if lacks := p.lacked(l); !lacks.IsZero() {
-			slip := p.nearest(lacks, p.Subject)
-			if !slip.IsZero() && wellKnown.Lookup(slip) != nil && !p.asksForGood(lacks) {
-				return newMistake(kindUnknownName, slip, p.rename(slip, lacks),
-					"The %s asks for %s, which the %s lacks; did it mean %s?", nouns[p.Side.Opposite()], label(lacks), nouns[p.Side], label(slip))
+			typo := p.nearest(lacks, p.Subject)
+			if !typo.IsZero() && wellKnown.Lookup(typo) != nil && !p.asksForConsumable(lacks) {
+				return newMistake(kindUnknownName, typo, p.rename(typo, lacks),
+					"The %s asks for %s, which the %s lacks; did it mean %s?", nouns[p.Side.Opposite()], label(lacks), nouns[p.Side], label(typo))
 			}
-			if !slip.IsZero() && wellKnown.Lookup(slip) == nil {
-				return newMistake(kindUnknownName, slip, p.rename(slip, lacks),
-					"The %s lacks %s, and has %s; did you mean %s?", nouns[p.Side], label(lacks), label(slip), label(lacks))
+			if !typo.IsZero() && wellKnown.Lookup(typo) == nil {
+				return newMistake(kindUnknownName, typo, p.rename(typo, lacks),
+					"The %s lacks %s, and has %s; did you mean %s?", nouns[p.Side], label(lacks), label(typo), label(lacks))
 			}
 		}
 	} else if m := cmp.Or(p.unknownFunction(l), idiomMistake(l)); m != nil {
@@ -104,10 +104,10 @@ func (p *probe) nameMistake(l leaf) *mistake {
 	return nil
 }
 
-// asksForGood reports whether a name is Request<R> for something that the others have, and so no slip.
-func (p *probe) asksForGood(name classad.Name) bool {
-	good, ok := strings.CutPrefix(name.Key().String(), "request")
-	return ok && p.othersDefine(classad.NewName(good))
+// asksForConsumable reports whether a name is Request<R> for something that the others have, and so no typo.
+func (p *probe) asksForConsumable(name classad.Name) bool {
+	consumable, ok := strings.CutPrefix(name.Key().String(), "request")
+	return ok && p.othersDefine(classad.NewName(consumable))
 }
 
 // unknownName checks a reference of the subject's that leads nowhere in this pair.
@@ -166,7 +166,7 @@ func (p *probe) unknownName(l leaf, ref *classad.Expr, asked *eval.Scope) *mista
 		meant = classad.Name{}
 	}
 	if meant.IsZero() && pooled && asked != p.own() && wellKnown.Lookup(name) == nil && !p.optional(l.expr, ref) {
-		meant = p.namesake(name, p.othersNames())
+		meant = p.withSameWords(name, p.othersNames())
 	}
 	if !meant.IsZero() && !meant.Is(l.home) && (pooled || wellKnown.Lookup(name) == nil) {
 		to := classad.Reference(meant.String())

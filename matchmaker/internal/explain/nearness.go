@@ -10,8 +10,8 @@ import (
 // textDistance says how far a string is from the one that may have been meant, from 0 to 1.
 // A misspelling is nearest, and then a part of a name, as "RTX 3060" is of "NVIDIA GeForce RTX 3060".
 func textDistance(a, b string) float64 {
-	if slips, near := misspelling(a, b); near {
-		return float64(slips) / 10
+	if typos, near := misspelling(a, b); near {
+		return float64(typos) / 10
 	}
 	if len(a) > len(b) {
 		a, b = b, a

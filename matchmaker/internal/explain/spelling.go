@@ -11,34 +11,34 @@ import (
 	"github.com/symmatch/symmatch/classad"
 )
 
-// misspelling returns the edits between two words, and whether they are few enough for a slip.
+// misspelling returns the edits between two words, and whether they are few enough for a typo.
 func misspelling(a, b string) (int, bool) {
 	short, long := min(len(a), len(b)), max(len(a), len(b))
 	if long > maxValue || long-short > 2 {
 		return 0, false
 	}
 	a, b = strings.ToLower(a), strings.ToLower(b)
-	slips := levenshtein.ComputeDistance(a, b)
+	typos := levenshtein.ComputeDistance(a, b)
 	switch {
 	case long < 4:
-		return slips, slips == 0
-	case slips == 2:
+		return typos, typos == 0
+	case typos == 2:
 		// Two letters that changed places count as two edits.
-		return slips, short >= 8 || slices.Equal(slices.Sorted(slices.Values([]byte(a))), slices.Sorted(slices.Values([]byte(b))))
+		return typos, short >= 8 || slices.Equal(slices.Sorted(slices.Values([]byte(a))), slices.Sorted(slices.Values([]byte(b))))
 	default:
-		return slips, slips < 2
+		return typos, typos < 2
 	}
 }
 
 // anotherWord reports whether two short names differ in one letter, as Rack and Rank do.
-// Without a pool to show that one is in use and the other not, that is no sign of a slip.
+// Without a pool to show that one is in use and the other not, that is no sign of a typo.
 func anotherWord(a, b classad.Name) bool {
 	const short = 5
 	x, y := a.Key().String(), b.Key().String()
 	return len(x) == len(y) && len(x) <= short && levenshtein.ComputeDistance(x, y) == 1
 }
 
-// digitsOf tells Slot1_State from Slot2_State, which are no slips for each other.
+// digitsOf tells Slot1_State from Slot2_State, which are no typos for each other.
 func digitsOf(name classad.Name) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsDigit(r) {
@@ -49,7 +49,7 @@ func digitsOf(name classad.Name) string {
 }
 
 // wellKnown has attributes that HTCondor or the pool gives a meaning to. None is a
-// slip for another, though RequestGPUs is one letter from RequestCpus.
+// typo for another, though RequestGPUs is one letter from RequestCpus.
 var wellKnown = func() *classad.Ad {
 	var attrs []classad.Attribute
 	for name := range strings.FieldsSeq(`
@@ -138,7 +138,7 @@ func (p *probe) othersNames() *classad.Ad {
 	return p.vocabulary.names
 }
 
-// nearest returns the name in the ads that a name is most likely a slip for, or the zero Name.
+// nearest returns the name in the ads that a name is most likely a typo for, or the zero Name.
 func (p *probe) nearest(name classad.Name, ads ...*classad.Ad) (best classad.Name) {
 	fewest := maxValue
 	for _, ad := range ads {
@@ -149,8 +149,8 @@ func (p *probe) nearest(name classad.Name, ads ...*classad.Ad) (best classad.Nam
 			if wellKnown.Lookup(name) != nil && wellKnown.Lookup(candidate) != nil {
 				continue
 			}
-			if slips, near := misspelling(name.String(), candidate.String()); near && slips > 0 && slips < fewest && digitsOf(name) == digitsOf(candidate) {
-				best, fewest = candidate, slips
+			if typos, near := misspelling(name.String(), candidate.String()); near && typos > 0 && typos < fewest && digitsOf(name) == digitsOf(candidate) {
+				best, fewest = candidate, typos
 			}
 		}
 	}
@@ -170,8 +170,8 @@ func wordsOf(name classad.Name) []string {
 	return words
 }
 
-// namesake returns a name in the ads that has the same words as another, in full or cut short, or the zero Name.
-func (p *probe) namesake(name classad.Name, ads ...*classad.Ad) classad.Name {
+// withSameWords returns a name in the ads that has the same words as another, in full or cut short, or the zero Name.
+func (p *probe) withSameWords(name classad.Name, ads ...*classad.Ad) classad.Name {
 	const shortest = 3
 	words := wordsOf(name)
 	for _, ad := range ads {
@@ -194,7 +194,7 @@ func isFunction(name string, arguments int) bool {
 	return classad.Call(name, slices.Repeat([]*classad.Expr{absent}, arguments)...).CheckCalls() == nil
 }
 
-// nearestFunction returns a function whose name is one slip away, or "".
+// nearestFunction returns a function whose name is one typo away, or "".
 func (p *probe) nearestFunction(name string, arguments int) string {
 	for i := 0; i <= len(name) && len(name) <= maxValue && !p.spent(); i++ {
 		before, rest := name[:i], name[i:]

@@ -13,10 +13,10 @@ const (
 	maxSuggestions = 3
 	// maxCounts bounds how often the pool is matched for one survey.
 	maxCounts = 6
-	// maxLeads is how many near misses are repaired, and maxRounds how often each is looked at again.
-	maxLeads  = 24
-	maxRounds = 6
-	maxEdits  = 8
+	// maxNearMisses is how many near misses are repaired, and maxRounds how often each is looked at again.
+	maxNearMisses = 24
+	maxRounds     = 6
+	maxEdits      = 8
 	// fartherRows is how many rows are looked at besides those that fail fewest topics.
 	fartherRows = 500
 )
@@ -124,8 +124,8 @@ func (p proposal) suggestion() Suggestion {
 	return s
 }
 
-// A lead is a row that nearly matches, and the way in which it could.
-type lead struct {
+// A nearMiss is a row that nearly matches, and the way in which it could.
+type nearMiss struct {
 	row int
 	way way
 	gap float64
@@ -135,10 +135,10 @@ type lead struct {
 func (s *survey) repairs(base draft) []draft {
 	reserve := s.budget / 2
 	s.budget -= reserve
-	leads := s.leads()
+	nearMisses := s.nearMisses()
 	s.budget = max(s.budget, 0) + reserve
 	var drafts []draft
-	for _, l := range leads[:min(len(leads), maxLeads)] {
+	for _, l := range nearMisses[:min(len(nearMisses), maxNearMisses)] {
 		if d, ok := s.repair(base, l); ok {
 			drafts = append(drafts, d)
 		}
@@ -147,8 +147,8 @@ func (s *survey) repairs(base draft) []draft {
 	return drafts
 }
 
-// leads returns the nearest row for each combination of topics that could be turned, nearest first.
-func (s *survey) leads() []lead {
+// nearMisses returns the nearest row for each combination of topics that could be flipped, nearest first.
+func (s *survey) nearMisses() []nearMiss {
 	needs := make([]int, s.examined)
 	rows := make([]int, s.examined)
 	for row := range rows {
@@ -159,9 +159,9 @@ func (s *survey) leads() []lead {
 			}
 		}
 	}
-	rows = slices.DeleteFunc(rows, func(row int) bool { return !s.mayLead(row) })
+	rows = slices.DeleteFunc(rows, func(row int) bool { return !s.mayBeNearMiss(row) })
 	slices.SortStableFunc(rows, func(a, b int) int { return cmp.Compare(needs[a], needs[b]) })
-	var leads []lead
+	var nearMisses []nearMiss
 	byTopics := map[string]int{}
 	var key []byte
 	fewest, farther := 0, 0
@@ -175,9 +175,9 @@ func (s *survey) leads() []lead {
 		short := s.shortfall(row)
 		for _, w := range s.waysOf(row) {
 			fewest = cmp.Or(fewest, needs[row])
-			l := lead{row: row, way: w}
+			l := nearMiss{row: row, way: w}
 			key = key[:0]
-			// A row on which the subject would not fit needs another change, and is a lead of another kind.
+			// A row on which the subject would not fit needs another change, and is a near miss of another kind.
 			if short != nil {
 				l.gap, key = shortGap(short), append(key, short.Name...)
 			}
@@ -188,14 +188,14 @@ func (s *survey) leads() []lead {
 				}
 			}
 			if i, seen := byTopics[string(key)]; !seen {
-				byTopics[string(key)], leads = len(leads), append(leads, l)
-			} else if l.gap < leads[i].gap {
-				leads[i] = l
+				byTopics[string(key)], nearMisses = len(nearMisses), append(nearMisses, l)
+			} else if l.gap < nearMisses[i].gap {
+				nearMisses[i] = l
 			}
 		}
 	}
-	slices.SortStableFunc(leads, func(a, b lead) int { return cmp.Compare(a.gap, b.gap) })
-	return leads
+	slices.SortStableFunc(nearMisses, func(a, b nearMiss) int { return cmp.Compare(a.gap, b.gap) })
+	return nearMisses
 }
 
 // echoes reports whether a failure of the other ad's has the topic of one of the subject's.
@@ -226,20 +226,20 @@ func (s *survey) waysOf(row int) []way {
 	return ways
 }
 
-// repair turns the leaves of a lead, then whatever else its row fails, and then the amounts that do not fit there.
-func (s *survey) repair(d draft, l lead) (draft, bool) {
+// repair flips the leaves of a near miss, then whatever else its row fails, and then the amounts that do not fit there.
+func (s *survey) repair(d draft, l nearMiss) (draft, bool) {
 	ways := []way{l.way}
 	for range maxRounds {
-		turned, before := false, d
+		flipped, before := false, d
 		for _, w := range ways {
-			if next, ok := s.turnAll(before, l.row, w); ok && (!turned || next.cost() < d.cost()) {
-				d, turned = next, true
+			if next, ok := s.flipAll(before, l.row, w); ok && (!flipped || next.cost() < d.cost()) {
+				d, flipped = next, true
 			}
-			if turned && d.cost() < costIdentity {
+			if flipped && d.cost() < costIdentity {
 				break
 			}
 		}
-		if !turned || len(d.edits) > maxEdits || s.spent() {
+		if !flipped || len(d.edits) > maxEdits || s.spent() {
 			break
 		}
 		s.Subject = d.ad
@@ -262,8 +262,8 @@ func (s *survey) repair(d draft, l lead) (draft, bool) {
 	return d, false
 }
 
-// turnAll returns a draft in which each leaf of a way holds.
-func (s *survey) turnAll(d draft, row int, w way) (draft, bool) {
+// flipAll returns a draft in which each leaf of a way holds.
+func (s *survey) flipAll(d draft, row int, w way) (draft, bool) {
 	s.Subject = d.ad
 	s.bind(row)
 	for _, l := range w {
@@ -271,7 +271,7 @@ func (s *survey) turnAll(d draft, row int, w way) (draft, bool) {
 		if s.holds(l) || own && slices.ContainsFunc(d.edits, func(e *edit) bool { return e.old == l.clause.expr }) {
 			continue
 		}
-		e := s.turn(l)
+		e := s.flip(l)
 		if own && (e == nil || e.cost >= costRemove) {
 			e = s.giveUp(l)
 		}

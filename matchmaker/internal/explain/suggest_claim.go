@@ -84,8 +84,8 @@ func (s *survey) suggest(mistakes []mistake, onlyNow bool) []Suggestion {
 	return suggestions
 }
 
-// mayLead reports whether a row is among those that suggestions are sought on.
-func (p *probe) mayLead(row int) bool {
+// mayBeNearMiss reports whether a row is among those that suggestions are sought on.
+func (p *probe) mayBeNearMiss(row int) bool {
 	if !p.onlyFree {
 		return true
 	}

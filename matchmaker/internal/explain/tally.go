@@ -83,8 +83,8 @@ func (t *tally) String() string {
 	return subject + strings.Join(texts[:len(texts)-1], ", ") + " or " + texts[len(texts)-1]
 }
 
-// A sighting is the leaves of one topic, over many pairs.
-type sighting struct {
+// An observation is the leaves of one topic, over many pairs.
+type observation struct {
 	first leaf
 	topic string
 	count int
@@ -104,15 +104,15 @@ type sighting struct {
 
 // Evidence is what decided a group of clauses, over many pairs.
 type evidence struct {
-	sightings []*sighting
-	pairs     int
-	// proviso says under which condition the first pair's clause applies, if that matters.
-	proviso string
+	observations []*observation
+	pairs        int
+	// branchCondition says under which condition the first pair's clause applies, if that matters.
+	branchCondition string
 }
 
 const (
-	maxSightings = 4
-	maxTerms     = 4
+	maxObservations = 4
+	maxTerms        = 4
 	// carefulPairs is how many pairs get the checks that are dear, and seldom differ between pairs.
 	carefulPairs = 8
 	// rewordedPairs is how many are searched for one in which a leaf holds if it is reworded.
@@ -124,25 +124,25 @@ func (e *evidence) gather(p *probe, c clause) {
 	e.pairs++
 	for _, w := range p.ways(&c) {
 		for _, l := range w {
-			if s := e.sightingOf(p, l); s != nil {
+			if s := e.observationOf(p, l); s != nil {
 				s.add(p, l)
 			}
 		}
 	}
-	if e.pairs == 1 && len(e.sightings) > 0 {
-		e.proviso = p.proviso(e.sightings[0].first)
+	if e.pairs == 1 && len(e.observations) > 0 {
+		e.branchCondition = p.branchCondition(e.observations[0].first)
 	}
 }
 
-func (e *evidence) sightingOf(p *probe, l leaf) *sighting {
+func (e *evidence) observationOf(p *probe, l leaf) *observation {
 	topic := p.mention(l.expr).topic
-	if i := slices.IndexFunc(e.sightings, func(s *sighting) bool { return s.topic == topic }); i >= 0 {
-		return e.sightings[i]
+	if i := slices.IndexFunc(e.observations, func(s *observation) bool { return s.topic == topic }); i >= 0 {
+		return e.observations[i]
 	}
-	if len(e.sightings) == maxSightings {
+	if len(e.observations) == maxObservations {
 		return nil
 	}
-	s := &sighting{first: l, topic: topic, lacks: p.lacked(l), sources: p.sourcesOf(l)}
+	s := &observation{first: l, topic: topic, lacks: p.lacked(l), sources: p.sourcesOf(l)}
 	s.fallThroughs = p.fallThroughs(l, s.sources)
 	for _, from := range s.sources {
 		if s.lacks.IsZero() && from.lacking {
@@ -161,7 +161,7 @@ func (e *evidence) sightingOf(p *probe, l leaf) *sighting {
 		}
 	}
 	s.tallies = talliesOf(terms)
-	e.sightings = append(e.sightings, s)
+	e.observations = append(e.observations, s)
 	return s
 }
 
@@ -181,7 +181,7 @@ func (p *probe) tally(in *eval.Scope, tallies []tally) {
 	}
 }
 
-func (s *sighting) add(p *probe, l leaf) {
+func (s *observation) add(p *probe, l leaf) {
 	s.count++
 	p.tally(l.in, s.tallies)
 	for _, from := range s.sources {
@@ -219,16 +219,16 @@ func (s *sighting) add(p *probe, l leaf) {
 	}
 }
 
-// blame returns the mistake behind a sighting. A wrong type in a few of the
+// blame returns the mistake behind an observation. A wrong type in a few of the
 // other ads is their mistake, and not the subject's.
-func (s *sighting) blame() *mistake {
+func (s *observation) blame() *mistake {
 	if s.mistake == nil || s.mistake.mixed && s.mistakes <= min(s.count/2, carefulPairs) {
 		return nil
 	}
 	return s.mistake
 }
 
-func (s *sighting) facts() string { return factsOf(s.tallies) }
+func (s *observation) facts() string { return factsOf(s.tallies) }
 
 func factsOf(tallies []tally) string {
 	var facts []string
@@ -244,7 +244,7 @@ func factsOf(tallies []tally) string {
 // facts returns the values on one line.
 func (e *evidence) facts() string {
 	var facts []string
-	for _, s := range e.sightings {
+	for _, s := range e.observations {
 		if line := s.facts(); line != "" && s.nearest != "" {
 			facts = append(facts, "on device "+s.nearest+", "+line)
 		} else if line != "" {

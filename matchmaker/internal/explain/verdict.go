@@ -11,10 +11,10 @@ import (
 	"github.com/symmatch/symmatch/matchmaker/internal/state"
 )
 
-// An Answer is an [Account] of an ad in a pool, with the verdict that sums it up.
+// An Answer is an [Analysis] of an ad in a pool, with the verdict that sums it up.
 // Package matchmaker describes the fields.
 type Answer struct {
-	Account
+	Analysis
 	Verdict        string
 	Matches, Total int
 	Waits          placement.Reason
@@ -23,7 +23,7 @@ type Answer struct {
 
 func answerFor(c Case) Answer {
 	a := Explain(c)
-	return Answer{Account: a, Matches: len(a.Matching), Total: len(c.Others)}
+	return Answer{Analysis: a, Matches: len(a.Matching), Total: len(c.Others)}
 }
 
 func (a *Answer) say(format string, args ...any) {

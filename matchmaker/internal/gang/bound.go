@@ -13,16 +13,16 @@ import (
 
 // bounds holds what counting has shown, before any tentative claim.
 type bounds struct {
-	verdicts map[branch]*Failure
-	prospect map[string]*prospect // by likeness
+	verdicts     map[branch]*Failure
+	candidateSet map[string]*candidateSet // by classKey
 	// cohorts holds each under its first member.
 	cohorts map[*Member][]*cohort
 	// partial says that the budget did not allow for all the counts.
 	partial bool
 }
 
-// A prospect is where like members could go, if they were alone.
-type prospect struct {
+// A candidateSet is where like members could go, if they were alone.
+type candidateSet struct {
 	// shares is nil if they have more places than the gang has members, and so cannot run out.
 	shares map[*site]capacity.Share
 	sites  []*site
@@ -30,12 +30,12 @@ type prospect struct {
 
 // A demand is so many like members.
 type demand struct {
-	*prospect
+	*candidateSet
 	members []*Member
 }
 
-// doomed returns a conflict if the members that a branch makes mandatory plainly cannot all be bound.
-func (s *search) doomed(b branch) *conflict {
+// infeasible returns a conflict if the members that a branch makes mandatory plainly cannot all be bound.
+func (s *search) infeasible(b branch) *conflict {
 	if !s.thorough {
 		return nil
 	}
@@ -53,7 +53,7 @@ func (s *search) doomed(b branch) *conflict {
 
 // count judges every branch.
 func (s *search) count() {
-	s.bounds = bounds{verdicts: map[branch]*Failure{}, prospect: map[string]*prospect{}}
+	s.bounds = bounds{verdicts: map[branch]*Failure{}, candidateSet: map[string]*candidateSet{}}
 	direct := map[branch][]*Member{}
 	for _, m := range s.tree.Members {
 		if !m.opaque {
@@ -85,15 +85,15 @@ func (s *search) count() {
 
 func (s *search) judge(members []*Member) *Failure {
 	var demands []*demand
-	byLikeness := map[string]*demand{}
+	byClassKey := map[string]*demand{}
 	for _, m := range members {
 		if s.hasClaim(m) && !s.couldClaimAgain(m, s.holds[m.id]) {
 			continue // it may stay where no new claim could go
 		}
-		d := byLikeness[s.likenesses[m.id]]
+		d := byClassKey[s.classKeys[m.id]]
 		if d == nil {
-			d = &demand{prospect: s.prospect(m)}
-			byLikeness[s.likenesses[m.id]], demands = d, append(demands, d)
+			d = &demand{candidateSet: s.candidateSet(m)}
+			byClassKey[s.classKeys[m.id]], demands = d, append(demands, d)
 		}
 		if d.members = append(d.members, m); d.shares != nil && len(d.sites) == 0 {
 			return &Failure{Member: m.Name, member: m, query: s.relaxedQuery(m)}
@@ -129,36 +129,36 @@ func (s *search) relaxedQuery(m *Member) query {
 	return q
 }
 
-func (s *search) prospect(m *Member) *prospect {
-	p := s.bounds.prospect[s.likenesses[m.id]]
+func (s *search) candidateSet(m *Member) *candidateSet {
+	p := s.bounds.candidateSet[s.classKeys[m.id]]
 	if p != nil {
 		return p
 	}
-	p = &prospect{shares: map[*site]capacity.Share{}}
-	s.bounds.prospect[s.likenesses[m.id]] = p
+	p = &candidateSet{shares: map[*site]capacity.Share{}}
+	s.bounds.candidateSet[s.classKeys[m.id]] = p
 	for at, share := range s.offers(s.relaxed(m)) {
 		if p.shares[at], p.sites = share, append(p.sites, at); len(p.sites) > len(s.tree.Members) {
-			*p = prospect{}
+			*p = candidateSet{}
 			break
 		}
 	}
 	return p
 }
 
-func quantity(share capacity.Share, good string) float64 {
+func quantity(share capacity.Share, consumable string) float64 {
 	for _, a := range share.Amounts {
-		if classad.NewName(a.Name).Is(classad.NewName(good)) {
+		if classad.NewName(a.Name).Is(classad.NewName(consumable)) {
 			return a.Quantity
 		}
 	}
 	return 0
 }
 
-func left(at *site, good string) float64 {
+func left(at *site, consumable string) float64 {
 	if at.base.Kind() == capacity.Shared {
-		good = "Remaining" + good
+		consumable = "Remaining" + consumable
 	}
-	amount, _ := capacity.Alone(at.base.Ad(), at.base.Ad().Get(good)).AsNumber()
+	amount, _ := capacity.Alone(at.base.Ad(), at.base.Ad().Get(consumable)).AsNumber()
 	return amount
 }
 
@@ -168,7 +168,7 @@ const slack = 1 + 1e-9
 // overfull compares what some members need, at the least, with all that their resources have.
 func (s *search) overfull(demands []*demand) *Failure {
 	var names []string
-	goods, users := map[string]bool{}, map[*site][]*demand{}
+	consumables, users := map[string]bool{}, map[*site][]*demand{}
 	var sites []*site
 	for _, d := range demands {
 		for _, m := range d.members {
@@ -179,29 +179,29 @@ func (s *search) overfull(demands []*demand) *Failure {
 				sites = append(sites, at)
 			}
 			for _, a := range d.shares[at].Amounts {
-				goods[a.Name] = true
+				consumables[a.Name] = true
 			}
 		}
 		s.spent += len(d.sites)
 	}
-	failure := func(good string, needed, there float64) *Failure {
-		return &Failure{Kind: TooFew, Member: names[0], Others: names[1:], Attribute: good, Needed: needed, Left: there, Count: len(sites)}
+	failure := func(consumable string, needed, there float64) *Failure {
+		return &Failure{Kind: TooFew, Member: names[0], Others: names[1:], Attribute: consumable, Needed: needed, Left: there, Count: len(sites)}
 	}
-	sorted := slices.Sorted(maps.Keys(goods))
-	for _, good := range sorted {
+	sorted := slices.Sorted(maps.Keys(consumables))
+	for _, consumable := range sorted {
 		var needed, there float64
 		for _, d := range demands {
 			least := math.Inf(1)
 			for _, share := range d.shares {
-				least = min(least, quantity(share, good))
+				least = min(least, quantity(share, consumable))
 			}
 			needed += least * float64(len(d.members))
 		}
 		for _, at := range sites {
-			there += max(left(at, good), 0)
+			there += max(left(at, consumable), 0)
 		}
 		if needed > there*slack {
-			return failure(good, needed, there)
+			return failure(consumable, needed, there)
 		}
 	}
 	var places float64
@@ -210,13 +210,13 @@ func (s *search) overfull(demands []*demand) *Failure {
 		if at.base.Kind() == capacity.Plain {
 			most = 1
 		}
-		for _, good := range sorted {
+		for _, consumable := range sorted {
 			least := math.Inf(1)
 			for _, d := range users[at] {
-				least = min(least, quantity(d.shares[at], good))
+				least = min(least, quantity(d.shares[at], consumable))
 			}
 			if least > 0 {
-				most = min(most, math.Floor(left(at, good)/least*slack))
+				most = min(most, math.Floor(left(at, consumable)/least*slack))
 			}
 		}
 		places += most
@@ -283,10 +283,10 @@ func (s *search) values(members []*Member, attr classad.Name) int {
 		if s.hasClaim(m) && !add(s.holds[m.id].site) {
 			return len(members)
 		}
-		if asked[s.likenesses[m.id]] {
+		if asked[s.classKeys[m.id]] {
 			continue
 		}
-		asked[s.likenesses[m.id]] = true
+		asked[s.classKeys[m.id]] = true
 		for at := range s.offers(s.relaxed(m)) {
 			if !add(at) {
 				return len(members)

@@ -187,14 +187,14 @@ func (m model) check(t *testing.T, seed int, r matchmaker.Resolution, solutions 
 }
 
 func TestAgainstBruteForce(t *testing.T) {
-	defer gang.SetPatience(gang.SetPatience(0))
+	defer gang.SetBacktrackLimit(gang.SetBacktrackLimit(0))
 	satisfied := 0
 	for seed := range *gangs {
 		m := randomModel(rand.New(rand.NewPCG(1, uint64(seed))))
 		pool, g := m.build(t)
 		solutions := m.solutions()
-		for _, patience := range []int{1, 1 << 30} {
-			gang.SetPatience(patience)
+		for _, backtrackLimit := range []int{1, 1 << 30} {
+			gang.SetBacktrackLimit(backtrackLimit)
 			at := m.check(t, seed, pool.Resolve(now, g, matchmaker.Search{}), solutions)
 			if i := slices.IndexFunc(m.members, func(m member) bool { return m.branch == 3 }); i >= 0 && at[i] == unbound &&
 				slices.ContainsFunc(solutions, func(s []int) bool { return s[i] != unbound && m.sameBranch(s, at) }) {
@@ -218,11 +218,11 @@ func (m model) sameBranch(a, b []int) bool {
 }
 
 func TestRepairMovesFewest(t *testing.T) {
-	defer gang.SetPatience(gang.SetPatience(0))
+	defer gang.SetBacktrackLimit(gang.SetBacktrackLimit(0))
 	for seed := range *gangs {
 		random := rand.New(rand.NewPCG(2, uint64(seed)))
 		m := randomModel(random)
-		gang.SetPatience([]int{1, 1 << 30}[seed%2])
+		gang.SetBacktrackLimit([]int{1, 1 << 30}[seed%2])
 		m.checkRepair(t, seed, random)
 	}
 }

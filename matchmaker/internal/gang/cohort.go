@@ -41,7 +41,7 @@ func (s *search) findCohorts() map[*Member][]*cohort {
 		leader   *Member
 		attr     classad.Key
 		guard    branch
-		likeness string
+		classKey string
 	}
 	byIdentity := map[identity]*cohort{}
 	of := map[*Member][]*cohort{}
@@ -52,10 +52,10 @@ func (s *search) findCohorts() map[*Member][]*cohort {
 			continue
 		}
 		for _, t := range m.ties {
-			id := identity{t.to, t.attr.Key(), m.guard, s.likenesses[m.id]}
+			id := identity{t.to, t.attr.Key(), m.guard, s.classKeys[m.id]}
 			// In a chain of like members, each tied to the one before, all have the first's leader.
 			for _, c := range of[t.to] {
-				if c.attr.Is(t.attr) && t.to.guard == m.guard && s.likenesses[t.to.id] == id.likeness {
+				if c.attr.Is(t.attr) && t.to.guard == m.guard && s.classKeys[t.to.id] == id.classKey {
 					id.leader = c.leader
 				}
 			}

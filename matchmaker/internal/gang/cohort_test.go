@@ -117,7 +117,7 @@ func TestARepairLeavesOthersTheirDevices(t *testing.T) {
 
 // These gangs are mostly cohorts, which the general models seldom have.
 func TestCohortsAgainstBruteForce(t *testing.T) {
-	defer gang.SetPatience(gang.SetPatience(0))
+	defer gang.SetBacktrackLimit(gang.SetBacktrackLimit(0))
 	for seed := range *gangs / 2 {
 		r := rand.New(rand.NewPCG(3, uint64(seed)))
 		m := randomModel(r)
@@ -131,7 +131,7 @@ func TestCohortsAgainstBruteForce(t *testing.T) {
 		if r.IntN(2) == 0 {
 			m.members[0].branch = like.branch
 		}
-		gang.SetPatience(r.IntN(2))
+		gang.SetBacktrackLimit(r.IntN(2))
 		m.checkRepair(t, seed, r)
 	}
 }

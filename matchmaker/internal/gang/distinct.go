@@ -64,7 +64,7 @@ type hidden struct {
 
 // hide withdraws a resource whose value under a Distinct is taken.
 func (s *search) hide(at *site, r *rule, failure *Failure) {
-	if len(r.others) <= patience || s.hidden.by != nil && s.hidden.by != r || !at.index.Free(at.row) {
+	if len(r.others) <= backtrackLimit || s.hidden.by != nil && s.hidden.by != r || !at.index.Free(at.row) {
 		return
 	}
 	if s.hidden.by == nil {

@@ -1,7 +1,7 @@
 package gang
 
-// SetPatience lets a test reach the thorough search with small gangs. It returns the old value.
-func SetPatience(n int) int {
-	n, patience = patience, n
+// SetBacktrackLimit lets a test reach the thorough search with small gangs. It returns the old value.
+func SetBacktrackLimit(n int) int {
+	n, backtrackLimit = backtrackLimit, n
 	return n
 }

@@ -28,7 +28,7 @@ func (s *search) arrange() {
 	alike := map[string][]*Member{}
 	for _, m := range s.tree.Members {
 		if s.thorough {
-			s.likenesses[m.id] = s.likeness(m)
+			s.classKeys[m.id] = s.classKey(m)
 			s.signatures[m.id] = s.signature(m)
 			alike[s.signatures[m.id]] = append(alike[s.signatures[m.id]], m)
 		}
@@ -134,7 +134,7 @@ func (s *search) signature(m *Member) string {
 		return fmt.Sprint(m.id)
 	}
 	var b strings.Builder
-	fmt.Fprintf(&b, "%p %d %v %s", m.guard.choice, m.guard.index, m.conjuncts, s.likenesses[m.id])
+	fmt.Fprintf(&b, "%p %d %v %s", m.guard.choice, m.guard.index, m.conjuncts, s.classKeys[m.id])
 	if avoided := s.options.Avoid[m.Name]; len(avoided) > 0 {
 		fmt.Fprintf(&b, " %q", slices.Sorted(maps.Keys(avoided)))
 	}
@@ -146,9 +146,9 @@ func (s *search) signature(m *Member) string {
 	return b.String()
 }
 
-// likeness is the same for members whose relaxed requests differ only in what nothing
+// classKey is the same for members whose relaxed requests differ only in what nothing
 // has read, such as their names, and in what they prefer.
-func (s *search) likeness(m *Member) string {
+func (s *search) classKey(m *Member) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "%q %v", s.pool.Accounts.Submitter(m.Ad), m.ownConjuncts())
 	for name, def := range m.Ad.All() {
@@ -175,5 +175,5 @@ func (s *search) matters(name classad.Name) bool {
 // outdated reports whether something has since been read that tells like members apart.
 func (s *search) outdated() bool {
 	s.spent += len(s.tree.Members)
-	return slices.ContainsFunc(s.tree.Members, func(m *Member) bool { return s.likeness(m) != s.likenesses[m.id] })
+	return slices.ContainsFunc(s.tree.Members, func(m *Member) bool { return s.classKey(m) != s.classKeys[m.id] })
 }

@@ -281,11 +281,11 @@ func (s *search) query(m *Member) query {
 	for _, name := range m.dynamic {
 		attrs = append(attrs, classad.Attribute{Name: name, Expr: replace(m.Ad.Lookup(name), value)})
 	}
-	q.ad = s.pool.Accounts.Dress(m.Ad.With(attrs...))
+	q.ad = s.pool.Accounts.WithStanding(m.Ad.With(attrs...))
 	return q
 }
 
 func (s *search) relaxed(m *Member) *classad.Ad {
 	ad, _ := m.Relaxed()
-	return s.pool.Accounts.Dress(ad)
+	return s.pool.Accounts.WithStanding(ad)
 }

@@ -79,7 +79,7 @@ func (s *search) choose(at int, v *variable) *conflict {
 	defer func() { s.chosen[v.id], s.skipped[v.id] = undecided, nil }()
 	for _, b := range s.branches(v) {
 		s.chosen[v.id] = b.index
-		c := s.doomed(b)
+		c := s.infeasible(b)
 		if c == nil {
 			c = s.moving(v, s.heldOutside(b), func() *conflict { return s.assign(at + 1) })
 		}
@@ -187,7 +187,7 @@ func (s *search) try(at int, f *frame, candidate *site, h *hold) (_ *conflict, o
 		if c == nil || !s.spend(0) || !c.blames(m.variable) {
 			return c, true
 		}
-		s.retreats++
+		s.backtracks++
 		if f.failed == nil {
 			s.failedFrames++
 			f.failed, f.failedShowing = map[*site]bool{}, map[string]bool{}

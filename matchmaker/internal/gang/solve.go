@@ -31,8 +31,8 @@ type Pool struct {
 // Accounts are a pool's ceilings, quotas and limits.
 type Accounts interface {
 	Submitter(request *classad.Ad) string
-	// Dress adds to a request what expressions may read of its account.
-	Dress(request *classad.Ad) *classad.Ad
+	// WithStanding adds to a request what expressions may read of its account.
+	WithStanding(request *classad.Ad) *classad.Ad
 	// Cost is that of a claim for the pair in the context.
 	Cost(c *pairing.Context, row index.Row, s capacity.Share) share.Cost
 	// Forbids says why a cost cannot be borne, or returns "".
@@ -134,8 +134,8 @@ const (
 	hostsPerStep       = 4
 )
 
-// patience is how often a search goes back before it starts again, thoroughly.
-var patience = 16
+// backtrackLimit is how often a search goes back before it starts again, thoroughly.
+var backtrackLimit = 16
 
 type search struct {
 	tree    *Tree
@@ -151,7 +151,7 @@ type search struct {
 	order      []*variable
 	runs       []*run
 	signatures []string
-	likenesses []string
+	classKeys  []string
 	read       map[classad.Key]bool
 	bounds     bounds
 
@@ -174,7 +174,7 @@ type search struct {
 	forbidden   bool   // some claim has been refused by the accounts
 	costly      string // why the index gave up on a request
 
-	spent, limit, startWork, retreats int
+	spent, limit, startWork, backtracks int
 	// reported is the steps that Proceed has been told of, and stopped says that it has refused.
 	reported int
 	stopped  bool
@@ -194,7 +194,7 @@ func (s *search) spend(steps int) bool {
 	return !s.halted()
 }
 
-func (s *search) halted() bool { return s.givenUp() || !s.thorough && s.retreats >= patience }
+func (s *search) halted() bool { return s.givenUp() || !s.thorough && s.backtracks >= backtrackLimit }
 
 func (s *search) givenUp() bool { return !s.proceed() || s.steps() > s.limit || s.costly != "" }
 
@@ -212,7 +212,7 @@ func Solve(t *Tree, pool Pool, options Options) Result {
 		own:   index.NewSearcher(index.Options{PreRank: pool.PreRank, PostRank: pool.PostRank}),
 		sites: map[siteKey]*site{}, read: map[classad.Key]bool{}, limit: options.Budget, startWork: pool.Index.Work,
 		holds: make([]*hold, n), before: slices.Repeat([]int{undecided}, n), signatures: make([]string, n),
-		likenesses: make([]string, n), taken: map[*rule]*taken{},
+		classKeys: make([]string, n), taken: map[*rule]*taken{},
 		placed: make([]*Placement, n), chosen: slices.Repeat([]int{undecided}, n), skipped: make([]*conflict, n), frames: make([]*frame, n)}
 	s.context.Now, s.context.Evaluator.Now = pool.Now, s.now
 	s.context.Evaluator.Read = func(in *eval.Scope, name classad.Name) {
@@ -328,7 +328,7 @@ func (s *search) bindOptionals(best *solution) *solution {
 func (s *search) attempt(m mode) (*solution, *Failure) {
 	for s.mode, s.found = m, nil; ; s.arrange() {
 		counted := s.bounds.verdicts != nil
-		c := s.doomed(branch{})
+		c := s.infeasible(branch{})
 		if s.thorough && !counted && s.outdated() {
 			s.bounds = bounds{}
 			continue

@@ -15,27 +15,29 @@ import (
 // A claim may use room that is reserved for another request only if it ends in time, or
 // leaves enough. A duration that is not known counts as never ending.
 
-// A stay is the time for which the claims being sought would last.
-type stay struct {
+// A claimPeriod is the time for which the claims being sought would last.
+type claimPeriod struct {
 	// owner names the request or the gang's ad, whose own reservation is not in its way.
 	owner    string
 	from     time.Time
 	duration time.Duration
 }
 
-func (p *Planner) stayOf(owner string, duration time.Duration) stay {
+func (p *Planner) periodOf(owner string, duration time.Duration) claimPeriod {
 	if p.supposedTime.IsZero() {
-		return stay{owner, p.Now, duration}
+		return claimPeriod{owner, p.Now, duration}
 	}
-	return stay{owner, p.supposedTime, duration}
+	return claimPeriod{owner, p.supposedTime, duration}
 }
 
 // lastsUntil reports whether the claims would still be there at a time.
-func (s stay) lastsUntil(t time.Time) bool { return s.duration == 0 || s.from.Add(s.duration).After(t) }
+func (s claimPeriod) lastsUntil(t time.Time) bool {
+	return s.duration == 0 || s.from.Add(s.duration).After(t)
+}
 
-// stayFor returns the stay of a reservation. One whose time has passed may start at any moment.
-func (p *Planner) stayFor(v *state.Reservation) stay {
-	return stay{v.Owner, latest(v.Start, p.Now), v.Duration}
+// reservedPeriod returns the period of a reservation. One whose time has passed may start at any moment.
+func (p *Planner) reservedPeriod(v *state.Reservation) claimPeriod {
+	return claimPeriod{v.Owner, latest(v.Start, p.Now), v.Duration}
 }
 
 func latest(a, b time.Time) time.Time {
@@ -45,10 +47,10 @@ func latest(a, b time.Time) time.Time {
 	return a
 }
 
-// during returns, in order, the reservations of others that overlap a stay on a resource, or with "" on any.
-func (p *Planner) during(s stay, resource string) (overlapping []*state.Reservation) {
+// during returns, in order, the reservations of others that overlap a period on a resource, or with "" on any.
+func (p *Planner) during(s claimPeriod, resource string) (overlapping []*state.Reservation) {
 	for _, v := range p.State.Reservations {
-		switch theirs := p.stayFor(v); {
+		switch theirs := p.reservedPeriod(v); {
 		case resource != "" && v.On(resource) == nil:
 		case v.Owner == s.owner && v.Start.Before(p.Now):
 			// It is late, so those that were to follow it here must move. Otherwise each could wait for the other.
@@ -61,7 +63,7 @@ func (p *Planner) during(s stay, resource string) (overlapping []*state.Reservat
 }
 
 // delayed returns a reservation that a claim would keep from starting in time, or nil.
-func (p *Planner) delayed(s stay, c *state.Claim) *state.Reservation {
+func (p *Planner) delayed(s claimPeriod, c *state.Claim) *state.Reservation {
 	if p.takesBack(c) {
 		return nil
 	}
@@ -84,13 +86,13 @@ func (p *Planner) delayed(s stay, c *state.Claim) *state.Reservation {
 // reservations that does not fit at its start.
 func (p *Planner) firstWithoutRoom(r *state.Resource, ledger *capacity.Ledger, from time.Time, reservations []*state.Reservation) *state.Reservation {
 	type occupant struct {
-		stay
+		claimPeriod
 		capacity.Share
 	}
 	var occupants []occupant
 	for c := range p.State.ClaimsOn(r) {
 		if c.Duration != 0 && !p.supposedEnded[c.ID] {
-			occupants = append(occupants, occupant{stay{from: c.Granted, duration: c.Duration}, c.Share})
+			occupants = append(occupants, occupant{claimPeriod{from: c.Granted, duration: c.Duration}, c.Share})
 		}
 	}
 	pair := pairing.New()
@@ -99,7 +101,7 @@ func (p *Planner) firstWithoutRoom(r *state.Resource, ledger *capacity.Ledger, f
 		return p.State.Policy.Clock(p.Now)
 	}
 	for _, v := range reservations {
-		theirs := p.stayFor(v)
+		theirs := p.reservedPeriod(v)
 		occupants = slices.DeleteFunc(occupants, func(o occupant) bool {
 			gone := !o.lastsUntil(latest(from, v.Start))
 			if gone {
@@ -135,7 +137,7 @@ func (p *Planner) plannedAd(v *state.Reservation, planned *state.Claim) *classad
 }
 
 // delayedByCost returns the first reservation for which a cost would leave too little under a ceiling, a quota or a limit.
-func (p *Planner) delayedByCost(s stay, cost share.Cost) *state.Reservation {
+func (p *Planner) delayedByCost(s claimPeriod, cost share.Cost) *state.Reservation {
 	if len(p.State.Reservations) == 0 {
 		return nil
 	}
@@ -144,15 +146,15 @@ func (p *Planner) delayedByCost(s stay, cost share.Cost) *state.Reservation {
 	}
 	reservations := p.during(s, "")
 	for _, v := range reservations {
-		start := latest(s.from, p.stayFor(v).from)
+		start := latest(s.from, p.reservedPeriod(v).from)
 		var planned, ended []*state.Claim
 		for _, other := range reservations {
-			if theirs := p.stayFor(other); !theirs.from.After(start) && theirs.lastsUntil(start) {
+			if theirs := p.reservedPeriod(other); !theirs.from.After(start) && theirs.lastsUntil(start) {
 				planned = append(planned, other.Claims...)
 			}
 		}
 		// Most costs pass even if no claim ends before then.
-		if p.barWith(cost, planned, nil) == nil {
+		if p.blockerWith(cost, planned, nil) == nil {
 			continue
 		}
 		for c := range p.State.ClaimsByEnd() {
@@ -163,16 +165,16 @@ func (p *Planner) delayedByCost(s stay, cost share.Cost) *state.Reservation {
 				ended = append(ended, c)
 			}
 		}
-		if bar := p.barWith(cost, planned, ended); bar != nil {
-			p.noteBars(bar.BarKey)
+		if blocker := p.blockerWith(cost, planned, ended); blocker != nil {
+			p.noteBlockers(blocker.BlockerKey)
 			return v
 		}
 	}
 	return nil
 }
 
-// barWith returns what would forbid a cost if some claims had been granted and others had ended.
-func (p *Planner) barWith(cost share.Cost, granted, ended []*state.Claim) *share.Bar {
+// blockerWith returns what would forbid a cost if some claims had been granted and others had ended.
+func (p *Planner) blockerWith(cost share.Cost, granted, ended []*state.Claim) *share.Blocker {
 	book := func(sign float64) {
 		for _, c := range granted {
 			p.books.Book(c.Cost, sign)
@@ -183,7 +185,7 @@ func (p *Planner) barWith(cost share.Cost, granted, ended []*state.Claim) *share
 	}
 	book(1)
 	defer book(-1)
-	return p.books.Bar(cost)
+	return p.books.Blocker(cost)
 }
 
 func delayReason(v *state.Reservation) Reason {

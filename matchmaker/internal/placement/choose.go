@@ -15,7 +15,9 @@ import (
 // returns what forbade the best that it may not have, which is [Busy] if none was offered.
 func (p *Planner) Choose(q *Query) (claim *state.Claim, refusal Reason) {
 	x := p.Remaining()
-	like := func() Likeness { return Likeness{Submitter: q.Submitter, Remaining: x.ClassOf(&q.remaining)} }
+	like := func() EquivalenceKey {
+		return EquivalenceKey{Submitter: q.Submitter, Remaining: x.ClassOf(&q.remaining)}
+	}
 	p.seeingStanding(q, func() {
 		claim = nil
 		refusal = p.unlessFailed(q, like, func() Reason {
@@ -48,7 +50,7 @@ func (p *Planner) search(x *index.Searcher, q *Query) (*state.Claim, Reason) {
 			refusal = reason
 		}
 		if p.forbidsAny(q.Request, claim.Cost) {
-			q.barredEverywhere = true
+			q.forbiddenEverywhere = true
 			break
 		}
 	}
@@ -101,37 +103,37 @@ func (p *Planner) Forbids(c *pairing.Context, r *state.Request, resource *state.
 }
 
 func (p *Planner) forbids(r *state.Request, c *state.Claim) Reason {
-	if reason := p.barOn(c.Cost); reason.Kind != 0 {
+	if reason := p.blockerOf(c.Cost); reason.Kind != 0 {
 		return reason
 	}
 	if slices.Contains(r.Avoids(p.Now), c.Resource) {
 		return Reason{BackingOff, c.Resource, "its last claim or hold on " + c.Resource + " came to nothing"}
 	}
-	if w := p.windowDuring(p.stayOf(r.Name, r.Duration), c.Resource); w != nil {
+	if w := p.windowDuring(p.periodOf(r.Name, r.Duration), c.Resource); w != nil {
 		return p.windowReason(c.Resource, w)
 	}
 	if len(p.State.Reservations) > 0 {
-		if v := p.delayed(p.stayOf(r.Name, r.Duration), c); v != nil {
+		if v := p.delayed(p.periodOf(r.Name, r.Duration), c); v != nil {
 			return delayReason(v)
 		}
 	}
 	return Reason{}
 }
 
-// barOn returns the ceiling, quota or limit that a cost would pass, if there is one.
-func (p *Planner) barOn(c share.Cost) Reason {
-	bar := p.bar(c)
+// blockerOf returns the ceiling, quota or limit that a cost would pass, if there is one.
+func (p *Planner) blockerOf(c share.Cost) Reason {
+	blocker := p.blocker(c)
 	switch {
-	case bar == nil:
+	case blocker == nil:
 		return Reason{}
-	case bar.Limit != "":
-		return Reason{AtLimit, bar.Limit, fmt.Sprintf("%s has %v of %v in use, and it needs %v", bar.Limit, bar.Used, bar.Most, bar.Needed)}
+	case blocker.Limit != "":
+		return Reason{AtLimit, blocker.Limit, fmt.Sprintf("%s has %v of %v in use, and it needs %v", blocker.Limit, blocker.Used, blocker.Most, blocker.Needed)}
 	}
 	kind, name := AtCeiling, c.Submitter
-	if bar.Group != nil {
-		kind, name = AtQuota, bar.Group.Name
+	if blocker.Group != nil {
+		kind, name = AtQuota, blocker.Group.Name
 	}
-	return Reason{kind, name, fmt.Sprintf("%s uses %v of %v%s, and it needs %v", name, bar.Used, bar.Most, p.State.Books.Unit(bar.Dimension), bar.Needed)}
+	return Reason{kind, name, fmt.Sprintf("%s uses %v of %v%s, and it needs %v", name, blocker.Used, blocker.Most, p.State.Books.Unit(blocker.Dimension), blocker.Needed)}
 }
 
 // forbidsAny reports whether the accounts forbid a request even the least claim, given the cost of one.
@@ -140,5 +142,5 @@ func (p *Planner) forbidsAny(r *state.Request, c share.Cost) bool {
 		c.Charges = nil
 	}
 	c.Weight, c.Quantities = 1, nil
-	return p.bar(c) != nil
+	return p.blocker(c) != nil
 }

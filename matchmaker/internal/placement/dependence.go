@@ -17,8 +17,8 @@ type Dependence struct {
 	AnyResource bool
 	// Unrecorded are ads that name attributes of the resources, such as a domain's, which no searcher may have read.
 	Unrecorded []*classad.Ad
-	// Bars are the ceilings, quotas and limits that refused a claim.
-	Bars []share.BarKey
+	// Blockers are the ceilings, quotas and limits that refused a claim.
+	Blockers []share.BlockerKey
 	// Clock and Standing say that an expression read those.
 	Clock, Standing bool
 	// Room says that it may preempt or drain, and so depends on the claims of others.
@@ -30,7 +30,7 @@ type Dependence struct {
 
 // DependenceOf returns that of a request for which a claim has just been sought, and with madeRoom a hold too.
 func (p *Planner) DependenceOf(q *Query, madeRoom bool) Dependence {
-	d := Dependence{Bars: p.TakeBars(), Standing: q.ReadsStanding, Room: madeRoom, Submitter: q.Submitter, Clock: p.Remaining().DependsOnClock(&q.remaining)}
+	d := Dependence{Blockers: p.TakeBlockers(), Standing: q.ReadsStanding, Room: madeRoom, Submitter: q.Submitter, Clock: p.Remaining().DependsOnClock(&q.remaining)}
 	d.Clock = d.Clock || p.delayReadClock && len(p.State.Reservations) > 0
 	if madeRoom {
 		d.Clock = d.Clock || p.Unclaimed().DependsOnClock(&q.unclaimed)
@@ -38,7 +38,7 @@ func (p *Planner) DependenceOf(q *Query, madeRoom bool) Dependence {
 	if ad := p.domainsAd(q.Request); ad != nil {
 		d.Unrecorded = []*classad.Ad{ad}
 	}
-	if !q.barredEverywhere {
+	if !q.forbiddenEverywhere {
 		d.Ads = []*classad.Ad{q.remaining.Ad()}
 	}
 	return d
@@ -46,7 +46,7 @@ func (p *Planner) DependenceOf(q *Query, madeRoom bool) Dependence {
 
 // GangDependence returns that of a search for a gang that left something unbound.
 func GangDependence(t *gang.Tree, found Resolution) Dependence {
-	d := Dependence{Unrecorded: t.Ads, Bars: found.Bars, Clock: found.Timed, Standing: found.ReadsStanding}
+	d := Dependence{Unrecorded: t.Ads, Blockers: found.Blockers, Clock: found.Timed, Standing: found.ReadsStanding}
 	for _, m := range t.Members {
 		ad, known := m.Relaxed()
 		d.Ads, d.AnyResource = append(d.Ads, ad), d.AnyResource || !known
@@ -54,26 +54,26 @@ func GangDependence(t *gang.Tree, found Resolution) Dependence {
 	return d
 }
 
-// TakeBars returns the bars that have refused a claim since it was last called.
-func (p *Planner) TakeBars() []share.BarKey {
-	bars := p.bars
-	p.bars = nil
-	return bars
+// TakeBlockers returns the blockers that have refused a claim since it was last called.
+func (p *Planner) TakeBlockers() []share.BlockerKey {
+	blockers := p.blockers
+	p.blockers = nil
+	return blockers
 }
 
-// bar returns what forbids a cost, or nil, and takes note of it.
-func (p *Planner) bar(c share.Cost) *share.Bar {
-	bar := p.books.Bar(c)
-	if bar != nil {
-		p.noteBars(bar.BarKey)
+// blocker returns what forbids a cost, or nil, and takes note of it.
+func (p *Planner) blocker(c share.Cost) *share.Blocker {
+	blocker := p.books.Blocker(c)
+	if blocker != nil {
+		p.noteBlockers(blocker.BlockerKey)
 	}
-	return bar
+	return blocker
 }
 
-func (p *Planner) noteBars(keys ...share.BarKey) {
+func (p *Planner) noteBlockers(keys ...share.BlockerKey) {
 	for _, key := range keys {
-		if !slices.Contains(p.bars, key) {
-			p.bars = append(p.bars, key)
+		if !slices.Contains(p.blockers, key) {
+			p.blockers = append(p.blockers, key)
 		}
 	}
 }

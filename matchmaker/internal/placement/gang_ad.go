@@ -43,7 +43,7 @@ func unlessMoved(search Search, r Resolution) Resolution {
 	}
 	for _, b := range search.Held {
 		if r.Outcome == Satisfied && !kept[b.Claim.ID] {
-			return Resolution{Outcome: Impossible, Steps: r.Steps, Timed: r.Timed, Bars: r.Bars, Failure: &gang.Failure{
+			return Resolution{Outcome: Impossible, Steps: r.Steps, Timed: r.Timed, Blockers: r.Blockers, Failure: &gang.Failure{
 				Kind: gang.Forbidden, Detail: "its member " + b.Member + " would have to give up its claim"}}
 		}
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 // gangPool returns the planner's state as a gang's search needs it.
-func (p *Planner) gangPool(x *index.Searcher, s stay) gang.Pool {
+func (p *Planner) gangPool(x *index.Searcher, s claimPeriod) gang.Pool {
 	return gang.Pool{
 		Index: x, Now: x.Clock(), PreRank: p.State.Policy.PreRank, PostRank: p.State.Policy.PostRank,
 		Accounts: gangAccounts{p, s, map[string][]classad.Attribute{}},
@@ -32,16 +32,16 @@ func (p *Planner) gangPool(x *index.Searcher, s stay) gang.Pool {
 
 // gangAccounts lets a search count its tentative claims against ceilings, quotas and limits.
 type gangAccounts struct {
-	planner   *Planner
-	stay      stay
-	standings map[string][]classad.Attribute // by submitter
+	planner     *Planner
+	claimPeriod claimPeriod
+	standings   map[string][]classad.Attribute // by submitter
 }
 
 func (a gangAccounts) Submitter(request *classad.Ad) string {
 	return a.planner.State.Policy.SubmitterOf(request)
 }
 
-func (a gangAccounts) Dress(request *classad.Ad) *classad.Ad {
+func (a gangAccounts) WithStanding(request *classad.Ad) *classad.Ad {
 	name := a.Submitter(request)
 	if a.standings[name] == nil {
 		a.standings[name] = submitterStanding(a.planner.State, a.planner.Now, name)
@@ -54,9 +54,9 @@ func (a gangAccounts) Cost(c *pairing.Context, row index.Row, taken capacity.Sha
 }
 
 func (a gangAccounts) Forbids(c share.Cost) string {
-	reason := a.planner.barOn(c)
+	reason := a.planner.blockerOf(c)
 	if reason.Kind == 0 {
-		if v := a.planner.delayedByCost(a.stay, c); v != nil {
+		if v := a.planner.delayedByCost(a.claimPeriod, c); v != nil {
 			reason = delayReason(v)
 		}
 	}

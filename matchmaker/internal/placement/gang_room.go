@@ -56,7 +56,7 @@ func (p *Planner) bindMandatory(g *state.GangAd) []Binding {
 		}
 	}
 	found := unlessMoved(search, p.ResolveAtTick(tree, search))
-	p.noteBars(found.Bars...)
+	p.noteBlockers(found.Blockers...)
 	if found.Outcome != Satisfied {
 		return nil
 	}
@@ -116,7 +116,7 @@ func (p *Planner) gangRoomOn(g *state.GangAd, sites []*site, drain bool) Room {
 // gangSites returns the resources that have claims which some member of a gang could take the place of.
 func (p *Planner) gangSites(g *state.GangAd, drain bool) []*site {
 	tree, _ := p.State.Assemble(g)
-	x, sites, seen := p.Unclaimed(), map[index.Row]*site{}, map[Likeness]bool{}
+	x, sites, seen := p.Unclaimed(), map[index.Row]*site{}, map[EquivalenceKey]bool{}
 	for _, m := range tree.Members {
 		r := *p.State.Request(m.Name)
 		if r.HasClaim() || m.IsOptional() {
@@ -125,7 +125,9 @@ func (p *Planner) gangSites(g *state.GangAd, drain bool) []*site {
 		relaxed, _ := m.Relaxed()
 		r.Ad = p.WithStanding(relaxed)
 		q := NewQuery(&r)
-		like := func() Likeness { return Likeness{Submitter: r.Submitter, Unclaimed: x.ClassOf(&q.unclaimed)} }
+		like := func() EquivalenceKey {
+			return EquivalenceKey{Submitter: r.Submitter, Unclaimed: x.ClassOf(&q.unclaimed)}
+		}
 		if seen[like()] {
 			continue
 		}

@@ -10,8 +10,8 @@ import (
 	"github.com/symmatch/symmatch/matchmaker/internal/state"
 )
 
-// IntentSearch starts from an intent's seats, and keeps new claims off what it shuns.
-func (p *Planner) IntentSearch(in *state.Intent, shuns []state.Shun) Search {
+// IntentSearch starts from an intent's seats, and keeps new claims off the resources that it backs off from.
+func (p *Planner) IntentSearch(in *state.Intent, backOffs []state.IntentBackOff) Search {
 	search := Search{Budget: negotiationBudget(in.Gang), Endless: true, Avoid: map[string][]string{}}
 	for _, s := range in.Seats {
 		b := Binding{Member: s.Member, Own: s.Own, Choice: s.Choice, Claim: state.Claim{ID: s.Claim}}
@@ -20,18 +20,18 @@ func (p *Planner) IntentSearch(in *state.Intent, shuns []state.Shun) Search {
 		}
 		search.Held = append(search.Held, b)
 	}
-	for _, shun := range p.inForce(shuns) {
+	for _, backOff := range p.inForce(backOffs) {
 		for _, m := range in.Gang.Members {
-			if seat, _ := in.Seat(m.Name); seat.Claim == 0 || seat.Resource != shun.Resource {
-				search.Avoid[m.Name] = append(search.Avoid[m.Name], shun.Resource)
+			if seat, _ := in.Seat(m.Name); seat.Claim == 0 || seat.Resource != backOff.Resource {
+				search.Avoid[m.Name] = append(search.Avoid[m.Name], backOff.Resource)
 			}
 		}
 	}
 	return search
 }
 
-func (p *Planner) inForce(shuns []state.Shun) []state.Shun {
-	return slices.DeleteFunc(slices.Clone(shuns), func(s state.Shun) bool { return !p.Now.Before(s.Until) || p.State.Resource(s.Resource) == nil })
+func (p *Planner) inForce(backOffs []state.IntentBackOff) []state.IntentBackOff {
+	return slices.DeleteFunc(slices.Clone(backOffs), func(s state.IntentBackOff) bool { return !p.Now.Before(s.Until) || p.State.Resource(s.Resource) == nil })
 }
 
 // BindingsOf returns the bindings that an intent has.
@@ -55,37 +55,37 @@ func (p *Planner) BindingsOf(in *state.Intent) []Binding {
 func (p *Planner) Review(in *state.Intent) Resolution {
 	r := Resolution{Outcome: Satisfied}
 	if in.Incomplete() || !in.AppliedAt.IsZero() || slices.ContainsFunc(in.Seats, state.Seat.Vacant) {
-		search := p.IntentSearch(in, in.Shuns)
+		search := p.IntentSearch(in, in.BackOffs)
 		search.Vacancies = in.State == state.Degraded
 		r = p.ResolveAtTick(in.Gang, search)
 	}
 	if r.Outcome == Impossible {
-		r.Failure = cmp.Or(p.blameShuns(in), r.Failure)
+		r.Failure = cmp.Or(p.blameBackOffs(in), r.Failure)
 	}
 	r.Bindings = p.BindingsOf(in)
 	return r
 }
 
-// blameShuns returns a failure if only its shuns keep an intent from being satisfied.
+// blameBackOffs returns a failure if only its back-offs keep an intent from being satisfied.
 // The search cannot tell: it blames whatever is wrong with the other resources.
-func (p *Planner) blameShuns(in *state.Intent) *gang.Failure {
-	shuns := p.inForce(in.Shuns)
-	if len(shuns) == 0 {
+func (p *Planner) blameBackOffs(in *state.Intent) *gang.Failure {
+	backOffs := p.inForce(in.BackOffs)
+	if len(backOffs) == 0 {
 		return nil
 	}
 	search := p.IntentSearch(in, nil)
 	search.Terse = true
 	for _, b := range p.ResolveAtTick(in.Gang, search).Bindings {
-		i := slices.IndexFunc(shuns, func(s state.Shun) bool { return s.Resource == b.Resource })
+		i := slices.IndexFunc(backOffs, func(s state.IntentBackOff) bool { return s.Resource == b.Resource })
 		if i < 0 || !b.IsNew() {
 			continue
 		}
-		why := fmt.Sprintf("has been lost %d times lately", shuns[i].Losses)
-		if shuns[i].Refused {
+		why := fmt.Sprintf("has been lost %d times lately", backOffs[i].Losses)
+		if backOffs[i].Refused {
 			why = "has refused a claim"
 		}
 		return &gang.Failure{Kind: gang.Avoided, Member: b.Member, Resource: b.Resource,
-			Detail: fmt.Sprintf("%s, and is avoided until %s", why, shuns[i].Until.UTC().Format(time.RFC3339))}
+			Detail: fmt.Sprintf("%s, and is avoided until %s", why, backOffs[i].Until.UTC().Format(time.RFC3339))}
 	}
 	return nil
 }

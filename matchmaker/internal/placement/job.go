@@ -17,8 +17,8 @@ const growthDivisor = 8
 // Their parts are yet to be numbered. If there are none, it returns what forbade them, or [Busy].
 func (p *Planner) PlaceJob(q *Query) (claims []*state.Claim, refusal Reason) {
 	x := p.Remaining()
-	like := func() Likeness {
-		return Likeness{Submitter: q.Submitter, Remaining: x.ClassOf(&q.remaining), Shape: q.shape()}
+	like := func() EquivalenceKey {
+		return EquivalenceKey{Submitter: q.Submitter, Remaining: x.ClassOf(&q.remaining), Shape: q.shape()}
 	}
 	place := func() Reason {
 		n, most := q.Job.Wants()

@@ -36,7 +36,7 @@ func (s *site) compare(other *site) int {
 // siteOn returns nil if a request cannot have the resource, whatever ends there. The rank is the resource's of the request.
 func (p *Planner) siteOn(q *Query, row index.Row, rank float64, drain bool) *site {
 	s := &site{resource: p.State.ResourceAt(row)}
-	if !p.available(row) || slices.Contains(q.Avoids(p.Now), s.resource.Name) || p.windowDuring(p.stayOf(q.Name, q.Duration), s.resource.Name) != nil {
+	if !p.available(row) || slices.Contains(q.Avoids(p.Now), s.resource.Name) || p.windowDuring(p.periodOf(q.Name, q.Duration), s.resource.Name) != nil {
 		return nil
 	}
 	if !drain {
@@ -118,7 +118,7 @@ func (p *Planner) roomInBest(q *Query, domains []*domain.Domain, sites map[index
 	}
 	var plans []plan
 	for _, d := range domains {
-		if victims := p.newClearing(q, d, sites, drain).fewest(n); len(victims) > 0 {
+		if victims := p.newVictimSearch(q, d, sites, drain).fewest(n); len(victims) > 0 {
 			plans = append(plans, plan{d, victims, lostWeight(victims)})
 		}
 	}
@@ -154,8 +154,8 @@ type jobSite struct {
 	room   int
 }
 
-// A clearing counts a job's room in one domain, as victims are chosen there and spared again.
-type clearing struct {
+// A victimSearch counts a job's room in one domain, as victims are chosen there and spared again.
+type victimSearch struct {
 	planner *Planner
 	query   *Query
 	drain   bool
@@ -170,8 +170,8 @@ type clearing struct {
 	open   map[domain.Key]int
 }
 
-func (p *Planner) newClearing(q *Query, d *domain.Domain, sites map[index.Row]*jobSite, drain bool) *clearing {
-	c := &clearing{
+func (p *Planner) newVictimSearch(q *Query, d *domain.Domain, sites map[index.Row]*jobSite, drain bool) *victimSearch {
+	c := &victimSearch{
 		planner: p, query: q, drain: drain, sites: map[index.Row]*jobSite{}, across: p.acrossOf(q.Request), open: map[domain.Key]int{},
 		chosen: map[*state.Claim]bool{}, gone: map[*state.Claim]bool{}, lost: map[*unit]int{},
 	}
@@ -183,7 +183,7 @@ func (p *Planner) newClearing(q *Query, d *domain.Domain, sites map[index.Row]*j
 }
 
 // count adds a site's room to the total, or with a sign of -1 takes it off.
-func (c *clearing) count(s *jobSite, sign int) {
+func (c *victimSearch) count(s *jobSite, sign int) {
 	switch {
 	case c.across == nil:
 		c.room += sign * s.room
@@ -196,7 +196,7 @@ func (c *clearing) count(s *jobSite, sign int) {
 }
 
 // fewest returns victims that make room for n claims, none of which could be spared. There are none if all are too few.
-func (c *clearing) fewest(n int) []victim {
+func (c *victimSearch) fewest(n int) []victim {
 	var victims []victim
 	evicted := c.planner.newEvictions(c.query.Submitter)
 	for _, s := range slices.SortedFunc(maps.Values(c.sites), func(a, b *jobSite) int { return a.compare(b.site) }) {
@@ -220,7 +220,7 @@ func (c *clearing) fewest(n int) []victim {
 }
 
 // choose makes a claim a victim or spares it, and with it the rest of its unit if that turns on this one.
-func (c *clearing) choose(v victim, chosen bool) {
+func (c *victimSearch) choose(v victim, chosen bool) {
 	c.chosen[v.Claim] = chosen
 	if v.unit == nil {
 		c.setGone(v.Claim, chosen)
@@ -241,7 +241,7 @@ func (c *clearing) choose(v victim, chosen bool) {
 	}
 }
 
-func (c *clearing) setGone(claim *state.Claim, gone bool) {
+func (c *victimSearch) setGone(claim *state.Claim, gone bool) {
 	s := c.sites[c.planner.State.Resource(claim.Resource).Row]
 	if s == nil || c.gone[claim] == gone {
 		return

@@ -13,7 +13,7 @@ type memo struct {
 	version uint64
 	clock   int64
 	// failures spares a request the search that one like it has made in vain.
-	failures map[Likeness]failure
+	failures map[EquivalenceKey]failure
 	// gangs holds the search that gives a gang's members their reasons.
 	gangs map[*state.GangAd]Resolution
 	// units is by the name of the job or the gang.
@@ -24,9 +24,9 @@ type memo struct {
 }
 
 type failure struct {
-	reason           Reason
-	bars             []share.BarKey
-	barredEverywhere bool
+	reason              Reason
+	blockers            []share.BlockerKey
+	forbiddenEverywhere bool
 }
 
 // maxFailures bounds the memory of a pool that is asked much and never changes.
@@ -41,12 +41,12 @@ func (p *Planner) currentMemo() *memo {
 }
 
 // unlessFailed returns the reason that a request like this one has just failed for,
-// or else searches. The likeness is taken again afterwards, as a search may refine it.
-func (p *Planner) unlessFailed(q *Query, like func() Likeness, search func() Reason) Reason {
-	if p.Singular(q.Request) {
+// or else searches. The key is taken again afterwards, as a search may refine it.
+func (p *Planner) unlessFailed(q *Query, like func() EquivalenceKey, search func() Reason) Reason {
+	if p.HasNoEquivalent(q.Request) {
 		return search()
 	}
-	key := func() Likeness {
+	key := func() EquivalenceKey {
 		key := like()
 		key.Duration = q.Duration
 		return key
@@ -54,17 +54,17 @@ func (p *Planner) unlessFailed(q *Query, like func() Likeness, search func() Rea
 	m := p.currentMemo()
 	if len(m.failures) > 0 {
 		if f, failed := m.failures[key()]; failed {
-			p.noteBars(f.bars...)
-			q.barredEverywhere = f.barredEverywhere
+			p.noteBlockers(f.blockers...)
+			q.forbiddenEverywhere = f.forbiddenEverywhere
 			return f.reason
 		}
 	}
 	reason := search()
 	if reason.Kind != 0 && q.Costly() == "" {
 		if m.failures == nil {
-			m.failures = map[Likeness]failure{}
+			m.failures = map[EquivalenceKey]failure{}
 		}
-		m.failures[key()] = failure{reason, slices.Clone(p.bars), q.barredEverywhere}
+		m.failures[key()] = failure{reason, slices.Clone(p.blockers), q.forbiddenEverywhere}
 	}
 	return reason
 }

@@ -31,8 +31,8 @@ type Planner struct {
 	unheld map[index.Row]bool
 	// reclaiming says that the search in hand evicts what was borrowed, and not by rank or priority.
 	reclaiming bool
-	// bars are those that have refused a claim since they were last taken.
-	bars []share.BarKey
+	// blockers are those that have refused a claim since they were last taken.
+	blockers []share.BlockerKey
 	// supposedTime, unless zero, is when the claims being sought would start, and supposedEnded holds those that have ended by then.
 	supposedTime  time.Time
 	supposedEnded map[state.ClaimID]bool

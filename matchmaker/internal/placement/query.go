@@ -16,8 +16,8 @@ type Query struct {
 	remaining, unclaimed index.Request
 	// ReadsStanding says that something has read the submitter's standing, which the ad now holds.
 	ReadsStanding bool
-	// barredEverywhere says that the accounts forbid it any claim at all.
-	barredEverywhere bool
+	// forbiddenEverywhere says that the accounts forbid it any claim at all.
+	forbiddenEverywhere bool
 }
 
 // NewQuery returns the query for a request, which need not be in the pool.
@@ -34,9 +34,9 @@ func (q *Query) setAd(ad *classad.Ad) {
 // Costly says why the request was given up, or is empty.
 func (q *Query) Costly() string { return cmp.Or(q.remaining.Costly, q.unclaimed.Costly) }
 
-// A Likeness is what requests must share to be sure of faring alike. A class is 0
+// An EquivalenceKey is what requests must share to be sure of faring alike. A class is 0
 // if the search that it stands for was not made.
-type Likeness struct {
+type EquivalenceKey struct {
 	Submitter            string
 	Remaining, Unclaimed index.Class
 	Starving, MayReserve bool
@@ -52,9 +52,9 @@ func (q *Query) shape() (shape unique.Handle[state.Shape]) {
 	return shape
 }
 
-// LikenessOf returns that of a request for which a claim has been sought, and with madeRoom a hold too.
-func (p *Planner) LikenessOf(q *Query, madeRoom bool) Likeness {
-	like := Likeness{Submitter: q.Submitter, Remaining: p.Remaining().ClassOf(&q.remaining), Starving: p.Starving(q.Request), Shape: q.shape()}
+// EquivalenceKeyOf returns that of a request for which a claim has been sought, and with madeRoom a hold too.
+func (p *Planner) EquivalenceKeyOf(q *Query, madeRoom bool) EquivalenceKey {
+	like := EquivalenceKey{Submitter: q.Submitter, Remaining: p.Remaining().ClassOf(&q.remaining), Starving: p.Starving(q.Request), Shape: q.shape()}
 	like.Duration, like.MayReserve = q.Duration, p.MayReserve(q.Request)
 	if like.MayReserve || madeRoom {
 		like.Unclaimed = p.Unclaimed().ClassOf(&q.unclaimed)
@@ -62,7 +62,7 @@ func (p *Planner) LikenessOf(q *Query, madeRoom bool) Likeness {
 	return like
 }
 
-// Singular reports whether a request has a hold, a reservation, a back-off, or claims that its next must go with, and so fares like no other.
-func (p *Planner) Singular(r *state.Request) bool {
+// HasNoEquivalent reports whether a request has a hold, a reservation, a back-off, or claims that its next must go with, and so fares like no other.
+func (p *Planner) HasNoEquivalent(r *state.Request) bool {
 	return r.Holds != "" || p.State.ReservationOf(r.Name) != nil || len(r.Avoids(p.Now)) > 0 || r.Job != nil && r.Job.Running > 0 && (!r.Job.IsArray() || r.Job.HasTopology())
 }

@@ -39,7 +39,7 @@ func (r *Readers) Ask(ctx context.Context, snapshot *state.State, now time.Time,
 	if tainted {
 		p.memo = memo{}
 	}
-	p.State, p.Proceed, p.ctx, p.bars, p.books = nil, nil, nil, nil, share.Tentative{}
+	p.State, p.Proceed, p.ctx, p.blockers, p.books = nil, nil, nil, nil, share.Tentative{}
 	r.put(p)
 	return err
 }

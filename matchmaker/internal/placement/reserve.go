@@ -45,7 +45,7 @@ func (p *Planner) RequestApplicant(q *Query) (a Applicant, ok bool) {
 		}
 	})
 	a.place = func() (claims []*state.Claim) {
-		barred := q.barredEverywhere
+		barred := q.forbiddenEverywhere
 		p.seeingStanding(q, func() {
 			claims = nil
 			if q.Job != nil {
@@ -55,7 +55,7 @@ func (p *Planner) RequestApplicant(q *Query) (a Applicant, ok bool) {
 				claims = []*state.Claim{claim}
 			}
 		})
-		q.barredEverywhere = barred
+		q.forbiddenEverywhere = barred
 		return claims
 	}
 	return a, ok && q.Costly() == ""
@@ -126,7 +126,7 @@ func (p *Planner) PlanReservation(a Applicant) (plan state.Reservation, changed 
 func (p *Planner) endsBefore(a Applicant, bound time.Time) (ending []*state.Claim, times []time.Time) {
 	inTime := func(t time.Time) bool { return bound.IsZero() || latest(t, p.Now).Before(bound) }
 	// A claim elsewhere helps only by what it frees under a ceiling, a quota or a limit.
-	anywhere := a.matches == nil || len(p.bars) > 0
+	anywhere := a.matches == nil || len(p.blockers) > 0
 	for c := range p.State.ClaimsByEnd() {
 		if !inTime(c.ExpectedEnd()) {
 			break
@@ -136,7 +136,7 @@ func (p *Planner) endsBefore(a Applicant, bound time.Time) (ending []*state.Clai
 		}
 	}
 	for _, v := range p.State.Reservations {
-		if end := p.stayFor(v).from.Add(v.Duration); v.Owner != a.owner && v.Duration != 0 && inTime(end) {
+		if end := p.reservedPeriod(v).from.Add(v.Duration); v.Owner != a.owner && v.Duration != 0 && inTime(end) {
 			times = append(times, end)
 		}
 	}
@@ -160,7 +160,7 @@ func (p *Planner) supposeTime(t time.Time, ended []*state.Claim) (restore func()
 
 // stillHolds reports whether a reservation can start as planned, if those before it do.
 func (p *Planner) stillHolds(v *state.Reservation) bool {
-	all, mine := p.State.Reservations, p.stayFor(v)
+	all, mine := p.State.Reservations, p.reservedPeriod(v)
 	upToIt := all[:slices.Index(all, v)+1]
 	checked := map[string]bool{}
 	for _, c := range v.Claims {
@@ -169,7 +169,7 @@ func (p *Planner) stillHolds(v *state.Reservation) bool {
 		}
 		checked[c.Resource] = true
 		here := slices.DeleteFunc(slices.Clone(upToIt), func(other *state.Reservation) bool {
-			return other.On(c.Resource) == nil || !p.stayFor(other).lastsUntil(mine.from)
+			return other.On(c.Resource) == nil || !p.reservedPeriod(other).lastsUntil(mine.from)
 		})
 		r := p.State.Resource(c.Resource)
 		if !r.Available() || r.SetAside != "" || p.windowDuring(mine, r.Name) != nil || p.firstWithoutRoom(r, r.Ledger, mine.from, here) != nil {

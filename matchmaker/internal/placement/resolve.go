@@ -72,8 +72,8 @@ type Resolution struct {
 	Unsound map[string]bool
 	// Timed says that the answer may be another at another time.
 	Timed bool
-	// Bars and ReadsStanding are as in a [Dependence].
-	Bars          []share.BarKey
+	// Blockers and ReadsStanding are as in a [Dependence].
+	Blockers      []share.BlockerKey
 	ReadsStanding bool
 }
 
@@ -141,16 +141,16 @@ func (p *Planner) held(b Binding) gang.Held {
 }
 
 func (p *Planner) solve(x *index.Searcher, t *gang.Tree, options gang.Options, search Search) Resolution {
-	s := p.stayOf("", 0)
+	s := p.periodOf("", 0)
 	if !search.Endless {
-		s = p.stayOf(t.Name, p.gangDuration(t))
+		s = p.periodOf(t.Name, p.gangDuration(t))
 	}
 	result := gang.Solve(t, p.gangPool(x, s), options)
 	r := Resolution{
 		Outcome: Impossible, Failure: result.Failure, Skipped: result.Skipped, Steps: result.Steps, Skips: result.Skips, Unsound: result.Unsound,
 		Vacancies: result.Vacancies,
 		Timed:     result.Timed || x.ReadsClock() && (!result.Satisfied || result.Skips > 0),
-		Bars:      p.TakeBars(), ReadsStanding: (!result.Satisfied || result.Skips > 0) && p.readsStanding(t.Ads),
+		Blockers:  p.TakeBlockers(), ReadsStanding: (!result.Satisfied || result.Skips > 0) && p.readsStanding(t.Ads),
 	}
 	if result.Satisfied {
 		r.Outcome = Satisfied

@@ -33,8 +33,8 @@ func (p *Planner) MayMakeRoom(r *state.Request) bool {
 // that is draining a resource may still preempt elsewhere.
 func (p *Planner) PlanRoom(q *Query) (room Room) {
 	held, starving := p.State.HeldBy(q.Request), p.Starving(q.Request)
-	like := func() Likeness {
-		return Likeness{Submitter: q.Submitter, Unclaimed: p.Unclaimed().ClassOf(&q.unclaimed), Starving: starving, Shape: q.shape()}
+	like := func() EquivalenceKey {
+		return EquivalenceKey{Submitter: q.Submitter, Unclaimed: p.Unclaimed().ClassOf(&q.unclaimed), Starving: starving, Shape: q.shape()}
 	}
 	plan := func() Reason {
 		if held == nil || held.Hold.Weight == 0 {

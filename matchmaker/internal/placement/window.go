@@ -9,8 +9,8 @@ import (
 	"github.com/symmatch/symmatch/matchmaker/internal/state"
 )
 
-// windowDuring returns the first of a resource's windows that a stay overlaps, or nil.
-func (p *Planner) windowDuring(s stay, resource string) *state.Window {
+// windowDuring returns the first of a resource's windows that a period overlaps, or nil.
+func (p *Planner) windowDuring(s claimPeriod, resource string) *state.Window {
 	windows := p.State.WindowsOn(resource)
 	for i, w := range windows {
 		if !w.IsOver(s.from) && s.lastsUntil(w.From) {
@@ -62,8 +62,8 @@ func (p *Planner) windowReason(resource string, w *state.Window) Reason {
 	return Reason{Window, resource, detail}
 }
 
-// windowNote returns words to add to a reason if a window keeps a stay off a resource.
-func (p *Planner) windowNote(s stay, resource string) string {
+// windowNote returns words to add to a reason if a window keeps a period off a resource.
+func (p *Planner) windowNote(s claimPeriod, resource string) string {
 	if w := p.windowDuring(s, resource); w != nil && *w != (state.Window{}) {
 		return "; " + resource + " " + WindowText(*w)
 	}
@@ -78,7 +78,7 @@ func (p *Planner) bestWindowNote(q *Query) string {
 	seen := 0
 	for c := range p.Unclaimed().Offers(&q.unclaimed) {
 		seen++
-		if note := p.windowNote(p.stayOf(q.Name, q.Duration), c.Name); note != "" || seen == shortlist {
+		if note := p.windowNote(p.periodOf(q.Name, q.Duration), c.Name); note != "" || seen == shortlist {
 			return note
 		}
 	}
@@ -91,7 +91,7 @@ func (p *Planner) gangWindowNote(g *state.GangAd, f *gang.Failure) string {
 		return ""
 	}
 	tree, _ := p.State.Assemble(g)
-	return p.windowNote(p.stayOf(g.Name, p.gangDuration(tree)), f.Resource)
+	return p.windowNote(p.periodOf(g.Name, p.gangDuration(tree)), f.Resource)
 }
 
 // windowAwaited returns words to add to a reservation's reason if it starts when a window ends.

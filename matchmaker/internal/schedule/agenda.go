@@ -48,9 +48,9 @@ type agendaItem struct {
 	// notBefore is when a long search that came to nothing may be repeated.
 	notBefore time.Time
 	// changed names the resources whose changes made it due, and changes counts all such changes.
-	changed    []string
-	changes    int
-	shunTimers []timer
+	changed       []string
+	changes       int
+	backOffTimers []timer
 }
 
 func newAgenda() agenda {

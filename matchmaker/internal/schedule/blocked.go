@@ -25,7 +25,7 @@ type blockedClass struct {
 type classKey struct {
 	subqueue string
 	// One of these says what the members have in common.
-	like  placement.Likeness
+	like  placement.EquivalenceKey
 	gang  *state.GangAd
 	alone *queueEntry
 	// reads is a hash of what the watchlist has read of the members.
@@ -33,7 +33,7 @@ type classKey struct {
 }
 
 // blockAlike blocks a ready request that has failed, among those that are sure to fare alike.
-func (q *queue) blockAlike(r *state.Request, like placement.Likeness, d placement.Dependence) {
+func (q *queue) blockAlike(r *state.Request, like placement.EquivalenceKey, d placement.Dependence) {
 	e, reads := q.entries[r.Row], q.waits.watchlist.Reads()
 	if c := e.class; c != nil && c.key.like == like {
 		q.block(e, c.key, r.Ad, d)

@@ -41,7 +41,7 @@ func (s *Scheduler) settleJobs() {
 			if !r.Waits() || !s.grantParts(placement.NewQuery(r)) {
 				s.endClaimsOf(s.now, r, state.CauseIncomplete)
 			}
-			s.planner.TakeBars()
+			s.planner.TakeBlockers()
 			s.setAsideBlamed()
 		}
 	}

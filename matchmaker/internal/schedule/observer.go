@@ -32,9 +32,9 @@ func (o observer) ResourceChanged(before, after *state.Resource) {
 	o.noteRoomForReservations()
 	if adChanged {
 		// Quotas may be parts of the pool's weight.
-		for bar := range o.waits.onBar {
-			if bar.Group != nil {
-				o.pending.bars[bar] = true
+		for blocker := range o.waits.onBlocker {
+			if blocker.Group != nil {
+				o.pending.blockers[blocker] = true
 			}
 		}
 	}
@@ -60,7 +60,7 @@ func (o observer) resourceClaimed(r *state.Resource) {
 
 // unnoticed reports whether a resource's new ad differs only in what nothing that waits depends on.
 func (o observer) unnoticed(before, after *state.Resource) bool {
-	if o.waits.empty() && len(o.waits.onRoom)+len(o.waits.onBar) == 0 {
+	if o.waits.empty() && len(o.waits.onRoom)+len(o.waits.onBlocker) == 0 {
 		return true
 	}
 	if len(o.waits.onAnyAttribute) > 0 {
@@ -87,13 +87,13 @@ func (o observer) ClaimChanged(before, after *state.Claim) {
 
 func (o observer) limitsFreed(c *state.Claim) {
 	for _, charge := range c.Charges {
-		o.barFreed(share.BarKey{Limit: charge.Limit})
+		o.blockerFreed(share.BlockerKey{Limit: charge.Limit})
 	}
 }
 
-func (o observer) barFreed(bar share.BarKey) {
-	if o.waits.onBar[bar] != nil {
-		o.pending.bars[bar] = true
+func (o observer) blockerFreed(blocker share.BlockerKey) {
+	if o.waits.onBlocker[blocker] != nil {
+		o.pending.blockers[blocker] = true
 	}
 }
 
@@ -105,9 +105,9 @@ func (o observer) AccountChanged(name string, weight float64) {
 	}
 	o.rounds.wanted = true
 	o.noteRoomForReservations()
-	o.barFreed(share.BarKey{Account: name})
+	o.blockerFreed(share.BlockerKey{Account: name})
 	for g := o.State.Books.Account(name).Group; g != nil; g = g.Parent {
-		o.barFreed(share.BarKey{Group: g})
+		o.blockerFreed(share.BlockerKey{Group: g})
 	}
 }
 
@@ -208,10 +208,10 @@ func (o observer) IntentChanged(name string, event state.IntentEvent) {
 		a.add(item, toCheck)
 		return
 	}
-	for _, t := range item.shunTimers {
+	for _, t := range item.backOffTimers {
 		o.timers.remove(t)
 	}
-	item.shunTimers = nil
+	item.backOffTimers = nil
 	item.submitter = ""
 	if event.Kind == state.IntentDeleted {
 		a.remove(item)
@@ -221,13 +221,13 @@ func (o observer) IntentChanged(name string, event state.IntentEvent) {
 		delete(a.items, name)
 		return
 	}
-	for _, shun := range in.Shuns {
-		t := timer{at: shun.Until, kind: intentTimer, owner: name, resource: shun.Resource}
-		item.shunTimers = append(item.shunTimers, t)
+	for _, backOff := range in.BackOffs {
+		t := timer{at: backOff.Until, kind: intentTimer, owner: name, resource: backOff.Resource}
+		item.backOffTimers = append(item.backOffTimers, t)
 		o.timers.add(t)
 	}
 	switch {
-	case event.Kind == state.ShunEnded:
+	case event.Kind == state.BackOffEnded:
 		o.wakeIntent(item)
 	case slices.ContainsFunc(in.Seats, func(s state.Seat) bool { return s.Lost != 0 }):
 		a.add(item, toRepair)

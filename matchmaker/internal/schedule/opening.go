@@ -17,10 +17,10 @@ type opening struct {
 	lists int
 }
 
-// An openingKey is a resource's row or else, with a row of -1, a bar. See also reservationKey.
+// An openingKey is a resource's row or else, with a row of -1, a blocker. See also reservationKey.
 type openingKey struct {
-	row index.Row
-	bar share.BarKey
+	row     index.Row
+	blocker share.BlockerKey
 }
 
 const (
@@ -93,7 +93,7 @@ func (s *Scheduler) staysOpen(key openingKey) bool {
 	if key == reservationKey {
 		return s.reservationAvailable()
 	}
-	return key.row >= 0 || s.State.Books.HasRoom(key.bar)
+	return key.row >= 0 || s.State.Books.HasRoom(key.blocker)
 }
 
 // resume wakes the next class of a wake list.

@@ -48,7 +48,7 @@ type repairCase struct {
 	urgent bool
 	// told says that it gets a new status whatever is found, as it was applied or has had incidents.
 	told      bool
-	shuns     []state.Shun
+	backOffs  []state.IntentBackOff
 	reactions []Reaction
 }
 
@@ -73,7 +73,7 @@ func (s *Scheduler) repair(item *agendaItem) (steps int) {
 	incidents := s.incidentsOf(&in)
 	c := repairCase{
 		intent: &in, urgent: item.urgency <= toCheck, told: len(incidents) > 0 || !in.AppliedAt.IsZero(),
-		shuns: s.shunsAfterLosses(&in), reactions: s.react(&in, incidents),
+		backOffs: s.backOffsAfterLosses(&in), reactions: s.react(&in, incidents),
 	}
 	repair, changes, tick := s.newRepair(&in, item), item.changes, s.tick
 	search(s, &item.waiter, c.plan, func(plan repairPlan, outdated bool) {
@@ -121,7 +121,7 @@ func (s *Scheduler) waitForChange(item *agendaItem, found placement.Resolution, 
 
 // plan searches for what the intent should have.
 func (c repairCase) plan(p *placement.Planner) repairPlan {
-	plan := repairPlan{search: p.IntentSearch(c.intent, c.shuns)}
+	plan := repairPlan{search: p.IntentSearch(c.intent, c.backOffs)}
 	plan.search.Terse = true
 	plan.found = p.ResolveAtTick(c.intent.Gang, plan.search)
 	plan.steps = plan.found.Steps
@@ -152,7 +152,7 @@ func (c repairCase) alteredBy(r placement.Resolution) bool {
 func (s *Scheduler) confirm(c repairCase, plan *repairPlan) bool {
 	then, now := c.intent, s.State.Intent(c.intent.Name)
 	if now == nil || now.Place != then.Place || now.Gang != then.Gang || !now.AppliedAt.Equal(then.AppliedAt) ||
-		now.Owner != then.Owner || !slices.Equal(now.Shuns, then.Shuns) ||
+		now.Owner != then.Owner || !slices.Equal(now.BackOffs, then.BackOffs) ||
 		!slices.EqualFunc(now.Seats, then.Seats, func(a, b state.Seat) bool { return a.Claim == b.Claim && a.Changed == b.Changed }) {
 		return false
 	}
@@ -212,7 +212,7 @@ func (r *Repair) blame(changed []string, unsound map[string]bool, was state.Inte
 // carryOut ends and grants the claims that a resolution calls for, and gives the intent its new status.
 func (s *Scheduler) carryOut(c repairCase, found placement.Resolution, repair *Repair, changed []string) {
 	in := c.intent
-	next := state.IntentStatus{State: in.State, Since: in.Since, Shuns: c.shuns}
+	next := state.IntentStatus{State: in.State, Since: in.Since, BackOffs: c.backOffs}
 	repair.Reactions = c.reactions
 	if found.Outcome == placement.Satisfied {
 		next.State, next.Partial = state.Satisfied, found.Skips > 0
@@ -227,7 +227,7 @@ func (s *Scheduler) carryOut(c repairCase, found placement.Resolution, repair *R
 	if repair.Occasion == OccasionChanged && len(changed) > 0 {
 		repair.blame(changed, found.Unsound, in.State)
 	}
-	s.shunLeft(&next, repair)
+	s.backOffFromLeft(&next, repair)
 	if next.State != in.State {
 		next.Since = s.now
 	}

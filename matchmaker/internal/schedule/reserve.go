@@ -124,8 +124,8 @@ func (o observer) ReservationChanged(before, after *state.Reservation) {
 			o.pending.resources.add(r.Row)
 		}
 	}
-	for bar := range o.waits.onBar {
-		o.pending.bars[bar] = true
+	for blocker := range o.waits.onBlocker {
+		o.pending.blockers[blocker] = true
 	}
 }
 

@@ -50,7 +50,7 @@ func New(w *state.Writer, changes Changes) *Scheduler {
 	s := &Scheduler{
 		Proposer: Proposer{&w.State, changes}, writer: w, planner: placement.NewPlanner(&w.State),
 		timers: newTimers(), agenda: newAgenda(), gangs: map[string]*gangSearch{},
-		waits: newWaits(), pending: pendingChanges{bars: map[share.BarKey]bool{}}, openings: map[openingKey]*opening{},
+		waits: newWaits(), pending: pendingChanges{blockers: map[share.BlockerKey]bool{}}, openings: map[openingKey]*opening{},
 	}
 	s.queue = newQueue(&w.State, s.waits)
 	w.Observe(observer{s})

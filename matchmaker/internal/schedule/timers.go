@@ -17,7 +17,7 @@ const (
 	graceTimer                        // a preempted claim's grace is over
 	backOffTimer                      // a pair may be offered again
 	drainTimer                        // a request has waited long enough to hold a resource or a start time
-	intentTimer                       // an intent's shun is over, or its long search may be repeated
+	intentTimer                       // an intent's back-off is over, or its long search may be repeated
 	gangTimer                         // a gang's long search may be repeated
 	roundTimer                        // the requests that may preempt or drain may be tried again
 	overrunTimer                      // a claim has outlasted its duration

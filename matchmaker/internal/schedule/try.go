@@ -20,7 +20,7 @@ func (s *Scheduler) tryNext() (steps int) {
 // tryOne decides about a request that is ready.
 func (s *Scheduler) tryOne(r *state.Request) {
 	s.try(r)
-	s.planner.TakeBars()
+	s.planner.TakeBlockers()
 	s.setAsideBlamed()
 	if s.State.Policy.Preemption.Enabled() {
 		s.Advance(s.now) // there may be no grace
@@ -56,10 +56,10 @@ func (s *Scheduler) try(r *state.Request) {
 	case q.Costly() != "":
 		s.lift(q.Request)
 		s.Changes.SetAsideRequest(q.Name, q.Costly())
-	case s.planner.Singular(q.Request):
+	case s.planner.HasNoEquivalent(q.Request):
 		s.queue.blockAlone(r, d)
 	default:
-		s.queue.blockAlike(r, s.planner.LikenessOf(q, makesRoom), d)
+		s.queue.blockAlike(r, s.planner.EquivalenceKeyOf(q, makesRoom), d)
 	}
 }
 

@@ -38,7 +38,7 @@ type waits struct {
 	onResources, onAnyResource waiterSet
 	onClock, onStanding        waiterSet
 	onReservation              waiterSet
-	onBar                      map[share.BarKey]waiterSet
+	onBlocker                  map[share.BlockerKey]waiterSet
 	// onRoom holds, by submitter, the classes that may preempt or drain.
 	onRoom map[string]waiterSet
 	// onAnyAttribute holds those that searched long, as the scheduler's planner cannot say which attributes they read.
@@ -50,7 +50,7 @@ type waits struct {
 func newWaits() *waits {
 	return &waits{
 		onResources: waiterSet{}, onAnyResource: waiterSet{}, onClock: waiterSet{}, onStanding: waiterSet{}, onReservation: waiterSet{},
-		onBar: map[share.BarKey]waiterSet{}, onRoom: map[string]waiterSet{}, onAnyAttribute: waiterSet{},
+		onBlocker: map[share.BlockerKey]waiterSet{}, onRoom: map[string]waiterSet{}, onAnyAttribute: waiterSet{},
 	}
 }
 
@@ -73,9 +73,9 @@ func (ws *waits) set(w *waiter, d placement.Dependence) {
 func (ws *waits) extend(w *waiter, d placement.Dependence) {
 	grown := len(d.Ads) > len(w.Ads) || d.Clock && !w.Clock
 	all := w.Dependence
-	for _, bar := range d.Bars {
-		if !slices.Contains(all.Bars, bar) {
-			all.Bars, grown = append(slices.Clip(all.Bars), bar), true
+	for _, blocker := range d.Blockers {
+		if !slices.Contains(all.Blockers, blocker) {
+			all.Blockers, grown = append(slices.Clip(all.Blockers), blocker), true
 		}
 	}
 	if grown {
@@ -96,8 +96,8 @@ func (ws *waits) list(w *waiter, listed bool) {
 	ws.onClock.set(w, listed && (w.Clock || w.Standing))
 	ws.onStanding.set(w, listed && w.Standing)
 	ws.onReservation.set(w, listed && w.Reservation)
-	for _, bar := range w.Bars {
-		listUnder(ws.onBar, bar, w, listed)
+	for _, blocker := range w.Blockers {
+		listUnder(ws.onBlocker, blocker, w, listed)
 	}
 	if w.Room {
 		listUnder(ws.onRoom, w.Submitter, w, listed)

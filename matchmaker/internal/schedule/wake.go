@@ -12,9 +12,9 @@ import (
 
 // pendingChanges are the changes whose waiters have yet to be woken.
 type pendingChanges struct {
-	// resources and bars are looked into before the next request is tried, so that they go to the first in order.
+	// resources and blockers are looked into before the next request is tried, so that they go to the first in order.
 	resources rowSet
-	bars      map[share.BarKey]bool
+	blockers  map[share.BlockerKey]bool
 	// reservations says that those who have one must be tried again, and spareReservation those who want one.
 	reservations, spareReservation bool
 
@@ -61,7 +61,7 @@ func (s *rowSet) moveTo(other *rowSet) {
 // hasPendingChanges reports whether there is a change that may wake a waiter.
 func (s *Scheduler) hasPendingChanges() bool {
 	n := &s.pending
-	return len(n.resources.rows)+len(n.carved.rows)+len(n.bars)+len(s.waits.resumable) > 0 || n.standing || n.tick ||
+	return len(n.resources.rows)+len(n.carved.rows)+len(n.blockers)+len(s.waits.resumable) > 0 || n.standing || n.tick ||
 		n.reservations || n.spareReservation || s.roomRoundDue()
 }
 
@@ -91,11 +91,11 @@ func (s *Scheduler) wakeAffected(work int) bool {
 		}
 		s.wakeForResource(n.resources.pop())
 	}
-	if len(n.bars) > 0 {
-		for _, bar := range slices.SortedFunc(maps.Keys(n.bars), share.BarKey.Compare) {
-			s.open(openingKey{-1, bar}, slices.Collect(maps.Keys(s.waits.onBar[bar])))
+	if len(n.blockers) > 0 {
+		for _, blocker := range slices.SortedFunc(maps.Keys(n.blockers), share.BlockerKey.Compare) {
+			s.open(openingKey{-1, blocker}, slices.Collect(maps.Keys(s.waits.onBlocker[blocker])))
 		}
-		clear(n.bars)
+		clear(n.blockers)
 	}
 	if n.spareReservation {
 		n.spareReservation = false

@@ -44,15 +44,15 @@ func add[K comparable](sums map[K]float64, key K, amount float64) {
 	}
 }
 
-// A BarKey names what can forbid a cost: a concurrency limit, a group's quota, or an account's ceiling. One field is set.
-type BarKey struct {
+// A BlockerKey names what can forbid a cost: a concurrency limit, a group's quota, or an account's ceiling. One field is set.
+type BlockerKey struct {
 	Limit   string
 	Group   *Group
 	Account string
 }
 
 // Compare orders keys, in no way that means anything.
-func (k BarKey) Compare(other BarKey) int {
+func (k BlockerKey) Compare(other BlockerKey) int {
 	number := func(g *Group) int {
 		if g == nil {
 			return -1
@@ -62,8 +62,8 @@ func (k BarKey) Compare(other BarKey) int {
 	return cmp.Or(strings.Compare(k.Limit, other.Limit), number(k.Group)-number(other.Group), strings.Compare(k.Account, other.Account))
 }
 
-// HasRoom is false only if a bar forbids every cost that it applies to.
-func (b *Books) HasRoom(k BarKey) bool {
+// HasRoom is false only if a blocker forbids every cost that it applies to.
+func (b *Books) HasRoom(k BlockerKey) bool {
 	switch {
 	case k.Limit != "":
 		return b.LimitUsed(k.Limit) < b.LimitMax(k.Limit)
@@ -84,27 +84,27 @@ func (b *Books) used(g *Group, d Dimension, change groupTotals) float64 {
 	return Sum(totals.load, change.load)
 }
 
-// A Bar is what forbids a cost.
-type Bar struct {
-	BarKey
-	// Dimension is that of the figures, if the bar is a quota.
+// A Blocker is what forbids a cost.
+type Blocker struct {
+	BlockerKey
+	// Dimension is that of the figures, if the blocker is a quota.
 	Dimension          Dimension
 	Used, Most, Needed float64
 }
 
-// Bar returns what forbids a cost, or nil.
-func (t *Tentative) Bar(c Cost) *Bar {
+// Blocker returns what forbids a cost, or nil.
+func (t *Tentative) Blocker(c Cost) *Blocker {
 	b := t.books
 	for _, charge := range c.Charges {
 		used, most := Sum(b.LimitUsed(charge.Limit), t.limits[charge.Limit]), b.LimitMax(charge.Limit)
 		if Sum(used, charge.Amount) > most {
-			return &Bar{BarKey: BarKey{Limit: charge.Limit}, Used: used, Most: most, Needed: charge.Amount}
+			return &Blocker{BlockerKey: BlockerKey{Limit: charge.Limit}, Used: used, Most: most, Needed: charge.Amount}
 		}
 	}
 	a := b.Account(c.Submitter)
 	if ceiling := a.Terms().Ceiling; ceiling > 0 {
 		if used := Sum(a.Usage+a.Promised, t.accounts[a.Name]); Sum(used, c.Weight) > ceiling {
-			return &Bar{BarKey: BarKey{Account: a.Name}, Used: used, Most: ceiling, Needed: c.Weight}
+			return &Blocker{BlockerKey: BlockerKey{Account: a.Name}, Used: used, Most: ceiling, Needed: c.Weight}
 		}
 	}
 	for g := a.Group; g.Parent != nil && !a.Group.Autoregroup; g = g.Parent {
@@ -113,7 +113,7 @@ func (t *Tentative) Bar(c Cost) *Bar {
 				continue
 			}
 			if used, most := b.used(g, d, t.groups[b.place(g, d)]), b.QuotaIn(g, d); Sum(used, amount) > most {
-				return &Bar{BarKey: BarKey{Group: g}, Dimension: d, Used: used, Most: most, Needed: amount}
+				return &Blocker{BlockerKey: BlockerKey{Group: g}, Dimension: d, Used: used, Most: most, Needed: amount}
 			}
 		}
 	}

@@ -45,7 +45,7 @@ type IntentStatus struct {
 	Since, AppliedAt time.Time
 	Partial          bool
 	Seats            []Seat
-	Shuns            []Shun
+	BackOffs         []IntentBackOff
 }
 
 // A Seat is where a member is bound, or was until it lost its claim.
@@ -63,8 +63,8 @@ type Seat struct {
 // Vacant reports whether the member needs a claim and has none.
 func (s Seat) Vacant() bool { return s.Claim == 0 && !s.Own }
 
-// A Shun keeps an intent from making new claims on a resource until a time.
-type Shun struct {
+// An IntentBackOff keeps an intent from making new claims on a resource until a time.
+type IntentBackOff struct {
 	Resource string
 	Until    time.Time
 	Losses   int
@@ -88,7 +88,7 @@ const (
 	IntentDeleted                   // it is gone
 	ClaimLost                       // a member's claim has ended
 	ResourceChanged                 // a resource on which it has a claim has a new ad
-	ShunEnded                       // a resource that had refused it has a new ad
+	BackOffEnded                    // a resource that had refused it has a new ad
 )
 
 // RequestName returns the name under which a member is in the pool.
@@ -137,7 +137,7 @@ func (s *State) IntentCount(state IntentState) int {
 	return s.intentCounts[state]
 }
 
-// IntentsOn yields, in no order, the names of the intents that have a seat on a resource or shun it.
+// IntentsOn yields, in no order, the names of the intents that have a seat on a resource or back off from it.
 func (w *Writer) IntentsOn(resource string) iter.Seq[string] { return maps.Keys(w.intentsOn[resource]) }
 
 // ApplyIntent adds an intent, or replaces what was applied. Its claims stay.
@@ -148,7 +148,7 @@ func (w *Writer) ApplyIntent(spec IntentSpec, place uint64, at time.Time) {
 	}
 	w.LastPlace = max(w.LastPlace, place)
 	in.IntentSpec, in.AppliedAt = spec, at
-	in.Shuns = slices.DeleteFunc(slices.Clone(in.Shuns), func(s Shun) bool { return s.Refused })
+	in.BackOffs = slices.DeleteFunc(slices.Clone(in.BackOffs), func(s IntentBackOff) bool { return s.Refused })
 	w.setIntent(&in, IntentApplied)
 }
 
@@ -205,7 +205,7 @@ func (w *Writer) countIntent(in *Intent, sign int) {
 			list(s.Resource)
 		}
 	}
-	for _, s := range in.Shuns {
+	for _, s := range in.BackOffs {
 		list(s.Resource)
 	}
 }
@@ -235,12 +235,12 @@ func (w *Writer) vacateSeat(c *Claim, cause Cause, at time.Time) {
 
 // tellIntentsOn brings the intents up to a resource that has a new ad.
 func (w *Writer) tellIntentsOn(resource string) {
-	refused := func(s Shun) bool { return s.Refused && s.Resource == resource }
+	refused := func(s IntentBackOff) bool { return s.Refused && s.Resource == resource }
 	for _, name := range slices.Collect(w.IntentsOn(resource)) {
 		in := *w.Intent(name)
-		if slices.ContainsFunc(in.Shuns, refused) {
-			in.Shuns = slices.DeleteFunc(slices.Clone(in.Shuns), refused)
-			w.setIntent(&in, ShunEnded)
+		if slices.ContainsFunc(in.BackOffs, refused) {
+			in.BackOffs = slices.DeleteFunc(slices.Clone(in.BackOffs), refused)
+			w.setIntent(&in, BackOffEnded)
 		}
 		for i, s := range in.Seats {
 			if s.Claim == 0 || s.Resource != resource {

@@ -66,7 +66,7 @@ type Observer interface {
 type Writer struct {
 	State
 	observer Observer
-	// intentsOn holds, by resource, the names of the intents that have a seat on it or shun it.
+	// intentsOn holds, by resource, the names of the intents that have a seat on it or back off from it.
 	intentsOn map[string]map[string]bool
 	// unshared holds the intents that no snapshot has, whose seats may be changed in place.
 	unshared map[string]bool

@@ -34,7 +34,7 @@ const (
 	onBehalfHeader = "symmatch-on-behalf-bin"
 )
 
-// ServerName is what replicas ask for in a TLS handshake, to get the certificate that is on the card.
+// ServerName is what replicas ask for in a TLS handshake, to get the certificate that is in the candidateInfo.
 const ServerName = "replica.symmatch.invalid"
 
 func wasForwarded(ctx context.Context) bool {
@@ -48,7 +48,7 @@ func (r *Replica) Identify(ctx context.Context) (*auth.Identity, error) {
 	}
 	secret, names := metadata.ValueFromIncomingContext(ctx, secretHeader)[0], metadata.ValueFromIncomingContext(ctx, onBehalfHeader)
 	if subtle.ConstantTimeCompare([]byte(secret), []byte(r.self.Secret)) != 1 || len(names) > 1 {
-		return nil, errNoLeader // the card is of a process that had this address before
+		return nil, errNoLeader // the candidateInfo is of a process that had this address before
 	}
 	if len(names) == 0 {
 		return auth.Replica, nil
@@ -59,7 +59,7 @@ func (r *Replica) Identify(ctx context.Context) (*auth.Identity, error) {
 	return nil, fault.Unauthenticated.Errorf("the leader does not know the identity %q: give all replicas the same identities", names[0])
 }
 
-func (c card) dial() (*grpc.ClientConn, error) {
+func (c candidateInfo) dial() (*grpc.ClientConn, error) {
 	transport := insecure.NewCredentials()
 	if c.Certificate != nil {
 		// The one certificate that is accepted stands in for authorities and host names.

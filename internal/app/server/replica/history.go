@@ -17,12 +17,12 @@ const peerTimeout = 10 * time.Second
 
 // withPeers calls a function for each other replica. One that cannot be reached is tried again later.
 func (r *Replica) withPeers(ctx context.Context, visit func(history.Peer)) {
-	cards, err := r.etcd.Candidates(ctx)
+	candidates, err := r.etcd.Candidates(ctx)
 	if err != nil {
 		return
 	}
-	for _, text := range cards {
-		var other card
+	for _, text := range candidates {
+		var other candidateInfo
 		if json.Unmarshal([]byte(text), &other) != nil || other.Address == r.self.Address {
 			continue
 		}

@@ -12,9 +12,9 @@ import (
 	"github.com/symmatch/symmatch/internal/app/store"
 )
 
-// A card is how a candidate describes itself in etcd. Replicas trust each other by it, so
+// A candidateInfo is how a candidate describes itself in etcd. Replicas trust each other by it, so
 // they need no credentials beyond those for etcd, which give access to the whole pool.
-type card struct {
+type candidateInfo struct {
 	Address string `json:"address"`
 	// Secret lets whoever has read it call in the name of any identity.
 	Secret string `json:"secret"`
@@ -22,20 +22,20 @@ type card struct {
 	Certificate []byte `json:"certificate,omitempty"`
 }
 
-func (c card) String() string {
+func (c candidateInfo) String() string {
 	text, _ := json.Marshal(c) // it has only strings and bytes
 	return string(text)
 }
 
-// succeeds reports whether another card is that of a process that had this address before.
-func (c card) succeeds(text string) bool {
-	var other card
+// succeeds reports whether another candidateInfo is that of a process that had this address before.
+func (c candidateInfo) succeeds(text string) bool {
+	var other candidateInfo
 	return json.Unmarshal([]byte(text), &other) == nil && other.Address == c.Address && other.Secret != c.Secret
 }
 
 // A leader is the winner of the latest election that a replica knows of.
 type leader struct {
-	card
+	candidateInfo
 	conn *grpc.ClientConn // nil if it is this replica
 	ctx  context.Context  // ends when it is replaced
 	end  context.CancelFunc
@@ -89,7 +89,7 @@ func (r *Replica) setLeader(text string) {
 	if text != "" {
 		next = &leader{}
 		next.ctx, next.end = context.WithCancel(context.Background())
-		err := json.Unmarshal([]byte(text), &next.card)
+		err := json.Unmarshal([]byte(text), &next.candidateInfo)
 		if err == nil && next.Secret != r.self.Secret {
 			if next.Address != r.self.Address {
 				r.followed.Store(true)

@@ -42,7 +42,7 @@ type Replica struct {
 	log       *slog.Logger
 	history   *history.Log
 	ownPolicy func() state.Policy
-	self      card
+	self      candidateInfo
 
 	// followed says that this process has known another as the leader, or has led before.
 	followed atomic.Bool
@@ -76,7 +76,7 @@ func New(o Options) *Replica {
 	r := &Replica{
 		keeper: o.Keeper, etcd: o.Etcd, feed: o.Feed, directory: o.Directory, health: o.Health, metrics: o.Metrics, log: o.Log,
 		history: o.History, ownPolicy: o.Policy,
-		self: card{Address: o.Address, Secret: rand.Text()},
+		self: candidateInfo{Address: o.Address, Secret: rand.Text()},
 	}
 	if o.TLS != nil {
 		r.self.Certificate = o.TLS.Certificates[0].Certificate[0]

@@ -2,8 +2,8 @@ package explain
 
 import "fmt"
 
-// proviso names the condition that chose a leaf's branch, if the other branch would have passed.
-func (p *probe) proviso(l leaf) string {
+// branchCondition names the condition that chose a leaf's branch, if the other branch would have passed.
+func (p *probe) branchCondition(l leaf) string {
 	fork := l.fork
 	if fork == nil && l.clause.side != p.Side {
 		// The other ad's clauses were cut out of their conditionals already.
