@@ -16,8 +16,8 @@ type Offer struct {
 // faster for a caller that needs them all.
 func (x *Searcher) AllOffers(r *Request) []Offer {
 	c := x.current(r, freeRows)
-	if c != nil && c.partial {
-		x.findMatches(c, false)
+	if c != nil && c.unverified {
+		x.verifyAll(c)
 		c = x.current(r, freeRows)
 	}
 	if c == nil {

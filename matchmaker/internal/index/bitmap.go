@@ -24,6 +24,13 @@ func (b bitmap) subtract(other bitmap) {
 	}
 }
 
+func (b bitmap) intersect(other bitmap) {
+	other = other[:len(b)]
+	for i := range b {
+		b[i] &= other[i]
+	}
+}
+
 func (b bitmap) intersects(other bitmap) bool {
 	other = other[:len(b)]
 	for i := range b {

@@ -2,8 +2,6 @@ package index
 
 import (
 	"iter"
-	"slices"
-	"unsafe"
 
 	"github.com/symmatch/symmatch/classad"
 	"github.com/symmatch/symmatch/internal/lang/pairing"
@@ -46,13 +44,12 @@ type class struct {
 	id      Class
 	mode    mode
 	matches bitmap // nil until it is worked out
-	// partial says that matches has only some. The ranking is right as far as it goes.
-	partial bool
-	// frontMisses counts consecutive searches in which the best-ranked rows held too few matches.
-	frontMisses int
-	tests       []test // nil until its matches first need repair
-	count       int    // of matches, if counted
-	counted     bool
+	// unverified says that matches also has rows that are yet to be tested. None of those is as good as any in the ranking.
+	unverified bool
+	tested     bool
+	tests      []test // nil until it is tested a second time
+	count      int    // of matches, if counted
+	counted    bool
 	ranking
 	variants    variants
 	cost        cost
@@ -110,103 +107,6 @@ func (x *Searcher) current(r *Request, mode mode) *class {
 	}
 	r.Costly = m.class.costly
 	return nil
-}
-
-func (x *Searcher) refresh(m *memo) {
-	c, s := m.class, &x.scratch
-	changes, ok := x.missed(m)
-	if c.matches == nil {
-		c.matches, ok = x.newBitmap(), false
-		x.memos.bytes[classLevel] += x.capacity()/8 + 200
-	}
-	if !ok || len(changes) > 0 {
-		c.counted = false
-	}
-	// The front is searched again in less time than a long stretch of the log is read.
-	if !ok || c.partial && len(changes) > mostAdmitted+len(x.live) {
-		c.reset()
-		// Offers are left to [Searcher.refill], which may need only the front.
-		c.partial, c.frontMisses = c.mode == freeRows, 0
-		if !c.partial {
-			x.findMatches(c, false)
-		}
-		return
-	}
-	if len(changes) == 0 || c.partial && !c.bounded {
-		return
-	}
-	if s.marks == nil {
-		s.marks, s.alive = x.newBitmap(), x.newBitmap()
-	}
-	changed := s.changed[:0]
-	for _, change := range changes {
-		if change.topics&m.topics != 0 && !s.marks.has(change.row) {
-			s.marks.add(change.row)
-			changed = append(changed, change.row)
-		}
-	}
-	if len(changed) > 1 {
-		c.best = slices.DeleteFunc(c.best, func(old Candidate) bool { return s.marks.has(old.Row) })
-	} else if len(changed) == 1 && c.matches.has(changed[0]) {
-		c.drop(changed[0])
-	}
-	for _, row := range changed {
-		s.marks.remove(row)
-		c.matches.remove(row)
-	}
-	s.changed = changed
-	universe := x.universe(c.mode)
-	changed = slices.DeleteFunc(changed, func(row Row) bool { return !universe.has(row) })
-	if c.partial && len(changed) > mostAdmitted {
-		c.reset()
-		return
-	}
-	matched := x.matching(c, changed)
-	for _, row := range matched {
-		c.matches.add(row)
-	}
-	x.admit(&c.ranking, matched)
-}
-
-func (x *Searcher) universe(mode mode) bitmap {
-	if mode == freeRows {
-		return x.free
-	}
-	return x.live
-}
-
-// findMatches works out a class's matches afresh. If the best will do, it tries the front first.
-func (x *Searcher) findMatches(c *class, bestWillDo bool) {
-	s, alive := &x.scratch, &survivors{bitmap: c.matches}
-	copy(c.matches, x.universe(c.mode))
-	c.partial = bestWillDo && x.keepFront(alive)
-	s.tests = x.appendTests(s.tests[:0])
-	if x.filter(s.tests, alive); c.partial && c.matches.count() == 0 {
-		x.findMatches(c, false)
-	}
-}
-
-// matching keeps the rows that match the request in hand.
-func (x *Searcher) matching(c *class, rows []Row) []Row {
-	if len(rows) == 0 {
-		return nil
-	}
-	// A class that is asked about a second time will most likely be asked again.
-	if c.tests == nil {
-		c.tests = x.appendTests(nil)
-		x.memos.bytes[classLevel] += len(c.tests) * int(unsafe.Sizeof(test{}))
-	}
-	s := &x.scratch
-	alive := survivors{bitmap: s.alive, few: len(rows) <= len(s.alive), rows: append(s.few[:0], rows...)}
-	for _, row := range rows {
-		alive.add(row)
-	}
-	s.few = alive.rows
-	x.filter(c.tests, &alive)
-	return slices.DeleteFunc(rows, func(row Row) bool {
-		defer alive.remove(row)
-		return !alive.has(row)
-	})
 }
 
 // Count returns how many resources match a request, free or not.

@@ -83,9 +83,9 @@ func (x *Searcher) ForgetCosts() (gaveUp bool) {
 	return gaveUp
 }
 
-// halted reports whether the request or the front in hand has been given up for its cost.
+// halted reports whether the request or the order in hand has been given up for its cost.
 func (x *Searcher) halted() bool {
-	return x.recording.memos[classLevel].class.costly != "" || x.fronts.abandoned()
+	return x.recording.memos[classLevel].class.costly != "" || x.sorting.abandoned()
 }
 
 // account is told of every run of the scalar evaluator, and charges the
@@ -100,8 +100,8 @@ func (x *Searcher) account(in *eval.Scope, e *classad.Expr) {
 	if x.request.Costly == cancelled {
 		return
 	}
-	if x.fronts.inHand != nil {
-		x.fronts.abandon(steps, x.period)
+	if x.sorting.inHand != nil {
+		x.sorting.abandon(steps, x.period)
 		return
 	}
 	request, resource, ranOut := x.context.Ad(pairing.Left), x.context.Ad(pairing.Right), x.context.RanOut()

@@ -16,9 +16,10 @@
 //   - Requests that agree on all that was read form a class, which keeps its
 //     matches and the best few of them in order (class.go, rank.go, bundle.go).
 //     Requests that differ only in their amounts stay in one (variant.go).
-//   - An offer is sought first among the rows that rank best (front.go).
+//   - Requests that rank alike share the rows in that order (order.go), and an
+//     offer is sought along it, so most rows are never tested.
 //   - A change to a row is logged with the attributes that changed (log.go).
-//     Memos catch up when they are next used.
+//     Memos catch up when they are next used (refresh.go).
 //
 // What was read is observed, never predicted. So TARGET[name] or eval() in a
 // branch that is not taken costs nothing, and one that is taken is still right.

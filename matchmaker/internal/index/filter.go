@@ -10,7 +10,6 @@ import (
 // verdicts are those of one conjunct, for the rows that have needed one.
 type verdicts struct {
 	known, failed bitmap
-	front         *front // if they are those of a rank
 }
 
 func (v *verdicts) clear() {
@@ -33,8 +32,9 @@ type scratch struct {
 	conjuncts []*classad.Expr
 	rows      []Row
 	defs      []*classad.Expr
-	few       []Row
+	survivors survivors
 	changed   []Row
+	leading   []Row
 	walkers   []walker
 	variants  []int32
 	alive     bitmap
@@ -44,16 +44,22 @@ type scratch struct {
 	ranking  rankScratch
 }
 
-// filter removes the rows that do not match the request in hand.
-func (x *Searcher) filter(tests []test, alive *survivors) {
+// recallAll removes the rows that are known to fail some test, and leaves the tests for [Searcher.applyAll].
+func (x *Searcher) recallAll(tests []test, alive *survivors) {
 	s := &x.scratch
-	s.doubtful, s.relevant = s.doubtful[:0], s.relevant[:0]
+	s.relevant = s.relevant[:0]
 	for i := 0; i < len(tests) && !alive.empty(); i++ {
 		if t := &tests[i]; t.family == nil || alive.intersects(t.family.members) {
 			x.recall(t, alive)
 			s.relevant = append(s.relevant, t)
 		}
 	}
+}
+
+// applyAll removes the rows that do not match the request in hand, from among those that [Searcher.recallAll] has left.
+func (x *Searcher) applyAll(alive *survivors) {
+	s := &x.scratch
+	s.doubtful = s.doubtful[:0]
 	// Verdicts are kept only once they have been wanted twice, as many never are.
 	// Those are worked out first, and so for the most rows.
 	for _, fresh := range []bool{false, true} {
@@ -99,18 +105,11 @@ func (x *Searcher) appendTests(tests []test) []test {
 // recall finds a test's memo, and removes the rows that are known to fail it.
 func (x *Searcher) recall(t *test, alive *survivors) {
 	if t.memo == nil || t.memo.leaf != t.leaf {
-		t.memo = x.lookup(t.leaf, verdictLevel)
+		t.memo = x.lookupForClass(t.leaf)
 		t.leaf = t.memo.leaf
-		for n := t.leaf.parent; n != nil; n = n.parent {
-			x.noteRequest(n.asks)
-		}
 	}
-	// The class depends on all that the verdicts do.
-	class, m := x.recording.memos[classLevel], t.memo
-	class.topics |= m.topics
-	class.readsClock = class.readsClock || m.readsClock
-	x.request.readClock = x.request.readClock || m.readsClock
-	if m.wanted {
+	m := t.memo
+	if x.dependOn(m); m.wanted {
 		x.catchUp(m)
 		alive.subtract(m.verdicts.failed)
 	}
@@ -153,12 +152,8 @@ func (x *Searcher) apply(t *test, alive *survivors) {
 	x.startRecording(t.memo, verdictLevel)
 	doubts := len(s.doubtful)
 	x.evaluate(t.source, s.rows, func(rows []Row, out *vector, r result) {
-		if v != nil && v.front != nil {
-			v.front.admits(everyPosition[:len(rows)], out, r)
-		} else {
-			x.judge(rows, out, r)
-		}
-		// The rows are in order, so they are entered a word at a time.
+		x.judge(rows, out, r)
+		// The rows are mostly in order, so they are entered a word at a time.
 		for i := 0; i < len(rows); {
 			var judged, passed uint64
 			word := rows[i] >> 6

@@ -21,6 +21,7 @@ type memo struct {
 
 	wanted   bool      // at verdictLevel: it has been looked up before
 	verdicts *verdicts // and these are nil until then
+	order    *order    // in place of verdicts, in a memo of ranks
 	class    *class    // at classLevel
 }
 
@@ -94,24 +95,31 @@ const (
 
 type memos struct {
 	conjuncts branches // the trees of the requests' own conjuncts
-	fronts    branches // and of their ranks
 	classes   [modes]*node
 	byID      map[Class]*memo
 	lastID    Class
 	bytes     [levels]int
+	// The trees of the two kinds of [order], and the memory that their orders take.
+	roughOrders, totalOrders *node
+	orderBytes               int
 }
 
 // nodeBytes counts a little for the definition that a node keeps alive.
 const nodeBytes = int(unsafe.Sizeof(node{})) + 48
 
 func (x *Searcher) forgetVerdicts() {
-	x.memos.conjuncts, x.memos.fronts, x.memos.bytes[verdictLevel] = branches{}, branches{}, 0
+	x.memos.conjuncts, x.memos.bytes[verdictLevel] = branches{}, 0
+	x.forgetOrders()
 	for _, m := range x.memos.byID {
 		m.class.tests = nil
 	}
 	for _, f := range x.plan.families {
 		f.memos = &node{}
 	}
+}
+
+func (x *Searcher) forgetOrders() {
+	x.memos.roughOrders, x.memos.totalOrders, x.memos.orderBytes = &node{}, &node{}, 0
 }
 
 func (x *Searcher) forgetClasses() {
@@ -149,6 +157,24 @@ func (x *Searcher) lookup(n *node, l level) *memo {
 		x.memos.bytes[l] += int(unsafe.Sizeof(*n.memo)) + nodeBytes
 	}
 	return n.memo
+}
+
+// lookupForClass is [Searcher.lookup] at verdictLevel, for the class in hand. That is split by all that was asked on the way.
+func (x *Searcher) lookupForClass(from *node) *memo {
+	m := x.lookup(from, verdictLevel)
+	for n := m.leaf.parent; n != nil; n = n.parent {
+		x.noteRequest(n.asks)
+	}
+	return m
+}
+
+// dependOn has the class in hand depend on all that a memo has read of the resources and the clock.
+func (x *Searcher) dependOn(m *memo) {
+	class := x.recording.memos[classLevel]
+	class.topics |= m.topics
+	if m.readsClock {
+		class.readsClock, x.request.readClock = true, true
+	}
 }
 
 // missed brings a memo's position up to date, and returns a stretch of the log

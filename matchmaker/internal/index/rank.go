@@ -46,8 +46,9 @@ type ranking struct {
 	// is no bound either, it has none.
 	complete, bounded bool
 	bound             Candidate
-	// size is how many the last refill sought.
-	size int
+	// size is how many the last refill sought, and ordered says that it had an [order] to go by.
+	size    int
+	ordered bool
 }
 
 func (r *ranking) reset() { r.best, r.complete, r.bounded = r.best[:0], false, false }
@@ -99,30 +100,28 @@ func (x *Searcher) admit(r *ranking, rows []Row) {
 
 // refill ranks more of a class's matches than were ranked before.
 func (x *Searcher) refill(c *class) {
-	size := c.size
+	// Without an order each refill looks at all the matches, so there should be few.
+	growth := 32
+	if c.ordered {
+		growth = 6
+	}
 	switch {
 	case c.bounded:
-		size = max(min(32*size, 128+x.capacity()/64), 4*len(c.best))
-		x.deeper[c.mode] = min(x.deeper[c.mode]+2, 16)
-	case size == 0 && x.deeper[c.mode] > 0:
-		size = 32
-		x.deeper[c.mode]--
-	case size == 0:
-		size = 1
+		x.rankBest(c, max(min(growth*c.size, 128+x.capacity()/64), 4*len(c.best)))
+	case c.ordered:
+		x.rankBest(c, max(c.size/growth, 1))
+	default:
+		x.rankBest(c, max(c.size, 1))
 	}
-	x.memos.bytes[classLevel] += max(size-c.size, 0) * int(unsafe.Sizeof(Candidate{}))
-	if c.partial {
-		// So many searches of the front have cost as much as one of all the rows.
-		x.findMatches(c, len(c.best) == 0 && c.frontMisses < frontShare)
-	}
-	s := &x.scratch
-	s.rows = c.matches.appendRows(s.rows[:0], nil, nil)
-	c.frontMisses++
-	if !c.bounded || len(s.rows) >= size {
-		c.frontMisses = 0
-	}
-	c.size, c.complete = size, len(s.rows) <= size && !c.partial
-	c.best = x.appendCandidates(c.best[:0], x.shortlist(s.rows, size))
+}
+
+// rankBest makes a ranking of so many of a class's matches.
+func (x *Searcher) rankBest(c *class, size int) {
+	rows, all := x.leading(c, size)
+	c.size, c.complete = size, all && len(rows) <= size
+	before := cap(c.best)
+	c.best = x.appendCandidates(c.best[:0], x.shortlist(rows, size))
+	x.memos.bytes[classLevel] += (cap(c.best) - before) * int(unsafe.Sizeof(Candidate{}))
 	slices.SortFunc(c.best, worstFirst)
 	if c.bounded = len(c.best) > 0; c.bounded {
 		c.bound = c.best[0]

@@ -3,7 +3,6 @@ package index
 import (
 	"iter"
 	"slices"
-	"unsafe"
 )
 
 // Ranked finds all the resources that match a request. It returns them best first, each with
@@ -29,11 +28,7 @@ func (x *Searcher) rankAll(r *Request) []Candidate {
 		case c == nil:
 			return nil
 		case !c.complete:
-			size := max(c.matches.count(), c.size)
-			x.memos.bytes[classLevel] += (size - c.size) * int(unsafe.Sizeof(Candidate{}))
-			c.reset()
-			c.size = size
-			x.refill(c)
+			x.rankBest(c, c.matches.count())
 		case !x.learnFits(c.best):
 			return c.best
 		}

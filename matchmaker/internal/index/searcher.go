@@ -48,11 +48,9 @@ type Searcher struct {
 	plan              plan
 	names             nameOrder
 	memos             memos
-	fronts            frontWork
+	sorting           sorting
 	batch             batch
 	scratch           scratch
-	// deeper is above zero while classes tend to want more than their very best.
-	deeper [modes]int
 	costs
 
 	// request and recording are the query in hand, and ctx is that of its question, or nil.
@@ -235,7 +233,7 @@ func (x *Searcher) reserve(rows int) {
 
 // forget drops all that can be worked out again.
 func (x *Searcher) forget() {
-	x.columns, x.plan, x.scratch = attributes{watched: x.options.Watched}, plan{}, scratch{}
+	x.columns, x.plan, x.scratch = attributes{watched: x.options.Watched}, plan{}, scratch{marks: x.newBitmap(), alive: x.newBitmap()}
 	x.forgetVerdicts()
 	x.forgetClasses()
 }
@@ -254,6 +252,9 @@ func (x *Searcher) tidy() {
 	}
 	if x.memos.bytes[verdictLevel] > x.budget() {
 		x.forgetVerdicts()
+	}
+	if x.memos.orderBytes > 2*x.budget() {
+		x.forgetOrders()
 	}
 	if x.memos.bytes[classLevel] > 2*x.budget() {
 		x.forgetClasses()
