@@ -28,9 +28,20 @@ type attribute struct {
 	// The fields of a record, as in other.Hardware.Cpu, have columns too.
 	within *attribute
 	fields []*attribute
+	// fieldAsked says that some field has been read from a request.
+	fieldAsked bool
+	qualifier  qualifier
 }
 
-// in returns an attribute's definition in a resource. For a field, that is nil
+// whole returns the attribute of an ad that a field is in, or else the attribute itself.
+func (a *attribute) whole() *attribute {
+	for a.within != nil {
+		a = a.within
+	}
+	return a
+}
+
+// in returns an attribute's definition in an ad. For a field, that is nil
 // unless it is a constant, in records that are written out in place.
 func (a *attribute) in(ad *classad.Ad) *classad.Expr {
 	def := a.written(ad)
@@ -71,6 +82,16 @@ type column struct {
 	exprs    []*classad.Expr // nil while no row has one
 	// How many rows have either.
 	valued, expressed int
+	signatures        signatures
+}
+
+// gather reads the values of the selected rows, which all have one.
+func (c *column) gather(rows *[batchSize]Row, sel selection, out *vector) result {
+	r := c.values.gather(rows, sel, out)
+	if r.form == asValues {
+		r.column = c
+	}
+	return r
 }
 
 func (c *column) empty() bool { return c.valued+c.expressed == 0 }
@@ -99,6 +120,7 @@ func (t *attributes) named(name classad.Name) *attribute {
 			t.byKey = map[classad.Key]*attribute{}
 		}
 		a = &attribute{name: name, reserved: pairing.Reserved(name), watched: slices.ContainsFunc(t.watched, name.Is)}
+		a.qualifier = qualifiers[name.Key()]
 		t.byKey[name.Key()] = a
 		t.bytes += int(unsafe.Sizeof(*a)) + 200 + len(name.String())
 	}
@@ -172,6 +194,9 @@ func (t *attributes) store(c *column, row Row, def *classad.Expr) {
 		c.hasValue.add(row)
 		c.values.set(int(row), v, rows)
 		c.valued++
+		if s := c.signatures; s.byRow != nil {
+			s.byRow[row] = signatureOf(v, s.kind)
+		}
 	} else if def != nil {
 		if c.exprs == nil {
 			c.exprs = make([]*classad.Expr, rows)

@@ -30,6 +30,8 @@ type batch struct {
 	doubted        [batchSize]bool
 	spills, doubts bool
 	nodes, depth   int
+	// single says that there is just one row, which is not worth building a column for.
+	single bool
 
 	vectors    stack[vector]
 	selections stack[[batchSize]uint8]
@@ -98,10 +100,8 @@ func (x *Searcher) evaluate(s source, rows []Row, use func(rows []Row, out *vect
 }
 
 func (b *batch) run(s source, all selection, out *vector) result {
-	b.family, b.nodes = s.family, 0
+	b.family, b.nodes, b.single = s.family, 0, len(all) == 1
 	switch {
-	case len(all) == 1:
-		return b.spill(all...)
 	case s.attribute != nil:
 		return b.ofResource(s.attribute, all, out, undefined)
 	case s.family != nil:

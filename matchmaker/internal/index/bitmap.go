@@ -9,6 +9,9 @@ func (b bitmap) has(r Row) bool { return b[r>>6]&(1<<(r&63)) != 0 }
 func (b bitmap) add(r Row)      { b[r>>6] |= 1 << (r & 63) }
 func (b bitmap) remove(r Row)   { b[r>>6] &^= 1 << (r & 63) }
 
+// bit is [bitmap.has] as 1 or 0.
+func (b bitmap) bit(r Row) uint64 { return b[r>>6] >> (r & 63) & 1 }
+
 func (b bitmap) set(r Row, on bool) {
 	if on {
 		b.add(r)

@@ -37,7 +37,7 @@ func (x *Searcher) bundlesInHand() *bundles {
 // questionFor returns what to ask of requests to learn their definition of an attribute.
 func (x *Searcher) questionFor(a *attribute) *attribute {
 	deep := x.recording.depth[classLevel] > maxSingleQuestions
-	if deep && !a.watched && a.bundle == nil && a.noted[classLevel] == 0 && !a.name.IsZero() && x.definition(a) == nil {
+	if deep && !a.watched && a.within == nil && a.bundle == nil && a.noted[classLevel] == 0 && !a.name.IsZero() && x.definition(a) == nil {
 		b := x.bundlesInHand()
 		if b.open == nil {
 			b.open = &attribute{isBundle: true}

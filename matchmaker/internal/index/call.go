@@ -36,19 +36,35 @@ func (b *batch) call(e *classad.Expr, side pairing.Side, sel selection, out *vec
 	if len(operands) > maxCallOperands {
 		return b.spill(sel...)
 	}
-	var args [maxCallOperands]classad.Value
-	var columns [maxCallOperands]*vector
-	varying := make([]int, 0, maxCallOperands)
+	var results [maxCallOperands]result
+	var vectors [maxCallOperands]*vector
 	defer b.vectors.pop(len(operands))
 	for n, operand := range operands {
-		columns[n] = b.vectors.push()
-		r := columns[n].box(sel, b.eval(operand, side, sel, columns[n]))
-		if args[n] = r.one; r.form != asOne {
+		vectors[n] = b.vectors.push()
+		results[n] = b.eval(operand, side, sel, vectors[n])
+	}
+	open := b.mayPass(e, results[:len(operands)], sel, b.selections.push())
+	defer b.selections.pop(1)
+	if len(open) == 0 {
+		return same(classad.Bool(false))
+	}
+	r := out.narrow(open, b.callEach(e, results[:len(operands)], vectors[:], open, out))
+	if len(open) == len(sel) {
+		return r
+	}
+	return out.falseElsewhere(sel, open, r)
+}
+
+// callEach has the evaluator apply a call to the operands at each position.
+func (b *batch) callEach(e *classad.Expr, operands []result, columns []*vector, sel selection, out *vector) result {
+	k := &b.calls
+	k.args = k.args[:0]
+	varying := make([]int, 0, maxCallOperands)
+	for n, r := range operands {
+		if k.args = append(k.args, r.one); columns[n].box(sel, r).form != asOne {
 			varying = append(varying, n)
 		}
 	}
-	k := &b.calls
-	k.args = append(k.args[:0], args[:len(operands)]...)
 	k.number++
 	c := b.index.bind(b.rows[sel[0]])
 	var unshared recentCall

@@ -135,6 +135,8 @@ func (x *Searcher) definition(a *attribute) *classad.Expr {
 		return x.request.Conditions
 	case a.roundedFrom != nil:
 		return x.columns.roundDown(x.definition(a.roundedFrom))
+	case a.within != nil:
+		return a.in(x.request.ad)
 	case a.isBundle:
 		return x.bundleDefinition(a)
 	case a.name.IsZero():
@@ -232,9 +234,7 @@ func (x *Searcher) read(in *eval.Scope, name classad.Name) {
 }
 
 func (x *Searcher) noteResource(a *attribute) {
-	for a.within != nil {
-		a = a.within
-	}
+	a = a.whole()
 	topic := a.topic
 	if topic == 0 {
 		topic = x.columns.topicOf(a)
@@ -296,5 +296,5 @@ func (x *Searcher) DependsOnClock(r *Request) bool {
 // attribute of the requests.
 func (x *Searcher) ReadsRequest(name classad.Name) bool {
 	a := x.columns.byKey[name.Key()]
-	return a != nil && (a.noted[classLevel] != 0 || a.bundle != nil || a.tellsVariants)
+	return a != nil && (a.noted[classLevel] != 0 || a.bundle != nil || a.tellsVariants || a.fieldAsked)
 }

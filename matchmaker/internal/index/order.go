@@ -221,13 +221,16 @@ func radixSort(rows, buffer []Row, byRow []uint64) {
 // take appends the first n rows of a set from a place in the order on, and those that tie
 // with the last. It also returns the place after them.
 func (o *order) take(rows []Row, of bitmap, place, n int) ([]Row, int) {
-	for end := len(rows) + n; place < len(o.rows); place++ {
-		row := o.rows[place]
-		if len(rows) >= end && !o.tied(row, rows[end-1]) {
-			break
-		}
-		if of.has(row) {
-			rows = append(rows, row)
+	end := len(rows)
+	rows = slices.Grow(rows, n)[:end+n]
+	// This loop takes no branch on the set, which would be mispredicted.
+	for all := o.rows; place < len(all) && end < len(rows); place++ {
+		rows[end] = all[place]
+		end += int(of.bit(all[place]))
+	}
+	for rows = rows[:end]; place < len(o.rows) && o.tied(o.rows[place], o.rows[place-1]); place++ {
+		if of.has(o.rows[place]) {
+			rows = append(rows, o.rows[place])
 		}
 	}
 	return rows, place

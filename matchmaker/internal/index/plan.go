@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/lang/pairing"
 )
 
 // A plan is the families of an index. It is made for the resources of one moment.
@@ -23,8 +24,9 @@ type plan struct {
 func (p *plan) stale(rows int) bool { return p.byShape == nil || p.misfits > 8+rows/4 }
 
 func (p *plan) policyOf(ad *classad.Ad) *policy {
+	requirements := ad.Lookup(pairing.Requirements)
 	for _, known := range p.policies {
-		if known != nil && known.isThatOf(ad) {
+		if known != nil && known.sources[0].Expr.Equal(requirements) && known.isThatOf(ad) {
 			return known
 		}
 	}

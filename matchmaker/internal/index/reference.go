@@ -32,10 +32,19 @@ func (b *batch) reference(e *classad.Expr, side pairing.Side, sel selection, out
 	})
 }
 
-var qualifiers = map[classad.Key]bool{ // whether each leads to the opposite ad
-	classad.NewName("my").Key():     false,
-	classad.NewName("other").Key():  true,
-	classad.NewName("target").Key(): true,
+// A qualifier is a name that stands for one of the two ads.
+type qualifier uint8
+
+const (
+	noAd qualifier = iota
+	ownAd
+	oppositeAd
+)
+
+var qualifiers = map[classad.Key]qualifier{
+	classad.NewName("my").Key():     ownAd,
+	classad.NewName("other").Key():  oppositeAd,
+	classad.NewName("target").Key(): oppositeAd,
 }
 
 // qualified evaluates a selection, such as other.Cpus.
@@ -43,6 +52,11 @@ func (b *batch) qualified(e *classad.Expr, side pairing.Side, sel selection, out
 	home, a := b.path(e, side, maxPath)
 	switch {
 	case a == nil:
+		return b.oneByOne(e, side, sel, out)
+	case a.within != nil && home == pairing.Left:
+		if v, ok := b.index.fieldOfRequest(a); ok {
+			return same(v)
+		}
 		return b.oneByOne(e, side, sel, out)
 	case a.within != nil:
 		return b.ofResource(a, sel, out, func(lacking selection) result { return b.oneByOne(e, side, lacking, out) })
@@ -59,35 +73,49 @@ func (b *batch) qualified(e *classad.Expr, side pairing.Side, sel selection, out
 const maxPath = 5
 
 // path returns the ad and the attribute that a selection reads, or nil if that is
-// not plain. Only a resource's records are looked into.
+// not plain.
 func (b *batch) path(e *classad.Expr, side pairing.Side, levels int) (pairing.Side, *attribute) {
 	x, from := b.index, e.Operands()[0]
 	home, record := side, (*attribute)(nil)
-	switch opposite, qualifies := qualifiers[from.Name().Key()]; {
-	case from.Op() == classad.OpSelect && levels > 1:
+	if from.Op() == classad.OpSelect && levels > 1 {
 		home, record = b.path(from, side, levels-1)
-	case from.Op() != classad.OpReference || qualifies && b.mayDefine(side, from.Name()):
-	case qualifies && opposite:
-		return side.Opposite(), x.columns.named(e.Name())
-	case qualifies:
-		return side, x.columns.named(e.Name())
-	default:
+	} else if from.Op() == classad.OpReference {
 		record = x.columns.named(from.Name())
 	}
-	if record == nil || home != pairing.Right {
+	switch {
+	case record == nil:
 		return home, nil
+	case record.qualifier == noAd:
+		return home, x.columns.field(record, e.Name())
+	case from.Op() != classad.OpReference || b.mayDefine(side, record):
+		return home, nil
+	case record.qualifier == oppositeAd:
+		return side.Opposite(), x.columns.named(e.Name())
+	default:
+		return side, x.columns.named(e.Name())
 	}
-	return home, x.columns.field(record, e.Name())
 }
 
-func (b *batch) mayDefine(side pairing.Side, name classad.Name) bool {
-	x, a := b.index, b.index.columns.named(name)
+// fieldOfRequest returns a field that is a constant in the request in hand. Requests
+// that agree on it then share a memo, whatever else their records hold.
+func (x *Searcher) fieldOfRequest(a *attribute) (classad.Value, bool) {
+	v, ok := x.definition(a).Constant()
+	if whole := a.whole(); ok && !whole.watched && !x.options.Mirrored {
+		whole.fieldAsked = true
+		x.noteRequest(a)
+		return v, true
+	}
+	return v, false
+}
+
+func (b *batch) mayDefine(side pairing.Side, a *attribute) bool {
+	x := b.index
 	if side == pairing.Left {
 		x.noteRequest(a)
 		return x.definition(a) != nil
 	}
 	x.noteResource(a)
-	return !x.column(a).empty()
+	return a.column == nil && b.single || !x.column(a).empty()
 }
 
 // of evaluates an attribute of the ad on one side.
@@ -113,13 +141,16 @@ func (b *batch) follow(def *classad.Expr, side pairing.Side, sel selection, out 
 }
 
 func (b *batch) ofResource(a *attribute, sel selection, out *vector, missing otherwise) result {
+	if a.column == nil && b.single {
+		return b.spill(sel...)
+	}
 	b.index.noteResource(a)
 	c := b.index.column(a)
 	if c.empty() {
 		return missing(sel)
 	}
 	if c.valued == b.index.count {
-		return c.values.gather(&b.rows, sel, out)
+		return c.gather(&b.rows, sel, out)
 	}
 	var expressed selection
 	buffer, rest := b.selections.push(), b.selections.push()
@@ -130,13 +161,13 @@ func (b *batch) ofResource(a *attribute, sel selection, out *vector, missing oth
 	}
 	switch len(sel) {
 	case len(valued):
-		return c.values.gather(&b.rows, sel, out)
+		return c.gather(&b.rows, sel, out)
 	case len(lacking):
 		return missing(sel)
 	case len(expressed):
 		return b.byExpression(c, expressed, out)
 	}
-	out.fill(valued, c.values.gather(&b.rows, valued, out))
+	out.fill(valued, c.gather(&b.rows, valued, out))
 	out.fill(expressed, b.byExpression(c, expressed, out))
 	if len(lacking) > 0 {
 		out.fill(lacking, missing(lacking))

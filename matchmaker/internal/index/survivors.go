@@ -39,10 +39,21 @@ func (s *survivors) appendRows(rows []Row, within, except bitmap) []Row {
 	if !s.few {
 		return s.bitmap.appendRows(rows, within, except)
 	}
-	for _, row := range s.rows {
-		if s.has(row) && (within == nil || within.has(row)) && (except == nil || !except.has(row)) {
-			rows = append(rows, row)
-		}
+	if within == nil {
+		within = s.bitmap
 	}
-	return rows
+	// This loop takes no branch on the bitmaps, which would be mispredicted.
+	kept, end := 0, len(rows)
+	rows = slices.Grow(rows, len(s.rows))[:end+len(s.rows)]
+	for _, row := range s.rows {
+		alive := s.bit(row)
+		wanted := alive & within.bit(row)
+		if except != nil {
+			wanted &^= except.bit(row)
+		}
+		s.rows[kept], rows[end] = row, row
+		kept, end = kept+int(alive), end+int(wanted)
+	}
+	s.rows = s.rows[:kept]
+	return rows[:end]
 }

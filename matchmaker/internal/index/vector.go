@@ -41,9 +41,11 @@ const (
 type result struct {
 	form form
 	one  classad.Value
+	// column, unless nil, says that the values are that column's.
+	column *column
 }
 
-func same(v classad.Value) result { return result{asOne, v} }
+func same(v classad.Value) result { return result{form: asOne, one: v} }
 
 // box moves a result into the vector's values, unless it is one for all.
 func (out *vector) box(sel selection, r result) result {
@@ -73,6 +75,48 @@ func (out *vector) fill(sel selection, r result) {
 			out.values[i] = r.one
 		}
 	}
+}
+
+// narrow moves values into the vector's ints if they are all booleans, or all integers.
+func (out *vector) narrow(sel selection, r result) result {
+	if r.form != asValues {
+		return r
+	}
+	f := formOf(out.values[sel[0]])
+	if f != asBools && f != asInts {
+		return r
+	}
+	for _, i := range sel {
+		if formOf(out.values[i]) != f {
+			return r
+		}
+		out.ints[i] = wholeOf(out.values[i])
+	}
+	return result{form: f}
+}
+
+// falseElsewhere extends the result for a part of a selection to all of it.
+func (out *vector) falseElsewhere(sel, part selection, r result) result {
+	if r.numeric() == asBools {
+		out.unbox(part, r, asInts)
+		var kept [batchSize]uint8
+		for _, i := range part {
+			kept[i] = uint8(out.ints[i])
+		}
+		for _, i := range sel {
+			out.ints[i] = int64(kept[i])
+		}
+		return result{form: asBools}
+	}
+	out.fill(part, r)
+	for _, i := range sel {
+		if len(part) > 0 && part[0] == i {
+			part = part[1:]
+		} else {
+			out.values[i] = classad.Bool(false)
+		}
+	}
+	return result{}
 }
 
 // truths moves a result into the vector's ints: 1 where it counts as true, and otherwise 0.
