@@ -9,8 +9,8 @@ import (
 	mm "github.com/symmatch/symmatch/matchmaker"
 )
 
-// Many requests with one rank share its front, whatever the rank reads.
-func TestFrontsAgreeWithPairs(t *testing.T) {
+// Many requests with one rank share its order, whatever the rank reads.
+func TestOrdersAgreeWithPairs(t *testing.T) {
 	ranks := []string{
 		"R.Cpus", "-R.I", "R.I % (2 + time() % 3)", "random(3) + R.Cpus", "Q.RequestCpus * R.I % 7",
 		`R.Cpus > 2 ? real("INF") : R.Cpus > 1 ? real("NaN") : real("-INF")`, `R.Cpus > 3 ? R.I : real("-INF")`,

@@ -99,8 +99,9 @@ func (c *column) empty() bool { return c.valued+c.expressed == 0 }
 type attributes struct {
 	watched []classad.Name
 	byKey   map[classad.Key]*attribute
-	stored  []*attribute // those with a column
-	topical int          // how many have a topic
+	recent  [256]*attribute // by the hash of an expression that names it
+	stored  []*attribute    // those with a column
+	topical int             // how many have a topic
 	// readWhole says that some resource has been read other than by name.
 	readWhole bool
 	// twins lets equal expressions be one pointer, so that a batch takes them together.
@@ -125,6 +126,15 @@ func (t *attributes) named(name classad.Name) *attribute {
 		t.bytes += int(unsafe.Sizeof(*a)) + 200 + len(name.String())
 	}
 	return a
+}
+
+// namedIn is [attributes.named] for the name that a reference or a selection reads.
+func (t *attributes) namedIn(e *classad.Expr) *attribute {
+	a := &t.recent[e.Hash()%uint64(len(t.recent))]
+	if *a == nil || !(*a).name.Is(e.Name()) {
+		*a = t.named(e.Name())
+	}
+	return *a
 }
 
 func (t *attributes) topicOf(a *attribute) topics {

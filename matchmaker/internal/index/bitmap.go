@@ -52,6 +52,18 @@ func (b bitmap) count() int {
 	return n
 }
 
+// countWithin counts the rows that are also in within, which may be nil, and not in except.
+func (b bitmap) countWithin(within, except bitmap) int {
+	if within == nil {
+		within = b
+	}
+	n, within, except := 0, within[:len(b)], except[:len(b)]
+	for i, word := range b {
+		n += bits.OnesCount64(word & within[i] &^ except[i])
+	}
+	return n
+}
+
 // appendRows appends the rows that are also in within, and not in except.
 // Either may be nil.
 func (b bitmap) appendRows(rows []Row, within, except bitmap) []Row {

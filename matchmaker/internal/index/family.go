@@ -10,7 +10,7 @@ import (
 // evaluated as one, with the constants that differ lifted into columns.
 type family struct {
 	model     *classad.Expr   // one of them
-	constants []*classad.Expr // the model's
+	constants []classad.Value // the model's
 	template  *classad.Expr   // the model, with a parameter for each constant that differs
 	params    []parameter
 	variants  []*classad.Expr // empty if there are no parameters
@@ -52,19 +52,22 @@ func (f *family) admits(conjunct *classad.Expr) bool {
 	for _, p := range f.params {
 		constants[p.position] = f.constants[p.position]
 	}
-	return slices.EqualFunc(constants, f.constants, identical)
+	return slices.EqualFunc(constants, f.constants, classad.Value.Equal)
 }
 
 // addVariant returns the number by which an admitted conjunct goes.
 func (f *family) addVariant(conjunct *classad.Expr) int32 {
+	return f.addVariantWith(conjunct, appendConstants(make([]classad.Value, 0, 8), conjunct))
+}
+
+// addVariantWith is [family.addVariant] for a caller that has the conjunct's constants.
+func (f *family) addVariantWith(conjunct *classad.Expr, constants []classad.Value) int32 {
 	if len(f.params) == 0 {
 		return 0
 	}
 	f.variants = append(f.variants, conjunct)
-	constants := appendConstants(make([]*classad.Expr, 0, 8), conjunct)
 	for i := range f.params {
-		v, _ := constants[f.params[i].position].Constant()
-		f.params[i].values.set(len(f.variants)-1, v, len(f.variants))
+		f.params[i].values.set(len(f.variants)-1, constants[f.params[i].position], cap(f.variants))
 	}
 	return int32(len(f.variants) - 1)
 }
@@ -76,11 +79,10 @@ func (f *family) variant(number int32) *classad.Expr {
 	return f.variants[number]
 }
 
-func (f *family) enrol(conjunct *classad.Expr, rows ...Row) {
-	number := f.addVariant(conjunct)
+func (f *family) enrol(variant int32, rows ...Row) {
 	for _, row := range rows {
 		if f.members.add(row); f.variantOf != nil {
-			f.variantOf[row] = number
+			f.variantOf[row] = variant
 		}
 	}
 }

@@ -10,6 +10,8 @@ import (
 // verdicts are those of one conjunct, for the rows that have needed one.
 type verdicts struct {
 	known, failed bitmap
+	// spent is the work that has gone into them a few rows at a time, counted in rows.
+	spent int
 }
 
 func (v *verdicts) clear() {
@@ -23,6 +25,14 @@ type test struct {
 	// leaf is as far as the request has been followed down the tree of memos.
 	leaf *node
 	memo *memo
+}
+
+// members returns the rows that a test applies to, or nil for all.
+func (t *test) members() bitmap {
+	if t.family == nil {
+		return nil
+	}
+	return t.family.members
 }
 
 // scratch is memory that one query after another uses.
@@ -76,6 +86,26 @@ func (x *Searcher) applyAll(alive *survivors) {
 			alive.remove(row)
 		}
 	}
+}
+
+// batchCost is what it takes to start a batch, counted in rows.
+const batchCost = 48
+
+// applyAhead comes between [Searcher.recallAll] and calls of [Searcher.applyAll] for a few rows each.
+// It finishes each test that would cost no more for all the rows than it has cost piecemeal.
+func (x *Searcher) applyAhead(alive *survivors) {
+	s := &x.scratch
+	unfinished := s.relevant[:0]
+	for _, t := range s.relevant {
+		if v := t.memo.verdicts; v != nil && !x.halted() && alive.countWithin(t.members(), v.known) <= v.spent {
+			s.doubtful = s.doubtful[:0]
+			if x.apply(t, alive); len(s.doubtful) == 0 {
+				continue
+			}
+		}
+		unfinished = append(unfinished, t)
+	}
+	s.relevant = unfinished
 }
 
 // appendTests lists the conjuncts of both sides.
@@ -139,15 +169,17 @@ func (x *Searcher) catchUp(m *memo) {
 // apply evaluates a conjunct for the living rows that have no verdict yet.
 func (x *Searcher) apply(t *test, alive *survivors) {
 	s, v := &x.scratch, t.memo.verdicts
-	var members, known bitmap
-	if t.family != nil {
-		members = t.family.members
-	}
+	var known bitmap
 	if v != nil {
 		known = v.known
 	}
-	if s.rows = alive.appendRows(s.rows[:0], members, known); len(s.rows) == 0 {
+	if s.rows = alive.appendRows(s.rows[:0], t.members(), known); len(s.rows) == 0 {
 		return
+	}
+	if v != nil && alive.some {
+		v.spent += batchCost + len(s.rows)
+	} else if v != nil {
+		v.spent = max(v.spent-len(s.rows), 0)
 	}
 	x.startRecording(t.memo, verdictLevel)
 	doubts := len(s.doubtful)

@@ -59,7 +59,7 @@ func TestRequestPaysOnlyForRankingItsMatches(t *testing.T) {
 func TestResourcePaysOnlyForBeingRankedAsAMatch(t *testing.T) {
 	x := poolOf("Requirements = true")
 	add(x, "costly", classad.MustParse("[Requirements = false; "+doubling(40, "1")+"]"))
-	// Each rank is wanted twice, and so is worth a front.
+	// Each rank is wanted twice, and so is worth an order.
 	for i := range 200 {
 		request := fmt.Sprintf("[Requirements = other.Size <= %d; Rank = %d + (other.Costly ?: other.Size)]", i, i/2)
 		wantOffer(t, x, request, fmt.Sprint("r", i))
@@ -69,8 +69,8 @@ func TestResourcePaysOnlyForBeingRankedAsAMatch(t *testing.T) {
 	}
 }
 
-// Each claim lowers the rank of a class's only match, which yet stays in the front.
-func TestFrontIsNotSearchedForEveryClaim(t *testing.T) {
+// Each claim lowers the rank of a class's only match, which yet stays first.
+func TestOrderIsNotSearchedForEveryClaim(t *testing.T) {
 	x := poolOf("Requirements = true")
 	ad := classad.MustParse("[Requirements = true; Size = 5000]")
 	row := add(x, "large", ad)

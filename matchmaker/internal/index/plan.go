@@ -48,7 +48,7 @@ func (x *Searcher) file(row Row) {
 		alike := p.byShape[shapeHash(conjunct)]
 		i := slices.IndexFunc(alike, func(f *family) bool { return !f.members.has(row) && f.admits(conjunct) })
 		if i >= 0 {
-			alike[i].enrol(conjunct, row)
+			alike[i].enrol(alike[i].addVariant(conjunct), row)
 		} else {
 			loose = append(loose, conjunct)
 		}
@@ -80,7 +80,15 @@ func (x *Searcher) unfile(row Row) {
 type draft struct {
 	hash    uint64
 	entries []draftEntry
-	rows    int
+	// constants has those of each entry in turn.
+	constants []classad.Value
+}
+
+func (d *draft) rows() (n int) {
+	for _, entry := range d.entries {
+		n += len(entry.of.rows)
+	}
+	return n
 }
 
 type draftEntry struct {
@@ -101,7 +109,7 @@ func (x *Searcher) replan() {
 	// A family takes memory for every row, member or not, and time for every request.
 	smallest := max(8, len(x.resources)/128)
 	for _, d := range x.drafts() {
-		if d.rows >= smallest {
+		if d.rows() >= smallest {
 			f := x.familyFrom(d)
 			x.plan.families = append(x.plan.families, f)
 			x.plan.byShape[d.hash] = append(x.plan.byShape[d.hash], f)
@@ -119,8 +127,24 @@ func (x *Searcher) replan() {
 }
 
 // drafts gives every row its policy, and groups all their conjuncts by shape.
+// It looks at each conjunct just once, as fetching one from memory is most of the work.
 func (x *Searcher) drafts() []*draft {
 	var cohorts []*cohort
+	var drafts []*draft
+	byShape := map[uint64][]*draft{}
+	enter := func(conjunct *classad.Expr, c *cohort) {
+		hash := shapeHash(conjunct)
+		alike := byShape[hash]
+		i := slices.IndexFunc(alike, func(d *draft) bool {
+			return d.entries[len(d.entries)-1].of != c && sameShape(d.entries[0].conjunct, conjunct)
+		})
+		if i < 0 {
+			i, alike = len(alike), append(alike, &draft{hash: hash})
+			drafts, byShape[hash] = append(drafts, alike[i]), alike
+		}
+		d := alike[i]
+		d.entries, d.constants = append(d.entries, draftEntry{conjunct, c}), appendConstants(d.constants, conjunct)
+	}
 	for row, ad := range x.ads {
 		if ad == nil {
 			continue
@@ -134,46 +158,30 @@ func (x *Searcher) drafts() []*draft {
 		}
 		if i < 0 || cohorts[i].policy != p {
 			i, cohorts = len(cohorts), append(cohorts, &cohort{policy: p})
+			for _, conjunct := range p.conjuncts {
+				enter(conjunct, cohorts[i])
+			}
 		}
 		cohorts[i].rows = append(cohorts[i].rows, Row(row))
-	}
-	var drafts []*draft
-	byShape := map[uint64][]*draft{}
-	for _, c := range cohorts {
-		for _, conjunct := range c.conjuncts {
-			hash := shapeHash(conjunct)
-			alike := byShape[hash]
-			i := slices.IndexFunc(alike, func(d *draft) bool {
-				last := d.entries[len(d.entries)-1]
-				return last.of != c && sameShape(last.conjunct, conjunct)
-			})
-			if i < 0 {
-				i, alike = len(alike), append(alike, &draft{hash: hash})
-				drafts, byShape[hash] = append(drafts, alike[i]), alike
-			}
-			alike[i].entries = append(alike[i].entries, draftEntry{conjunct, c})
-			alike[i].rows += len(c.rows)
-		}
 	}
 	return drafts
 }
 
 func (x *Searcher) familyFrom(d *draft) *family {
-	first := appendConstants(nil, d.entries[0].conjunct)
-	differs := make([]bool, len(first))
-	var constants []*classad.Expr
-	for _, entry := range d.entries {
-		constants = appendConstants(constants[:0], entry.conjunct)
-		for i, constant := range constants {
-			differs[i] = differs[i] || !identical(constant, first[i])
+	each := len(d.constants) / len(d.entries)
+	f := newFamily(d.entries[0].conjunct, func(position int) bool {
+		for i := position + each; i < len(d.constants); i += each {
+			if !d.constants[i].Equal(d.constants[position]) {
+				return true
+			}
 		}
-	}
-	f := newFamily(d.entries[0].conjunct, func(position int) bool { return differs[position] })
+		return false
+	})
 	if f.members, f.memos = x.newBitmap(), (&node{}); len(f.params) > 0 {
-		f.variantOf = make([]int32, x.capacity())
+		f.variantOf, f.variants = make([]int32, x.capacity()), make([]*classad.Expr, 0, len(d.entries))
 	}
-	for _, entry := range d.entries {
-		f.enrol(entry.conjunct, entry.of.rows...)
+	for i, entry := range d.entries {
+		f.enrol(f.addVariantWith(entry.conjunct, d.constants[i*each:]), entry.of.rows...)
 	}
 	return f
 }

@@ -23,7 +23,7 @@ func (b *batch) reference(e *classad.Expr, side pairing.Side, sel selection, out
 			}
 		}
 	}
-	a := b.index.columns.named(e.Name())
+	a := b.index.columns.namedIn(e)
 	return b.of(side, a, sel, out, func(lacking selection) result {
 		if a.reserved {
 			return b.oneByOne(e, side, lacking, out)
@@ -80,7 +80,7 @@ func (b *batch) path(e *classad.Expr, side pairing.Side, levels int) (pairing.Si
 	if from.Op() == classad.OpSelect && levels > 1 {
 		home, record = b.path(from, side, levels-1)
 	} else if from.Op() == classad.OpReference {
-		record = x.columns.named(from.Name())
+		record = x.columns.namedIn(from)
 	}
 	switch {
 	case record == nil:
@@ -90,9 +90,9 @@ func (b *batch) path(e *classad.Expr, side pairing.Side, levels int) (pairing.Si
 	case from.Op() != classad.OpReference || b.mayDefine(side, record):
 		return home, nil
 	case record.qualifier == oppositeAd:
-		return side.Opposite(), x.columns.named(e.Name())
+		return side.Opposite(), x.columns.namedIn(e)
 	default:
-		return side, x.columns.named(e.Name())
+		return side, x.columns.namedIn(e)
 	}
 }
 

@@ -107,7 +107,7 @@ func (x *Searcher) testsOf(c *class) []test {
 // keep returns the rows that a filter leaves.
 func (x *Searcher) keep(rows []Row, filter func(*survivors)) []Row {
 	s := &x.scratch
-	s.survivors = survivors{bitmap: s.alive, few: len(rows) <= len(s.alive), rows: append(s.survivors.rows[:0], rows...)}
+	s.survivors = survivors{bitmap: s.alive, some: true, few: len(rows) <= len(s.alive), rows: append(s.survivors.rows[:0], rows...)}
 	for _, row := range rows {
 		s.alive.add(row)
 	}
@@ -151,7 +151,10 @@ func (x *Searcher) leading(c *class, n int) (rows []Row, all bool) {
 		c.unverified, s.leading = false, c.matches.appendRows(s.leading[:0], nil, nil)
 		return s.leading, true
 	}
-	rows = s.leading[:0]
+	if rows = s.leading[:0]; c.unverified {
+		x.applyAhead(&alive)
+		left = c.matches.count()
+	}
 	for place, step := 0, firstTested+n; len(rows) < n && left > 0 && place < len(o.rows) && !x.halted(); step *= 3 {
 		found := len(rows)
 		rows, place = o.take(rows, c.matches, place, step)

@@ -62,9 +62,9 @@ func sameShape(a, b *classad.Expr) bool {
 }
 
 // appendConstants appends what the shape leaves out, from left to right.
-func appendConstants(constants []*classad.Expr, e *classad.Expr) []*classad.Expr {
-	if isConstant(e) {
-		return append(constants, e)
+func appendConstants(constants []classad.Value, e *classad.Expr) []classad.Value {
+	if v, ok := e.Constant(); ok {
+		return append(constants, v)
 	}
 	if composite(e) {
 		for _, operand := range e.Operands() {

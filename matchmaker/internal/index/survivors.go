@@ -6,6 +6,8 @@ import "slices"
 // they are listed too, and nothing takes time for the rest of the pool.
 type survivors struct {
 	bitmap
+	// some says that they started as only some of the rows that may match.
+	some bool
 	few  bool
 	rows []Row // may still hold some that have left the bitmap
 }
