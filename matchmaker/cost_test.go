@@ -61,7 +61,8 @@ func TestCostlyResourceIsSetAside(t *testing.T) {
 	for name, attrs := range costly {
 		t.Run(name, func(t *testing.T) {
 			p := newPool(t, mm.Config{})
-			p.resource("costly", attrs+"; Requirements = Costly; Good = true")
+			// It ranks first and refuses all, so that every request must test it.
+			p.resource("costly", attrs+"; Requirements = Costly && !Costly; Good = true; Rank = 2")
 			p.many(mm.Resource, "r", 200, "Good = true; Rank = 1")
 			for i := range 200 {
 				p.request(fmt.Sprint("q", i), fmt.Sprintf("Size = %d; Rank = other.Good", i+1))
