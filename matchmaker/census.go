@@ -2,8 +2,10 @@ package matchmaker
 
 import (
 	"iter"
+	"time"
 
 	"github.com/symmatch/symmatch/matchmaker/internal/capacity"
+	"github.com/symmatch/symmatch/matchmaker/internal/state"
 )
 
 // GroupOf returns the group that a submitter is in, or "".
@@ -18,26 +20,23 @@ func (v *View) AmountsOf(c Claim) []Amount {
 	return c.Amounts
 }
 
-// Capacity sums the amounts of all resources by name, and those that are unclaimed on
-// the resources that take new claims. It reads every resource.
-func (v *View) Capacity() (total, free map[string]float64) {
-	total, free = map[string]float64{}, map[string]float64{}
-	for r := range v.state.AllResources() {
-		open := r.Free() && r.SetAside == ""
-		left := map[string]float64{}
-		for c := range v.state.ClaimsOn(r) {
-			for _, a := range c.Amounts {
-				left[a.Name] -= a.Quantity
-			}
-		}
-		for _, a := range r.Ledger.Stock() {
-			total[a.Name] += a.Quantity
-			if open {
-				free[a.Name] += max(a.Quantity+left[a.Name], 0)
-			}
-		}
-	}
-	return total, free
+// A Capacity is how much there is of one named resource, such as GPUs.
+type Capacity struct {
+	Name string
+	// Total is what is advertised. InUse is what claims hold, with the slots that an HTCondor pool shows as claimed.
+	Total, InUse float64
+	// Free is what is not in use and is on offer: not cordoned, kept for a request, offline or set aside.
+	Free float64
+}
+
+func capacitiesOf(all []state.Capacity) []Capacity {
+	return convert(all, func(c state.Capacity) Capacity { return Capacity{c.Name.String(), c.Total, c.InUse, c.Free} })
+}
+
+// Capacity sums each named resource over the pool: Cpus, Memory, Disk and GPUs, and then
+// the others by name. It reads every resource.
+func (v *View) Capacity(now time.Time) []Capacity {
+	return capacitiesOf(v.state.TotalCapacity(v.state.AllResources(), now))
 }
 
 // Waiting yields the requests that want a claim, each with its submitter, in no order.

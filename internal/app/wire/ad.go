@@ -23,6 +23,8 @@ const (
 	PageBytes = 1 << 20
 	// MaxBatch is the most items in one batch or page.
 	MaxBatch = 1000
+	// MaxRows is the most rows or groups in one page of a table, which may cost a pass over the pool however small it is.
+	MaxRows = 20_000
 )
 
 // maxTypedDepth keeps answers inside the nesting that protobuf's libraries for C++
@@ -40,6 +42,18 @@ func EncodeAd(ad *classad.Ad, format pb.AdFormat) *pb.Ad {
 	default:
 		return nil
 	}
+}
+
+// EncodeValue writes a value as an attribute's would be.
+func EncodeValue(v classad.Value) *pb.Value { return encodeValue(classad.Literal(v), 0) }
+
+// DecodeValue is the reverse of [EncodeValue].
+func DecodeValue(in *pb.Value) (classad.Value, error) {
+	e, err := decodeValue(in, 0)
+	if err != nil {
+		return classad.Error(), err
+	}
+	return classad.New().Eval(e), nil
 }
 
 func encodeAttributes(ad *classad.Ad, depth int) *pb.Ad {

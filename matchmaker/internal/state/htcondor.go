@@ -67,6 +67,17 @@ func (r *Resource) WhyPassedOver() string {
 	return "is not free, as its State is " + ownString(r.Ad, attrState)
 }
 
+// isHeld reports whether a job is on hold.
+func (r *Request) isHeld() bool {
+	status, _ := Own(r.Ad, attrJobStatus).AsNumber()
+	return status == jobHeld
+}
+
+// takenInItsPool reports whether a slot says that a job of its HTCondor pool has all of it.
+func (r *Resource) takenInItsPool() bool {
+	return r.PassedOver && r.inState("Claimed", "Matched", "Preempting") && r.Ledger.Kind() != capacity.Partitionable
+}
+
 // dividesWhileClaimed reports whether what is left of a slot is on offer, though a scheduler has claimed the slot itself.
 func (r *Resource) dividesWhileClaimed() bool {
 	return r.Ledger.Kind() == capacity.Partitionable && !Own(r.Ad, attrWantMatching).Equal(classad.Bool(false))

@@ -50,6 +50,12 @@ func (r *Request) Waits() bool {
 	return r.WantsClaim() && !r.PassedOver && r.SetAside == "" && !r.InIntent && !r.IsGangAd
 }
 
+// Queued reports whether people would say that the request waits. Unlike [Request.Waits], it
+// is true of one that is on hold or set aside.
+func (r *Request) Queued() bool {
+	return r.WantsClaim() && !r.InIntent && !r.IsGangAd && (!r.PassedOver || r.isHeld())
+}
+
 // WantsClaim reports whether a request has no claim or, if it is a job, could use another.
 func (r *Request) WantsClaim() bool {
 	if r.Job == nil {

@@ -27,6 +27,20 @@ type Resource struct {
 	backedOff []string
 }
 
+// NewResource returns a resource that is in no pool, to ask questions about.
+func NewResource(policy *Policy, e Entry) *Resource {
+	r := &Resource{Entry: e}
+	r.readAd(policy)
+	return r
+}
+
+// readAd leaves the ledger with no claims.
+func (r *Resource) readAd(policy *Policy) {
+	r.IsDaemon = isDaemon(r.Ad)
+	r.Ledger, r.backedOff = policy.ledgerFor(r.asNegotiated()), nil
+	r.PassedOver = r.WhyPassedOver() != ""
+}
+
 // Available reports whether the resource takes new claims, if it has room.
 func (r *Resource) Available() bool { return !r.Cordoned && !r.PassedOver && r.Hold.Request == "" }
 
@@ -64,9 +78,7 @@ func (w *Writer) PutResource(e Entry, now time.Time) {
 	}
 	r.Entry = e
 	if adChanged {
-		r.IsDaemon = isDaemon(e.Ad)
-		r.Ledger, r.backedOff = w.Policy.ledgerFor(r.asNegotiated()), nil
-		r.PassedOver = r.WhyPassedOver() != ""
+		r.readAd(w.Policy)
 		for c := range w.ClaimsOn(&r) {
 			r.Ledger = r.Ledger.Take(c.Share)
 		}

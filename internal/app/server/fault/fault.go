@@ -2,6 +2,7 @@
 package fault
 
 import (
+	"errors"
 	"fmt"
 	"log/slog"
 	"runtime/debug"
@@ -12,6 +13,7 @@ import (
 	"google.golang.org/protobuf/protoadapt"
 
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
+	"github.com/symmatch/symmatch/classad"
 	"github.com/symmatch/symmatch/internal/app/server/message"
 	"github.com/symmatch/symmatch/internal/app/wire"
 )
@@ -58,10 +60,23 @@ func (k Kind) Errorf(format string, args ...any) error {
 
 // InField blames one field of the request.
 func (k Kind) InField(field, format string, args ...any) error {
-	cause := message.Brief(fmt.Sprintf(format, args...))
-	return wire.Error(k.code, k.reason, message.Brief(field+": "+cause), &errdetails.BadRequest{
+	return k.inField(field, fmt.Sprintf(format, args...))
+}
+
+func (k Kind) inField(field, cause string, details ...protoadapt.MessageV1) error {
+	cause = message.Brief(cause)
+	return wire.Error(k.code, k.reason, message.Brief(field+": "+cause), append(details, &errdetails.BadRequest{
 		FieldViolations: []*errdetails.BadRequest_FieldViolation{{Field: field, Description: cause}},
-	})
+	})...)
+}
+
+// InExpression blames a field whose expression cannot be read, and says where in it the mistake is.
+func (k Kind) InExpression(field string, err error) error {
+	at := &pb.SyntaxError{Field: field, Line: 1, Column: 1, Message: message.Brief(err.Error())}
+	if syntax, ok := errors.AsType[*classad.SyntaxError](err); ok {
+		at.Line, at.Column, at.Message = int32(syntax.Line), int32(syntax.Column), message.Brief(syntax.Err.Error())
+	}
+	return k.inField(field, err.Error(), at)
 }
 
 // WithDetail returns an error that carries a message for programs beside its text.

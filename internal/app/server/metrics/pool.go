@@ -2,7 +2,6 @@ package metrics
 
 import (
 	"context"
-	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -99,13 +98,13 @@ func withParents(group string) []string {
 	return groups
 }
 
-// amountNames returns the names that become labels: the usual ones, and then others in order.
-func amountNames(total map[string]float64) []string {
-	usual := []string{"Cpus", "Memory", "Disk", "GPUs"}
-	names := slices.DeleteFunc(slices.Clone(usual), func(name string) bool { return total[name] == 0 })
-	for _, name := range slices.Sorted(maps.Keys(total)) {
-		if len(names) < maxAmountNames && !slices.Contains(usual, name) && name != weightLabel && name == message.Brief(name) {
-			names = append(names, name)
+// addCapacity returns the names that have become labels.
+func (c *poolCollector) addCapacity(pool *matchmaker.View, now time.Time) (names []string) {
+	for _, a := range pool.Capacity(now) {
+		if len(names) < maxAmountNames && a.Name != weightLabel && a.Name == message.Brief(a.Name) {
+			names = append(names, a.Name)
+			c.add(capacityTotal, a.Total, a.Name)
+			c.add(capacityUnused, a.Free, a.Name)
 		}
 	}
 	return names
@@ -113,13 +112,8 @@ func amountNames(total map[string]float64) []string {
 
 // addAmounts returns the groups, of which the first is the whole pool.
 func (c *poolCollector) addAmounts(pool *matchmaker.View, now time.Time) []matchmaker.GroupAccount {
-	total, free := pool.Capacity()
-	names, shares := amountNames(total), pool.Shares(now)
+	names, shares := c.addCapacity(pool, now), pool.Shares(now)
 	c.add(capacityTotal, shares.Weight, weightLabel)
-	for _, name := range names {
-		c.add(capacityTotal, total[name], name)
-		c.add(capacityUnused, free[name], name)
-	}
 	used := map[[2]string]float64{}
 	for claim := range pool.Claims(0) {
 		amounts := pool.AmountsOf(claim)

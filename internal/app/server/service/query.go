@@ -50,18 +50,26 @@ func (s *service) parseQuery(req *pb.QueryRequest) (q query, err error) {
 	}
 	if req.Constraint != "" {
 		if q.constraint, err = classad.ParseExpr(req.Constraint); err != nil {
-			return q, fault.BadField.InField("constraint", "%v", err)
+			return q, fault.BadField.InExpression("constraint", err)
 		}
 	}
-	if len(req.Projection) > classad.MaxAttributes {
-		return q, fault.BadField.InField("projection", "%v", classad.ErrAttributes)
+	if q.projection, err = parseProjection(req.Projection); err != nil {
+		return q, err
 	}
-	q.after, q.evaluate, q.projection = string(after), req.Evaluate, map[classad.Key]bool{}
-	for _, name := range req.Projection {
-		q.projection[classad.NewName(name).Key()] = true
-	}
+	q.after, q.evaluate = string(after), req.Evaluate
 	q.format = cmp.Or(req.Format, pb.AdFormat_AD_FORMAT_ATTRIBUTES)
 	return q, checkFormat(req.Format)
+}
+
+func parseProjection(names []string) (map[classad.Key]bool, error) {
+	if len(names) > classad.MaxAttributes {
+		return nil, fault.BadField.InField("projection", "%v", classad.ErrAttributes)
+	}
+	projection := map[classad.Key]bool{}
+	for _, name := range names {
+		projection[classad.NewName(name).Key()] = true
+	}
+	return projection, nil
 }
 
 func (s *service) Query(ctx context.Context, req *pb.QueryRequest) (*pb.QueryResponse, error) {
