@@ -29,7 +29,11 @@ func New(config Config) (*Pool, error) {
 	if err := config.Validate(); err != nil {
 		return nil, err
 	}
-	return &Pool{state: state.NewWriter(config.policy()), readers: &placement.Readers{}, costly: map[string]costlyResource{}}, nil
+	return newPool(config.policy()), nil
+}
+
+func newPool(policy *state.Policy) *Pool {
+	return &Pool{state: state.NewWriter(policy), readers: &placement.Readers{}, costly: map[string]costlyResource{}}
 }
 
 // do makes a change as part of the command in progress.

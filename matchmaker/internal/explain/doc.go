@@ -11,5 +11,7 @@
 //   - A suggestion corrects the mistakes, or flips the leaves of a pair that nearly
 //     matches (suggest.go, edit.go). It is a guess until the caller has counted its matches.
 //
+// Two questions are about the whole pool: why the queue waits (queue*.go), and why capacity is idle (idle.go).
+//
 // Every value comes from the scalar evaluator, and all work is charged to a budget (probe.go).
 package explain

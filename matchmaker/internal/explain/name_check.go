@@ -88,7 +88,7 @@ func (c *NameCheck) Warnings(now time.Time) (warnings []string) {
 		warning := "no ad has an attribute " + label(name)
 		meant := p.nearest(name, p.othersNames())
 		if meant.IsZero() {
-			meant = p.namesake(name, p.othersNames())
+			meant = p.withSameWords(name, p.othersNames())
 		}
 		if p.anyMeansString(use) {
 			warning += fmt.Sprintf("; for a string, write %s", showValue(classad.String(name.String())))

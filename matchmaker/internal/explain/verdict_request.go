@@ -62,7 +62,7 @@ func Request(p *placement.Planner, r *state.Request) Answer {
 	c.Sift = sifter(x, resources)
 	c.TooLarge = m.Count > 0 && r.Claim == 0 && p.Why(r).Kind == placement.TooLarge
 	if m.Count == 0 || c.TooLarge {
-		c.Try = func(changed *classad.Ad) Trial { return trial(p, r, changed) }
+		c.Try = func(changed *classad.Ad) Trial { return trial(p, p.Match, r, changed) }
 	}
 	p.RemainingNow() // which sets the searcher's clock back for the survey
 	a := answerFor(c)
@@ -107,9 +107,9 @@ func Request(p *placement.Planner, r *state.Request) Answer {
 const maxFree = 1000
 
 // trial asks the planner what negotiation would do with a request if it had another ad.
-func trial(p *placement.Planner, r *state.Request, changed *classad.Ad) Trial {
+func trial(p *placement.Planner, match func(*classad.Ad, int) placement.Matches, r *state.Request, changed *classad.Ad) Trial {
 	before := p.Work()
-	t := Trial{Matches: p.Match(changed, 0).Count}
+	t := Trial{Matches: match(changed, 0).Count}
 	if t.Matches > 0 {
 		entry := r.Entry
 		entry.Ad = placement.WithoutStanding(changed)

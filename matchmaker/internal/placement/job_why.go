@@ -26,9 +26,19 @@ func (p *Planner) whyJob(q *Query) Reason {
 		return refusal
 	case refusal.Kind != Busy:
 		return refusal
+	case least == 1 && !q.Job.HasTopology():
+		return Reason{}
 	}
+	like := func() EquivalenceKey {
+		return EquivalenceKey{Remaining: p.Remaining().ClassOf(&q.remaining), Unclaimed: p.Unclaimed().ClassOf(&q.unclaimed), Shape: q.shape()}
+	}
+	return p.unlessFailed(q, like, func() Reason { return p.whyNoRoom(q, least) })
+}
+
+// whyNoRoom counts the room for a job in the whole pool. It returns the zero Reason if one claim fits nowhere.
+func (p *Planner) whyNoRoom(q *Query, least int) Reason {
 	empty := domain.Hosts(p.Unclaimed(), &q.unclaimed)
-	if len(empty) == 0 || least == 1 && !q.Job.HasTopology() {
+	if len(empty) == 0 {
 		return Reason{}
 	}
 	levels := p.levelsOf(q.Request)

@@ -32,6 +32,11 @@ func (p *Planner) Match(request *classad.Ad, limit int) Matches {
 	return p.match(p.RemainingNow(), request, limit)
 }
 
+// MatchUnclaimed is [Planner.Match] for the resources as if they had no claims, at the tick.
+func (p *Planner) MatchUnclaimed(request *classad.Ad, limit int) Matches {
+	return p.match(p.Unclaimed(), request, limit)
+}
+
 func (p *Planner) match(x *index.Searcher, request *classad.Ad, limit int) Matches {
 	q := index.NewRequest(request)
 	m := matches(x, &q, limit)

@@ -18,6 +18,9 @@ type Query struct {
 	ReadsStanding bool
 	// forbiddenEverywhere says that the accounts forbid it any claim at all.
 	forbiddenEverywhere bool
+	// match and lacks are as in a [Wait].
+	match *state.Resource
+	lacks string
 }
 
 // NewQuery returns the query for a request, which need not be in the pool.

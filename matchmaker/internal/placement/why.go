@@ -10,7 +10,25 @@ import (
 )
 
 // Why returns the reason that a request waits. It need not be in the pool.
-func (p *Planner) Why(r *state.Request) Reason {
+func (p *Planner) Why(r *state.Request) Reason { return p.reasonOf(NewQuery(r)) }
+
+// A Wait is a reason, with what tells apart the requests that are [Busy] or [TooLarge].
+type Wait struct {
+	Reason
+	// Match is a resource that the request would like best, and Lacks the named resource that it has too little of. Either may be unset.
+	Match *state.Resource
+	Lacks string
+}
+
+// WaitOf is [Planner.Why] with the rest of a [Wait].
+func (p *Planner) WaitOf(r *state.Request) Wait {
+	q := NewQuery(r)
+	reason := p.reasonOf(q)
+	return Wait{reason, q.match, q.lacks}
+}
+
+func (p *Planner) reasonOf(q *Query) Reason {
+	r := q.Request
 	switch {
 	case !r.WantsClaim():
 		return Reason{}
@@ -27,9 +45,9 @@ func (p *Planner) Why(r *state.Request) Reason {
 	if g := p.State.GangOf(r); g != nil {
 		return p.gangReason(g, r)
 	}
-	q := NewQuery(r)
 	var reason Reason
 	p.seeingStanding(q, func() {
+		q.match, q.lacks = nil, ""
 		reason = p.why(q)
 		if reason.Kind == Busy {
 			reason.Detail += p.bestWindowNote(q)
@@ -66,11 +84,11 @@ func (p *Planner) why(q *Query) Reason {
 		return reason
 	}
 	for c := range unclaimed.Matches(&q.unclaimed) {
-		return tooLarge(unclaimed, &q.unclaimed, c)
+		return q.tooLarge(unclaimed, &q.unclaimed, c)
 	}
 	// Only what is left of some resources can match.
 	for c := range remaining.Matches(&q.remaining) {
-		if reason := tooLarge(remaining, &q.remaining, c); reason.Kind != 0 {
+		if reason := q.tooLarge(remaining, &q.remaining, c); reason.Kind != 0 {
 			return reason
 		}
 		return busy(remaining.Count(&q.remaining))
@@ -92,8 +110,10 @@ func (p *Planner) whatRanOut(q *Query) string {
 	examined := 0
 	for c := range p.Unclaimed().Offers(&q.unclaimed) {
 		r := p.State.ResourceAt(c.Row)
+		q.match = r
 		if r.Available() && r.Ledger.Kind() != capacity.Plain {
 			if _, short := r.Ledger.Fit(p.Remaining().Pair(&q.remaining, r.Ledger.Ad())); short != nil {
+				q.lacks = short.Name
 				return fmt.Sprintf("; on %s, %v", r.Name, short)
 			}
 		}
@@ -110,12 +130,13 @@ func (p *Planner) whatRanOut(q *Query) string {
 }
 
 // tooLarge says why a request does not fit in a match, if it does not.
-func tooLarge(x *index.Searcher, q *index.Request, c index.Candidate) Reason {
+func (q *Query) tooLarge(x *index.Searcher, request *index.Request, c index.Candidate) Reason {
 	l := x.Ledger(c.Row)
-	_, short := l.Fit(x.Pair(q, l.Ad()))
+	_, short := l.Fit(x.Pair(request, l.Ad()))
 	if short == nil {
 		return Reason{}
 	}
+	q.lacks = short.Name
 	return Reason{TooLarge, c.Name, fmt.Sprintf("it fits in none of its matches; on %s, %v", c.Name, short)}
 }
 

@@ -3,9 +3,7 @@ package service
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"time"
 
 	"google.golang.org/protobuf/proto"
 
@@ -23,7 +21,7 @@ const maxExpressions = 100
 
 func parseTabulate(req *pb.TabulateRequest) (q matchmaker.Query, err error) {
 	q = matchmaker.Query{
-		Names: req.Names, After: req.After, Remaining: req.Remaining, Reasons: req.Reasons,
+		Names: req.Names, After: req.After, Remaining: req.Remaining, Reasons: req.Reasons, RowsOnly: req.RowsOnly,
 		Offset: int(req.Offset), Limit: min(cmp.Or(int(req.Limit), wire.MaxBatch), wire.MaxRows), MaxBytes: wire.PageBytes,
 	}
 	if q.Kind, err = parseKind("kind", req.Kind); err != nil {
@@ -87,10 +85,8 @@ func (s *service) Tabulate(ctx context.Context, req *pb.TabulateRequest) (*pb.Ta
 	} else {
 		err = search()
 	}
-	if errors.Is(err, matchmaker.ErrInvalid) {
-		return nil, fault.BadField.Errorf("%v", err)
-	} else if err != nil {
-		return nil, err
+	if err != nil {
+		return nil, invalidAsBadField(err)
 	}
 
 	resp := &pb.TabulateResponse{Revision: message.Revision(view.Revision), Total: int32(t.Total), GroupCount: int32(t.GroupCount)}
@@ -107,21 +103,6 @@ func (s *service) Tabulate(ctx context.Context, req *pb.TabulateRequest) (*pb.Ta
 		entry.Ad = shown.project(ctx, entry.Ad)
 		row.Entry = message.Entry(entry, req.Format)
 		resp.Rows, size = append(resp.Rows, row), size+proto.Size(row)
-	}
-	return resp, nil
-}
-
-func (s *service) GetCapacity(ctx context.Context, _ *pb.GetCapacityRequest) (*pb.GetCapacityResponse, error) {
-	view, err := s.feed.View()
-	if err != nil {
-		return nil, err
-	}
-	resp := &pb.GetCapacityResponse{Revision: message.Revision(view.Revision)}
-	if err := s.workers.Do(ctx, func() error {
-		resp.Capacity = wiremessage.EncodeCapacity(view.Pool.Capacity(s.config.Clock(time.Now())))
-		return nil
-	}); err != nil {
-		return nil, err
 	}
 	return resp, nil
 }

@@ -31,10 +31,7 @@ func EncodeExplanation(e matchmaker.Explanation) *pb.Explanation {
 		})
 	}
 	for _, s := range e.Suggestions {
-		set := wire.EncodeAd(classad.New(s.Set...), pb.AdFormat_AD_FORMAT_ATTRIBUTES)
-		out.Suggestions = append(out.Suggestions, &pb.Suggestion{
-			Summary: ValidText(s.Summary), Set: set, Matches: int32(s.Matches), Free: int32(s.Free), RunsNow: s.RunsNow, Submit: each(s.Submit, ValidText),
-		})
+		out.Suggestions = append(out.Suggestions, encodeSuggestion(s))
 	}
 	for _, s := range e.Funnel {
 		out.Funnel = append(out.Funnel, &pb.Stage{
@@ -65,13 +62,9 @@ func DecodeExplanation(in *pb.Explanation) (matchmaker.Explanation, error) {
 		})
 	}
 	for _, s := range in.GetSuggestions() {
-		set, err := wire.DecodeAd(s.Set)
+		suggestion, err := decodeSuggestion(s)
 		if err != nil {
-			return e, fmt.Errorf("the server's suggestion: %w", err)
-		}
-		suggestion := matchmaker.Suggestion{Summary: s.Summary, Matches: int(s.Matches), Free: int(s.Free), RunsNow: s.RunsNow, Submit: s.Submit}
-		for name, def := range set.All() {
-			suggestion.Set = append(suggestion.Set, classad.Attribute{Name: name, Expr: def})
+			return e, err
 		}
 		e.Suggestions = append(e.Suggestions, suggestion)
 	}
@@ -85,6 +78,25 @@ func DecodeExplanation(in *pb.Explanation) (matchmaker.Explanation, error) {
 		e.Findings = append(e.Findings, matchmaker.Finding{Kind: f.Kind, Attribute: f.Attribute, Message: f.Message})
 	}
 	return e, nil
+}
+
+func encodeSuggestion(s matchmaker.Suggestion) *pb.Suggestion {
+	return &pb.Suggestion{
+		Summary: ValidText(s.Summary), Set: wire.EncodeAd(classad.New(s.Set...), pb.AdFormat_AD_FORMAT_ATTRIBUTES),
+		Matches: int32(s.Matches), Free: int32(s.Free), RunsNow: s.RunsNow, Submit: each(s.Submit, ValidText),
+	}
+}
+
+func decodeSuggestion(in *pb.Suggestion) (matchmaker.Suggestion, error) {
+	s := matchmaker.Suggestion{Summary: in.Summary, Matches: int(in.Matches), Free: int(in.Free), RunsNow: in.RunsNow, Submit: in.Submit}
+	set, err := wire.DecodeAd(in.Set)
+	if err != nil {
+		return s, fmt.Errorf("the server's suggestion: %w", err)
+	}
+	for name, def := range set.All() {
+		s.Set = append(s.Set, classad.Attribute{Name: name, Expr: def})
+	}
+	return s, nil
 }
 
 // EncodeReason returns why a request waits as the API sends it, or nil if it does not wait.

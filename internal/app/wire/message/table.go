@@ -10,10 +10,12 @@ import (
 	"github.com/symmatch/symmatch/matchmaker"
 )
 
-// EncodeCapacity returns capacities as the API sends them: no more than one resource may list.
+// maxNamedResources is how many an answer lists together. One resource may have no more, but a pool may.
+const maxNamedResources = 256
+
+// EncodeCapacity returns capacities as the API sends them.
 func EncodeCapacity(all []matchmaker.Capacity) []*pb.Capacity {
-	const most = 256
-	return each(all[:min(len(all), most)], func(c matchmaker.Capacity) *pb.Capacity {
+	return each(all[:min(len(all), maxNamedResources)], func(c matchmaker.Capacity) *pb.Capacity {
 		return &pb.Capacity{Name: ShortText(c.Name), Total: c.Total, InUse: c.InUse, Free: c.Free}
 	})
 }
