@@ -421,7 +421,7 @@ func (x *SyntaxError) GetMessage() string {
 // Its texts are for people, and their wording may change.
 type QueueSummary struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// How many requests wait. The counts of the causes add up to it.
+	// How many requests wait, with jobs that are on hold. The counts of the causes add up to it.
 	Waiting int32 `protobuf:"varint,1,opt,name=waiting,proto3" json:"waiting,omitempty"`
 	// The causes, the largest first.
 	Causes []*WaitCause `protobuf:"bytes,2,rep,name=causes,proto3" json:"causes,omitempty"`

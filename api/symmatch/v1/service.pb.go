@@ -1350,7 +1350,7 @@ func (x *QueryResponse) GetNextPageToken() string {
 //
 //	In any ad:     ClaimCount
 //	In a resource: Cordoned, Cordon (as in a Row), and Capacity.R, InUse.R and Free.R for a named resource R
-//	In a request:  Submitter, Waiting, and WaitReason (such as "busy") and WaitDetail if it has a reason
+//	In a request:  Submitter, Waiting, and if it waits, WaitReason (such as "busy") and WaitDetail
 type TabulateRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Which ads to select from. Required.
@@ -1375,7 +1375,8 @@ type TabulateRequest struct {
 	Reasons bool `protobuf:"varint,9,opt,name=reasons,proto3" json:"reasons,omitempty"`
 	// How many rows or groups to skip.
 	Offset int32 `protobuf:"varint,10,opt,name=offset,proto3" json:"offset,omitempty"`
-	// The most rows or groups to return: by default 1,000. Fewer come if they would not fit in one answer.
+	// The most rows or groups to return: by default 1,000, and at most 20,000.
+	// Fewer come if they would not fit in one answer.
 	Limit int32 `protobuf:"varint,11,opt,name=limit,proto3" json:"limit,omitempty"`
 	// How to write the ad of each row. By default, it is left out.
 	Format AdFormat `protobuf:"varint,12,opt,name=format,proto3,enum=symmatch.v1.AdFormat" json:"format,omitempty"`
@@ -1385,7 +1386,9 @@ type TabulateRequest struct {
 	Now *timestamppb.Timestamp `protobuf:"bytes,14,opt,name=now,proto3" json:"now,omitempty"`
 	// Only the ads whose names come after this one are selected. Unlike offset, it pages
 	// through unsorted rows without a gap or a repeat while the pool changes.
-	After         string `protobuf:"bytes,15,opt,name=after,proto3" json:"after,omitempty"`
+	After string `protobuf:"bytes,15,opt,name=after,proto3" json:"after,omitempty"`
+	// Leaves out the total and the warnings, so that a page which is not sorted costs only its own rows.
+	RowsOnly      bool `protobuf:"varint,16,opt,name=rows_only,json=rowsOnly,proto3" json:"rows_only,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1523,6 +1526,13 @@ func (x *TabulateRequest) GetAfter() string {
 		return x.After
 	}
 	return ""
+}
+
+func (x *TabulateRequest) GetRowsOnly() bool {
+	if x != nil {
+		return x.RowsOnly
+	}
+	return false
 }
 
 // The output of Tabulate.
@@ -4520,7 +4530,7 @@ const file_symmatch_v1_service_proto_rawDesc = "" +
 	"\rQueryResponse\x121\n" +
 	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevision\x12,\n" +
 	"\aentries\x18\x02 \x03(\v2\x12.symmatch.v1.EntryR\aentries\x12&\n" +
-	"\x0fnext_page_token\x18\x03 \x01(\tR\rnextPageToken\"\xc4\x03\n" +
+	"\x0fnext_page_token\x18\x03 \x01(\tR\rnextPageToken\"\xe1\x03\n" +
 	"\x0fTabulateRequest\x12%\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x11.symmatch.v1.KindR\x04kind\x12\x1e\n" +
 	"\n" +
@@ -4541,7 +4551,8 @@ const file_symmatch_v1_service_proto_rawDesc = "" +
 	"projection\x18\r \x03(\tR\n" +
 	"projection\x12,\n" +
 	"\x03now\x18\x0e \x01(\v2\x1a.google.protobuf.TimestampR\x03now\x12\x14\n" +
-	"\x05after\x18\x0f \x01(\tR\x05after\"\xed\x01\n" +
+	"\x05after\x18\x0f \x01(\tR\x05after\x12\x1b\n" +
+	"\trows_only\x18\x10 \x01(\bR\browsOnly\"\xed\x01\n" +
 	"\x10TabulateResponse\x121\n" +
 	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevision\x12\x14\n" +
 	"\x05total\x18\x02 \x01(\x05R\x05total\x12$\n" +

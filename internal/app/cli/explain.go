@@ -89,7 +89,7 @@ The exit status is 1 if anything that was asked about has no match.`,
 			return nil
 		})
 	}
-	return withPod(cmd, flags.now, output, resource, all)
+	return withPod(withWholePool(cmd, flags, stats, output, resource), flags.now, output, resource, all)
 }
 
 // questionsFor returns q for each of the requests that it is about. A gang's ad is

@@ -1,6 +1,11 @@
 package cli
 
-import "time"
+import (
+	"time"
+
+	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/matchmaker"
+)
 
 // A listedExplanation gives the keys of -o json. Nothing reads it but the encoder.
 type listedExplanation struct {
@@ -73,11 +78,15 @@ func (a explained) listed() listedExplanation {
 		l.Reason, l.Detail = a.Waits.Kind.String(), a.Waits.Detail
 	}
 	for _, s := range a.Suggestions {
-		set := map[string]string{}
-		for _, attr := range s.Set {
-			set[attr.Name.String()] = string(attr.Expr.Append(nil, a.style))
-		}
-		l.Suggestions = append(l.Suggestions, listedSuggestion{s.Summary, set, s.Matches, s.Free, s.RunsNow, s.Submit})
+		l.Suggestions = append(l.Suggestions, listSuggestion(s, a.style))
 	}
 	return l
+}
+
+func listSuggestion(s matchmaker.Suggestion, style classad.Style) listedSuggestion {
+	set := map[string]string{}
+	for _, attr := range s.Set {
+		set[attr.Name.String()] = string(attr.Expr.Append(nil, style))
+	}
+	return listedSuggestion{s.Summary, set, s.Matches, s.Free, s.RunsNow, s.Submit}
 }

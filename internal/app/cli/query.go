@@ -3,203 +3,130 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"io"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/symmatch/symmatch/classad"
-	"github.com/symmatch/symmatch/classad/adfile"
 	"github.com/symmatch/symmatch/internal/app/cli/backend"
-	"github.com/symmatch/symmatch/internal/app/cli/input"
 	"github.com/symmatch/symmatch/internal/app/cli/terminal"
 	"github.com/symmatch/symmatch/matchmaker"
-	"github.com/symmatch/symmatch/scope"
 )
 
 // A query picks ads and says how to show them.
 type query struct {
-	kind, output     *string
-	now              *clock
-	constraint, sort *classad.Expr // nil if not given
-	attrs            []string
-	limit            int // 0 for no limit
+	backend.Query
+	output *string
+	count  bool
+	// attrs, groupBy and sums are the expressions as they were typed.
+	attrs, groupBy, sums []string
 }
 
 func queryCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "query",
-		Short: "List the ads that satisfy a constraint, or convert them to another format",
-		Long: `List the ads that satisfy a constraint, or convert them to another format.
+		Short: "List, count, group and sum the ads that satisfy a constraint, or convert them to another format",
+		Long: `List, count, group and sum the ads that satisfy a constraint, or convert them to another format.
 
-Without a file, it lists the ads in the server's pool.
+Without a file, it asks about the ads in the server's pool.
 
 A table and tsv show the values of attributes. The other formats are HTCondor's,
-and show their definitions.`,
-		Example: `  negotiator query --resources pool.ads --constraint 'Cpus >= 8' --attrs Name,Cpus,Memory --sort=-Memory
+and show their definitions.
+
+Where an ad lacks these names, expressions get them from the pool:
+  any ad      ClaimCount
+  a resource  Cordoned, Cordon, and Capacity.R, InUse.R and Free.R, as in Free.GPUs
+  a request   Submitter, Waiting, WaitReason and WaitDetail
+
+On files, --remaining and the reasons speak of the pool after a negotiation.`,
+		Example: `  negotiator query --resources pool.ads --constraint 'Cpus >= 8' --attrs Name,Cpus,Memory/1024 --sort=OpSys,-Memory
+  negotiator query --group-by Rack --sum Capacity.GPUs,Free.GPUs --sort=-Free.GPUs
+  negotiator query --reasons --constraint 'Submitter == "ada"'
   negotiator query --resources pool.ads.gz -o json`,
 		Args: onlyFlags,
 	}
-	flags := addPoolFlags(cmd).withRequests()
+	flags := addPoolFlags(cmd).withRequests().withConfig().withAccounts()
 	flags.onFiles = func() bool { return len(flags.local.ResourceFiles) > 0 || flags.hasRequests() }
-	q := query{
-		kind:   addChoiceFlag(cmd, "kind", "", "which ads to list", "resources", "requests"),
-		output: addOutputFlag(cmd, "long", "new", "xml", "jsonl"),
-		now:    flags.now,
-	}
+	kind := addChoiceFlag(cmd, "kind", "", "which ads to list", "resources", "requests")
+	q := query{output: addOutputFlag(cmd, "long", "new", "xml", "jsonl")}
 	constraint := cmd.Flags().String("constraint", "", "list only the ads in which this `expression` is true")
-	sort := cmd.Flags().String("sort", "", "order by this `expression`, least first")
-	cmd.Flags().StringSliceVar(&q.attrs, "attrs", nil, "show only these `names`, separated by commas")
-	cmd.Flags().IntVar(&q.limit, "limit", 0, "list at most this many ads (default: all)")
+	attrs := cmd.Flags().StringArray("attrs", nil, "show only these names or `expressions`, separated by commas")
+	sort := cmd.Flags().StringArray("sort", nil, "order by these `expressions`, least first, or greatest first after a minus sign")
+	groupBy := cmd.Flags().StringArray("group-by", nil, "count the ads that agree on these `expressions`")
+	sums := cmd.Flags().StringArray("sum", nil, "add up these `expressions`, in each group or over all the ads")
+	cmd.Flags().BoolVar(&q.count, "count", false, "print only how many ads are selected")
+	cmd.Flags().BoolVar(&q.Remaining, "remaining", false, "see each resource less what is in use")
+	cmd.Flags().BoolVar(&q.Reasons, "reasons", false, "list requests, and say why each waits")
+	cmd.Flags().IntVar(&q.Limit, "limit", 0, "list at most this many ads or groups (default: all)")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if err := q.parse(cmd, *constraint, *sort); err != nil {
+		if err := q.parse(cmd, *constraint, *attrs, *sort, *groupBy, *sums); err != nil {
 			return err
 		}
-		if flags.onFiles() {
-			files := map[string][]string{"resources": flags.local.ResourceFiles, "requests": flags.local.RequestFiles}
-			if !cmd.Flags().Changed("kind") && len(files["resources"]) == 0 {
-				*q.kind = "requests"
-			}
-			if len(files[*q.kind]) == 0 {
-				return usageError(cmd, fmt.Errorf("--kind %s on files needs --%[1]s", *q.kind))
-			}
+		files := map[string][]string{"resources": flags.local.ResourceFiles, "requests": flags.local.RequestFiles}
+		if !cmd.Flags().Changed("kind") && (q.Reasons || flags.onFiles() && len(files["resources"]) == 0) {
+			*kind = "requests"
 		}
-		return flags.use(func(pool backend.Pool) error {
-			ads, err := pool.Query(cmd.Context(), q.selection())
-			if err != nil {
-				return err
-			}
-			return q.print(cmd, q.arrange(ads))
-		})
+		q.Kind, q.Now = matchmaker.Resource, flags.now.Time
+		if *kind == "requests" {
+			q.Kind = matchmaker.Request
+		}
+		switch {
+		case flags.onFiles() && len(files[*kind]) == 0:
+			return usageError(cmd, fmt.Errorf("--kind %s on files needs --%[1]s", *kind))
+		case flags.onFiles() && len(files["resources"]) == 0 && q.NeedsReasons():
+			return usageError(cmd, errors.New("give --resources too, as the reasons depend on them"))
+		}
+		if err := q.check(); err != nil {
+			return usageError(cmd, err)
+		}
+		return flags.use(func(pool backend.Pool) error { return q.run(cmd, pool) })
 	}
 	return cmd
 }
 
-func (q *query) parse(cmd *cobra.Command, constraint, sort string) (err error) {
-	if q.limit < 0 {
+func (q *query) parse(cmd *cobra.Command, constraint string, attrs, sort, groupBy, sums []string) (err error) {
+	if q.Limit < 0 {
 		return errors.New("--limit cannot be negative")
 	}
-	for i, name := range q.attrs {
-		q.attrs[i] = strings.TrimSpace(name)
-		if q.attrs[i] == "" {
-			return errors.New("--attrs has an empty name")
-		}
-	}
 	if constraint != "" {
-		if q.constraint, err = parseArgument(cmd, "--constraint", constraint); err != nil {
+		if q.Constraint, err = parseArgument(cmd, "--constraint", constraint); err != nil {
 			return err
 		}
 	}
-	if sort != "" {
-		q.sort, err = parseArgument(cmd, "--sort", sort)
+	if q.attrs, q.Columns, err = parseList(cmd, "--attrs", attrs, parseColumn); err != nil {
+		return err
 	}
+	if _, q.Sort, err = parseList(cmd, "--sort", sort, parseArgument); err != nil {
+		return err
+	}
+	if q.groupBy, q.GroupBy, err = parseList(cmd, "--group-by", groupBy, parseArgument); err != nil {
+		return err
+	}
+	q.sums, q.Sums, err = parseList(cmd, "--sum", sums, parseArgument)
 	return err
 }
 
-func (q *query) eval(ad *classad.Ad, e *classad.Expr) classad.Value {
-	return scope.Pair{Left: ad, Now: q.now.Time}.Eval(scope.Left, e)
-}
+// totals reports whether the answer is counts and sums, and no ads.
+func (q *query) totals() bool { return q.count || len(q.groupBy)+len(q.sums) > 0 }
 
-// selection asks for the ads that satisfy the constraint, with as much of each as
-// is needed to sort and print it.
-func (q *query) selection() backend.Query {
-	s := backend.Query{Kind: matchmaker.Resource, Constraint: q.constraint, Now: q.now.Time}
-	if *q.kind == "requests" {
-		s.Kind = matchmaker.Request
-	}
-	if q.sort != nil {
-		return s // sorting needs every ad, and may read any attribute
-	}
-	s.Limit, s.Attributes = q.limit, q.attrs
-	s.OnlyValues = *q.output == outputTable || *q.output == outputTSV
-	if s.OnlyValues && len(q.attrs) == 0 {
-		s.Attributes = usualColumns
-	}
-	return s
-}
+func (q *query) printsValues() bool { return *q.output == outputTable || *q.output == outputTSV }
 
-// arrange applies --sort and --limit.
-func (q *query) arrange(ads []input.Ad) []input.Ad {
-	if q.sort != nil {
-		keys := make(map[*classad.Ad]classad.Value, len(ads))
-		for _, ad := range ads {
-			keys[ad.Ad] = q.eval(ad.Ad, q.sort)
-		}
-		slices.SortStableFunc(ads, func(a, b input.Ad) int { return compareKeys(keys[a.Ad], keys[b.Ad]) })
-	}
-	if q.limit > 0 {
-		ads = ads[:min(q.limit, len(ads))]
-	}
-	return ads
-}
-
-// compareKeys orders values as "<" does. Numbers come first, then strings, then
-// times, then what has no order.
-func compareKeys(a, b classad.Value) int {
-	group := func(v classad.Value) classad.Kind {
-		if !classad.OpEqual.Apply(v, v).IsTrue() {
-			return classad.KindList
-		}
-		return max(v.Kind(), classad.KindReal)
-	}
+func (q *query) check() error {
 	switch {
-	case classad.OpLess.Apply(a, b).IsTrue():
-		return -1
-	case classad.OpLess.Apply(b, a).IsTrue():
-		return 1
-	default:
-		return int(group(a)) - int(group(b))
+	case q.Remaining && q.Kind == matchmaker.Request:
+		return errors.New("--remaining applies only to resources")
+	case q.Reasons && q.Kind == matchmaker.Resource:
+		return errors.New("--reasons applies only to requests; for resources, see 'negotiator explain --idle'")
+	case !q.totals():
+		return nil
+	case len(q.attrs) > 0:
+		return errors.New("--attrs lists ads, and does not go with --group-by, --sum or --count")
+	case q.Reasons:
+		return errors.New("--reasons lists ads; to count by reason, give --kind requests --group-by WaitReason")
+	case !q.printsValues() && *q.output != outputJSON:
+		return fmt.Errorf("-o %s prints ads; with --group-by, --sum or --count, use table, tsv or json", *q.output)
 	}
-}
-
-func (q *query) print(cmd *cobra.Command, ads []input.Ad) error {
-	for _, name := range q.attrs {
-		if len(ads) > 0 && !anyHas(ads, name) {
-			warn(cmd, "warning: no ad listed has an attribute %q", name)
-		}
-	}
-	w := cmd.OutOrStdout()
-	if *q.output == outputTable || *q.output == outputTSV {
-		return q.printValues(w, ads)
-	}
-	format, err := adfile.ParseFormat(*q.output)
-	if err != nil {
-		return err
-	}
-	out := adfile.NewWriter(w, format)
-	for _, ad := range ads {
-		shown := q.project(ad.Ad)
-		if shown.Len() == 0 && ad.Ad.Len() > 0 && format == adfile.Long {
-			shown = classad.New(classad.Attr(q.attrs[0], classad.Undefined())) // or the ad would vanish
-		}
-		if err := out.Write(shown); err != nil {
-			return fmt.Errorf("%s: %w", terminal.Printable(ad.Name), err)
-		}
-	}
-	return out.Close()
-}
-
-func anyHas(ads []input.Ad, attribute string) bool {
-	return slices.ContainsFunc(ads, func(ad input.Ad) bool { return ad.Ad.Get(attribute) != nil })
-}
-
-// project keeps the attributes of --attrs, as the ad spells them.
-func (q *query) project(ad *classad.Ad) *classad.Ad {
-	if len(q.attrs) == 0 {
-		return ad
-	}
-	wanted := make([]classad.Name, len(q.attrs))
-	for i, name := range q.attrs {
-		wanted[i] = classad.NewName(name)
-	}
-	var kept []classad.Attribute
-	for name, def := range ad.All() {
-		if slices.ContainsFunc(wanted, name.Is) {
-			kept = append(kept, classad.Attribute{Name: name, Expr: def})
-		}
-	}
-	return classad.New(kept...)
+	return nil
 }
 
 // usualColumns are those that a table shows after the name, if some ad has them.
@@ -208,29 +135,33 @@ var usualColumns = []string{
 	"Owner", "JobStatus", "RequestCpus", "RequestMemory", "RequestGPUs",
 }
 
-func (q *query) printValues(w io.Writer, ads []input.Ad) error {
-	var header []string
-	columns, named := q.attrs, len(q.attrs) == 0
-	if named {
-		header = []string{"Name"}
-	}
-	if named && *q.output == outputTable {
-		columns = slices.DeleteFunc(slices.Clone(usualColumns), func(column string) bool { return !anyHas(ads, column) })
-	}
-	t := newTable(w, *q.output, append(header, columns...)...)
-	for _, ad := range ads {
-		var cells []string
-		if named {
-			cells = append(cells, ad.Name)
+func (q *query) run(cmd *cobra.Command, pool backend.Pool) error {
+	usual := !q.totals() && len(q.attrs) == 0 && *q.output == outputTable
+	switch {
+	case q.totals() && len(q.groupBy) == 0:
+		q.Limit = 1
+	case usual:
+		q.WithAds, q.Attributes = true, usualColumns
+		for _, name := range usualColumns {
+			// With ?:, it is no mistake that no ad has the name.
+			q.Columns = append(q.Columns, classad.Binary(classad.OpElvis, classad.Reference(name), classad.Literal(classad.Undefined())))
 		}
-		for _, column := range columns {
-			if def := ad.Ad.Get(column); def == nil && named {
-				cells = append(cells, "-")
-			} else {
-				cells = append(cells, cell(q.eval(ad.Ad, def)))
-			}
-		}
-		t.row(cells...)
+	case !q.totals() && !q.printsValues():
+		q.WithAds, q.Attributes = true, slices.Clone(q.attrs)
 	}
-	return t.flush()
+	t, err := pool.Query(cmd.Context(), q.Query)
+	if err != nil {
+		return err
+	}
+	for _, warning := range t.Warnings {
+		warn(cmd, "warning: %s", terminal.Printable(warning))
+	}
+	switch w := cmd.OutOrStdout(); {
+	case q.totals():
+		return q.printTotals(w, t)
+	case q.printsValues():
+		return q.printValues(w, t.Rows)
+	default:
+		return q.printAds(w, t.Rows)
+	}
 }

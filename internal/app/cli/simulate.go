@@ -127,8 +127,8 @@ func (f *simulateFlags) resourcesFor(t *trace.Trace) (resources []matchmaker.Adv
 		return []matchmaker.Advert{{ID: matchmaker.ID{Name: matchmaker.NameOf(t.Machine)}, Ad: t.Machine}}, nil
 	}
 	err = f.use(func(pool backend.Pool) error {
-		ads, err := pool.Query(f.cmd.Context(), backend.Query{Kind: matchmaker.Resource, Now: t.Start()})
-		for _, ad := range ads {
+		listed, err := pool.Query(f.cmd.Context(), backend.Query{Query: matchmaker.Query{Kind: matchmaker.Resource}, Now: t.Start(), WithAds: true})
+		for _, ad := range listed.Rows {
 			resources = append(resources, matchmaker.Advert{ID: matchmaker.ID{Name: ad.Name}, Ad: ad.Ad})
 		}
 		return err

@@ -84,7 +84,7 @@ func describeWait(subject string, example *waiter) (summary, advice string) {
 }
 
 // suggest makes the best of an example's suggestions the advice, if it has any.
-func (c *WaitCause) suggest(a Account) {
+func (c *WaitCause) suggest(a Analysis) {
 	if len(a.Suggestions) > 0 {
 		c.Suggestion = &a.Suggestions[0]
 		c.Advice = fmt.Sprintf("In %s, %s: %d would match.", Label(c.Example), c.Suggestion.Summary, c.Suggestion.Matches)

@@ -33,7 +33,7 @@ func newExaminer(p *placement.Planner) *examiner {
 
 func (e *examiner) mayExamine() bool { return e.left > 0 && !e.planner.Cancelled() }
 
-func (e *examiner) examine(w *waiter) Account {
+func (e *examiner) examine(w *waiter) Analysis {
 	e.left--
 	p := e.planner
 	x := p.Unclaimed()
@@ -59,20 +59,22 @@ func (e *examiner) unmatchedCauses(waiters []*waiter) (causes []*WaitCause) {
 		}
 	}
 	type found struct {
-		example *waiter
-		account Account
-		waiters []*waiter
+		example     *waiter
+		explanation Analysis
+		waiters     []*waiter
 	}
 	var all []*found
 	// One explanation is left for requests that are too large.
 	for len(waiters) > 0 && e.mayExamine() && (e.left > 1 || all == nil) && len(all) < maxSubjects {
 		f := &found{example: commonest(waiters, func(w *waiter) uint64 { return shapes[w] })}
-		f.account = e.examine(f.example)
-		if len(f.account.Causes) == 0 {
+		f.explanation = e.examine(f.example)
+		if len(f.explanation.Causes) == 0 {
 			break
 		}
-		o := obstacleOf(f.example.Ad, f.account.Causes[0])
-		if i := slices.IndexFunc(all, func(earlier *found) bool { return earlier.account.Causes[0].Summary == f.account.Causes[0].Summary }); i >= 0 {
+		o := obstacleOf(f.example.Ad, f.explanation.Causes[0])
+		if i := slices.IndexFunc(all, func(earlier *found) bool {
+			return earlier.explanation.Causes[0].Summary == f.explanation.Causes[0].Summary
+		}); i >= 0 {
 			all[i].waiters, waiters = o.split(all[i].waiters, waiters)
 			continue
 		}
@@ -80,9 +82,9 @@ func (e *examiner) unmatchedCauses(waiters []*waiter) (causes []*WaitCause) {
 		all = append(all, f)
 	}
 	for _, f := range all {
-		c, cause := newWaitCause(f.waiters, f.example), f.account.Causes[0]
+		c, cause := newWaitCause(f.waiters, f.example), f.explanation.Causes[0]
 		c.Subject, c.Summary, c.Advice = Sentence(strings.Join(cause.Clauses, " && ")), cause.Summary, wordings[c.Kind].advice
-		c.suggest(f.account)
+		c.suggest(f.explanation)
 		causes = append(causes, c)
 	}
 	if len(waiters) > 0 {

@@ -21,14 +21,22 @@ type Pool interface {
 	// Explain returns an explanation for each question.
 	Explain(ctx context.Context, questions []matchmaker.Question) ([]matchmaker.Explanation, error)
 
+	// ExplainQueue says why the requests wait, and ExplainIdle why capacity is not in use: one resource's,
+	// or all if the name is empty. On files, that is after a negotiation.
+	ExplainQueue(ctx context.Context) (matchmaker.QueueSummary, error)
+	ExplainIdle(ctx context.Context, resource string) (matchmaker.IdleSummary, error)
+
+	// EstimateDemand says how many machines of each template, up to a limit, the waiting requests would fill.
+	EstimateDemand(ctx context.Context, templates []*classad.Ad, limit int) (matchmaker.Demand, error)
+
 	// Match returns the matches of each request, with up to limit of the best. It reserves nothing.
 	Match(ctx context.Context, requests []*classad.Ad, limit int) ([]matchmaker.Matches, error)
 
 	// Negotiate runs a cycle. It finds out why requests wait only if asked, as that takes time.
 	Negotiate(ctx context.Context, withReasons bool) (Negotiation, error)
 
-	// Query returns the ads that a query selects, in the pool's order.
-	Query(ctx context.Context, q Query) ([]input.Ad, error)
+	// Query returns the ads that a query selects, or their groups.
+	Query(ctx context.Context, q Query) (matchmaker.Table, error)
 
 	// Resolve binds a gang in at most budget steps, or the default if that is 0. It reserves nothing.
 	Resolve(ctx context.Context, g *Gang, budget int) (*answer.Report, error)

@@ -32,9 +32,13 @@ func NameAmong(requests []input.Ad, name string) (string, error) {
 	if condition == nil {
 		return name, nil
 	}
-	return onlyName(name, slices.DeleteFunc(slices.Clone(requests), func(r input.Ad) bool {
-		return !(scope.Pair{Left: r.Ad}).Eval(scope.Left, condition).IsTrue()
-	}))
+	var names []string
+	for _, r := range requests {
+		if (scope.Pair{Left: r.Ad}).Eval(scope.Left, condition).IsTrue() {
+			names = append(names, r.Name)
+		}
+	}
+	return onlyName(name, names)
 }
 
 // NameIn is [NameAmong] for the requests of a pool.
@@ -43,18 +47,18 @@ func NameIn(ctx context.Context, pool Pool, name string) (string, error) {
 	if condition == nil {
 		return name, nil
 	}
-	jobs, err := pool.Query(ctx, Query{Kind: matchmaker.Request, Constraint: condition, Now: time.Now(), Attributes: []string{"ClusterId"}})
+	jobs, err := pool.Query(ctx, Query{Query: matchmaker.Query{Kind: matchmaker.Request, Constraint: condition}, Now: time.Now()})
 	if err != nil {
 		return "", err
 	}
-	return onlyName(name, jobs)
-}
-
-func onlyName(id string, jobs []input.Ad) (string, error) {
 	var names []string
-	for _, job := range jobs {
+	for _, job := range jobs.Rows {
 		names = append(names, job.Name)
 	}
+	return onlyName(name, names)
+}
+
+func onlyName(id string, names []string) (string, error) {
 	names = slices.Compact(slices.Sorted(slices.Values(names)))
 	switch {
 	case len(names) == 0 || slices.Contains(names, id):

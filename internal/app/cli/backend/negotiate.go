@@ -32,10 +32,10 @@ type Outcome struct {
 	Reason matchmaker.Reason
 }
 
-// Negotiate implements [Pool].
-func (l *Local) Negotiate(ctx context.Context, withReasons bool) (Negotiation, error) {
+// negotiated runs a cycle, and returns the pool after it.
+func (l *Local) negotiated() (*matchmaker.View, error) {
 	if err := l.OpenWithRequests(); err != nil {
-		return Negotiation{}, err
+		return nil, err
 	}
 	l.warnOfEqualPriorities()
 	changes := l.pool.Negotiate(l.Now)
@@ -44,7 +44,15 @@ func (l *Local) Negotiate(ctx context.Context, withReasons bool) (Negotiation, e
 			l.reportSetAside(s)
 		}
 	}
-	view := l.pool.View()
+	return l.pool.View(), nil
+}
+
+// Negotiate implements [Pool].
+func (l *Local) Negotiate(ctx context.Context, withReasons bool) (Negotiation, error) {
+	view, err := l.negotiated()
+	if err != nil {
+		return Negotiation{}, err
+	}
 	n := Negotiation{Outcomes: make([]Outcome, 0, len(l.requests))}
 	n.PassedOver.Resources, n.PassedOver.Requests = view.PassedOver()
 	for i, request := range l.requests {

@@ -1,77 +1,179 @@
 package backend
 
 import (
+	"cmp"
 	"context"
-	"fmt"
+	"errors"
+	"slices"
 	"time"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/symmatch/symmatch/api/client"
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
 	"github.com/symmatch/symmatch/classad"
-	"github.com/symmatch/symmatch/classad/adfile"
 	"github.com/symmatch/symmatch/internal/app/cli/input"
 	"github.com/symmatch/symmatch/internal/app/wire"
+	"github.com/symmatch/symmatch/internal/app/wire/message"
 	"github.com/symmatch/symmatch/matchmaker"
-	"github.com/symmatch/symmatch/scope"
 )
 
-// A Query selects ads of one kind.
+// A Query is one of package matchmaker, whose answer comes whole and not in pages.
 type Query struct {
-	Kind matchmaker.Kind
-	// Constraint is nil for all ads.
-	Constraint *classad.Expr
+	matchmaker.Query
 	// Now is the time that expressions see.
 	Now time.Time
-	// Limit is the most ads to return, or 0 for all.
-	Limit int
-	// Attributes, unless empty, are all that the caller reads, so the others may be left out.
+	// WithAds says that the caller reads the rows' ads. Attributes, unless empty, are all that it reads of them.
+	WithAds    bool
 	Attributes []string
-	// OnlyValues says that the caller reads no definitions, so they may be replaced by their values.
-	OnlyValues bool
 }
 
-// Query implements [Pool]. It makes no pool and keeps only the ads that are selected,
-// so that it can go through files that do not fit in memory.
-func (l *Local) Query(_ context.Context, q Query) ([]input.Ad, error) {
+// Query implements [Pool]. If it asks what remains or why requests wait, that is after a negotiation. Otherwise it makes
+// no pool and keeps only the ads that it returns, so that it can go through files that do not fit in memory.
+func (l *Local) Query(ctx context.Context, q Query) (matchmaker.Table, error) {
+	if q.NeedsReasons() || q.Remaining && len(l.RequestFiles) > 0 {
+		return l.queryAfterNegotiation(ctx, q)
+	}
 	files := l.ResourceFiles
 	if q.Kind == matchmaker.Request {
 		files = l.RequestFiles
 	}
-	var ads []input.Ad
-	err := l.Loader.Each(files, func(ad input.Ad) error {
-		full := q.Limit > 0 && len(ads) == q.Limit
-		if !full && (q.Constraint == nil || (scope.Pair{Left: ad.Ad, Now: q.Now}).Eval(scope.Left, q.Constraint).IsTrue()) {
-			ads = append(ads, ad)
-		}
-		return nil
+	var unread error
+	t, err := matchmaker.Tabulate(ctx, q.Now, q.Query, func(yield func(string, *classad.Ad) bool) {
+		unread = l.Loader.Each(files, func(ad input.Ad) error {
+			if !yield(ad.Name, ad.Ad) {
+				return errors.New("the query has ended") // with an error of its own
+			}
+			return nil
+		})
 	})
-	return ads, err
+	return t, cmp.Or(err, unread)
+}
+
+func (l *Local) queryAfterNegotiation(ctx context.Context, q Query) (matchmaker.Table, error) {
+	view, err := l.negotiated()
+	if err != nil {
+		return matchmaker.Table{}, err
+	}
+	t, err := view.Tabulate(ctx, q.Now, q.Query)
+	for i := range t.Rows {
+		row := &t.Rows[i]
+		row.Name, row.Reason = withoutSuffixes(row.Name), reasonWithoutSuffixes(row.Reason)
+		removeSuffixesFromValues(row.Values)
+	}
+	for _, g := range t.Groups {
+		removeSuffixesFromValues(g.Values)
+	}
+	return t, err
+}
+
+func removeSuffixesFromValues(values []classad.Value) {
+	for i, v := range values {
+		if text, ok := v.AsString(); ok {
+			values[i] = classad.String(withoutSuffixes(text))
+		}
+	}
 }
 
 // Query implements [Pool].
-func (r *Remote) Query(ctx context.Context, q Query) ([]input.Ad, error) {
-	req := &pb.QueryRequest{
-		Kind: pb.Kind(q.Kind), Format: pb.AdFormat_AD_FORMAT_TEXT, Now: timestamppb.New(q.Now),
-		PageSize: int32(min(q.Limit, wire.MaxBatch)), Projection: q.Attributes, Evaluate: q.OnlyValues,
+func (r *Remote) Query(ctx context.Context, q Query) (matchmaker.Table, error) {
+	if len(q.Sort) == 0 || !q.WithAds || len(q.Attributes) > 0 {
+		return r.allPages(ctx, q)
+	}
+	// Few whole ads fit in a page, and the server sorts the pool again for each. So they are fetched afterwards, by name.
+	q.WithAds = false
+	t, err := r.allPages(ctx, q)
+	if err != nil {
+		return t, err
+	}
+	ads := map[string]*classad.Ad{}
+	for rows := range slices.Chunk(t.Rows, wire.MaxBatch) {
+		named := Query{Query: matchmaker.Query{Kind: q.Kind, Remaining: q.Remaining}, Now: q.Now, WithAds: true}
+		for _, row := range rows {
+			named.Names = append(named.Names, row.Name)
+		}
+		fetched, err := r.allPages(ctx, named)
+		if err != nil {
+			return t, err
+		}
+		for _, row := range fetched.Rows {
+			ads[row.Name] = row.Ad
+		}
+	}
+	for i, row := range t.Rows {
+		t.Rows[i].Ad = ads[row.Name]
+	}
+	t.Rows = slices.DeleteFunc(t.Rows, func(row matchmaker.Row) bool { return row.Ad == nil }) // it has left meanwhile
+	return t, nil
+}
+
+func (q Query) request() *pb.TabulateRequest {
+	texts := func(exprs []*classad.Expr) (all []string) {
+		for _, e := range exprs {
+			all = append(all, e.String())
+		}
+		return all
+	}
+	req := &pb.TabulateRequest{
+		Kind: pb.Kind(q.Kind), Names: q.Names, Columns: texts(q.Columns), Sort: texts(q.Sort), GroupBy: texts(q.GroupBy), Sums: texts(q.Sums),
+		Remaining: q.Remaining, Reasons: q.Reasons, Now: timestamppb.New(q.Now),
 	}
 	if q.Constraint != nil {
 		req.Constraint = q.Constraint.String()
 	}
-	var ads []input.Ad
-	for entry, err := range r.Client.QueryAll(ctx, req) {
-		if err != nil {
-			return nil, err
+	if q.WithAds {
+		req.Format, req.Projection = pb.AdFormat_AD_FORMAT_TEXT, q.Attributes
+	}
+	return req
+}
+
+func (r *Remote) allPages(ctx context.Context, q Query) (t matchmaker.Table, err error) {
+	req, listed := q.request(), map[string]bool{}
+	for got, pageSize := 0, wire.MaxRows; ; req.RowsOnly = true {
+		if q.Limit > 0 {
+			pageSize = min(pageSize, q.Limit-got)
 		}
-		ad, err := client.DecodeAd(entry.Ad)
+		req.Limit = int32(pageSize)
+		page, err := r.Client.Tabulate(ctx, req)
 		if err != nil {
-			return nil, fmt.Errorf("the server's ad %q: %w", entry.Id.Name, err)
+			return t, err
 		}
-		ads = append(ads, input.Ad{Entry: adfile.Entry{Ad: ad}, Name: entry.Id.Name})
-		if len(ads) == q.Limit {
-			break
+		if !req.RowsOnly {
+			t.Total, t.GroupCount, t.Warnings = int(page.Total), int(page.GroupCount), page.Warnings
+		}
+		if err := addPage(&t, page, listed); err != nil {
+			return t, err
+		}
+		size := len(page.Rows) + len(page.Groups)
+		got += size
+		if size == 0 || got == q.Limit || !req.RowsOnly && size == cmp.Or(t.GroupCount, t.Total) {
+			return t, nil
+		}
+		if len(page.Rows) > 0 && len(q.Sort) == 0 {
+			req.After = t.Rows[len(t.Rows)-1].Name
+		} else {
+			req.Offset = int32(got)
+		}
+		pageSize = min(2*size, wire.MaxRows) // the server works out no more than may fit
+	}
+}
+
+// addPage leaves out a row that is listed already, as a change to the pool may move it to the next page.
+func addPage(t *matchmaker.Table, page *pb.TabulateResponse, listed map[string]bool) error {
+	for _, in := range page.Rows {
+		row, err := message.DecodeRow(in)
+		if err != nil {
+			return err
+		}
+		if !listed[row.Name] {
+			listed[row.Name], t.Rows = true, append(t.Rows, row)
 		}
 	}
-	return ads, nil
+	for _, in := range page.Groups {
+		group, err := message.DecodeRowGroup(in)
+		if err != nil {
+			return err
+		}
+		t.Groups = append(t.Groups, group)
+	}
+	return nil
 }

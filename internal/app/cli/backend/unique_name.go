@@ -20,12 +20,13 @@ func uniqueName(ad input.Ad, index int) string {
 	return fmt.Sprintf("%s\x00%09d", ad.Name, index)
 }
 
-var uniqueSuffix = regexp.MustCompile("\x00[0-9]{9}")
+// uniqueSuffix also matches the suffix as a sentence shows it, in a name that is quoted.
+var uniqueSuffix = regexp.MustCompile(`(\x00|\\x00)[0-9]{9}`)
 
 // withoutSuffixes undoes [uniqueName] in a name, or in a text with names in it.
 // Every name and text that [Local] returns must go through it.
 func withoutSuffixes(text string) string {
-	if !strings.Contains(text, "\x00") {
+	if !strings.Contains(text, "\x00") && !strings.Contains(text, `\x00`) {
 		return text
 	}
 	return uniqueSuffix.ReplaceAllString(text, "")
