@@ -24,11 +24,11 @@ func (l *Local) ExplainQueue(ctx context.Context) (matchmaker.QueueSummary, erro
 func removeSuffixesFromCauses(causes []matchmaker.WaitCause) {
 	for i := range causes {
 		c := &causes[i]
-		removeSuffixes(&c.Subject, &c.Summary, &c.Example, &c.Advice, &c.Reason.Subject, &c.Reason.Detail)
+		removeSuffixesFromTexts(&c.Subject, &c.Summary, &c.Example, &c.Advice, &c.Reason.Subject, &c.Reason.Detail)
 	}
 }
 
-func removeSuffixes(texts ...*string) {
+func removeSuffixesFromTexts(texts ...*string) {
 	for _, text := range texts {
 		*text = withoutSuffixes(*text)
 	}
@@ -51,7 +51,7 @@ func (l *Local) ExplainIdle(ctx context.Context, resource string) (matchmaker.Id
 	}
 	s, err := view.ExplainIdle(ctx, l.Now, resource)
 	for i := range s.Causes {
-		removeSuffixes(&s.Causes[i].Example, &s.Causes[i].Detail)
+		removeSuffixesFromTexts(&s.Causes[i].Example, &s.Causes[i].Detail)
 	}
 	return s, err
 }
