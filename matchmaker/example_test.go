@@ -183,3 +183,51 @@ func ExampleView() {
 	fmt.Println(<-counted, pool.EntryCount(matchmaker.Resource))
 	// Output: 1 0
 }
+
+func ExampleView_ExplainQueue() {
+	ctx, now := context.Background(), time.Now()
+	node := `[Name = "alder"; PartitionableSlot = true; Cpus = 8; Requirements = true]`
+	pool := poolOf(now, node)
+	for i := range 5 {
+		job := classad.MustParse(fmt.Sprintf(`[Name = "job%d"; RequestCpus = 4; Requirements = true]`, i))
+		if _, err := pool.AdvertiseRequests(now, job); err != nil {
+			log.Fatal(err)
+		}
+	}
+	pool.Negotiate(now)
+
+	summary, err := pool.View().ExplainQueue(ctx, now)
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, cause := range summary.Causes {
+		fmt.Println(cause.Count, "wait:", cause.Summary)
+	}
+	demand, err := pool.View().EstimateDemand(ctx, now, []*classad.Ad{classad.MustParse(node)}, 0)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println("They would fill", demand.Templates[0].Machines, "more machines.")
+	// Output:
+	// 3 wait: Their matches are in use, and the best is short of Cpus.
+	// They would fill 2 more machines.
+}
+
+func ExampleView_Tabulate() {
+	now := time.Now()
+	pool := poolOf(now, `[Name = "alder"; Rack = 1; Cpus = 8]`, `[Name = "birch"; Rack = 2; Cpus = 32]`, `[Name = "cedar"; Rack = 1; Cpus = 4]`)
+	table, err := pool.View().Tabulate(context.Background(), now, matchmaker.Query{
+		Kind:    matchmaker.Resource,
+		GroupBy: []*classad.Expr{classad.MustParseExpr("Rack")},
+		Sums:    []*classad.Expr{classad.MustParseExpr("Free.Cpus")},
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, g := range table.Groups {
+		fmt.Println("rack", g.Values[0], "has", g.Sums[0], "free cores in", g.Count)
+	}
+	// Output:
+	// rack 1 has 12 free cores in 2
+	// rack 2 has 32 free cores in 1
+}
