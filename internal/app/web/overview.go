@@ -20,6 +20,7 @@ type overviewPage struct {
 	Spans     []choice
 	Attention []concern
 	Waiting   int32
+	QueueBar chart.Bar
 	Causes    []waitCause
 	Idle      []*pb.IdleCause
 	// MoreCauses and MoreIdle count the requests and the resources whose causes are left out.
@@ -84,6 +85,7 @@ func (v *visit) overview() (*page, error) {
 		p.Trend = new(v.site.trend.lines(idle.Capacity, span))
 	}
 	p.MoreCauses = p.Waiting
+	p.QueueBar = chart.Bar{Whole: float64(v.status.Requests), Parts: []chart.Part{{Class: "warn", Value: float64(p.Waiting)}}}
 	for _, c := range first(queue.Summary.GetCauses(), mostCauses) {
 		bar := chart.Bar{Whole: float64(p.Waiting), Parts: []chart.Part{{Class: cmp.Or(reasonTone(c.Kind), "withheld"), Value: float64(c.Count)}}}
 		p.Causes = append(p.Causes, waitCause{c, bar, requestsWaitingFor(c.Kind)})
