@@ -62,7 +62,7 @@ SIGHUP makes the server read that again.`,
 	flags := root.Flags()
 	flags.StringVar(&cfg.Etcd.ReplicaAddress, "replica-address", "", "the `address` at which other replicas reach this one (default: --listen)")
 	flags.StringVar(&cfg.Listen, "listen", cfg.Listen, "the `address` to serve gRPC on")
-	flags.StringVar(&cfg.HTTP, "http", "", "the `address` to serve HTTP/JSON and metrics on (default: none)")
+	flags.StringVar(&cfg.HTTP, "http", "", "the `address` to serve the web page, HTTP/JSON and metrics on (default: none)")
 	flags.BoolVar(&cfg.Manual, "manual", false, "grant claims only when negotiate is called")
 	flags.StringVar(&cfg.Order, "order", "", "which request is served next: fair or input (default: the policy's, or fair)")
 	flags.BoolVar(&cfg.Insecure, "insecure", false, "listen beyond loopback even without TLS and authentication")

@@ -40,6 +40,7 @@ var rules = map[string]struct{ route, role string }{
 	"ListHistory": {"history", "reader"}, "GetUsage": {"usage", "reader"},
 	"Tabulate": {"tabulate", "reader"}, "GetCapacity": {"capacity", "reader"}, "EstimateDemand": {"demand", "reader"},
 	"ExplainQueue": {"explain/queue", "reader"}, "ExplainIdle": {"explain/idle", "reader"},
+	"ListReservations": {"reservations", "reader"}, "Evaluate": {"evaluate", "reader"},
 	"GetConfig": {"config", "admin"}, "ReloadConfig": {"config/reload", "admin"}, "SetPolicy": {"policy/set", "admin"},
 	"Negotiate": {"negotiate", "scheduler"},
 	"Backup":    {"backup", "admin"}, "SetAccount": {"accounts/set", "admin"},

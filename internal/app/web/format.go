@@ -22,7 +22,7 @@ import (
 var templateFunctions = template.FuncMap{
 	"label": label, "prose": prose, "link": link, "word": wire.Word,
 	"number": anyNumber, "counted": func(n any, noun string) string { return counted(asFloat(n), noun) },
-	"hours": func(h float64) string { return number(math.Round(h*10) / 10) },
+	"hours":   func(h float64) string { return number(math.Round(h*10) / 10) },
 	"percent": percent, "amounts": amounts, "ago": ago, "instant": instant,
 	"passages": passages, "reasonTone": reasonTone, "useBar": useBar,
 }

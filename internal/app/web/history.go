@@ -26,7 +26,7 @@ type historyTable struct {
 
 type historyRow struct {
 	*pb.HistoryEntry
-	Ending         badge
+	Ending        badge
 	Ran, Reported string
 }
 

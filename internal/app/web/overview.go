@@ -20,7 +20,7 @@ type overviewPage struct {
 	Spans     []choice
 	Attention []concern
 	Waiting   int32
-	QueueBar chart.Bar
+	QueueBar  chart.Bar
 	Causes    []waitCause
 	Idle      []*pb.IdleCause
 	// MoreCauses and MoreIdle count the requests and the resources whose causes are left out.

@@ -30,9 +30,9 @@ type requestPage struct {
 	Suggestions []suggestion
 	Candidates  []candidate
 	// MatchesBefore is the number of matches without the edits.
-	MatchesBefore int32
-	Claims        claimTable
-	History       historyTable
+	MatchesBefore  int32
+	Claims         claimTable
+	History        historyTable
 	PlaygroundLink string
 }
 

@@ -60,6 +60,14 @@ http:
     - selector: symmatch.v1.OperatorService.EstimateDemand
       post: /v1/demand
       body: "*"
+    - selector: symmatch.v1.OperatorService.ListReservations
+      post: /v1/reservations
+      body: "*"
+      additional_bindings:
+        - get: /v1/reservations
+    - selector: symmatch.v1.OperatorService.Evaluate
+      post: /v1/evaluate
+      body: "*"
     - selector: symmatch.v1.MatchmakerService.Negotiate
       post: /v1/negotiate
       body: "*"

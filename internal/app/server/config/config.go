@@ -46,6 +46,9 @@ type Config struct {
 	// Order, unless empty, overrides the policy's.
 	Order string `yaml:"-"`
 
+	// StoppedAt, unless zero, is the time at which the pool's clock stands. It is for a pool that is made from files.
+	StoppedAt time.Time `yaml:"-"`
+
 	// Reread reads the file again, under the same flags. It is nil if there is no file.
 	Reread func() (Config, error) `yaml:"-"`
 	// Overridden has the keys that flags have set.
@@ -151,6 +154,14 @@ func (c *Config) PoolConfig() matchmaker.Config {
 		p.Order = policy.Orders[c.Order]
 	}
 	return p
+}
+
+// Now returns the time by the pool's clock. It has no monotonic reading, so that it equals its stored copy.
+func (c *Config) Now() time.Time {
+	if c.StoppedAt.IsZero() {
+		return time.Now().Round(0)
+	}
+	return c.StoppedAt
 }
 
 // Clock returns the time that expressions see at an instant.

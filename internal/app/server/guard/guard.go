@@ -69,6 +69,9 @@ var leastRole = map[string]auth.Role{
 	pb.OperatorService_ReloadConfig_FullMethodName:   auth.Admin,
 	pb.OperatorService_SetPolicy_FullMethodName:      auth.Admin,
 	pb.MatchmakerService_Backup_FullMethodName:       auth.Admin,
+
+	pb.OperatorService_ListReservations_FullMethodName: auth.Reader,
+	pb.OperatorService_Evaluate_FullMethodName:         auth.Reader,
 }
 
 type guard struct {

@@ -1,4 +1,4 @@
-// Package httpapi serves the API as HTTP/JSON, with /openapi.json, /metrics and /healthz.
+// Package httpapi serves the API as HTTP/JSON, with /openapi.json, /metrics, /healthz and the web page.
 package httpapi
 
 import (
@@ -26,6 +26,7 @@ import (
 	"github.com/symmatch/symmatch/internal/app/server/auth"
 	"github.com/symmatch/symmatch/internal/app/server/fault"
 	gateway "github.com/symmatch/symmatch/internal/app/server/gateway"
+	"github.com/symmatch/symmatch/internal/app/web"
 	"github.com/symmatch/symmatch/internal/app/wire"
 )
 
@@ -43,6 +44,8 @@ type Server struct {
 	http    *http.Server
 	inner   *grpc.Server
 	conn    *grpc.ClientConn
+	// stopPage ends the web page's streams.
+	stopPage func()
 }
 
 // Options are the parts of the server that HTTP is served from.
@@ -64,6 +67,9 @@ func New(o Options) (*Server, error) {
 			if id := o.Directory.Named(names[0]); id != nil {
 				return id, nil
 			}
+		}
+		if len(metadata.ValueFromIncomingContext(ctx, samplerHeader)) > 0 {
+			return sampler, nil
 		}
 		return nil, fault.Unauthenticated.Errorf("the caller is not known")
 	})}
@@ -99,6 +105,10 @@ func New(o Options) (*Server, error) {
 	routes.Handle("GET /metrics", s.admit(api, promhttp.HandlerFor(o.Metrics, promhttp.HandlerOpts{})))
 	routes.Handle("GET /openapi.json", s.admit(api, http.HandlerFunc(serveOpenAPI)))
 	routes.Handle("/v1/", s.admit(api, limitBody(api)))
+	var page *web.Site
+	page, s.stopPage = s.startPage()
+	routes.Handle(web.Root, page)
+	routes.Handle("GET /{$}", http.RedirectHandler(web.Root, http.StatusSeeOther))
 	s.http = &http.Server{
 		Handler:           routes,
 		TLSConfig:         o.TLS.Clone(),
@@ -119,7 +129,7 @@ func (s *Server) admit(api *runtime.ServeMux, next http.Handler) http.Handler {
 		authorization := r.Header.Values("Authorization")
 		identify := func() (*auth.Identity, error) { return s.options.Directory.Authenticate(authorization, r.TLS) }
 		caller, err := identify()
-		if host := (&url.URL{Host: r.Host}).Hostname(); s.options.OnlyLoopback && s.options.Directory.Named("") != nil && !wire.IsLoopback(host) {
+		if host := (&url.URL{Host: r.Host}).Hostname(); !s.acceptsHost(host) {
 			err = fault.CrossOrigin.Errorf("without authentication, the server answers only to localhost or a loopback address, not to %q", host)
 		} else if refusal := origins.Check(r); refusal != nil {
 			err = fault.CrossOrigin.Errorf("%v", refusal)
@@ -141,6 +151,10 @@ func (s *Server) admit(api *runtime.ServeMux, next http.Handler) http.Handler {
 	})
 }
 
+func (s *Server) acceptsHost(host string) bool {
+	return !s.options.OnlyLoopback || s.options.Directory.Named("") == nil || wire.IsLoopback(host)
+}
+
 // Serve answers requests until [Server.Stop].
 func (s *Server) Serve(l net.Listener) error {
 	if s.http.TLSConfig != nil {
@@ -151,6 +165,7 @@ func (s *Server) Serve(l net.Listener) error {
 
 // Stop lets calls finish until the context ends.
 func (s *Server) Stop(ctx context.Context) {
+	s.stopPage()
 	if s.http.Shutdown(ctx) != nil {
 		_ = s.http.Close() // of the listener, which Shutdown has closed
 	}

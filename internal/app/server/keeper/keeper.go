@@ -203,7 +203,7 @@ func (k *Keeper) idleTime() time.Duration {
 	}
 	idle := time.Second // in case the machine's clock is set
 	if due := k.state.Due(); !due.IsZero() {
-		idle = min(idle, time.Until(due))
+		idle = min(idle, due.Sub(k.config.Now()))
 	}
 	if deadline, ok := k.leases.NextDeadline(); ok {
 		idle = min(idle, time.Until(deadline))

@@ -70,7 +70,7 @@ func (k *Keeper) retryStore(ctx context.Context) {
 			return
 		}
 	}
-	if k.commit(ctx, &store.Record{Revision: extent.Head.Next(), Time: wallClock()}) != nil {
+	if k.commit(ctx, &store.Record{Revision: extent.Head.Next(), Time: k.config.Now()}) != nil {
 		return
 	}
 	k.setFailure(nil)

@@ -52,7 +52,7 @@ func (k *Keeper) settlePolicy(ctx context.Context) bool {
 }
 
 func (k *Keeper) commitPolicy(ctx context.Context, run func(*state.Tx) error) (err error) {
-	tx := k.state.Begin(wallClock(), nil)
+	tx := k.state.Begin(k.config.Now(), nil)
 	if crash := fault.Recover(k.log, func() { err = run(tx) }); crash != nil {
 		err = crash
 	}

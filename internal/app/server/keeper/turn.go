@@ -14,12 +14,9 @@ import (
 // timeSlice is how long a turn stays with one kind of work before it goes on to the next.
 const timeSlice = 4 * time.Millisecond
 
-// wallClock has no monotonic reading, so that a time equals its stored copy.
-func wallClock() time.Time { return time.Now().Round(0) }
-
 // takeTurn does the work of one commit.
 func (k *Keeper) takeTurn(ctx context.Context) {
-	tx := k.state.Begin(wallClock(), k.store.Room())
+	tx := k.state.Begin(k.config.Now(), k.store.Room())
 	var calls []*call
 	err := fault.Recover(k.log, func() {
 		k.state.Forget(tx.Now.Add(-k.config.Store.Remember))

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/base64"
 	"slices"
-	"time"
 
 	"google.golang.org/protobuf/proto"
 
@@ -32,7 +31,7 @@ func (s *service) ListAccounts(ctx context.Context, req *pb.ListAccountsRequest)
 	var shares matchmaker.Shares
 	resp := &pb.ListAccountsResponse{Revision: message.Revision(view.Revision)}
 	err = s.workers.Do(ctx, func() error {
-		shares = view.Pool.Shares(time.Now())
+		shares = view.Pool.Shares(s.config.Now())
 		return nil
 	})
 	if err != nil {

@@ -67,7 +67,7 @@ func parseDuration(field string, in *durationpb.Duration) (time.Duration, error)
 // parseNow returns the matching clock for a time that is unset.
 func (s *service) parseNow(in *timestamppb.Timestamp) (time.Time, error) {
 	if in == nil {
-		return s.config.Clock(time.Now()), nil
+		return s.config.Clock(s.config.Now()), nil
 	}
 	if err := in.CheckValid(); err != nil {
 		return time.Time{}, fault.BadField.InField("now", "%v", err)

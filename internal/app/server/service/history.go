@@ -52,7 +52,7 @@ func (s *service) GetUsage(ctx context.Context, req *pb.GetUsageRequest) (*pb.Ge
 		if err != nil {
 			return err
 		}
-		resp, err = s.history.Usage(ctx, req, view.Pool, view.Revision, time.Now())
+		resp, err = s.history.Usage(ctx, req, view.Pool, view.Revision, s.config.Now())
 		if err != nil && ctx.Err() == nil {
 			return fault.NoHistory.Errorf("%v", err)
 		}

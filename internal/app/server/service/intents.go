@@ -122,7 +122,7 @@ func (s *service) describeIntent(ctx context.Context, view *state.View, name str
 	if complete {
 		return intent, nil
 	}
-	return intent, s.workers.Do(ctx, func() error { return view.ReviewIntent(ctx, time.Now(), intent) })
+	return intent, s.workers.Do(ctx, func() error { return view.ReviewIntent(ctx, s.config.Now(), intent) })
 }
 
 func (s *service) ListIntents(ctx context.Context, req *pb.ListIntentsRequest) (*pb.ListIntentsResponse, error) {

@@ -29,7 +29,7 @@ func (s *service) Negotiate(req *pb.NegotiateRequest, stream pb.MatchmakerServic
 	if err != nil {
 		return err
 	}
-	now, requests := time.Now(), requestsByArrival(view)
+	now, requests := s.config.Now(), requestsByArrival(view)
 	var unsent []*pb.Outcome // of the latest request
 	remain := func() bool { return len(requests)+len(unsent) > 0 }
 	for more := true; more; more = remain() {

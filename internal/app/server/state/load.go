@@ -138,6 +138,19 @@ func FromBackup(policy Policy, backup io.Reader) (*State, error) {
 	return s, s.skipClaimIDs()
 }
 
+// FromSnapshot makes the state of a pool that has no intents. [State.StartEpoch] then writes it to a store.
+func FromSnapshot(policy Policy, snapshot []matchmaker.Change) (*State, error) {
+	s, err := newState(policy, nil)
+	if err != nil {
+		return nil, err
+	}
+	r := &store.Record{Changes: make([]store.Change, len(snapshot))}
+	for i, change := range snapshot {
+		r.Changes[i].What = change
+	}
+	return s, s.replay(r)
+}
+
 // skipClaimIDs makes new claim ids greater than any that were given out in a part of the history
 // that is lost. No pool grants a million claims a second, so the time in microseconds is great enough.
 func (s *State) skipClaimIDs() error {
