@@ -4440,7 +4440,7 @@ var File_symmatch_v1_service_proto protoreflect.FileDescriptor
 
 const file_symmatch_v1_service_proto_rawDesc = "" +
 	"\n" +
-	"\x19symmatch/v1/service.proto\x12\vsymmatch.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19symmatch/v1/account.proto\x1a\x14symmatch/v1/ad.proto\x1a\x17symmatch/v1/claim.proto\x1a\x18symmatch/v1/config.proto\x1a\x17symmatch/v1/event.proto\x1a\x19symmatch/v1/explain.proto\x1a\x16symmatch/v1/gang.proto\x1a\x19symmatch/v1/history.proto\x1a\x18symmatch/v1/intent.proto\x1a\x1asymmatch/v1/override.proto\x1a\x1asymmatch/v1/overview.proto\"O\n" +
+	"\x19symmatch/v1/service.proto\x12\vsymmatch.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19symmatch/v1/account.proto\x1a\x14symmatch/v1/ad.proto\x1a\x17symmatch/v1/claim.proto\x1a\x18symmatch/v1/config.proto\x1a\x1asymmatch/v1/evaluate.proto\x1a\x17symmatch/v1/event.proto\x1a\x19symmatch/v1/explain.proto\x1a\x16symmatch/v1/gang.proto\x1a\x19symmatch/v1/history.proto\x1a\x18symmatch/v1/intent.proto\x1a\x1asymmatch/v1/override.proto\x1a\x1asymmatch/v1/overview.proto\x1a\x1dsymmatch/v1/reservation.proto\"O\n" +
 	"\aFailure\x12\x12\n" +
 	"\x04code\x18\x01 \x01(\x05R\x04code\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\x12\x18\n" +
@@ -4778,13 +4778,15 @@ const file_symmatch_v1_service_proto_rawDesc = "" +
 	"SetAccount\x12\x1e.symmatch.v1.SetAccountRequest\x1a\x1f.symmatch.v1.SetAccountResponse\x12@\n" +
 	"\x05Watch\x12\x19.symmatch.v1.WatchRequest\x1a\x1a.symmatch.v1.WatchResponse0\x01\x12A\n" +
 	"\x06Status\x12\x1a.symmatch.v1.StatusRequest\x1a\x1b.symmatch.v1.StatusResponse\x12C\n" +
-	"\x06Backup\x12\x1a.symmatch.v1.BackupRequest\x1a\x1b.symmatch.v1.BackupResponse0\x012\xd7\a\n" +
+	"\x06Backup\x12\x1a.symmatch.v1.BackupRequest\x1a\x1b.symmatch.v1.BackupResponse0\x012\x81\t\n" +
 	"\x0fOperatorService\x12G\n" +
 	"\bTabulate\x12\x1c.symmatch.v1.TabulateRequest\x1a\x1d.symmatch.v1.TabulateResponse\x12P\n" +
 	"\vGetCapacity\x12\x1f.symmatch.v1.GetCapacityRequest\x1a .symmatch.v1.GetCapacityResponse\x12S\n" +
 	"\fExplainQueue\x12 .symmatch.v1.ExplainQueueRequest\x1a!.symmatch.v1.ExplainQueueResponse\x12P\n" +
 	"\vExplainIdle\x12\x1f.symmatch.v1.ExplainIdleRequest\x1a .symmatch.v1.ExplainIdleResponse\x12Y\n" +
-	"\x0eEstimateDemand\x12\".symmatch.v1.EstimateDemandRequest\x1a#.symmatch.v1.EstimateDemandResponse\x12G\n" +
+	"\x0eEstimateDemand\x12\".symmatch.v1.EstimateDemandRequest\x1a#.symmatch.v1.EstimateDemandResponse\x12_\n" +
+	"\x10ListReservations\x12$.symmatch.v1.ListReservationsRequest\x1a%.symmatch.v1.ListReservationsResponse\x12G\n" +
+	"\bEvaluate\x12\x1c.symmatch.v1.EvaluateRequest\x1a\x1d.symmatch.v1.EvaluateResponse\x12G\n" +
 	"\bAnnotate\x12\x1c.symmatch.v1.AnnotateRequest\x1a\x1d.symmatch.v1.AnnotateResponse\x12V\n" +
 	"\rListOverrides\x12!.symmatch.v1.ListOverridesRequest\x1a\".symmatch.v1.ListOverridesResponse\x12P\n" +
 	"\vListHistory\x12\x1f.symmatch.v1.ListHistoryRequest\x1a .symmatch.v1.ListHistoryResponse\x12G\n" +
@@ -4808,112 +4810,116 @@ func file_symmatch_v1_service_proto_rawDescGZIP() []byte {
 var file_symmatch_v1_service_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
 var file_symmatch_v1_service_proto_msgTypes = make([]protoimpl.MessageInfo, 66)
 var file_symmatch_v1_service_proto_goTypes = []any{
-	(Role)(0),                      // 0: symmatch.v1.Role
-	(*Failure)(nil),                // 1: symmatch.v1.Failure
-	(*Result)(nil),                 // 2: symmatch.v1.Result
-	(*AdvertiseRequest)(nil),       // 3: symmatch.v1.AdvertiseRequest
-	(*AdvertiseResponse)(nil),      // 4: symmatch.v1.AdvertiseResponse
-	(*PatchRequest)(nil),           // 5: symmatch.v1.PatchRequest
-	(*PatchResponse)(nil),          // 6: symmatch.v1.PatchResponse
-	(*RenewRequest)(nil),           // 7: symmatch.v1.RenewRequest
-	(*RenewResponse)(nil),          // 8: symmatch.v1.RenewResponse
-	(*Lease)(nil),                  // 9: symmatch.v1.Lease
-	(*WithdrawRequest)(nil),        // 10: symmatch.v1.WithdrawRequest
-	(*WithdrawResponse)(nil),       // 11: symmatch.v1.WithdrawResponse
-	(*CordonRequest)(nil),          // 12: symmatch.v1.CordonRequest
-	(*CordonResponse)(nil),         // 13: symmatch.v1.CordonResponse
-	(*AnnotateRequest)(nil),        // 14: symmatch.v1.AnnotateRequest
-	(*AnnotateResponse)(nil),       // 15: symmatch.v1.AnnotateResponse
-	(*ListOverridesRequest)(nil),   // 16: symmatch.v1.ListOverridesRequest
-	(*ListOverridesResponse)(nil),  // 17: symmatch.v1.ListOverridesResponse
-	(*QueryRequest)(nil),           // 18: symmatch.v1.QueryRequest
-	(*QueryResponse)(nil),          // 19: symmatch.v1.QueryResponse
-	(*TabulateRequest)(nil),        // 20: symmatch.v1.TabulateRequest
-	(*TabulateResponse)(nil),       // 21: symmatch.v1.TabulateResponse
-	(*GetCapacityRequest)(nil),     // 22: symmatch.v1.GetCapacityRequest
-	(*GetCapacityResponse)(nil),    // 23: symmatch.v1.GetCapacityResponse
-	(*ExplainQueueRequest)(nil),    // 24: symmatch.v1.ExplainQueueRequest
-	(*ExplainQueueResponse)(nil),   // 25: symmatch.v1.ExplainQueueResponse
-	(*ExplainIdleRequest)(nil),     // 26: symmatch.v1.ExplainIdleRequest
-	(*ExplainIdleResponse)(nil),    // 27: symmatch.v1.ExplainIdleResponse
-	(*EstimateDemandRequest)(nil),  // 28: symmatch.v1.EstimateDemandRequest
-	(*EstimateDemandResponse)(nil), // 29: symmatch.v1.EstimateDemandResponse
-	(*MatchRequest)(nil),           // 30: symmatch.v1.MatchRequest
-	(*MatchResponse)(nil),          // 31: symmatch.v1.MatchResponse
-	(*Matches)(nil),                // 32: symmatch.v1.Matches
-	(*Candidate)(nil),              // 33: symmatch.v1.Candidate
-	(*ExplainRequest)(nil),         // 34: symmatch.v1.ExplainRequest
-	(*ExplainResponse)(nil),        // 35: symmatch.v1.ExplainResponse
-	(*NegotiateRequest)(nil),       // 36: symmatch.v1.NegotiateRequest
-	(*NegotiateResponse)(nil),      // 37: symmatch.v1.NegotiateResponse
-	(*Outcome)(nil),                // 38: symmatch.v1.Outcome
-	(*ListClaimsRequest)(nil),      // 39: symmatch.v1.ListClaimsRequest
-	(*ListClaimsResponse)(nil),     // 40: symmatch.v1.ListClaimsResponse
-	(*AcceptClaimRequest)(nil),     // 41: symmatch.v1.AcceptClaimRequest
-	(*AcceptClaimResponse)(nil),    // 42: symmatch.v1.AcceptClaimResponse
-	(*ReleaseClaimRequest)(nil),    // 43: symmatch.v1.ReleaseClaimRequest
-	(*ReleaseClaimResponse)(nil),   // 44: symmatch.v1.ReleaseClaimResponse
-	(*RefuseClaimRequest)(nil),     // 45: symmatch.v1.RefuseClaimRequest
-	(*RefuseClaimResponse)(nil),    // 46: symmatch.v1.RefuseClaimResponse
-	(*ResolveRequest)(nil),         // 47: symmatch.v1.ResolveRequest
-	(*ResolveResponse)(nil),        // 48: symmatch.v1.ResolveResponse
-	(*ApplyIntentRequest)(nil),     // 49: symmatch.v1.ApplyIntentRequest
-	(*ApplyIntentResponse)(nil),    // 50: symmatch.v1.ApplyIntentResponse
-	(*GetIntentRequest)(nil),       // 51: symmatch.v1.GetIntentRequest
-	(*GetIntentResponse)(nil),      // 52: symmatch.v1.GetIntentResponse
-	(*ListIntentsRequest)(nil),     // 53: symmatch.v1.ListIntentsRequest
-	(*ListIntentsResponse)(nil),    // 54: symmatch.v1.ListIntentsResponse
-	(*DeleteIntentRequest)(nil),    // 55: symmatch.v1.DeleteIntentRequest
-	(*DeleteIntentResponse)(nil),   // 56: symmatch.v1.DeleteIntentResponse
-	(*ListAccountsRequest)(nil),    // 57: symmatch.v1.ListAccountsRequest
-	(*ListAccountsResponse)(nil),   // 58: symmatch.v1.ListAccountsResponse
-	(*SetAccountRequest)(nil),      // 59: symmatch.v1.SetAccountRequest
-	(*SetAccountResponse)(nil),     // 60: symmatch.v1.SetAccountResponse
-	(*WatchRequest)(nil),           // 61: symmatch.v1.WatchRequest
-	(*WatchResponse)(nil),          // 62: symmatch.v1.WatchResponse
-	(*StatusRequest)(nil),          // 63: symmatch.v1.StatusRequest
-	(*StatusResponse)(nil),         // 64: symmatch.v1.StatusResponse
-	(*BackupRequest)(nil),          // 65: symmatch.v1.BackupRequest
-	(*BackupResponse)(nil),         // 66: symmatch.v1.BackupResponse
-	(Kind)(0),                      // 67: symmatch.v1.Kind
-	(*Ad)(nil),                     // 68: symmatch.v1.Ad
-	(*durationpb.Duration)(nil),    // 69: google.protobuf.Duration
-	(*Revision)(nil),               // 70: symmatch.v1.Revision
-	(*AdID)(nil),                   // 71: symmatch.v1.AdID
-	(AdFormat)(0),                  // 72: symmatch.v1.AdFormat
-	(Cause)(0),                     // 73: symmatch.v1.Cause
-	(*Claim)(nil),                  // 74: symmatch.v1.Claim
-	(*Window)(nil),                 // 75: symmatch.v1.Window
-	(*Override)(nil),               // 76: symmatch.v1.Override
-	(*Filter)(nil),                 // 77: symmatch.v1.Filter
-	(*timestamppb.Timestamp)(nil),  // 78: google.protobuf.Timestamp
-	(*Entry)(nil),                  // 79: symmatch.v1.Entry
-	(*Row)(nil),                    // 80: symmatch.v1.Row
-	(*RowGroup)(nil),               // 81: symmatch.v1.RowGroup
-	(*Capacity)(nil),               // 82: symmatch.v1.Capacity
-	(*QueueSummary)(nil),           // 83: symmatch.v1.QueueSummary
-	(*IdleCause)(nil),              // 84: symmatch.v1.IdleCause
-	(*TemplateDemand)(nil),         // 85: symmatch.v1.TemplateDemand
-	(*Explanation)(nil),            // 86: symmatch.v1.Explanation
-	(*Reason)(nil),                 // 87: symmatch.v1.Reason
-	(*ClaimResult)(nil),            // 88: symmatch.v1.ClaimResult
-	(*Gang)(nil),                   // 89: symmatch.v1.Gang
-	(*Report)(nil),                 // 90: symmatch.v1.Report
-	(*Intent)(nil),                 // 91: symmatch.v1.Intent
-	(*Account)(nil),                // 92: symmatch.v1.Account
-	(*Group)(nil),                  // 93: symmatch.v1.Group
-	(*Tally)(nil),                  // 94: symmatch.v1.Tally
-	(*Event)(nil),                  // 95: symmatch.v1.Event
-	(*ListHistoryRequest)(nil),     // 96: symmatch.v1.ListHistoryRequest
-	(*GetUsageRequest)(nil),        // 97: symmatch.v1.GetUsageRequest
-	(*GetConfigRequest)(nil),       // 98: symmatch.v1.GetConfigRequest
-	(*ReloadConfigRequest)(nil),    // 99: symmatch.v1.ReloadConfigRequest
-	(*SetPolicyRequest)(nil),       // 100: symmatch.v1.SetPolicyRequest
-	(*ListHistoryResponse)(nil),    // 101: symmatch.v1.ListHistoryResponse
-	(*GetUsageResponse)(nil),       // 102: symmatch.v1.GetUsageResponse
-	(*GetConfigResponse)(nil),      // 103: symmatch.v1.GetConfigResponse
-	(*ReloadConfigResponse)(nil),   // 104: symmatch.v1.ReloadConfigResponse
-	(*SetPolicyResponse)(nil),      // 105: symmatch.v1.SetPolicyResponse
+	(Role)(0),                        // 0: symmatch.v1.Role
+	(*Failure)(nil),                  // 1: symmatch.v1.Failure
+	(*Result)(nil),                   // 2: symmatch.v1.Result
+	(*AdvertiseRequest)(nil),         // 3: symmatch.v1.AdvertiseRequest
+	(*AdvertiseResponse)(nil),        // 4: symmatch.v1.AdvertiseResponse
+	(*PatchRequest)(nil),             // 5: symmatch.v1.PatchRequest
+	(*PatchResponse)(nil),            // 6: symmatch.v1.PatchResponse
+	(*RenewRequest)(nil),             // 7: symmatch.v1.RenewRequest
+	(*RenewResponse)(nil),            // 8: symmatch.v1.RenewResponse
+	(*Lease)(nil),                    // 9: symmatch.v1.Lease
+	(*WithdrawRequest)(nil),          // 10: symmatch.v1.WithdrawRequest
+	(*WithdrawResponse)(nil),         // 11: symmatch.v1.WithdrawResponse
+	(*CordonRequest)(nil),            // 12: symmatch.v1.CordonRequest
+	(*CordonResponse)(nil),           // 13: symmatch.v1.CordonResponse
+	(*AnnotateRequest)(nil),          // 14: symmatch.v1.AnnotateRequest
+	(*AnnotateResponse)(nil),         // 15: symmatch.v1.AnnotateResponse
+	(*ListOverridesRequest)(nil),     // 16: symmatch.v1.ListOverridesRequest
+	(*ListOverridesResponse)(nil),    // 17: symmatch.v1.ListOverridesResponse
+	(*QueryRequest)(nil),             // 18: symmatch.v1.QueryRequest
+	(*QueryResponse)(nil),            // 19: symmatch.v1.QueryResponse
+	(*TabulateRequest)(nil),          // 20: symmatch.v1.TabulateRequest
+	(*TabulateResponse)(nil),         // 21: symmatch.v1.TabulateResponse
+	(*GetCapacityRequest)(nil),       // 22: symmatch.v1.GetCapacityRequest
+	(*GetCapacityResponse)(nil),      // 23: symmatch.v1.GetCapacityResponse
+	(*ExplainQueueRequest)(nil),      // 24: symmatch.v1.ExplainQueueRequest
+	(*ExplainQueueResponse)(nil),     // 25: symmatch.v1.ExplainQueueResponse
+	(*ExplainIdleRequest)(nil),       // 26: symmatch.v1.ExplainIdleRequest
+	(*ExplainIdleResponse)(nil),      // 27: symmatch.v1.ExplainIdleResponse
+	(*EstimateDemandRequest)(nil),    // 28: symmatch.v1.EstimateDemandRequest
+	(*EstimateDemandResponse)(nil),   // 29: symmatch.v1.EstimateDemandResponse
+	(*MatchRequest)(nil),             // 30: symmatch.v1.MatchRequest
+	(*MatchResponse)(nil),            // 31: symmatch.v1.MatchResponse
+	(*Matches)(nil),                  // 32: symmatch.v1.Matches
+	(*Candidate)(nil),                // 33: symmatch.v1.Candidate
+	(*ExplainRequest)(nil),           // 34: symmatch.v1.ExplainRequest
+	(*ExplainResponse)(nil),          // 35: symmatch.v1.ExplainResponse
+	(*NegotiateRequest)(nil),         // 36: symmatch.v1.NegotiateRequest
+	(*NegotiateResponse)(nil),        // 37: symmatch.v1.NegotiateResponse
+	(*Outcome)(nil),                  // 38: symmatch.v1.Outcome
+	(*ListClaimsRequest)(nil),        // 39: symmatch.v1.ListClaimsRequest
+	(*ListClaimsResponse)(nil),       // 40: symmatch.v1.ListClaimsResponse
+	(*AcceptClaimRequest)(nil),       // 41: symmatch.v1.AcceptClaimRequest
+	(*AcceptClaimResponse)(nil),      // 42: symmatch.v1.AcceptClaimResponse
+	(*ReleaseClaimRequest)(nil),      // 43: symmatch.v1.ReleaseClaimRequest
+	(*ReleaseClaimResponse)(nil),     // 44: symmatch.v1.ReleaseClaimResponse
+	(*RefuseClaimRequest)(nil),       // 45: symmatch.v1.RefuseClaimRequest
+	(*RefuseClaimResponse)(nil),      // 46: symmatch.v1.RefuseClaimResponse
+	(*ResolveRequest)(nil),           // 47: symmatch.v1.ResolveRequest
+	(*ResolveResponse)(nil),          // 48: symmatch.v1.ResolveResponse
+	(*ApplyIntentRequest)(nil),       // 49: symmatch.v1.ApplyIntentRequest
+	(*ApplyIntentResponse)(nil),      // 50: symmatch.v1.ApplyIntentResponse
+	(*GetIntentRequest)(nil),         // 51: symmatch.v1.GetIntentRequest
+	(*GetIntentResponse)(nil),        // 52: symmatch.v1.GetIntentResponse
+	(*ListIntentsRequest)(nil),       // 53: symmatch.v1.ListIntentsRequest
+	(*ListIntentsResponse)(nil),      // 54: symmatch.v1.ListIntentsResponse
+	(*DeleteIntentRequest)(nil),      // 55: symmatch.v1.DeleteIntentRequest
+	(*DeleteIntentResponse)(nil),     // 56: symmatch.v1.DeleteIntentResponse
+	(*ListAccountsRequest)(nil),      // 57: symmatch.v1.ListAccountsRequest
+	(*ListAccountsResponse)(nil),     // 58: symmatch.v1.ListAccountsResponse
+	(*SetAccountRequest)(nil),        // 59: symmatch.v1.SetAccountRequest
+	(*SetAccountResponse)(nil),       // 60: symmatch.v1.SetAccountResponse
+	(*WatchRequest)(nil),             // 61: symmatch.v1.WatchRequest
+	(*WatchResponse)(nil),            // 62: symmatch.v1.WatchResponse
+	(*StatusRequest)(nil),            // 63: symmatch.v1.StatusRequest
+	(*StatusResponse)(nil),           // 64: symmatch.v1.StatusResponse
+	(*BackupRequest)(nil),            // 65: symmatch.v1.BackupRequest
+	(*BackupResponse)(nil),           // 66: symmatch.v1.BackupResponse
+	(Kind)(0),                        // 67: symmatch.v1.Kind
+	(*Ad)(nil),                       // 68: symmatch.v1.Ad
+	(*durationpb.Duration)(nil),      // 69: google.protobuf.Duration
+	(*Revision)(nil),                 // 70: symmatch.v1.Revision
+	(*AdID)(nil),                     // 71: symmatch.v1.AdID
+	(AdFormat)(0),                    // 72: symmatch.v1.AdFormat
+	(Cause)(0),                       // 73: symmatch.v1.Cause
+	(*Claim)(nil),                    // 74: symmatch.v1.Claim
+	(*Window)(nil),                   // 75: symmatch.v1.Window
+	(*Override)(nil),                 // 76: symmatch.v1.Override
+	(*Filter)(nil),                   // 77: symmatch.v1.Filter
+	(*timestamppb.Timestamp)(nil),    // 78: google.protobuf.Timestamp
+	(*Entry)(nil),                    // 79: symmatch.v1.Entry
+	(*Row)(nil),                      // 80: symmatch.v1.Row
+	(*RowGroup)(nil),                 // 81: symmatch.v1.RowGroup
+	(*Capacity)(nil),                 // 82: symmatch.v1.Capacity
+	(*QueueSummary)(nil),             // 83: symmatch.v1.QueueSummary
+	(*IdleCause)(nil),                // 84: symmatch.v1.IdleCause
+	(*TemplateDemand)(nil),           // 85: symmatch.v1.TemplateDemand
+	(*Explanation)(nil),              // 86: symmatch.v1.Explanation
+	(*Reason)(nil),                   // 87: symmatch.v1.Reason
+	(*ClaimResult)(nil),              // 88: symmatch.v1.ClaimResult
+	(*Gang)(nil),                     // 89: symmatch.v1.Gang
+	(*Report)(nil),                   // 90: symmatch.v1.Report
+	(*Intent)(nil),                   // 91: symmatch.v1.Intent
+	(*Account)(nil),                  // 92: symmatch.v1.Account
+	(*Group)(nil),                    // 93: symmatch.v1.Group
+	(*Tally)(nil),                    // 94: symmatch.v1.Tally
+	(*Event)(nil),                    // 95: symmatch.v1.Event
+	(*ListReservationsRequest)(nil),  // 96: symmatch.v1.ListReservationsRequest
+	(*EvaluateRequest)(nil),          // 97: symmatch.v1.EvaluateRequest
+	(*ListHistoryRequest)(nil),       // 98: symmatch.v1.ListHistoryRequest
+	(*GetUsageRequest)(nil),          // 99: symmatch.v1.GetUsageRequest
+	(*GetConfigRequest)(nil),         // 100: symmatch.v1.GetConfigRequest
+	(*ReloadConfigRequest)(nil),      // 101: symmatch.v1.ReloadConfigRequest
+	(*SetPolicyRequest)(nil),         // 102: symmatch.v1.SetPolicyRequest
+	(*ListReservationsResponse)(nil), // 103: symmatch.v1.ListReservationsResponse
+	(*EvaluateResponse)(nil),         // 104: symmatch.v1.EvaluateResponse
+	(*ListHistoryResponse)(nil),      // 105: symmatch.v1.ListHistoryResponse
+	(*GetUsageResponse)(nil),         // 106: symmatch.v1.GetUsageResponse
+	(*GetConfigResponse)(nil),        // 107: symmatch.v1.GetConfigResponse
+	(*ReloadConfigResponse)(nil),     // 108: symmatch.v1.ReloadConfigResponse
+	(*SetPolicyResponse)(nil),        // 109: symmatch.v1.SetPolicyResponse
 }
 var file_symmatch_v1_service_proto_depIdxs = []int32{
 	1,   // 0: symmatch.v1.Result.failure:type_name -> symmatch.v1.Failure
@@ -5049,50 +5055,54 @@ var file_symmatch_v1_service_proto_depIdxs = []int32{
 	24,  // 130: symmatch.v1.OperatorService.ExplainQueue:input_type -> symmatch.v1.ExplainQueueRequest
 	26,  // 131: symmatch.v1.OperatorService.ExplainIdle:input_type -> symmatch.v1.ExplainIdleRequest
 	28,  // 132: symmatch.v1.OperatorService.EstimateDemand:input_type -> symmatch.v1.EstimateDemandRequest
-	14,  // 133: symmatch.v1.OperatorService.Annotate:input_type -> symmatch.v1.AnnotateRequest
-	16,  // 134: symmatch.v1.OperatorService.ListOverrides:input_type -> symmatch.v1.ListOverridesRequest
-	96,  // 135: symmatch.v1.OperatorService.ListHistory:input_type -> symmatch.v1.ListHistoryRequest
-	97,  // 136: symmatch.v1.OperatorService.GetUsage:input_type -> symmatch.v1.GetUsageRequest
-	98,  // 137: symmatch.v1.OperatorService.GetConfig:input_type -> symmatch.v1.GetConfigRequest
-	99,  // 138: symmatch.v1.OperatorService.ReloadConfig:input_type -> symmatch.v1.ReloadConfigRequest
-	100, // 139: symmatch.v1.OperatorService.SetPolicy:input_type -> symmatch.v1.SetPolicyRequest
-	4,   // 140: symmatch.v1.MatchmakerService.Advertise:output_type -> symmatch.v1.AdvertiseResponse
-	6,   // 141: symmatch.v1.MatchmakerService.Patch:output_type -> symmatch.v1.PatchResponse
-	8,   // 142: symmatch.v1.MatchmakerService.Renew:output_type -> symmatch.v1.RenewResponse
-	11,  // 143: symmatch.v1.MatchmakerService.Withdraw:output_type -> symmatch.v1.WithdrawResponse
-	13,  // 144: symmatch.v1.MatchmakerService.Cordon:output_type -> symmatch.v1.CordonResponse
-	19,  // 145: symmatch.v1.MatchmakerService.Query:output_type -> symmatch.v1.QueryResponse
-	31,  // 146: symmatch.v1.MatchmakerService.Match:output_type -> symmatch.v1.MatchResponse
-	35,  // 147: symmatch.v1.MatchmakerService.Explain:output_type -> symmatch.v1.ExplainResponse
-	37,  // 148: symmatch.v1.MatchmakerService.Negotiate:output_type -> symmatch.v1.NegotiateResponse
-	40,  // 149: symmatch.v1.MatchmakerService.ListClaims:output_type -> symmatch.v1.ListClaimsResponse
-	42,  // 150: symmatch.v1.MatchmakerService.AcceptClaim:output_type -> symmatch.v1.AcceptClaimResponse
-	44,  // 151: symmatch.v1.MatchmakerService.ReleaseClaim:output_type -> symmatch.v1.ReleaseClaimResponse
-	46,  // 152: symmatch.v1.MatchmakerService.RefuseClaim:output_type -> symmatch.v1.RefuseClaimResponse
-	48,  // 153: symmatch.v1.MatchmakerService.Resolve:output_type -> symmatch.v1.ResolveResponse
-	50,  // 154: symmatch.v1.MatchmakerService.ApplyIntent:output_type -> symmatch.v1.ApplyIntentResponse
-	52,  // 155: symmatch.v1.MatchmakerService.GetIntent:output_type -> symmatch.v1.GetIntentResponse
-	54,  // 156: symmatch.v1.MatchmakerService.ListIntents:output_type -> symmatch.v1.ListIntentsResponse
-	56,  // 157: symmatch.v1.MatchmakerService.DeleteIntent:output_type -> symmatch.v1.DeleteIntentResponse
-	58,  // 158: symmatch.v1.MatchmakerService.ListAccounts:output_type -> symmatch.v1.ListAccountsResponse
-	60,  // 159: symmatch.v1.MatchmakerService.SetAccount:output_type -> symmatch.v1.SetAccountResponse
-	62,  // 160: symmatch.v1.MatchmakerService.Watch:output_type -> symmatch.v1.WatchResponse
-	64,  // 161: symmatch.v1.MatchmakerService.Status:output_type -> symmatch.v1.StatusResponse
-	66,  // 162: symmatch.v1.MatchmakerService.Backup:output_type -> symmatch.v1.BackupResponse
-	21,  // 163: symmatch.v1.OperatorService.Tabulate:output_type -> symmatch.v1.TabulateResponse
-	23,  // 164: symmatch.v1.OperatorService.GetCapacity:output_type -> symmatch.v1.GetCapacityResponse
-	25,  // 165: symmatch.v1.OperatorService.ExplainQueue:output_type -> symmatch.v1.ExplainQueueResponse
-	27,  // 166: symmatch.v1.OperatorService.ExplainIdle:output_type -> symmatch.v1.ExplainIdleResponse
-	29,  // 167: symmatch.v1.OperatorService.EstimateDemand:output_type -> symmatch.v1.EstimateDemandResponse
-	15,  // 168: symmatch.v1.OperatorService.Annotate:output_type -> symmatch.v1.AnnotateResponse
-	17,  // 169: symmatch.v1.OperatorService.ListOverrides:output_type -> symmatch.v1.ListOverridesResponse
-	101, // 170: symmatch.v1.OperatorService.ListHistory:output_type -> symmatch.v1.ListHistoryResponse
-	102, // 171: symmatch.v1.OperatorService.GetUsage:output_type -> symmatch.v1.GetUsageResponse
-	103, // 172: symmatch.v1.OperatorService.GetConfig:output_type -> symmatch.v1.GetConfigResponse
-	104, // 173: symmatch.v1.OperatorService.ReloadConfig:output_type -> symmatch.v1.ReloadConfigResponse
-	105, // 174: symmatch.v1.OperatorService.SetPolicy:output_type -> symmatch.v1.SetPolicyResponse
-	140, // [140:175] is the sub-list for method output_type
-	105, // [105:140] is the sub-list for method input_type
+	96,  // 133: symmatch.v1.OperatorService.ListReservations:input_type -> symmatch.v1.ListReservationsRequest
+	97,  // 134: symmatch.v1.OperatorService.Evaluate:input_type -> symmatch.v1.EvaluateRequest
+	14,  // 135: symmatch.v1.OperatorService.Annotate:input_type -> symmatch.v1.AnnotateRequest
+	16,  // 136: symmatch.v1.OperatorService.ListOverrides:input_type -> symmatch.v1.ListOverridesRequest
+	98,  // 137: symmatch.v1.OperatorService.ListHistory:input_type -> symmatch.v1.ListHistoryRequest
+	99,  // 138: symmatch.v1.OperatorService.GetUsage:input_type -> symmatch.v1.GetUsageRequest
+	100, // 139: symmatch.v1.OperatorService.GetConfig:input_type -> symmatch.v1.GetConfigRequest
+	101, // 140: symmatch.v1.OperatorService.ReloadConfig:input_type -> symmatch.v1.ReloadConfigRequest
+	102, // 141: symmatch.v1.OperatorService.SetPolicy:input_type -> symmatch.v1.SetPolicyRequest
+	4,   // 142: symmatch.v1.MatchmakerService.Advertise:output_type -> symmatch.v1.AdvertiseResponse
+	6,   // 143: symmatch.v1.MatchmakerService.Patch:output_type -> symmatch.v1.PatchResponse
+	8,   // 144: symmatch.v1.MatchmakerService.Renew:output_type -> symmatch.v1.RenewResponse
+	11,  // 145: symmatch.v1.MatchmakerService.Withdraw:output_type -> symmatch.v1.WithdrawResponse
+	13,  // 146: symmatch.v1.MatchmakerService.Cordon:output_type -> symmatch.v1.CordonResponse
+	19,  // 147: symmatch.v1.MatchmakerService.Query:output_type -> symmatch.v1.QueryResponse
+	31,  // 148: symmatch.v1.MatchmakerService.Match:output_type -> symmatch.v1.MatchResponse
+	35,  // 149: symmatch.v1.MatchmakerService.Explain:output_type -> symmatch.v1.ExplainResponse
+	37,  // 150: symmatch.v1.MatchmakerService.Negotiate:output_type -> symmatch.v1.NegotiateResponse
+	40,  // 151: symmatch.v1.MatchmakerService.ListClaims:output_type -> symmatch.v1.ListClaimsResponse
+	42,  // 152: symmatch.v1.MatchmakerService.AcceptClaim:output_type -> symmatch.v1.AcceptClaimResponse
+	44,  // 153: symmatch.v1.MatchmakerService.ReleaseClaim:output_type -> symmatch.v1.ReleaseClaimResponse
+	46,  // 154: symmatch.v1.MatchmakerService.RefuseClaim:output_type -> symmatch.v1.RefuseClaimResponse
+	48,  // 155: symmatch.v1.MatchmakerService.Resolve:output_type -> symmatch.v1.ResolveResponse
+	50,  // 156: symmatch.v1.MatchmakerService.ApplyIntent:output_type -> symmatch.v1.ApplyIntentResponse
+	52,  // 157: symmatch.v1.MatchmakerService.GetIntent:output_type -> symmatch.v1.GetIntentResponse
+	54,  // 158: symmatch.v1.MatchmakerService.ListIntents:output_type -> symmatch.v1.ListIntentsResponse
+	56,  // 159: symmatch.v1.MatchmakerService.DeleteIntent:output_type -> symmatch.v1.DeleteIntentResponse
+	58,  // 160: symmatch.v1.MatchmakerService.ListAccounts:output_type -> symmatch.v1.ListAccountsResponse
+	60,  // 161: symmatch.v1.MatchmakerService.SetAccount:output_type -> symmatch.v1.SetAccountResponse
+	62,  // 162: symmatch.v1.MatchmakerService.Watch:output_type -> symmatch.v1.WatchResponse
+	64,  // 163: symmatch.v1.MatchmakerService.Status:output_type -> symmatch.v1.StatusResponse
+	66,  // 164: symmatch.v1.MatchmakerService.Backup:output_type -> symmatch.v1.BackupResponse
+	21,  // 165: symmatch.v1.OperatorService.Tabulate:output_type -> symmatch.v1.TabulateResponse
+	23,  // 166: symmatch.v1.OperatorService.GetCapacity:output_type -> symmatch.v1.GetCapacityResponse
+	25,  // 167: symmatch.v1.OperatorService.ExplainQueue:output_type -> symmatch.v1.ExplainQueueResponse
+	27,  // 168: symmatch.v1.OperatorService.ExplainIdle:output_type -> symmatch.v1.ExplainIdleResponse
+	29,  // 169: symmatch.v1.OperatorService.EstimateDemand:output_type -> symmatch.v1.EstimateDemandResponse
+	103, // 170: symmatch.v1.OperatorService.ListReservations:output_type -> symmatch.v1.ListReservationsResponse
+	104, // 171: symmatch.v1.OperatorService.Evaluate:output_type -> symmatch.v1.EvaluateResponse
+	15,  // 172: symmatch.v1.OperatorService.Annotate:output_type -> symmatch.v1.AnnotateResponse
+	17,  // 173: symmatch.v1.OperatorService.ListOverrides:output_type -> symmatch.v1.ListOverridesResponse
+	105, // 174: symmatch.v1.OperatorService.ListHistory:output_type -> symmatch.v1.ListHistoryResponse
+	106, // 175: symmatch.v1.OperatorService.GetUsage:output_type -> symmatch.v1.GetUsageResponse
+	107, // 176: symmatch.v1.OperatorService.GetConfig:output_type -> symmatch.v1.GetConfigResponse
+	108, // 177: symmatch.v1.OperatorService.ReloadConfig:output_type -> symmatch.v1.ReloadConfigResponse
+	109, // 178: symmatch.v1.OperatorService.SetPolicy:output_type -> symmatch.v1.SetPolicyResponse
+	142, // [142:179] is the sub-list for method output_type
+	105, // [105:142] is the sub-list for method input_type
 	105, // [105:105] is the sub-list for extension type_name
 	105, // [105:105] is the sub-list for extension extendee
 	0,   // [0:105] is the sub-list for field type_name
@@ -5107,6 +5117,7 @@ func file_symmatch_v1_service_proto_init() {
 	file_symmatch_v1_ad_proto_init()
 	file_symmatch_v1_claim_proto_init()
 	file_symmatch_v1_config_proto_init()
+	file_symmatch_v1_evaluate_proto_init()
 	file_symmatch_v1_event_proto_init()
 	file_symmatch_v1_explain_proto_init()
 	file_symmatch_v1_gang_proto_init()
@@ -5114,6 +5125,7 @@ func file_symmatch_v1_service_proto_init() {
 	file_symmatch_v1_intent_proto_init()
 	file_symmatch_v1_override_proto_init()
 	file_symmatch_v1_overview_proto_init()
+	file_symmatch_v1_reservation_proto_init()
 	file_symmatch_v1_service_proto_msgTypes[8].OneofWrappers = []any{}
 	file_symmatch_v1_service_proto_msgTypes[58].OneofWrappers = []any{}
 	type x struct{}

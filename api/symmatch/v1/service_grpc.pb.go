@@ -1095,18 +1095,20 @@ var MatchmakerService_ServiceDesc = grpc.ServiceDesc{
 }
 
 const (
-	OperatorService_Tabulate_FullMethodName       = "/symmatch.v1.OperatorService/Tabulate"
-	OperatorService_GetCapacity_FullMethodName    = "/symmatch.v1.OperatorService/GetCapacity"
-	OperatorService_ExplainQueue_FullMethodName   = "/symmatch.v1.OperatorService/ExplainQueue"
-	OperatorService_ExplainIdle_FullMethodName    = "/symmatch.v1.OperatorService/ExplainIdle"
-	OperatorService_EstimateDemand_FullMethodName = "/symmatch.v1.OperatorService/EstimateDemand"
-	OperatorService_Annotate_FullMethodName       = "/symmatch.v1.OperatorService/Annotate"
-	OperatorService_ListOverrides_FullMethodName  = "/symmatch.v1.OperatorService/ListOverrides"
-	OperatorService_ListHistory_FullMethodName    = "/symmatch.v1.OperatorService/ListHistory"
-	OperatorService_GetUsage_FullMethodName       = "/symmatch.v1.OperatorService/GetUsage"
-	OperatorService_GetConfig_FullMethodName      = "/symmatch.v1.OperatorService/GetConfig"
-	OperatorService_ReloadConfig_FullMethodName   = "/symmatch.v1.OperatorService/ReloadConfig"
-	OperatorService_SetPolicy_FullMethodName      = "/symmatch.v1.OperatorService/SetPolicy"
+	OperatorService_Tabulate_FullMethodName         = "/symmatch.v1.OperatorService/Tabulate"
+	OperatorService_GetCapacity_FullMethodName      = "/symmatch.v1.OperatorService/GetCapacity"
+	OperatorService_ExplainQueue_FullMethodName     = "/symmatch.v1.OperatorService/ExplainQueue"
+	OperatorService_ExplainIdle_FullMethodName      = "/symmatch.v1.OperatorService/ExplainIdle"
+	OperatorService_EstimateDemand_FullMethodName   = "/symmatch.v1.OperatorService/EstimateDemand"
+	OperatorService_ListReservations_FullMethodName = "/symmatch.v1.OperatorService/ListReservations"
+	OperatorService_Evaluate_FullMethodName         = "/symmatch.v1.OperatorService/Evaluate"
+	OperatorService_Annotate_FullMethodName         = "/symmatch.v1.OperatorService/Annotate"
+	OperatorService_ListOverrides_FullMethodName    = "/symmatch.v1.OperatorService/ListOverrides"
+	OperatorService_ListHistory_FullMethodName      = "/symmatch.v1.OperatorService/ListHistory"
+	OperatorService_GetUsage_FullMethodName         = "/symmatch.v1.OperatorService/GetUsage"
+	OperatorService_GetConfig_FullMethodName        = "/symmatch.v1.OperatorService/GetConfig"
+	OperatorService_ReloadConfig_FullMethodName     = "/symmatch.v1.OperatorService/ReloadConfig"
+	OperatorService_SetPolicy_FullMethodName        = "/symmatch.v1.OperatorService/SetPolicy"
 )
 
 // OperatorServiceClient is the client API for OperatorService service.
@@ -1129,6 +1131,12 @@ type OperatorServiceClient interface {
 	// EstimateDemand says how many new machines of each template the waiting requests
 	// would fill, within ceilings, quotas and limits. It changes nothing. Role: reader.
 	EstimateDemand(ctx context.Context, in *EstimateDemandRequest, opts ...grpc.CallOption) (*EstimateDemandResponse, error)
+	// ListReservations lists the start times that waiting requests hold, a page at a time.
+	// Role: reader.
+	ListReservations(ctx context.Context, in *ListReservationsRequest, opts ...grpc.CallOption) (*ListReservationsResponse, error)
+	// Evaluate evaluates an expression in a pair of ads, and says in which of them each
+	// name was found. Role: reader.
+	Evaluate(ctx context.Context, in *EvaluateRequest, opts ...grpc.CallOption) (*EvaluateResponse, error)
 	// Annotate sets attributes over a resource's own. They last as an admin's cordon
 	// does. Role: admin.
 	Annotate(ctx context.Context, in *AnnotateRequest, opts ...grpc.CallOption) (*AnnotateResponse, error)
@@ -1202,6 +1210,26 @@ func (c *operatorServiceClient) EstimateDemand(ctx context.Context, in *Estimate
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(EstimateDemandResponse)
 	err := c.cc.Invoke(ctx, OperatorService_EstimateDemand_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *operatorServiceClient) ListReservations(ctx context.Context, in *ListReservationsRequest, opts ...grpc.CallOption) (*ListReservationsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListReservationsResponse)
+	err := c.cc.Invoke(ctx, OperatorService_ListReservations_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *operatorServiceClient) Evaluate(ctx context.Context, in *EvaluateRequest, opts ...grpc.CallOption) (*EvaluateResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(EvaluateResponse)
+	err := c.cc.Invoke(ctx, OperatorService_Evaluate_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -1298,6 +1326,12 @@ type OperatorServiceServer interface {
 	// EstimateDemand says how many new machines of each template the waiting requests
 	// would fill, within ceilings, quotas and limits. It changes nothing. Role: reader.
 	EstimateDemand(context.Context, *EstimateDemandRequest) (*EstimateDemandResponse, error)
+	// ListReservations lists the start times that waiting requests hold, a page at a time.
+	// Role: reader.
+	ListReservations(context.Context, *ListReservationsRequest) (*ListReservationsResponse, error)
+	// Evaluate evaluates an expression in a pair of ads, and says in which of them each
+	// name was found. Role: reader.
+	Evaluate(context.Context, *EvaluateRequest) (*EvaluateResponse, error)
 	// Annotate sets attributes over a resource's own. They last as an admin's cordon
 	// does. Role: admin.
 	Annotate(context.Context, *AnnotateRequest) (*AnnotateResponse, error)
@@ -1341,6 +1375,12 @@ func (UnimplementedOperatorServiceServer) ExplainIdle(context.Context, *ExplainI
 }
 func (UnimplementedOperatorServiceServer) EstimateDemand(context.Context, *EstimateDemandRequest) (*EstimateDemandResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method EstimateDemand not implemented")
+}
+func (UnimplementedOperatorServiceServer) ListReservations(context.Context, *ListReservationsRequest) (*ListReservationsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListReservations not implemented")
+}
+func (UnimplementedOperatorServiceServer) Evaluate(context.Context, *EvaluateRequest) (*EvaluateResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Evaluate not implemented")
 }
 func (UnimplementedOperatorServiceServer) Annotate(context.Context, *AnnotateRequest) (*AnnotateResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Annotate not implemented")
@@ -1470,6 +1510,42 @@ func _OperatorService_EstimateDemand_Handler(srv interface{}, ctx context.Contex
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(OperatorServiceServer).EstimateDemand(ctx, req.(*EstimateDemandRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _OperatorService_ListReservations_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListReservationsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(OperatorServiceServer).ListReservations(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: OperatorService_ListReservations_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(OperatorServiceServer).ListReservations(ctx, req.(*ListReservationsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _OperatorService_Evaluate_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(EvaluateRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(OperatorServiceServer).Evaluate(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: OperatorService_Evaluate_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(OperatorServiceServer).Evaluate(ctx, req.(*EvaluateRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -1626,6 +1702,14 @@ var OperatorService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "EstimateDemand",
 			Handler:    _OperatorService_EstimateDemand_Handler,
+		},
+		{
+			MethodName: "ListReservations",
+			Handler:    _OperatorService_ListReservations_Handler,
+		},
+		{
+			MethodName: "Evaluate",
+			Handler:    _OperatorService_Evaluate_Handler,
 		},
 		{
 			MethodName: "Annotate",

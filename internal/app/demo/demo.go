@@ -22,14 +22,14 @@ import (
 	"github.com/symmatch/symmatch/matchmaker"
 )
 
-// PolicyText is the section "policy" of a config file for the cluster.
+// policyText is the section "policy" of a config file for the cluster.
 //
 //go:embed policy.yaml
-var PolicyText string
+var policyText string
 
-// Policy returns [PolicyText] as the pool follows it.
+// Policy returns the policy that the cluster needs.
 func Policy() matchmaker.Config {
-	config, _, err := policy.Parse(PolicyText)
+	config, _, err := policy.Parse(policyText)
 	if err != nil {
 		panic(err)
 	}
