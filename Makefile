@@ -215,3 +215,23 @@ test-upgrade: etcd
 bench-history:
 	go test ./cmd/matchmaker -run '^$$' -bench CostOfHistory -benchtime 3x
 	go test ./internal/app/server/history -run '^$$' -bench .
+
+.PHONY: test-browser lint-web bench-web
+
+# The web page in Chromium, which must be on the PATH. SCREENSHOTS names a folder for a picture of each view.
+test-browser: build
+	go test -C integration/browser -count 1 . -screenshots '$(abspath $(SCREENSHOTS))' $(TESTFLAGS)
+
+# The web page's script, and its tests in the browser. Needs Node.js and npm.
+script-tools = tools/scripts/node_modules
+lint-web: $(script-tools)/.package-lock.json
+	$(script-tools)/.bin/eslint --config tools/scripts/eslint.config.js --max-warnings 0 internal/app/web/static
+	$(script-tools)/.bin/tsc --project tools/scripts
+	linter=$$(go tool -n -modfile=tools/golangci-lint/go.mod golangci-lint) && cd integration/browser && $$linter run ./...
+
+$(script-tools)/.package-lock.json: tools/scripts/package-lock.json
+	npm ci --prefix tools/scripts --ignore-scripts --no-audit --no-fund
+
+# The size of each view of 100,000 resources, and request-to-claim with and without 20 open pages.
+bench-web: build
+	$(server-test) -run '^$$' -bench OpenPages -benchtime 3x

@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"sync/atomic"
 	"time"
+	"unicode/utf8"
 
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
 )
@@ -142,6 +143,12 @@ func (s *Site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if err := r.ParseForm(); err != nil {
 		http.Error(w, "The address or the form cannot be read: "+err.Error(), http.StatusBadRequest)
 		return
+	}
+	for _, values := range r.URL.Query() {
+		if !utf8.ValidString(values[0]) {
+			http.Error(w, "The address has a parameter that is not UTF-8.", http.StatusBadRequest)
+			return
+		}
 	}
 	s.routes.ServeHTTP(w, r)
 }
