@@ -7,9 +7,9 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/symmatch/symmatch/api/client"
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
 	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/app/wire"
 )
 
 // A field is an input for expressions, with what is wrong in it.
@@ -119,11 +119,8 @@ func anyProblem(fields ...*field) bool {
 
 // exprOf returns a value of the API as an expression.
 func exprOf(v *pb.Value) *classad.Expr {
-	ad, err := client.DecodeAd(&pb.Ad{Attributes: map[string]*pb.Value{"value": v}})
-	if err != nil {
-		return classad.Literal(classad.Error())
-	}
-	return ad.Get("value")
+	value, _ := wire.DecodeValue(v) // one that cannot be read is the value error
+	return classad.Literal(value)
 }
 
 // valueText writes a value for people: a string has no quotes.

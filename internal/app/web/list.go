@@ -90,7 +90,7 @@ func (v *visit) list(p *listPage, example string, shortcuts ...choice) (*page, e
 	}
 	if status.Code(err) == codes.InvalidArgument {
 		blamed := p.Where
-		if message := status.Convert(err).Message(); strings.HasPrefix(message, "sort") {
+		if message := status.Convert(err).Message(); strings.Contains(message, "sort") {
 			blamed = p.Sort
 		}
 		blamed.Problem, p.Headings, result.status = &problem{Message: status.Convert(err).Message()}, nil, http.StatusBadRequest
@@ -222,7 +222,7 @@ func requestState(claims int32, reason *pb.Reason) badge {
 func (v *visit) addRequestColumns(p *listPage, rows []*pb.Row) error {
 	p.addColumn(v.sortable(p, "Submitter", "", classad.Reference("Submitter")), func(i int) cell { return cell{Text: label(rows[i].Submitter)} })
 	// These are asked for apart, so that the visitor is not warned of names that they did not write.
-	asked := &pb.TabulateRequest{Kind: p.kind}
+	asked := &pb.TabulateRequest{Kind: p.kind, RowsOnly: true}
 	for _, row := range rows {
 		asked.Names = append(asked.Names, row.Entry.Id.Name)
 	}

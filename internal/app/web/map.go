@@ -134,7 +134,7 @@ func domainKey(values []*pb.Value) string {
 
 func (v *visit) drawSquares(p *mapPage, domains map[string]*domain, reservations []*pb.Reservation) error {
 	rows, err := v.api.Tabulate(v.ctx, &pb.TabulateRequest{
-		Kind: pb.Kind_KIND_RESOURCE, Constraint: p.Where.Text, Columns: append(p.measureExprs()[:2], p.By.texts()...), Limit: mostSquares,
+		Kind: pb.Kind_KIND_RESOURCE, Constraint: p.Where.Text, Columns: append(p.measureExprs()[:2], p.By.texts()...), Limit: mostSquares, RowsOnly: true,
 	})
 	if err != nil {
 		return err

@@ -61,7 +61,7 @@ type claimRow struct {
 
 // findRow returns one ad with what the pool knows of it. A resource's ad may have what remains in place of what it advertised.
 func (v *visit) findRow(kind pb.Kind, name string, remaining bool) (*pb.Row, *classad.Ad, error) {
-	resp, err := v.api.Tabulate(v.ctx, &pb.TabulateRequest{Kind: kind, Names: []string{name}, Format: pb.AdFormat_AD_FORMAT_TEXT, Remaining: remaining})
+	resp, err := v.api.Tabulate(v.ctx, &pb.TabulateRequest{Kind: kind, Names: []string{name}, Format: pb.AdFormat_AD_FORMAT_TEXT, Remaining: remaining, RowsOnly: true})
 	if err != nil {
 		return nil, nil, err
 	}
