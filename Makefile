@@ -87,16 +87,16 @@ hostile:
 		|| { grep -v -e '=== RUN' -e '--- PASS' .cache/hostile.log | head -50; exit 1; }
 	grep -e '--- PASS: TestHostile/' .cache/hostile.log | sort -t '(' -k2 -rn | head
 
-FUZZTIME ?= 5m
+# Each fuzz target in turn.
+FUZZTIME ?= 10m
 fuzz:
-	go test ./classad -run '^$$' -fuzz FuzzParse -fuzztime $(FUZZTIME)
-	for format in Long New JSON XML; do \
-		go test ./classad/adfile -run '^$$' -fuzz Fuzz$$format -fuzztime $(FUZZTIME) || exit; done
-	go test ./internal/app/simulate/trace -run '^$$' -fuzz FuzzSWF -fuzztime $(FUZZTIME)
+	grep -r -o --include '*_test.go' --exclude-dir .cache '^func Fuzz[A-Za-z]*' . | sed 's|/[^/]*:func||' | while read -r package target; do \
+		go test $$package -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 20x || exit; done
 
 # Random expressions, here and in HTCondor's library. Needs what bench/README.md lists.
+DIFFERENTIAL ?= -expressions 1000000
 differential:
-	go run ./bench/differential
+	go run ./bench/differential $(DIFFERENTIAL)
 
 .PHONY: bench bench-scale
 

@@ -53,22 +53,30 @@ func TestImports(t *testing.T) {
 	}
 }
 
-// packed returns the files as a zip and as a tar.gz.
-func packed(t *testing.T, files map[string]string) [][]byte {
-	var zipped, tarred bytes.Buffer
-	compressed := gzip.NewWriter(&tarred)
-	z, w := zip.NewWriter(&zipped), tar.NewWriter(compressed)
+func zipped(files map[string]string) []byte {
+	var out bytes.Buffer
+	z := zip.NewWriter(&out)
 	for name, text := range files {
 		must(must(z.Create(name)).Write([]byte(text)))
+	}
+	return must(&out, z.Close()).Bytes()
+}
+
+// packed returns the files as a zip and as a tar.gz.
+func packed(t testing.TB, files map[string]string) [][]byte {
+	var tarred bytes.Buffer
+	compressed := gzip.NewWriter(&tarred)
+	w := tar.NewWriter(compressed)
+	for name, text := range files {
 		if err := w.WriteHeader(&tar.Header{Name: "./" + name, Size: int64(len(text))}); err != nil {
 			t.Fatal(err)
 		}
 		must(w.Write([]byte(text)))
 	}
-	if z.Close() != nil || w.Close() != nil || compressed.Close() != nil {
+	if w.Close() != nil || compressed.Close() != nil {
 		t.Fatal("cannot pack the files")
 	}
-	return [][]byte{zipped.Bytes(), tarred.Bytes()}
+	return [][]byte{zipped(files), tarred.Bytes()}
 }
 
 func TestCSAR(t *testing.T) {
