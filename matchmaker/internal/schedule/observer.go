@@ -30,6 +30,9 @@ func (o observer) ResourceChanged(before, after *state.Resource) {
 	}
 	o.rounds.wanted = true
 	o.noteRoomForReservations()
+	if adChanged && after != nil {
+		o.retryJobsOn(after)
+	}
 	if adChanged {
 		// Quotas may be parts of the pool's weight.
 		for blocker := range o.waits.onBlocker {
@@ -45,6 +48,15 @@ func (o observer) ResourceChanged(before, after *state.Resource) {
 	}
 	if !o.waits.empty() {
 		o.pending.resources.add(r.Row)
+	}
+}
+
+// retryJobsOn is for a resource that may have moved to another domain, which changes where the jobs on it may grow.
+func (o observer) retryJobsOn(r *state.Resource) {
+	for c := range o.State.ClaimsOn(r) {
+		if request := o.State.Request(c.Request); request.Job != nil && request.Job.HasTopology() {
+			o.retry(request)
+		}
 	}
 }
 

@@ -16,11 +16,12 @@ import (
 
 // A run is the replicas and the model that one script is played on.
 type run struct {
-	ctx    context.Context
-	folder string
-	manual bool
-	seen   tally
-	errors errorLog
+	ctx        context.Context
+	folder     string
+	manual     bool
+	seen       tally
+	errors     errorLog
+	transcript *transcript
 
 	store            *faultyStore
 	leader, follower *replica
@@ -49,9 +50,9 @@ type write struct {
 	effective   bool
 }
 
-func newRun(ctx context.Context, folder string, manual bool, seen tally) *run {
+func newRun(ctx context.Context, folder string, manual bool, seen tally, log *transcript) *run {
 	r := &run{
-		ctx: auth.WithCaller(ctx, &auth.Identity{Role: auth.Admin}), folder: folder, manual: manual, seen: seen,
+		ctx: auth.WithCaller(ctx, &auth.Identity{Role: auth.Admin}), folder: folder, manual: manual, seen: seen, transcript: log,
 		store: &faultyStore{Store: must(store.OpenBolt(folder))}, model: newModel(seen),
 	}
 	r.leader, r.follower = r.newReplica(), r.newReplica()
@@ -104,6 +105,7 @@ func (r *run) readCommits() {
 	}
 	for _, data := range commits {
 		record := must(new(store.Decoder).Decode(data))
+		r.transcript.addCommit(record)
 		r.model.apply(record)
 		if w := r.unanswered; len(record.Operations) > 0 {
 			nothingLost.require(w != nil && w.committedAt == 0, "commit %v repeats a write", record.Revision)

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/symmatch/symmatch/internal/app/store"
 )
@@ -16,6 +16,7 @@ var (
 	firstSeed = flag.Uint64("seed", 1, "the first seed to simulate")
 	faults    = flag.Int("faults", 200, "go on to the next seed until this many faults have been injected")
 	shrinks   = flag.Bool("shrink", true, "cut a script that fails down to the steps that matter")
+	patience  = flag.Duration("patience", 2*time.Minute, "how long one script may take, in real time")
 )
 
 // An invariant is something that must hold after every step.
@@ -36,13 +37,14 @@ const (
 
 // A violation ends a run, as the value of a panic.
 type violation struct {
-	invariant invariant
-	detail    string
+	invariant  invariant
+	detail     string
+	transcript *transcript
 }
 
 func (i invariant) require(holds bool, format string, args ...any) {
 	if !holds {
-		panic(&violation{i, fmt.Sprintf(format, args...)})
+		panic(&violation{invariant: i, detail: fmt.Sprintf(format, args...)})
 	}
 }
 
@@ -83,29 +85,29 @@ func report(t *testing.T, seed uint64, s script, v *violation) {
 	if *shrinks {
 		s, v = shrink(t, s, v)
 	}
-	var steps strings.Builder
-	for i, step := range s.steps {
-		fmt.Fprintf(&steps, "%3d. %s\n", i+1, step.text)
-	}
 	t.Errorf("it is not true that %s: %s\nAfter these steps, with manual=%v:\n%sTo repeat it: go test ./internal/app/server/simulation -seed %d -faults 0",
-		v.invariant, v.detail, s.manual, &steps, seed)
+		v.invariant, v.detail, s.manual, v.transcript, seed)
 }
 
 // play runs a script. If that breaks an invariant, it returns the script up to that step.
 func play(t *testing.T, s script, seen tally) (ran script, found *violation) {
-	folder, taken := t.TempDir(), 0
+	folder, taken, log := t.TempDir(), 0, new(transcript)
+	// The virtual clock stands still while the keeper works, so only the real one can tell that it never stops.
+	defer time.AfterFunc(*patience, func() { panic(fmt.Sprintf("%s is stuck in the last of these steps:\n%s", t.Name(), log)) }).Stop()
 	synctest.Test(t, func(t *testing.T) {
 		defer func() {
 			if p := recover(); p != nil {
 				if found, _ = p.(*violation); found == nil {
 					panic(p)
 				}
+				found.transcript = log
 			}
 		}()
-		r := newRun(t.Context(), folder, s.manual, seen)
+		r := newRun(t.Context(), folder, s.manual, seen, log)
 		defer r.stop()
 		for _, step := range s.steps {
 			taken++
+			log.add("%3d. %s", taken, step.text)
 			r.take(step)
 		}
 	})
