@@ -118,7 +118,19 @@ func (p *Planner) PlanReservation(a Applicant) (plan state.Reservation, changed 
 	if high < len(times) {
 		sort.Search(high-low, func(i int) bool { return feasible(low + i) }) // which leaves the earliest in the plan
 	}
-	return plan, old != nil || plan.Claims != nil
+	return plan, !samePlan(old, plan)
+}
+
+// samePlan takes a nil for no reservation. A plan may come out the same though it did not seem to
+// hold, as [Planner.stillHolds] fits it after the others that start with it, and a search before them.
+func samePlan(old *state.Reservation, plan state.Reservation) bool {
+	if old == nil {
+		return plan.Claims == nil
+	}
+	return old.Start.Equal(plan.Start) && old.Duration == plan.Duration && slices.EqualFunc(old.Claims, plan.Claims, func(a, b *state.Claim) bool {
+		return a.Request == b.Request && a.Resource == b.Resource && a.Submitter == b.Submitter && a.Weight == b.Weight &&
+			slices.Equal(a.Charges, b.Charges) && slices.Equal(a.Quantities, b.Quantities)
+	})
 }
 
 // endsBefore returns, in order, the claims whose end may help an applicant, and the times at which
