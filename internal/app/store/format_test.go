@@ -50,6 +50,8 @@ func TestARecordHasTheOldestFormatThatItsContentAllows(t *testing.T) {
 		{advertised("minHOSTS", 2), 2},
 		{matchmaker.Patched{Set: []classad.Attribute{classad.Attr("ArraySize", classad.Int(1))}}, 2},
 		{matchmaker.Patched{Set: []classad.Attribute{{Name: classad.NewName("ArraySize")}}}, 1},
+		{matchmaker.Held{Resource: "n", Request: "a", Weight: 2}, 1},
+		{matchmaker.Held{Resource: "n", Request: "a", Weight: -2}, 2},
 		{matchmaker.Ended{Cause: matchmaker.CauseMoved}, 1},
 		{matchmaker.Ended{Cause: matchmaker.CauseMoved + 1}, 2},
 		{matchmaker.Removed{Cause: matchmaker.CauseMoved + 1}, 2},

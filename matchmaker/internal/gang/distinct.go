@@ -77,7 +77,7 @@ func (s *search) hide(at *site, r *rule, failure *Failure) {
 // reveal offers the hidden resources again.
 func (s *search) reveal() {
 	for _, at := range s.hidden.sites {
-		at.index.SetFree(at.row, at.available && at.ledger.Open())
+		at.resetFree()
 	}
 	s.hidden = hidden{}
 }

@@ -17,6 +17,8 @@ type site struct {
 	name string
 	// available says that it takes new claims, if it has room.
 	available bool
+	// wasFree says that the searcher offered it before the search, as it may what is closed only to this gang.
+	wasFree bool
 	// original is its ledger in the pool, base that less the gang's held claims,
 	// and ledger that with the tentative ones.
 	original, base, ledger *capacity.Ledger
@@ -37,6 +39,7 @@ func (s *search) site(x *index.Searcher, row index.Row) *site {
 	if at == nil {
 		l := x.Ledger(row)
 		at = &site{siteKey: key, name: x.Name(row), available: x == s.own || s.pool.Available(row), original: l, base: l, ledger: l}
+		at.wasFree = x.Free(row)
 		s.sites[key] = at
 	}
 	return at
@@ -46,7 +49,16 @@ func (at *site) set(l *capacity.Ledger) {
 	if l != at.ledger {
 		at.ledger = l
 		at.index.Update(at.row, l)
-		at.index.SetFree(at.row, at.available && l.Open())
+		at.resetFree()
+	}
+}
+
+// resetFree tells the searcher whether to offer it. The searcher outlives the search, and must be left as it was found.
+func (at *site) resetFree() {
+	if at.ledger == at.original {
+		at.index.SetFree(at.row, at.wasFree)
+	} else {
+		at.index.SetFree(at.row, at.available && at.ledger.Open())
 	}
 }
 

@@ -50,8 +50,9 @@ func (p *Planner) takesBack(c *state.Claim) bool {
 	if !p.State.Policy.Preemption.Reclaim {
 		return false
 	}
+	// A hold does not say whether it is for a reclaim or for a preemption by rank or priority.
 	r := p.State.Resource(c.Resource)
-	return p.reclaiming || r != nil && r.Hold.Weight > 0
+	return p.reclaiming || r != nil && r.Hold.Weight > 0 && p.books.EntitledAtAll(c.Cost)
 }
 
 // draining returns the resources that are held without preemption. A reclaim may take those over.

@@ -106,19 +106,32 @@ func (p *Planner) PlanReservation(a Applicant) (plan state.Reservation, changed 
 		}
 		return claims != nil
 	}
-	if !before.IsZero() && (len(times) == 0 || !feasible(len(times)-1)) {
+	// Room grows with time, except that a start may be too late to end before a window.
+	// So the times up to each such start are searched by themselves.
+	low := 0
+	for _, high := range append(p.startsBeforeWindows(a, times), len(times)) {
+		if low < high && plan.Claims == nil && (before.IsZero() || feasible(high-1)) {
+			searchUpwards(low, high, feasible)
+		}
+		low = high
+	}
+	if plan.Claims == nil && !before.IsZero() {
 		return *old, false
 	}
-	// The first few ends are mostly enough, and supposing that a claim has ended takes time.
-	// So the distance doubles until there is room, and the last stretch is then halved.
-	low, high := 0, 0
-	for high < len(times) && !feasible(high) {
-		low, high = high+1, min(2*high+1, max(len(times)-1, high+1))
-	}
-	if high < len(times) {
-		sort.Search(high-low, func(i int) bool { return feasible(low + i) }) // which leaves the earliest in the plan
-	}
 	return plan, !samePlan(old, plan)
+}
+
+// searchUpwards seeks the least i in [low, high) that is feasible, and makes that the last for which the test holds.
+// The first few ends are mostly enough, and supposing that a claim has ended takes time.
+// So the distance doubles until there is room, and the last stretch is then halved.
+func searchUpwards(low, high int, feasible func(i int) bool) {
+	first, next := low, low
+	for next < high && !feasible(next) {
+		low, next = next+1, min(2*next-first+1, max(high-1, next+1))
+	}
+	if next < high {
+		sort.Search(next-low, func(i int) bool { return feasible(low + i) })
+	}
 }
 
 // samePlan takes a nil for no reservation. A plan may come out the same though it did not seem to
@@ -152,9 +165,9 @@ func (p *Planner) endsBefore(a Applicant, bound time.Time) (ending []*state.Clai
 			times = append(times, end)
 		}
 	}
-	for _, end := range p.windowEnds(a) {
-		if inTime(end) {
-			times = append(times, end)
+	for _, w := range p.windowsFor(a) {
+		if w.Until.After(p.Now) && inTime(w.Until) {
+			times = append(times, w.Until)
 		}
 	}
 	slices.SortFunc(times, time.Time.Compare)
@@ -184,7 +197,9 @@ func (p *Planner) stillHolds(v *state.Reservation) bool {
 			return other.On(c.Resource) == nil || !p.reservedPeriod(other).lastsUntil(mine.from)
 		})
 		r := p.State.Resource(c.Resource)
-		if !r.Available() || r.SetAside != "" || p.windowDuring(mine, r.Name) != nil || p.firstWithoutRoom(r, r.Ledger, mine.from, here) != nil {
+		// A preemption holds a resource only for its grace, and what it then grants is seen to leave room or not.
+		open := r.Available() || r.Hold.Weight > 0 && !r.Cordoned && !r.PassedOver
+		if !open || r.SetAside != "" || p.windowDuring(mine, r.Name) != nil || p.firstWithoutRoom(r, r.Ledger, mine.from, here) != nil {
 			return false
 		}
 	}

@@ -3,6 +3,7 @@ package placement
 import (
 	"fmt"
 	"slices"
+	"sort"
 	"time"
 
 	"github.com/symmatch/symmatch/matchmaker/internal/gang"
@@ -20,8 +21,8 @@ func (p *Planner) windowDuring(s claimPeriod, resource string) *state.Window {
 	return nil
 }
 
-// windowEnds returns when windows end on the resources that an applicant may match.
-func (p *Planner) windowEnds(a Applicant) (ends []time.Time) {
+// windowsFor returns the windows of the resources that an applicant may match.
+func (p *Planner) windowsFor(a Applicant) (windows []state.Window) {
 	for o := range p.State.Overrides("") {
 		r := p.State.Resource(o.Resource)
 		if r == nil {
@@ -30,13 +31,18 @@ func (p *Planner) windowEnds(a Applicant) (ends []time.Time) {
 		if _, matches := slices.BinarySearch(a.matches, r.Row); !matches && a.matches != nil {
 			continue
 		}
-		for _, w := range o.Windows {
-			if w.Until.After(p.Now) {
-				ends = append(ends, w.Until)
-			}
-		}
+		windows = append(windows, o.Windows...)
 	}
-	return ends
+	return windows
+}
+
+// startsBeforeWindows returns for each window, in order, how many of some sorted start times let an applicant end before it.
+func (p *Planner) startsBeforeWindows(a Applicant, times []time.Time) (counts []int) {
+	for _, w := range p.windowsFor(a) {
+		counts = append(counts, sort.Search(len(times), func(i int) bool { return stay{from: times[i], duration: a.duration}.lastsUntil(w.From) }))
+	}
+	slices.Sort(counts)
+	return counts
 }
 
 // WindowText says when a resource is cordoned and why, in words that follow its name.

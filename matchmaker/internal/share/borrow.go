@@ -53,6 +53,11 @@ func (t *Tentative) groupOf(submitter string) *Group { return t.books.Account(su
 // Entitled reports whether a new claim would be within quota, as against the claims of a rival submitter.
 func (t *Tentative) Entitled(c Cost, rival string) bool { return t.withinQuota(c, 1, t.groupOf(rival)) }
 
+// EntitledAtAll reports whether a new claim would be within quota as against some group.
+func (t *Tentative) EntitledAtAll(c Cost) bool {
+	return slices.ContainsFunc(t.books.groups.all, func(rival *Group) bool { return t.withinQuota(c, 1, rival) })
+}
+
 // Protected reports whether a claim that is in the books is within quota, as against the requests of a rival submitter.
 func (t *Tentative) Protected(c Cost, rival string) bool {
 	return t.withinQuota(c, 0, t.groupOf(rival))

@@ -84,6 +84,10 @@ func TestSimulation(t *testing.T) {
 func report(t *testing.T, seed uint64, s script, v *violation) {
 	if *shrinks {
 		s, v = shrink(t, s, v)
+		if os.Getenv("REPLAY") != "" {
+			println("REPLAY")
+			play(t, s, tally{})
+		}
 	}
 	t.Errorf("it is not true that %s: %s\nAfter these steps, with manual=%v:\n%sTo repeat it: go test ./internal/app/server/simulation -seed %d -faults 0",
 		v.invariant, v.detail, s.manual, v.transcript, seed)
