@@ -126,7 +126,7 @@ func quantize(ev *evaluator, args []Value, caller *scope) Value {
 	}
 	b, ok := step.toReal()
 	switch {
-	case !ok || b == 0:
+	case !ok || math.Abs(b) <= 1e-8: // HTCondor takes so small a step for none
 		return orError(amount, ok)
 	case amount.kind != KindInt || step.kind != KindInt:
 		return Real(math.Ceil(a/b) * b)

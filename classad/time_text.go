@@ -22,7 +22,7 @@ func absTimeText(v Value) string {
 // relTimeText is [-][d+][[hh:]mm:]ss, in whole seconds.
 func relTimeText(seconds float64) string {
 	sign := ""
-	if seconds < 0 {
+	if seconds <= -1 {
 		sign = "-"
 	}
 	whole, _ := truncate(math.Abs(seconds))

@@ -27,7 +27,14 @@ func (p *Pool) Apply(changes ...Change) error {
 	return nil
 }
 
-func (c Advertised) apply(w *state.Writer) { putEntry(w, c.Entry.Kind, c.Entry.internal(), c.At) }
+func (c Advertised) apply(w *state.Writer) {
+	e := c.Entry.internal()
+	// An ad that was read from a store is a copy. If only its terms have changed, it must not count as new.
+	if old := findEntry(&w.State, c.Entry.ID); old != nil && old.Ad.Equal(e.Ad) {
+		e.Ad = old.Ad
+	}
+	putEntry(w, c.Entry.Kind, e, c.At)
+}
 
 func putEntry(w *state.Writer, kind Kind, e state.Entry, at time.Time) {
 	if kind == Resource {

@@ -34,7 +34,8 @@ var differences = map[string][][2]string{
 	},
 	"quantize": {{`quantize(-4, 2)`, "-4"}, {`quantize(-3, 2)`, "-2"}, {`quantize(3, -2)`, "2"}},
 	"lists": {
-		{`stringListMax("-3,-2")`, "-2"}, {`stringListSubsetMatch(" ", "a")`, "true"}, {`sum({true})`, "1"},
+		{`stringListMax("-3,-2")`, "-2"}, {`stringListMax("1e-120") == 1e-120`, "true"}, {`stringListMin("1e300") == 1e300`, "true"},
+		{`stringListSubsetMatch(" ", "a")`, "true"}, {`sum({true})`, "1"},
 		{`{"a"} is split("a")`, "error"}, {`evalInEachContext(1, split(""))`, "{}"},
 	},
 	"versions": {{`versioncmp("a", "z")`, "-1"}, {`versioncmp("1.30", "1.4")`, "1"}, {`VERSIONGT("2", "1")`, "true"}},
@@ -46,6 +47,7 @@ var differences = map[string][][2]string{
 	"empty matches": {
 		{`replaceAll("x*", "ab", "-")`, `"-a-b-"`}, {`replaceAll("a*", "baa", "-")`, `"-b--"`}, {`replaceAll("(?=b)|a", "abab", "#")`, `"##b##b"`},
 	},
+	"costly patterns":    {{`regexp("(.+){0,}[ab]{1,2}", "1999-12-31 23:59:59 365 Fri", "s")`, "false"}},
 	"recursive patterns": {{`regexp("^(a(?1)?b)$", "aabb")`, "error"}},
 	"parents are kept": {
 		{`[x = 1; r = [a = [b = x]]; v = r["a"].b].v`, "1"}, {`[x = 1; l = {[a = [b = x]]}; v = l.a[0].b].v`, "1"},
@@ -73,6 +75,7 @@ var likenesses = [][2]string{
 	{`max({undefined, true})`, "true"}, {`max({false, true})`, "1"}, {`envV1ToV2("|B=2|A=1;")`, `"A=1; B=2"`},
 	{`stringList_regexpMember("(", "")`, "error"}, {`regexps("([^a]|a??)*", "ba12", "\\0")`, `"b"`},
 	{`replaceAll("^1*?|b", "bAab", "#")`, `"##Aa#"`}, {`replaceAll("(?=b)|b", "bb-", "#")`, `"###-"`},
+	{`quantize(1, 1e-8)`, "1"}, {`string(relTime(-3600) / 7200)`, `"00"`}, {`string(relTime(-3) / 2)`, `"-01"`},
 }
 
 func checkValues(t *testing.T, cases [][2]string) {

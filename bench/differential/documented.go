@@ -15,6 +15,7 @@ import (
 // A disagreement is an expression whose operands the two sides agree on.
 type disagreement struct {
 	e            *classad.Expr
+	pair         scope.Pair
 	args         []classad.Value
 	ours, theirs langcase.Answer
 }
@@ -26,7 +27,10 @@ var differences = []struct {
 }{
 	{"HTCondor crashes or hangs", func(d disagreement) bool { return d.theirs.Type == crashed }},
 	{"list.n on a list that a function returned", func(d disagreement) bool {
-		return d.e.Op() == classad.OpSelect && d.args[0].Kind() == classad.KindList && d.e.Operands()[0].Op() != classad.OpList && d.theirs.Type == "error"
+		// HTCondor reads freed memory there, so the part that is at fault may agree when it is asked alone.
+		return d.theirs.Type == "error" && slices.ContainsFunc(withAllOperands(d.e), func(e *classad.Expr) bool {
+			return e.Op() == classad.OpSelect && e.Operands()[0].Op() != classad.OpList && d.pair.Eval(scope.Left, e.Operands()[0]).Kind() == classad.KindList
+		})
 	}},
 	{"shift counts", func(d disagreement) bool {
 		shift := classad.OpShiftLeft <= d.e.Op() && d.e.Op() <= classad.OpShiftRightUnsigned
@@ -39,9 +43,9 @@ var differences = []struct {
 		return d.calls("pow") && d.ours.Type == "integer" && d.theirs.Type == "integer"
 	}},
 	{"last digits of real pow", func(d disagreement) bool {
-		ours, _ := strconv.ParseFloat(strings.Trim(string(d.ours.Value), `"`), 64)
-		theirs, _ := strconv.ParseFloat(strings.Trim(string(d.theirs.Value), `"`), 64)
-		return d.calls("pow") && math.Abs(ours/theirs-1) < 1e-12
+		// Digits that are too few to count as a disagreement show once they are text.
+		hasPow := d.calls("pow") || d.ours.Type == "string" && strings.Contains(d.e.String(), "pow(")
+		return hasPow && math.Abs(numberIn(d.ours)/numberIn(d.theirs)-1) < 1e-12
 	}},
 	{"a back-reference inside its own group", func(d disagreement) bool {
 		return d.calls("regexp", "regexps", "replace", "replaceall") && selfReference.MatchString(d.args[0].String())
@@ -55,8 +59,13 @@ var differences = []struct {
 		return d.calls("quantize") && d.ours.Type == "integer" && d.theirs.Type == "integer" &&
 			(strings.Contains(d.args[0].String()+d.args[1].String(), "-") || slices.ContainsFunc(d.args, beyond32Bits))
 	}},
-	{"stringListMax below zero", func(d disagreement) bool {
-		return d.calls("stringlistmax") && (strings.HasPrefix(string(d.ours.Value), `"-`) || string(d.ours.Value) == `"0"`)
+	{"stringListMax and stringListMin beyond the bounds of a float", func(d disagreement) bool {
+		const leastNormalFloat = 0x1p-126
+		return d.ours.Type == d.theirs.Type &&
+			(d.calls("stringlistmax") && numberIn(d.ours) < leastNormalFloat || d.calls("stringlistmin") && numberIn(d.ours) > math.MaxFloat32)
+	}},
+	{"the limit on backtracking", func(d disagreement) bool {
+		return d.calls("regexp") && d.theirs.Type == "error" && d.ours.Type == "boolean" && nestedRepeat.MatchString(d.args[0].String())
 	}},
 	{"stringListSubsetMatch of no items", func(d disagreement) bool {
 		return d.calls("stringlistsubsetmatch", "stringlistisubsetmatch") && strings.Trim(d.args[0].String(), `", `) == ""
@@ -84,28 +93,29 @@ var differences = []struct {
 	}},
 	{`the parent of r["name"] and list.n`, func(d disagreement) bool {
 		text := d.e.String()
-		return (d.e.Op() == classad.OpSubscript || d.e.Op() == classad.OpSelect || d.calls("countmatches", "evalineachcontext")) &&
+		return (slices.Contains([]classad.Op{classad.OpSubscript, classad.OpSelect, classad.OpRecord}, d.e.Op()) || d.calls("countmatches", "evalineachcontext")) &&
 			(strings.Contains(text, `]["U"]`) || strings.Contains(text, "}.u"))
 	}},
 }
 
 var (
 	countedEmptyGroup = regexp.MustCompile(`[*?]\)\{`)
+	nestedRepeat      = regexp.MustCompile(`[*+}]\)[*+{]`)
+	negativeOctal     = regexp.MustCompile(`^-0\d+$`)
 	// In the first group, after at most some closed groups, comes \1 and a repeat that allows none.
 	selfReference = regexp.MustCompile(`^[^(]*\((?:[^()]|\([^()]*\))*\\\\1[*?{]`)
 )
 
 // documented returns the name of the difference that explains a disagreement, or "".
 func documented(q langcase.Question, ours, theirs langcase.Answer) string {
+	if negativeOctal.MatchString(q.Expr) { // the text of a relative time, which was given to eval
+		return "malformed numbers"
+	}
 	if ours.Type == "syntax" {
 		return ""
 	}
-	e := classad.MustParseExpr(q.Expr)
-	pair := scope.Pair{Now: now}
-	if q.My != nil {
-		pair.Left, pair.Right = classad.MustParse(*q.My), classad.MustParse(*q.Other)
-	}
-	d := disagreement{e: e, ours: ours, theirs: theirs}
+	e, pair := classad.MustParseExpr(q.Expr), pairOf(q)
+	d := disagreement{e: e, pair: pair, ours: ours, theirs: theirs}
 	for _, operand := range e.Operands() {
 		d.args = append(d.args, pair.Eval(scope.Left, operand))
 	}
@@ -115,6 +125,22 @@ func documented(q langcase.Question, ours, theirs langcase.Answer) string {
 		}
 	}
 	return ""
+}
+
+func pairOf(q langcase.Question) scope.Pair {
+	if q.My == nil {
+		return scope.Pair{Now: now}
+	}
+	return scope.Pair{Left: classad.MustParse(*q.My), Right: classad.MustParse(*q.Other), Now: now}
+}
+
+// numberIn returns NaN unless an answer is a number, or the text of one.
+func numberIn(a langcase.Answer) float64 {
+	number, err := strconv.ParseFloat(strings.Trim(string(a.Value), `"`), 64)
+	if err != nil {
+		return math.NaN()
+	}
+	return number
 }
 
 func (d disagreement) calls(names ...string) bool {

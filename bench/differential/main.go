@@ -15,6 +15,7 @@ import (
 	"github.com/symmatch/symmatch/classad"
 	"github.com/symmatch/symmatch/internal/lang/exprgen"
 	"github.com/symmatch/symmatch/internal/lang/langcase"
+	"github.com/symmatch/symmatch/scope"
 )
 
 var now = time.Unix(1783286400, 0)
@@ -51,21 +52,25 @@ func main() {
 
 const agreed, unexplained = "agree", "UNEXPLAINED"
 
-func judge(ref *reference, q langcase.Question) (string, error) {
+// judge returns the verdict on a question. outer holds those that it is a part of, as definitions may form a cycle.
+func judge(ref *reference, q langcase.Question, outer ...langcase.Question) (string, error) {
 	theirs, err := ref.ask(q)
 	ours := q.Answer(now)
 	if err != nil || ours.Agrees(theirs) {
 		return agreed, err
 	}
 	for _, part := range parts(q) {
-		if verdict, err := judge(ref, part); err != nil || verdict != agreed {
+		if slices.Contains(outer, part) {
+			continue
+		}
+		if verdict, err := judge(ref, part, append(outer, q)...); err != nil || verdict != agreed {
 			return verdict, err
 		}
 	}
 	if difference := documented(q, ours, theirs); difference != "" {
 		return "documented: " + difference, nil
 	}
-	fmt.Printf("%s\n\tours %s %s, theirs %s %s\n", q.Expr, ours.Type, ours.Value, theirs.Type, theirs.Value)
+	fmt.Printf("%s\n\tours %s %.500s, theirs %s %.500s\n", q.Expr, ours.Type, ours.Value, theirs.Type, theirs.Value)
 	if q.My != nil && reads(q) {
 		fmt.Printf("\tmy %s\n\tother %s\n", *q.My, *q.Other)
 	}
@@ -93,10 +98,34 @@ func parts(q langcase.Question) []langcase.Question {
 			add(operand, q.My, q.Other)
 		}
 	}
+	// Outside its record, a field that reads another is undefined, which may hide a disagreement further in.
 	for _, def := range e.Record().All() {
-		add(def, q.My, q.Other)
+		for _, part := range withAllOperands(def) {
+			add(part, q.My, q.Other)
+		}
+	}
+	if text, ok := evaluatedText(e, pairOf(q)); ok {
+		all = append(all, langcase.Question{Expr: text, My: q.My, Other: q.Other})
 	}
 	return all
+}
+
+func withAllOperands(e *classad.Expr) []*classad.Expr {
+	all := []*classad.Expr{e}
+	for _, operand := range e.Operands() {
+		if operand != nil && !isSide(operand) {
+			all = append(all, withAllOperands(operand)...)
+		}
+	}
+	return all
+}
+
+// evaluatedText returns the text that a call of eval reads as an expression.
+func evaluatedText(e *classad.Expr, pair scope.Pair) (string, bool) {
+	if e.Op() != classad.OpCall || e.Name().Key().String() != "eval" || len(e.Operands()) != 1 {
+		return "", false
+	}
+	return pair.Eval(scope.Left, classad.Call("string", e.Operands()[0])).AsString()
 }
 
 func isSide(e *classad.Expr) bool {

@@ -3,6 +3,7 @@ package simulation
 import (
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/symmatch/symmatch/matchmaker"
 )
@@ -54,14 +55,14 @@ func (m *model) checkPromises(c *matchmaker.Claim, g *gang) {
 	}
 }
 
-// mayDelayOthers reports whether a claim may take reserved room. It may if its own reservation is overdue, or it was reclaimed.
+// mayDelayOthers reports whether a claim may take reserved room. It may if its own reservation is overdue, or its group may be reclaiming that.
 func (m *model) mayDelayOthers(c *matchmaker.Claim) bool {
 	for _, owner := range []string{c.Request, c.Request[:2]} {
 		if own, reserved := m.reservations[owner]; reserved && own.Start.Before(c.Granted) {
 			return true
 		}
 	}
-	return false
+	return m.policy.Preemption.Reclaim && len(m.policy.Groups) > 0 && strings.Contains(c.Submitter, ".") && slices.Contains(m.preempting, c.Request)
 }
 
 // hasRoomAtStart reports whether a resource will have room for a reservation beside the claims that

@@ -28,6 +28,8 @@ type model struct {
 
 	// finished holds the requests that the latest commit removed as done.
 	finished map[matchmaker.ID]bool
+	// preempting holds the requests that have held a resource for preemption during that commit.
+	preempting []string
 	// starting holds the requests whose new claims have yet to be checked together.
 	starting []string
 
@@ -102,6 +104,10 @@ func (m *model) claimsOn(resource string) []*matchmaker.Claim {
 // apply makes the changes of a commit, and checks each against the pool before it.
 func (m *model) apply(r *store.Record) {
 	clear(m.finished)
+	m.preempting = nil
+	for _, h := range m.holds {
+		m.notePreempting(h)
+	}
 	if r.Policy != nil {
 		config, _, err := policy.Parse(r.Policy.Text)
 		m.policy = must(config, err)
@@ -216,6 +222,13 @@ func (m *model) held(h matchmaker.Held) {
 	}
 	if h.Weight < 0 {
 		m.seen["shared holds"]++
+	}
+	m.notePreempting(h)
+}
+
+func (m *model) notePreempting(h matchmaker.Held) {
+	if h.Weight > 0 {
+		m.preempting = append(m.preempting, h.Request)
 	}
 }
 
