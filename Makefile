@@ -141,6 +141,16 @@ bench-large: build
 soak-gangs:
 	go test ./matchmaker/internal/gang -run 'BruteForce|Repair' -timeout 0 -gangs 100000
 
+.PHONY: soak-simulation simulation-broken
+
+# The simulation of the whole server, for as many seeds as it takes to inject 10,000 faults.
+soak-simulation:
+	go test ./internal/app/server/simulation -run 'TestSimulation$$' -v -timeout 0 -faults 10000 $(TESTFLAGS)
+
+# Each of its invariants must fail when the code that it guards is broken.
+simulation-broken:
+	go test ./internal/app/server/simulation -run TestEachInvariantCanFail -v -timeout 0 -break
+
 .PHONY: dist test-integration
 
 # Static programs for each system, in archives. The version is the commit's tag.

@@ -54,3 +54,17 @@ func TestApplyRefusesWhatDoesNotFit(t *testing.T) {
 		equal(t, p.Snapshot(), before)
 	}
 }
+
+func TestACopyOfAnAdWithNewTermsEndsNoBackOff(t *testing.T) {
+	p := newPool(t, mm.Config{})
+	p.resource("n", "")
+	p.request("job", "")
+	p.wantGranted("job:n")
+	p.must(p.Refuse(p.now, p.claimOf("job").ID))
+	for _, id := range []mm.ID{{Kind: mm.Resource, Name: "n"}, {Kind: mm.Request, Name: "job"}} {
+		stored, _ := p.Entry(id)
+		stored.Ad, stored.TTL = simple(id.Name, ""), 1
+		p.apply(mm.Advertised{Entry: stored, At: p.now})
+		p.wantGranted("")
+	}
+}

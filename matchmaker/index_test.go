@@ -21,11 +21,15 @@ import (
 
 var seeds = flag.Uint64("seeds", 36, "how many random histories each property test runs")
 
-func eachSeed(t *testing.T, test func(t *testing.T, seed uint64)) {
+func eachSeed(t *testing.T, test func(t *testing.T, seed uint64)) { runSeeds(t, *seeds, test) }
+
+// someSeeds is for a test that takes longer over each.
+func someSeeds(t *testing.T, test func(t *testing.T, seed uint64)) { runSeeds(t, *seeds/3, test) }
+
+func runSeeds(t *testing.T, count uint64, test func(t *testing.T, seed uint64)) {
 	t.Parallel() // with other tests; its own seeds run in turn
-	count := *seeds
 	if testing.Short() {
-		count /= 6
+		count = min(count, *seeds/6)
 	}
 	for seed := range count {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) { test(t, seed) })

@@ -338,3 +338,12 @@ func TestExplainSpeaksOfTheJob(t *testing.T) {
 		}
 	}
 }
+
+func TestJobGrowsWhenItsResourceMovesToADomainWithRoom(t *testing.T) {
+	p := newPool(t, mm.Config{})
+	p.leaves("", 1, 1)
+	p.request("job", `MinHosts = 1; MaxHosts = 2; PlaceWithin = {"Leaf"}`)
+	p.wantParts("job", "0:a0")
+	p.resource("a0", `Leaf = "b"`)
+	p.wantParts("job", "0:a0 1:b0")
+}

@@ -156,3 +156,27 @@ func TestNoClaimOverlapsAWindowAndEveryRequestRuns(t *testing.T) {
 		}
 	}
 }
+
+func TestReservationFindsTheGapBeforeAWindow(t *testing.T) {
+	p := newPool(t, easy(1))
+	p.resource("n", tenCores)
+	for i := range 8 {
+		p.timedRequest(fmt.Sprint("running", i), 1, 10*(i+1))
+	}
+	p.setWindows("n", windowOf(85, 300))
+	p.timedRequest("wide", 5, 50) // three must end first, and after the fourth it is too late
+	p.settle()
+	p.wantReservations("wide@30")
+}
+
+func TestAnIntentsSearchLeavesAResourceWithAWindowOnOffer(t *testing.T) {
+	p := newPool(t, easy(0))
+	p.resource("n", tenCores)
+	p.intend("shop", "", simple("web", ""))
+	p.wantShop("satisfied web:n")
+	p.setWindows("n", windowOf(100, 200))
+	p.intend("shop", "", simple("web", ""), simple("db", ""))
+	p.wantShop("degraded web:n")
+	p.timedRequest("short", 1, 50)
+	p.wantGranted("short:n")
+}

@@ -230,3 +230,52 @@ func BenchmarkReservations(b *testing.B) {
 	}
 	b.ReportMetric(seconds[1]/seconds[0], "with/without")
 }
+
+func TestNegotiationEndsThoughTwoReservationsMatchInOnlyOneOrder(t *testing.T) {
+	p := newPool(t, easy(2))
+	p.resource("n", tenCores)
+	p.timedRequest("running", 10, 100)
+	p.timedRequest("wide", 7, 50)
+	p.request("choosy", "RequestCpus = 2; Runtime = 50; Requirements = other.Cpus >= 4")
+	p.wantGranted("running:n")
+	p.resource("other", "Requirements = false")
+	p.wantGranted("")
+	p.wantReservations("wide@100 choosy@100")
+}
+
+func TestPreemptionByRankKeepsAReservation(t *testing.T) {
+	config := easy(1)
+	config.Preemption = mm.Preemption{ByRank: true, Grace: 10 * time.Second}
+	p := newPool(t, config)
+	p.resource("n", tenCores+"; Rank = other.Urgent")
+	p.timedRequest("running", 5, 100)
+	p.timedRequest("victim", 5, 100)
+	p.timedRequest("wide", 10, 50)
+	p.settle()
+	p.now = p.now.Add(time.Second)
+	p.request("urgent", "RequestCpus = 5; Runtime = 20; Urgent = true")
+	p.settle()
+	equal(t, p.why("urgent").Kind, mm.ReasonPreempting)
+	p.wantReservations("wide@100")
+}
+
+func TestOnlyAReclaimMayDelayAReservation(t *testing.T) {
+	config := easy(1)
+	config.Limits = map[string]float64{"db": 1}
+	config.Preemption = mm.Preemption{ByRank: true, Reclaim: true, Grace: time.Minute}
+	p := newPool(t, config)
+	p.resource("big", "Big = true")
+	p.resource("small", "Big = false; Rank = other.Urgent")
+	p.request("running", "Runtime = 100; Requirements = other.Big")
+	p.request("victim", "Requirements = !other.Big")
+	p.request("first", `Runtime = 10; ConcurrencyLimits = "db"; Requirements = other.Big`)
+	p.settle()
+	p.now = p.now.Add(time.Second)
+	p.request("urgent", `Runtime = 50; ConcurrencyLimits = "db"; Urgent = true`)
+	p.settle()
+	equal(t, p.why("urgent").Kind, mm.ReasonPreempting)
+	p.now = p.now.Add(time.Minute) // from which it would no longer end in time
+	p.settle()
+	equal(t, len(p.ClaimsOf(mm.ID{Kind: mm.Request, Name: "urgent"})), 0)
+	p.wantReservations("first@100")
+}

@@ -16,17 +16,6 @@ import (
 )
 
 // someSeeds is eachSeed for the slower tests, which run a third as many.
-func someSeeds(t *testing.T, test func(t *testing.T, seed uint64)) {
-	t.Parallel() // with other tests; its own seeds run in turn
-	count := *seeds / 3
-	if testing.Short() {
-		count /= 3
-	}
-	for seed := range count {
-		t.Run(fmt.Sprint(seed), func(t *testing.T) { test(t, seed) })
-	}
-}
-
 // busyTraffic returns a traffic whose pool has been in use for a while.
 func busyTraffic(t *testing.T, seed uint64) *traffic {
 	tr := newTraffic(t, seed)
