@@ -15,7 +15,6 @@ import (
 	mm "github.com/symmatch/symmatch/matchmaker"
 )
 
-// someSeeds is eachSeed for the slower tests, which run a third as many.
 // busyTraffic returns a traffic whose pool has been in use for a while.
 func busyTraffic(t *testing.T, seed uint64) *traffic {
 	tr := newTraffic(t, seed)

@@ -39,7 +39,7 @@ func (p *Planner) windowsFor(a Applicant) (windows []state.Window) {
 // startsBeforeWindows returns for each window, in order, how many of some sorted start times let an applicant end before it.
 func (p *Planner) startsBeforeWindows(a Applicant, times []time.Time) (counts []int) {
 	for _, w := range p.windowsFor(a) {
-		counts = append(counts, sort.Search(len(times), func(i int) bool { return stay{from: times[i], duration: a.duration}.lastsUntil(w.From) }))
+		counts = append(counts, sort.Search(len(times), func(i int) bool { return claimPeriod{from: times[i], duration: a.duration}.lastsUntil(w.From) }))
 	}
 	slices.Sort(counts)
 	return counts
