@@ -111,6 +111,12 @@ bench-scale: build
 
 .PHONY: crash soak bench-server bench-large
 
+first-release = $(CURDIR)/.cache/first-release/matchmaker.bin
+$(first-release):
+	mkdir -p $(@D)
+	git archive 5f2c93b | tar x -C $(@D)
+	go build -C $(@D) -o $@ ./cmd/matchmaker
+
 server-test = go test ./cmd/matchmaker -v -timeout 0 -binary $(CURDIR)/bin/matchmaker
 
 # The server under kill -9, and under ten minutes of churn.
@@ -127,13 +133,14 @@ bench-server: build
 	$(server-test) -run '^$$' -workload $(abspath $(WORKLOAD)) -bench RequestToClaim -benchtime 30s
 	$(server-test) -run '^$$' -workload $(abspath $(WORKLOAD)) -bench AdvertiseAndRestart -benchtime 3x
 
-# A pool the size of the largest, on files and through the server. Needs 6 GB of disk and 8 GB of memory.
+# A pool the size of the largest, on files, and through this server and that of the first release.
+# Needs 6 GB of disk and 8 GB of memory.
 LARGE ?= .cache/bench/large-grid
-bench-large: build
+bench-large: build $(first-release)
 	test -f $(LARGE)/requests.ads || bench/workload grid $(LARGE) --resources 200000 --requests 400000 --classes 2000
 	for command in match negotiate 'negotiate --order input'; do env time -f "$$command: %e s, %M kB" bin/negotiator $$command \
 		--now 1783286400 --resources $(LARGE)/resources.ads --requests $(LARGE)/requests.ads --stats -o tsv > /dev/null || exit; done
-	$(server-test) -run '^$$' -workload $(abspath $(LARGE)) -bench WholePool -benchtime 1x
+	$(server-test) -run '^$$' -workload $(abspath $(LARGE)) -bench WholePool -benchtime 1x -first-release $(first-release)
 
 .PHONY: soak-gangs
 
@@ -216,11 +223,8 @@ lint-alerts:
 	promtool test rules deploy/alerts_test.yaml
 
 # Upgrades three replicas of the first release, one at a time.
-test-upgrade: etcd
-	mkdir -p .cache/first-release
-	git archive 5f2c93b | tar x -C .cache/first-release
-	go build -C .cache/first-release -o matchmaker.bin ./cmd/matchmaker
-	go test ./cmd/matchmaker -run RollingUpgrade -v -first-release $(CURDIR)/.cache/first-release/matchmaker.bin
+test-upgrade: etcd $(first-release)
+	go test ./cmd/matchmaker -run RollingUpgrade -v -first-release $(first-release)
 
 bench-history:
 	go test ./cmd/matchmaker -run '^$$' -bench CostOfHistory -benchtime 3x

@@ -16,7 +16,7 @@ import (
 	st "github.com/symmatch/symmatch/internal/app/servertest"
 )
 
-var firstRelease = flag.String("first-release", "", "the matchmaker of the first release, to upgrade from")
+var firstRelease = flag.String("first-release", "", "the matchmaker of the first release, to upgrade from or compare with")
 
 func TestARollingUpgradeLosesNothing(t *testing.T) {
 	if *firstRelease == "" {
