@@ -19,6 +19,8 @@ func init() {
 		Inside:     Value.inside,
 		ExprOf:     func(s *scope) *Expr { return &Expr{value: recordValue(s)} },
 
+		PlainLiteral: newPlainLiteral,
+
 		ErrSteps:          errSteps,
 		ErrReferenceDepth: errReferenceDepth,
 	}

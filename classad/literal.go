@@ -4,6 +4,7 @@ import (
 	"errors"
 	"strconv"
 	"strings"
+	"unsafe"
 
 	"github.com/symmatch/symmatch/classad/internal/cache"
 )
@@ -139,6 +140,9 @@ func (d dialect) unquote(token string) (string, bool) {
 	if end == len(token) && !strings.Contains(body, `\`) {
 		return body, true
 	}
+	if end == len(token) && strings.Count(body, `\`) == strings.Count(body, `\"`) {
+		return strings.ReplaceAll(body, `\"`, `"`), true
+	}
 	var out []byte
 	for ; token != ""; token = trimSpace(token[end:]) {
 		end = d.endOfQuoted(token, 0)
@@ -187,6 +191,23 @@ func (d dialect) plainLiteral(text string) *Expr {
 		return intern(v)
 	}
 	return keywordLiteral(text)
+}
+
+// newPlainLiteral reads new-style text that is one number or string, or returns nil. It does not keep the text.
+func newPlainLiteral(text []byte) *Expr {
+	return newStyle.unsharedLiteral(unsafe.String(unsafe.SliceData(text), len(text)))
+}
+
+// unsharedLiteral reads text that is one number or string, and keeps it out of the table that all goroutines share.
+func (d dialect) unsharedLiteral(text string) *Expr {
+	v, ok := d.plainValue(text)
+	switch {
+	case !ok:
+		return nil
+	case v.kind == KindString && len(v.str()) < len(text)-len(`""`):
+		return &Expr{value: v} // unescaping has copied it
+	}
+	return newLiteral(v)
 }
 
 // plainValue reads text that is one number or string. A string may share the text's bytes.

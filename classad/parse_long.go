@@ -136,11 +136,8 @@ func (p *LongParser) definition(c *column, text string) *Expr {
 
 // parseUnshared keeps literals out of the table that all goroutines share.
 func parseUnshared(text string) *Expr {
-	if v, ok := longForm.plainValue(text); ok {
-		if v.kind == KindString && len(v.str()) < len(text)-len(`""`) {
-			return &Expr{value: v} // unescaping has copied it
-		}
-		return newLiteral(v)
+	if def := longForm.unsharedLiteral(text); def != nil {
+		return def
 	}
 	def, _ := parseExpr(text, source{dialect: longForm}) // the caller asks again for the reason
 	return def

@@ -44,19 +44,55 @@ func (t Terms) request(ads []*pb.Ad) *pb.AdvertiseRequest {
 // takes. It yields the result of each ad, and stops at a call that fails.
 func (c *Client) AdvertiseAll(ctx context.Context, terms Terms, ads []*classad.Ad) iter.Seq2[*pb.Result, error] {
 	return func(yield func(*pb.Result, error) bool) {
-		for batch := range wire.Batches(ads) {
-			results, err := c.advertise(ctx, terms, batch)
+		// answered passes on the outcome of one call, and reports whether to go on.
+		rest := ads
+		answered := func(results []*pb.Result, err error) bool {
+			rest = rest[len(results):]
 			for _, result := range results {
 				if !yield(result, nil) {
-					return
+					return false
 				}
 			}
 			if err != nil {
 				yield(nil, err)
+			}
+			return err == nil
+		}
+		if len(ads) >= leastForTables {
+			for table := range wire.Tables(ads) {
+				results, err := c.advertiseTable(ctx, terms, table)
+				if results == nil && err == nil {
+					break
+				}
+				if !answered(results, err) {
+					return
+				}
+			}
+		}
+		for batch := range wire.Batches(rest) {
+			if !answered(c.advertise(ctx, terms, batch)) {
 				return
 			}
 		}
 	}
+}
+
+// leastForTables is the fewest ads that are worth sending in a table. Text is easier to read in a log.
+const leastForTables = 16
+
+// advertiseTable returns neither results nor an error if the ads should be sent as text: the server
+// is too old for tables, the table is too large, or one of its ads cannot be read and needs a result of its own.
+func (c *Client) advertiseTable(ctx context.Context, terms Terms, table *pb.AdTable) ([]*pb.Result, error) {
+	req := terms.request(nil)
+	req.Table = table
+	resp, err := c.Advertise(ctx, req)
+	switch reason := Reason(err); {
+	case reason == ReasonBadField || reason == ReasonRequestTooLarge || err == nil && len(resp.Results) == 0:
+		return nil, nil
+	case err == nil && len(resp.Results) != len(table.Ads):
+		return nil, errShortAnswer
+	}
+	return resp.GetResults(), err
 }
 
 // advertise halves a batch that is more than this identity may send at once.

@@ -150,7 +150,7 @@ func (tr *trial) isEmpty(epoch, counter uint64) bool {
 	if err != nil || len(found.Kvs) != 1 {
 		return false
 	}
-	record, err := new(store.Decoder).Decode(found.Kvs[0].Value[1:])
+	record, err := store.Decode(found.Kvs[0].Value[1:])
 	return err == nil && len(record.Changes) == 0
 }
 

@@ -239,10 +239,9 @@ var (
 
 func checkKinds(t *testing.T, records iter.Seq2[[]byte, error], want []string) {
 	t.Helper()
-	var decoder store.Decoder
 	has := map[string]bool{}
 	for data, err := range records {
-		record := st.Must(decoder.Decode(st.Must(data, err)(t)))(t)
+		record := st.Must(store.Decode(st.Must(data, err)(t)))(t)
 		for _, change := range record.Changes {
 			has[strings.TrimPrefix(fmt.Sprintf("%T", change.What), "matchmaker.")] = true
 		}

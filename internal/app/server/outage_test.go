@@ -128,7 +128,7 @@ func TestAnAnswerIsRememberedWithoutItsNames(t *testing.T) {
 		}
 		var small []bool
 		for data, err := range f.Commits(t.Context(), store.Revision{Epoch: first.Revision.Epoch}) {
-			for _, op := range st.Must(new(store.Decoder).Decode(st.Must(data, err)(t)))(t).Operations {
+			for _, op := range st.Must(store.Decode(st.Must(data, err)(t)))(t).Operations {
 				small = append(small, len(op.Answer) < len(name))
 			}
 		}

@@ -3,26 +3,26 @@ package store
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/app/adtable"
 	"github.com/symmatch/symmatch/internal/app/store/internal/storepb"
 	"github.com/symmatch/symmatch/matchmaker"
 )
 
-func encodeChange(change Change, ads *packer) (*storepb.Change, error) {
+func encodeChange(change Change, ads *adtable.Writer) (*storepb.Change, error) {
 	out := &storepb.Change{Owners: change.Owners, Claim: encodeClaim(change.Claim), Intent: change.Intent}
 	switch c := change.What.(type) {
 	case matchmaker.Advertised:
 		e := c.Entry
 		out.Kind = &storepb.Change_Advertised{Advertised: &storepb.Advertised{
-			Id: encodeID(e.ID), Ad: ads.pack(e.Ad.Len(), e.Ad.All()), Owner: e.Owner,
+			Id: encodeID(e.ID), Ad: pack(ads, e.Ad.All()), Owner: e.Owner,
 			Ttl: int64(e.TTL), AcceptWithin: int64(e.AcceptWithin), Since: nanos(e.Since), Place: e.Place,
 			Cordoned: e.Cordoned, SetAside: []byte(e.SetAside), At: nanos(c.At),
 		}}
 	case matchmaker.Patched:
-		set := ads.pack(len(c.Set), func(yield func(classad.Name, *classad.Expr) bool) {
+		set := pack(ads, func(yield func(classad.Name, *classad.Expr) bool) {
 			for _, a := range c.Set {
 				if !yield(a.Name, a.Expr) {
 					return
@@ -75,7 +75,7 @@ func encodeChange(change Change, ads *packer) (*storepb.Change, error) {
 	return out, nil
 }
 
-func decodeChange(in *storepb.Change, ads *unpacker) (out Change, err error) {
+func decodeChange(in *storepb.Change, ads *adtable.Table) (out Change, err error) {
 	out = Change{Owners: in.Owners, Intent: in.Intent}
 	var claim matchmaker.Claim
 	if in.Claim != nil {
@@ -89,18 +89,18 @@ func decodeChange(in *storepb.Change, ads *unpacker) (out Change, err error) {
 	switch kind := in.Kind.(type) {
 	case *storepb.Change_Advertised:
 		c := kind.Advertised
-		attrs, err := ads.unpack(c.Ad)
+		ad, err := ads.Ad(rowOf(c.Ad))
 		out.What = matchmaker.Advertised{At: instant(c.At), Entry: matchmaker.Entry{
 			Advert: matchmaker.Advert{
-				ID: decodeID(c.Id), Ad: classad.New(attrs...), Owner: c.Owner,
+				ID: decodeID(c.Id), Ad: ad, Owner: c.Owner,
 				TTL: time.Duration(c.Ttl), AcceptWithin: time.Duration(c.AcceptWithin),
 			},
 			Since: instant(c.Since), Place: c.Place, Cordoned: c.Cordoned, SetAside: string(c.SetAside),
 		}}
 		return out, err
 	case *storepb.Change_Patched:
-		attrs, err := ads.unpack(kind.Patched.Set)
-		out.What = matchmaker.Patched{ID: decodeID(kind.Patched.Id), Set: slices.Clone(attrs), At: instant(kind.Patched.At)}
+		attrs, err := ads.AppendAttributes(nil, rowOf(kind.Patched.Set))
+		out.What = matchmaker.Patched{ID: decodeID(kind.Patched.Id), Set: attrs, At: instant(kind.Patched.At)}
 		return out, err
 	case *storepb.Change_Removed:
 		out.What = decodeRemoved(kind.Removed)

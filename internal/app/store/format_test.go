@@ -57,7 +57,7 @@ func TestARecordHasTheOldestFormatThatItsContentAllows(t *testing.T) {
 		{matchmaker.Removed{Cause: matchmaker.CauseMoved + 1}, 2},
 	} {
 		data := encoded(t, c.what)
-		_, err := new(Decoder).Decode(data)
+		_, err := Decode(data)
 		check(t, err)
 		// The first format's reader takes nothing but a bare frame.
 		_, err = decompressor.DecodeAll(data, nil)
@@ -65,7 +65,7 @@ func TestARecordHasTheOldestFormatThatItsContentAllows(t *testing.T) {
 			t.Errorf("%+v has format %d, want %d; as a bare frame: %v", c.what, got, c.want, err)
 		}
 	}
-	if _, err := new(Decoder).Decode(appendFormat(nil, Format+1)); !errors.Is(err, ErrNewer) {
+	if _, err := Decode(appendFormat(nil, Format+1)); !errors.Is(err, ErrNewer) {
 		t.Errorf("got %v, want ErrNewer", err)
 	}
 }

@@ -5,40 +5,25 @@ import (
 	"errors"
 
 	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/app/adtable"
 	"github.com/symmatch/symmatch/internal/app/store/internal/storepb"
 	"github.com/symmatch/symmatch/matchmaker"
 	"github.com/symmatch/symmatch/scope"
 )
 
-// packAd takes nil for no ad.
-func (p *packer) packAd(ad *classad.Ad) *storepb.Ad {
-	if ad == nil {
-		return nil
-	}
-	return p.pack(ad.Len(), ad.All())
-}
-
-func (u *unpacker) unpackAd(in *storepb.Ad) (*classad.Ad, error) {
-	if in == nil {
-		return nil, nil
-	}
-	attrs, err := u.unpack(in)
-	return classad.New(attrs...), err
-}
-
-func encodeApplied(c matchmaker.IntentApplied, ads *packer) *storepb.Applied {
+func encodeApplied(c matchmaker.IntentApplied, ads *adtable.Writer) *storepb.Applied {
 	in := c.Intent
 	return &storepb.Applied{
-		Name: []byte(in.Name), Owner: in.Owner, Ads: convert(in.Gang.Ads(), ads.packAd),
+		Name: []byte(in.Name), Owner: in.Owner, Ads: convert(in.Gang.Ads(), func(ad *classad.Ad) *storepb.Ad { return packAd(ads, ad) }),
 		Source: in.Source, Supervised: in.Supervised, Place: c.Place, At: nanos(c.At),
 	}
 }
 
-func decodeApplied(c *storepb.Applied, ads *unpacker) (matchmaker.Change, error) {
+func decodeApplied(c *storepb.Applied, ads *adtable.Table) (matchmaker.Change, error) {
 	members := make([]*classad.Ad, len(c.Ads))
 	var err error
 	for i, ad := range c.Ads {
-		if members[i], err = ads.unpackAd(ad); err != nil {
+		if members[i], err = unpackAd(ads, ad); err != nil {
 			return nil, err
 		}
 	}
@@ -50,18 +35,18 @@ func decodeApplied(c *storepb.Applied, ads *unpacker) (matchmaker.Change, error)
 
 const attrChoice = "Choice"
 
-func encodeMended(c matchmaker.IntentRepaired, ads *packer) *storepb.Mended {
+func encodeMended(c matchmaker.IntentRepaired, ads *adtable.Writer) *storepb.Mended {
 	f := c.Status
 	return &storepb.Mended{
 		Intent: []byte(c.Intent), State: uint32(f.State), Since: nanos(f.Since), AppliedAt: nanos(f.AppliedAt), Partial: f.Partial,
 		Seats: convert(f.Seats, func(s matchmaker.Seat) *storepb.Seat {
 			seat := &storepb.Seat{
 				Member: []byte(s.Member), Resource: []byte(s.Resource), Own: s.Own, Claim: uint64(s.Claim),
-				Lost: uint32(s.Lost), LostAt: nanos(s.LostAt), Changed: s.Changed, LostAd: ads.packAd(s.LostAd),
+				Lost: uint32(s.Lost), LostAt: nanos(s.LostAt), Changed: s.Changed, LostAd: packAd(ads, s.LostAd),
 			}
 			// One too large to be read back is left undefined, which stands for any.
 			if choice := classad.New(classad.Attr(attrChoice, s.Choice)); !s.Choice.IsUndefined() && choice.Validate() == nil {
-				seat.Choice = ads.packAd(choice)
+				seat.Choice = packAd(ads, choice)
 			}
 			return seat
 		}),
@@ -71,7 +56,7 @@ func encodeMended(c matchmaker.IntentRepaired, ads *packer) *storepb.Mended {
 	}
 }
 
-func decodeMended(c *storepb.Mended, ads *unpacker) (matchmaker.Change, error) {
+func decodeMended(c *storepb.Mended, ads *adtable.Table) (matchmaker.Change, error) {
 	f := matchmaker.IntentStatus{
 		State: matchmaker.IntentState(c.State), Since: instant(c.Since), AppliedAt: instant(c.AppliedAt), Partial: c.Partial,
 		Shuns: convert(c.Shuns, func(s *storepb.Shun) matchmaker.Shun {
@@ -82,8 +67,8 @@ func decodeMended(c *storepb.Mended, ads *unpacker) (matchmaker.Change, error) {
 		return nil, errors.New("an intent in an unknown state")
 	}
 	for _, s := range c.Seats {
-		lostAd, badAd := ads.unpackAd(s.LostAd)
-		choice, badChoice := ads.unpackAd(s.Choice)
+		lostAd, badAd := unpackAd(ads, s.LostAd)
+		choice, badChoice := unpackAd(ads, s.Choice)
 		if err := cmp.Or(badAd, badChoice); err != nil {
 			return nil, err
 		}

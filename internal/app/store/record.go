@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"iter"
 	"sync"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
+	"github.com/symmatch/symmatch/internal/app/adtable"
 	"github.com/symmatch/symmatch/internal/app/store/internal/storepb"
 	"github.com/symmatch/symmatch/matchmaker"
 )
@@ -64,7 +66,7 @@ const maxRecordBytes = 1 << 30
 
 // Neither constructor fails with these options. Each frame has a checksum.
 var (
-	compressor, _   = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(2))
+	compressor, _   = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(2), zstd.WithWindowSize(1<<20))
 	decompressor, _ = zstd.NewReader(nil, zstd.WithDecoderMaxMemory(maxRecordBytes))
 )
 
@@ -72,8 +74,8 @@ var (
 func Encode(r *Record) ([]byte, error) {
 	e := newEncoder(r)
 	e.setPolicy(r.Policy)
-	for _, c := range r.Changes {
-		if err := e.addChange(c); err != nil {
+	for i := range r.Changes {
+		if err := e.addChange(&r.Changes[i]); err != nil {
 			return nil, err
 		}
 	}
@@ -113,8 +115,8 @@ func EncodeParts(r *Record) iter.Seq2[[]byte, error] {
 				return
 			}
 		}
-		for _, c := range r.Changes {
-			if err := e.addChange(c); err != nil {
+		for i := range r.Changes {
+			if err := e.addChange(&r.Changes[i]); err != nil {
 				yield(nil, err)
 				return
 			}
@@ -126,109 +128,81 @@ func EncodeParts(r *Record) iter.Seq2[[]byte, error] {
 	}
 }
 
-// A scratch is the large buffers of one encoder, which the next can use again.
-type scratch struct{ definitions, message []byte }
+// These fields are nearly all of a Record, and are read without its generated message.
+const definitionsField, changesField = 5, 6
 
-var scratches = sync.Pool{New: func() any { return new(scratch) }}
+// buffers are the large parts of one encoder, which the next can use again.
+type buffers struct {
+	ads        adtable.Writer
+	changes    fieldWriter
+	compressed []byte
+}
+
+var spareBuffers = sync.Pool{New: func() any { return new(buffers) }}
 
 type encoder struct {
-	record    *storepb.Record
-	ads       packer
-	scratch   *scratch
-	bytes     int // of all but the ads
-	adsFormat uint64
+	*buffers
+	// rest is all of the record but its changes and their ads.
+	rest      *storepb.Record
+	restBytes int
+	format    uint64
 }
 
 func newEncoder(r *Record) *encoder {
-	e := &encoder{
-		record:  &storepb.Record{Epoch: r.Revision.Epoch, Counter: r.Revision.Counter, Time: nanos(r.Time)},
-		scratch: scratches.Get().(*scratch),
+	return &encoder{
+		buffers: spareBuffers.Get().(*buffers),
+		rest:    &storepb.Record{Epoch: r.Revision.Epoch, Counter: r.Revision.Counter, Time: nanos(r.Time)},
 	}
-	e.ads.definitions = e.scratch.definitions[:0]
-	return e
 }
 
-// itemBytes is about what an item takes besides its ad or its answer.
+// itemBytes is about what an operation or a departure takes, besides an answer.
 const itemBytes = 100
 
-func (e *encoder) size() int { return e.bytes + e.ads.size() }
+func (e *encoder) size() int { return e.restBytes + len(e.changes.data) + len(e.ads.Definitions) }
 
 func (e *encoder) setPolicy(p *Policy) {
 	if p != nil {
-		e.record.Policy, e.record.PolicyIsBinding = &storepb.Policy{Text: p.Text, Origin: p.Origin}, p.Binding
+		e.rest.Policy, e.rest.PolicyIsBinding = &storepb.Policy{Text: p.Text, Origin: p.Origin}, p.Binding
 	}
 }
 
-func (e *encoder) addChange(c Change) error {
-	change, err := encodeChange(c, &e.ads)
-	e.record.Changes, e.bytes = append(e.record.Changes, change), e.bytes+itemBytes
-	e.adsFormat = max(e.adsFormat, formatOfAds(c.What))
-	e.bytes += len(change.GetApplied().GetSource()) + itemBytes*len(change.GetMended().GetSeats()) + proto.Size(c.Intent)
+func (e *encoder) addChange(c *Change) error {
+	e.format = max(e.format, formatOfAds(c.What))
+	defer e.changes.end(e.changes.begin(changesField))
+	if e.changes.writeDirectly(c, &e.ads) {
+		return nil
+	}
+	change, err := encodeChange(*c, &e.ads)
+	if err != nil {
+		return err
+	}
+	e.format = max(e.format, formatOfFields(&storepb.Record{Changes: []*storepb.Change{change}}))
+	e.changes.data, err = proto.MarshalOptions{}.MarshalAppend(e.changes.data, change)
 	return err
 }
 
 func (e *encoder) addOperation(op Operation) {
-	e.record.Operations = append(e.record.Operations, &storepb.Operation{Key: op.Key[:], Digest: op.Digest, At: nanos(op.At), Answer: op.Answer})
-	e.bytes += itemBytes + len(op.Answer)
+	e.rest.Operations = append(e.rest.Operations, &storepb.Operation{Key: op.Key[:], Digest: op.Digest, At: nanos(op.At), Answer: op.Answer})
+	e.restBytes += itemBytes + len(op.Answer)
 }
 
 func (e *encoder) addDeparture(gone matchmaker.Removed) {
-	e.record.Departures, e.bytes = append(e.record.Departures, encodeRemoved(gone)), e.bytes+itemBytes
+	e.rest.Departures, e.restBytes = append(e.rest.Departures, encodeRemoved(gone)), e.restBytes+itemBytes
 }
 
+// finish returns the record, and ends the use of the encoder. Protobuf takes fields in any order.
 func (e *encoder) finish() ([]byte, error) {
-	e.record.Names, e.record.Definitions = e.ads.names, e.ads.definitions
-	data, err := proto.MarshalOptions{}.MarshalAppend(e.scratch.message[:0], e.record)
-	*e.scratch = scratch{e.ads.definitions, data}
-	defer scratches.Put(e.scratch)
+	e.rest.Names, e.rest.Definitions = e.ads.Names, e.ads.Definitions
+	data, err := proto.MarshalOptions{}.MarshalAppend(e.changes.data, e.rest)
 	if err != nil {
 		return nil, err
 	}
-	format := max(e.adsFormat, formatOfFields(e.record))
-	return compressor.EncodeAll(data, appendFormat(make([]byte, 0, len(data)/4), format)), nil
-}
-
-// A Decoder reads records. Those that it reads one after another share their
-// expressions. The zero Decoder is ready, and serves one goroutine at a time.
-type Decoder struct {
-	known expressions
-}
-
-// Decode reads a record. Its error is [ErrDamaged] or [ErrNewer].
-func (d *Decoder) Decode(data []byte) (*Record, error) {
-	format, frame := cutFormat(data)
-	if err := checkFormat(format); err != nil {
-		return nil, err
-	}
-	data, err := decompressor.DecodeAll(frame, nil)
-	var in storepb.Record
-	if err == nil {
-		err = proto.Unmarshal(data, &in)
-	}
-	if err != nil {
-		return nil, damaged("a record cannot be read: %v", err)
-	}
-	r := &Record{Revision: Revision{in.Epoch, in.Counter}, Time: instant(in.Time)}
-	if in.Policy != nil {
-		r.Policy = &Policy{Text: in.Policy.Text, Origin: in.Policy.Origin, Binding: in.PolicyIsBinding}
-	}
-	ads, err := newUnpacker(&in, &d.known)
-	if err != nil {
-		return nil, damaged("record %v: %v", r.Revision, err)
-	}
-	r.Changes = make([]Change, len(in.Changes))
-	for i, c := range in.Changes {
-		if r.Changes[i], err = decodeChange(c, ads); err != nil {
-			return nil, damaged("record %v: %v", r.Revision, err)
-		}
-	}
-	for _, stored := range in.Operations {
-		op := Operation{Digest: stored.Digest, At: instant(stored.At), Answer: stored.Answer}
-		copy(op.Key[:], stored.Key)
-		r.Operations = append(r.Operations, op)
-	}
-	r.Departures = convert(in.Departures, decodeRemoved)
-	return r, nil
+	e.compressed = compressor.EncodeAll(data, appendFormat(e.compressed[:0], max(e.format, formatOfFields(e.rest))))
+	record := bytes.Clone(e.compressed)
+	e.changes.data = data[:0]
+	e.ads.Reset()
+	spareBuffers.Put(e.buffers)
+	return record, nil
 }
 
 func nanos(t time.Time) int64 {

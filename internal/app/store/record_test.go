@@ -141,7 +141,6 @@ var asPrinted = cmp.Options{
 }
 
 func TestRecordsKeepEveryField(t *testing.T) {
-	var decoder Decoder
 	for seed := range uint64(30) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		want := &Record{
@@ -153,7 +152,7 @@ func TestRecordsKeepEveryField(t *testing.T) {
 		}
 		data, err := Encode(want)
 		check(t, err)
-		got, err := decoder.Decode(data)
+		got, err := Decode(data)
 		check(t, err)
 		if diff := cmp.Diff(want, got, asPrinted); diff != "" {
 			t.Fatalf("seed %d (-want +got):\n%s", seed, diff)
@@ -168,12 +167,11 @@ func TestPartsAddUpAndShareExpressions(t *testing.T) {
 		ad := classad.New(policy, classad.Attr("Bulk", classad.String(strings.Repeat("x", 100_000+i))))
 		whole.Changes = append(whole.Changes, Change{What: matchmaker.Advertised{Entry: matchmaker.Entry{Advert: matchmaker.Advert{Ad: ad}}}})
 	}
-	var decoder Decoder
 	var got []Change
 	parts := 0
 	for data, err := range EncodeParts(whole) {
 		check(t, err)
-		part, err := decoder.Decode(data)
+		part, err := Decode(data)
 		check(t, err)
 		got, parts = append(got, part.Changes...), parts+1
 	}

@@ -1,7 +1,7 @@
 // Package store keeps a pool on disk or in etcd, as a snapshot and the commits that follow it.
 //
 // A [Store] holds records as opaque bytes, so that every kind of store has the
-// same ones. [Encode] and [Decoder] turn them to and from the pool's changes.
+// same ones. [Encode] and [Decode] turn them to and from the pool's changes.
 package store
 
 import (

@@ -159,7 +159,7 @@ func countCommits(t *testing.T, dir string) (n uint64, err error) {
 		if err != nil {
 			return n, err
 		}
-		r, err := new(Decoder).Decode(data)
+		r, err := Decode(data)
 		if err != nil {
 			return n, err
 		}

@@ -10,26 +10,37 @@ import (
 // Batches yields ads as text, as many at a time as one call should carry. It
 // prepares the next batch while the caller sends one.
 func Batches(ads []*classad.Ad) iter.Seq[[]*pb.Ad] {
-	return func(yield func([]*pb.Ad) bool) {
-		next := make(chan []*pb.Ad, 1)
-		next <- firstBatch(ads)
-		for rest := ads; len(rest) > 0; {
+	return preparedAhead(ads, func(ads []*classad.Ad) (batch []*pb.Ad, taken int) {
+		for size := 0; len(batch) < min(len(ads), MaxBatch) && size < 2*PageBytes; {
+			text := printLines(ads[len(batch)])
+			batch = append(batch, &pb.Ad{Text: text})
+			size += len(text)
+		}
+		return batch, len(batch)
+	})
+}
+
+// preparedAhead yields what firstBatch makes of the ads that it has not yet taken, one call at a time.
+func preparedAhead[Batch any](ads []*classad.Ad, firstBatch func([]*classad.Ad) (batch Batch, taken int)) iter.Seq[Batch] {
+	return func(yield func(Batch) bool) {
+		if len(ads) == 0 {
+			return
+		}
+		rest, next := ads, make(chan Batch, 1)
+		prepare := func() {
+			batch, taken := firstBatch(rest)
+			rest = rest[taken:]
+			next <- batch
+		}
+		prepare()
+		for more := true; more; {
 			batch := <-next
-			rest = rest[len(batch):]
-			go func(ads []*classad.Ad) { next <- firstBatch(ads) }(rest)
+			if more = len(rest) > 0; more {
+				go prepare()
+			}
 			if !yield(batch) {
 				return
 			}
 		}
 	}
-}
-
-func firstBatch(ads []*classad.Ad) []*pb.Ad {
-	var batch []*pb.Ad
-	for size := 0; len(batch) < min(len(ads), MaxBatch) && size < 2*PageBytes; {
-		text := printLines(ads[len(batch)])
-		batch = append(batch, &pb.Ad{Text: text})
-		size += len(text)
-	}
-	return batch
 }

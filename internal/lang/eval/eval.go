@@ -73,3 +73,7 @@ func Inside(v classad.Value) *Scope { return language.Inside(v) }
 // ExprOf returns an expression whose value is this very record, in this place.
 // It follows later changes to the Scope.
 func ExprOf(s *Scope) *classad.Expr { return language.ExprOf(s) }
+
+// PlainLiteral is [classad.ParseExpr] for text that is one number or string, and returns nil
+// for any other. It shares nothing with other literals, which is quicker for one that is new.
+func PlainLiteral(text []byte) *classad.Expr { return language.PlainLiteral(text) }

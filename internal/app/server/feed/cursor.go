@@ -107,7 +107,7 @@ func (f *Feed) replay(ctx context.Context, after, head store.Revision, visit fun
 		if err != nil {
 			return err
 		}
-		r, err := new(store.Decoder).Decode(data)
+		r, err := store.Decode(data)
 		if err != nil {
 			return err
 		}

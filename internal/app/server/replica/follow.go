@@ -18,11 +18,10 @@ type delivery struct {
 
 func decoded(records iter.Seq2[[]byte, error]) iter.Seq[delivery] {
 	return func(yield func(delivery) bool) {
-		var decoder store.Decoder
 		for data, err := range records {
 			d := delivery{bytes: len(data), err: err}
 			if err == nil {
-				d.record, d.err = decoder.Decode(data)
+				d.record, d.err = store.Decode(data)
 			}
 			if !yield(d) {
 				return

@@ -26,11 +26,20 @@ func (s *service) Advertise(ctx context.Context, req *pb.AdvertiseRequest) (*pb.
 	if err != nil {
 		return nil, err
 	}
-	resp := &pb.AdvertiseResponse{Results: make([]*pb.Result, len(req.Ads))}
-	adverts := make([]matchmaker.Advert, len(req.Ads))
-	err = s.inParallel(ctx, len(req.Ads), func(i int) {
+	count, adAt, err := parseAds(caller, req)
+	if err != nil {
+		return nil, err
+	}
+	resp := &pb.AdvertiseResponse{Results: make([]*pb.Result, count)}
+	adverts := make([]matchmaker.Advert, count)
+	err = s.inParallel(ctx, count, func(i int) {
 		adverts[i] = terms
-		err := prepareAdvert(caller, &adverts[i], req.Ads[i])
+		ad, err := adAt(i)
+		if err != nil {
+			err = fault.BadAd.Errorf("%v", err)
+		} else {
+			err = prepareAdvert(caller, &adverts[i], ad)
+		}
 		resp.Results[i] = &pb.Result{Failure: fault.AsFailure(err)}
 	})
 	if err != nil {
@@ -70,15 +79,28 @@ func parseTerms(req *pb.AdvertiseRequest) (terms matchmaker.Advert, err error) {
 	if terms.AcceptWithin != 0 && terms.Kind != matchmaker.Resource {
 		return terms, fault.BadField.InField("accept_within", "only resources accept claims")
 	}
-	return terms, checkBatch("ads", len(req.Ads))
+	return terms, nil
+}
+
+// parseAds returns how many ads a request has, in either form, and a function that decodes one.
+func parseAds(caller *auth.Identity, req *pb.AdvertiseRequest) (count int, adAt func(int) (*classad.Ad, error), err error) {
+	if req.Table == nil {
+		return len(req.Ads), func(i int) (*classad.Ad, error) { return wire.DecodeAd(req.Ads[i]) }, checkBatch("ads", len(req.Ads))
+	}
+	if len(req.Ads) > 0 {
+		return 0, nil, fault.BadField.InField("table", "give ads or a table, not both")
+	}
+	if err := checkBatch("table.ads", len(req.Table.Ads)); err != nil {
+		return 0, nil, err
+	}
+	if adAt, err = wire.DecodeTable(req.Table, wire.MaxExpansion*caller.MaxRequestBytes); err != nil {
+		return 0, nil, fault.BadField.InField("table", "%v", err)
+	}
+	return len(req.Table.Ads), adAt, nil
 }
 
 // prepareAdvert fills in an advert's name and ad.
-func prepareAdvert(caller *auth.Identity, advert *matchmaker.Advert, in *pb.Ad) error {
-	ad, err := wire.DecodeAd(in)
-	if err != nil {
-		return fault.BadAd.Errorf("%v", err)
-	}
+func prepareAdvert(caller *auth.Identity, advert *matchmaker.Advert, ad *classad.Ad) (err error) {
 	name := matchmaker.NameOf(ad)
 	if name == "" {
 		return fault.BadAd.Errorf("the ad needs a Name, a GlobalJobId, or ClusterId and ProcId")

@@ -7,8 +7,6 @@ import (
 	"iter"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/symmatch/symmatch/internal/app/server/history"
 	"github.com/symmatch/symmatch/internal/app/store"
 	"github.com/symmatch/symmatch/matchmaker"
@@ -45,8 +43,7 @@ func loadExtent(ctx context.Context, policy Policy, from store.Store, ended *his
 		}
 		return nil
 	}
-	var decoder store.Decoder
-	err = s.replayAll(&decoder, from.Snapshot(ctx), func(r *store.Record, size int) error {
+	err = s.replayAll(from.Snapshot(ctx), func(r *store.Record, size int) error {
 		s.growth.addSnapshot(r, size)
 		s.history.Resume(extent.Snapshot, extent.Head, r.Time)
 		return expect(r, extent.Snapshot)
@@ -54,7 +51,7 @@ func loadExtent(ctx context.Context, policy Policy, from store.Store, ended *his
 	if err != nil {
 		return nil, err
 	}
-	err = s.replayAll(&decoder, from.Commits(ctx, extent.Snapshot), func(r *store.Record, size int) error {
+	err = s.replayAll(from.Commits(ctx, extent.Snapshot), func(r *store.Record, size int) error {
 		s.growth.addCommit(r, size)
 		s.history.Add(r, s.pool.View)
 		return expect(r, s.revision.Next())
@@ -73,44 +70,19 @@ func loadExtent(ctx context.Context, policy Policy, from store.Store, ended *his
 }
 
 // replayAll replays records. Each is first shown to check, with its stored size.
-func (s *State) replayAll(d *store.Decoder, records iter.Seq2[[]byte, error], check func(*store.Record, int) error) error {
-	// The next records are decoded on another core meanwhile.
-	type decoded struct {
-		record *store.Record
-		size   int
+func (s *State) replayAll(records iter.Seq2[[]byte, error], check func(*store.Record, int) error) error {
+	for next, err := range store.DecodeAll(records) {
+		if err != nil {
+			return err
+		}
+		if err := check(next.Record, next.Size); err != nil {
+			return err
+		}
+		if err := s.replay(next.Record); err != nil {
+			return err
+		}
 	}
-	ahead := make(chan decoded, 4)
-	replay, ctx := errgroup.WithContext(context.Background())
-	replay.Go(func() error {
-		defer close(ahead)
-		for data, err := range records {
-			if err != nil {
-				return err
-			}
-			r, err := d.Decode(data)
-			if err != nil {
-				return err
-			}
-			select {
-			case ahead <- decoded{r, len(data)}:
-			case <-ctx.Done():
-				return nil
-			}
-		}
-		return nil
-	})
-	replay.Go(func() error {
-		for next := range ahead {
-			if err := check(next.record, next.size); err != nil {
-				return err
-			}
-			if err := s.replay(next.record); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-	return replay.Wait()
+	return nil
 }
 
 // StartEpoch writes the state to a store that is empty or rolled back. An epoch is a time,
@@ -132,7 +104,7 @@ func FromBackup(policy Policy, backup io.Reader) (*State, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := s.replayAll(new(store.Decoder), store.ReadBackup(backup), func(*store.Record, int) error { return nil }); err != nil {
+	if err := s.replayAll(store.ReadBackup(backup), func(*store.Record, int) error { return nil }); err != nil {
 		return nil, fmt.Errorf("reading the backup: %w", err)
 	}
 	return s, s.skipClaimIDs()

@@ -49,6 +49,8 @@ type Entries[Ad, Expr, Name, Value any] struct {
 	Inside     func(Value) *Scope[Ad]
 	ExprOf     func(*Scope[Ad]) *Expr
 
+	PlainLiteral func([]byte) *Expr
+
 	ErrSteps, ErrReferenceDepth error
 }
 
