@@ -42,10 +42,11 @@ func (k *Keeper) Drop(cause error) {
 // If the commit does not fit, it drops the state.
 func (k *Keeper) Apply(r *store.Record, size int) error {
 	k.state.Forget(r.Time.Add(-k.config.Store.Remember))
+	before := k.state.View()
 	if err := k.state.Apply(r, size); err != nil {
 		k.Drop(err)
 		return err
 	}
-	k.publish(r, size)
+	k.publish(r, size, before, k.state.View())
 	return nil
 }

@@ -2,7 +2,8 @@
 //
 // It works in turns. In each it expires leases, runs the writes that wait, negotiates for a
 // bounded time, commits all the changes as one record, publishes the record and a view to
-// the feed, and only then answers. It serves no reads.
+// the feed, and only then answers. While there is more to negotiate, another goroutine stores
+// and publishes each record, and the next turn negotiates meanwhile. It serves no reads.
 //
 // On a replica that follows, it applies the leader's commits and publishes those.
 package keeper
@@ -60,6 +61,7 @@ type Keeper struct {
 	negotiations []*call
 	tickStarted  time.Time
 
+	pending    *commit     // nil if the store has all that the state has
 	checkpoint *checkpoint // nil if none is being written
 }
 
@@ -168,6 +170,9 @@ func (k *Keeper) Lead(ctx context.Context) {
 		case <-k.wake:
 		case <-timer.C:
 		case <-ctx.Done():
+			if err := k.endCommit(ctx); err != nil {
+				k.fail(ctx, err)
+			}
 			k.refuseWrites(fault.NoLeader.Errorf("this server no longer leads the pool"))
 			k.stopCheckpoint()
 			k.state = nil
@@ -198,7 +203,7 @@ func (k *Keeper) idleTime() time.Duration {
 	switch {
 	case k.Failure() != nil:
 		return time.Until(k.retryAt)
-	case len(k.writes) > 0 || k.moreToNegotiate && k.mayNegotiate():
+	case len(k.writes) > 0 || k.pending != nil || k.moreToNegotiate && k.mayNegotiate():
 		return 0
 	}
 	idle := time.Second // in case the machine's clock is set

@@ -24,8 +24,15 @@ func (k *Keeper) Failure() error {
 func (k *Keeper) setFailure(err error) { k.failure.Store(&err) }
 
 // fail drops a state that is ahead of the store, and loads what was committed. Reads and
-// renewals go on meanwhile, on the last view that was published.
-func (k *Keeper) fail(ctx context.Context, cause error) {
+// renewals go on meanwhile, on the last view that was published. It then refuses the calls
+// that were waiting for that state: these, and those of a commit that failed.
+func (k *Keeper) fail(ctx context.Context, cause error, calls ...*call) {
+	calls = append(k.dropCommit(), calls...)
+	defer func() {
+		for _, c := range calls {
+			c.answer(k.Failure())
+		}
+	}()
 	k.state = nil
 	k.setFailure(fault.StoreFailed.Errorf("the write may not have been stored: %v", cause))
 	if ctx.Err() != nil { // the server is stopping, or its term as the leader is over
@@ -70,7 +77,10 @@ func (k *Keeper) retryStore(ctx context.Context) {
 			return
 		}
 	}
-	if k.commit(ctx, &store.Record{Revision: extent.Head.Next(), Time: k.config.Now()}) != nil {
+	// The state moves past this record only if the store takes it, so that a failure costs no load.
+	r := &store.Record{Revision: extent.Head.Next(), Time: k.config.Now()}
+	size, err := k.storeRecord(ctx, r)
+	if err != nil || k.Apply(r, size) != nil {
 		return
 	}
 	k.setFailure(nil)

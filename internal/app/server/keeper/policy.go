@@ -52,6 +52,10 @@ func (k *Keeper) settlePolicy(ctx context.Context) bool {
 }
 
 func (k *Keeper) commitPolicy(ctx context.Context, run func(*state.Tx) error) (err error) {
+	if err := k.endCommit(ctx); err != nil {
+		k.fail(ctx, err)
+		return k.Failure()
+	}
 	tx := k.state.Begin(k.config.Now(), nil)
 	if crash := fault.Recover(k.log, func() { err = run(tx) }); crash != nil {
 		err = crash

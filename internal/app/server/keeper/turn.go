@@ -6,47 +6,71 @@ import (
 	"time"
 
 	"github.com/symmatch/symmatch/internal/app/server/fault"
-	"github.com/symmatch/symmatch/internal/app/server/lease"
 	"github.com/symmatch/symmatch/internal/app/server/state"
-	"github.com/symmatch/symmatch/internal/app/store"
 )
 
 // timeSlice is how long a turn stays with one kind of work before it goes on to the next.
 const timeSlice = 4 * time.Millisecond
 
-// takeTurn does the work of one commit.
+// manyChanges is where a record is worth committing by itself, as storing it and answering its
+// callers takes long enough for the keeper to negotiate meanwhile.
+const manyChanges = 256
+
+// takeTurn does the work of one commit. If it leaves more to negotiate, it also leaves the commit pending.
 func (k *Keeper) takeTurn(ctx context.Context) {
 	tx := k.state.Begin(k.config.Now(), k.store.Room())
 	var calls []*call
-	err := fault.Recover(k.log, func() {
-		k.state.Forget(tx.Now.Add(-k.config.Store.Remember))
-		k.advance(tx)
-		k.expireLeases(tx)
-		k.runWrites(tx, &calls)
-		k.negotiate(tx)
-	})
+	var err error
+	if crash := fault.Recover(k.log, func() { err = k.fill(ctx, tx, &calls) }); crash != nil {
+		err = crash
+	}
 	switch {
 	case err != nil:
+		k.fail(ctx, err, calls...)
+		return
 	case tx.Empty():
 		k.state.Unchanged()
 		k.feed.Refresh(k.state.View())
-	default:
-		err = k.commit(ctx, tx.Record)
-	}
-	if err != nil {
-		k.fail(ctx, err)
 		for _, c := range calls {
-			c.answer(k.Failure())
+			c.answer(c.err)
 		}
-		return
-	}
-	for _, c := range calls {
-		c.answer(c.err)
+		k.checkpointIfDue(ctx)
+	case k.moreToNegotiate && k.mayNegotiate():
+		go k.storeAndPublish(ctx, k.beginCommit(tx.Record, calls))
+	default:
+		if err := k.commit(ctx, tx.Record, calls...); err != nil {
+			k.fail(ctx, err)
+			return
+		}
 	}
 	if !k.moreToNegotiate {
 		k.endNegotiations(nil)
 	}
-	k.checkpointIfDue(ctx)
+}
+
+// fill makes the changes of a turn. Only negotiation goes ahead of a pending commit, so
+// leases and writes never meet a state that may yet be lost. The error is that commit's.
+func (k *Keeper) fill(ctx context.Context, tx *state.Tx, taken *[]*call) error {
+	k.state.Forget(tx.Now.Add(-k.config.Store.Remember))
+	k.advance(tx)
+	usedSlice := false
+	if k.pending != nil {
+		k.negotiate(tx)
+		usedSlice = k.moreToNegotiate
+		if err := k.endCommit(ctx); err != nil {
+			return err
+		}
+		tx.Resume(k.config.Now(), k.store.Room())
+		k.advance(tx)
+	}
+	before := len(tx.Record.Changes)
+	k.expireLeases(tx)
+	k.runWrites(tx, taken)
+	k.moreToNegotiate = k.moreToNegotiate || len(tx.Record.Changes) > before
+	if !usedSlice && len(tx.Record.Changes)-before < manyChanges {
+		k.negotiate(tx)
+	}
+	return nil
 }
 
 // advance handles the pool's own deadlines, and the ticks of its clock.
@@ -97,11 +121,12 @@ func (k *Keeper) mayNegotiate() bool { return !k.config.Manual || len(k.negotiat
 // that made it possible, so a request costs one commit up to its claim.
 func (k *Keeper) negotiate(tx *state.Tx) {
 	k.negotiations = slices.DeleteFunc(k.negotiations, func(c *call) bool { return c.ctx.Err() != nil })
+	before := len(tx.Record.Changes)
 	if k.mayNegotiate() && !k.recompileIntents(tx) {
 		k.moreToNegotiate = true
 		return
 	}
-	k.moreToNegotiate = k.moreToNegotiate || len(tx.Record.Changes) > 0
+	k.moreToNegotiate = k.moreToNegotiate || len(tx.Record.Changes) > before
 	for start := time.Now(); k.moreToNegotiate && k.mayNegotiate() && time.Since(start) < timeSlice; {
 		changes, more := tx.Pool.Step(tx.Now)
 		tx.Add(changes)
@@ -133,34 +158,4 @@ func (k *Keeper) endNegotiations(err error) {
 		c.answer(err)
 	}
 	k.negotiations = nil
-}
-
-// commit stores a record, and then publishes it.
-func (k *Keeper) commit(ctx context.Context, r *store.Record) error {
-	start := time.Now()
-	data, err := store.Encode(r)
-	if err != nil {
-		return err
-	}
-	encoded := time.Now()
-	if err := k.store.Append(ctx, r.Revision, data); err != nil {
-		return err
-	}
-	// A store that hangs is an outage: callers that renew by writing were kept waiting.
-	if waited := time.Since(encoded); waited > lease.Stall {
-		k.leases.Extend(waited)
-	}
-	k.metrics.Commits.Observe(time.Since(start).Seconds())
-	for _, change := range r.Changes {
-		k.leases.Apply(change.What)
-	}
-	k.state.Committed(r, len(data))
-	k.publish(r, len(data))
-	k.metrics.Count(r.Changes)
-	return nil
-}
-
-func (k *Keeper) publish(r *store.Record, size int) {
-	k.feed.Publish(k.state.View(), r, size)
-	k.metrics.Describe(k.state.View().Pool)
 }

@@ -138,7 +138,8 @@ func (s *State) Apply(r *store.Record, size int) error {
 	if err := s.replay(r); err != nil {
 		return err
 	}
-	s.Committed(r, size)
+	s.Advance(r)
+	s.Stored(r, size)
 	return nil
 }
 

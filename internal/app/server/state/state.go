@@ -21,8 +21,9 @@ import (
 type State struct {
 	revision store.Revision
 	pool     *matchmaker.Pool
-	// view is the state as of the latest commit.
-	view *View
+	// view is the state as of the latest record, and lastChanges is how many changes that had.
+	view        *View
+	lastChanges int
 
 	// adCounts is what each owner has against its limit max_ads.
 	adCounts   map[string]int
@@ -58,7 +59,7 @@ func newState(policy Policy, ended *history.Log) (*State, error) {
 	return s, nil
 }
 
-// View returns the state as of the latest commit.
+// View returns the state as of the latest record.
 func (s *State) View() *View { return s.view }
 
 // Due returns when the pool next has something to do unasked, or the zero time.
@@ -76,18 +77,21 @@ func (s *State) Forget(before time.Time) {
 	s.departures.forget(before)
 }
 
-// Committed moves the state to the revision of a record that the store has taken, whose
-// stored size is given, and takes a new view.
-func (s *State) Committed(r *store.Record, size int) {
-	s.history.Add(r, func() *matchmaker.View { return s.view.Pool })
-	s.revision = r.Revision
-	s.growth.addCommit(r, size)
+// Advance moves the state to the revision of a record that holds its latest changes, and takes a new view.
+func (s *State) Advance(r *store.Record) {
+	s.revision, s.lastChanges = r.Revision, len(r.Changes)
 	s.takeView()
 }
 
+// Stored takes note of a record that the store has taken, and of its size there.
+func (s *State) Stored(r *store.Record, size int) { s.growth.addCommit(r, size) }
+
 // Unchanged takes a new view after a transaction that was empty. The pool may have learned
 // more about why requests wait.
-func (s *State) Unchanged() { s.takeView() }
+func (s *State) Unchanged() {
+	s.lastChanges = 0
+	s.takeView()
+}
 
 // countAds updates adCounts for a change. ownerBefore describes the pool before that change.
 func (s *State) countAds(change matchmaker.Change, ownerBefore func(matchmaker.ID) (string, bool)) {

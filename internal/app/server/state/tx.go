@@ -1,6 +1,8 @@
 package state
 
 import (
+	"cmp"
+	"slices"
 	"time"
 
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
@@ -14,7 +16,7 @@ import (
 type Tx struct {
 	// Pool takes the commands. Give the changes that each returns to [Tx.Add] or [Tx.Do].
 	Pool *matchmaker.Pool
-	// Now is the time of every command in the transaction.
+	// Now is the time to give each command.
 	Now    time.Time
 	Record *store.Record
 	// NoRoom, unless nil, is why the pool may get no more ads.
@@ -28,6 +30,8 @@ type Tx struct {
 	// in the state's view, unless this transaction has changed it, and then it is here.
 	owners map[matchmaker.ID]ownership
 	claims map[matchmaker.ClaimID]*matchmaker.Claim
+	// granted holds the new claims in order, which is cheaper than a map.
+	granted []*matchmaker.Claim
 }
 
 type ownership struct {
@@ -35,12 +39,17 @@ type ownership struct {
 	removed bool
 }
 
-// Begin starts a transaction. The one before must have been committed, or have been empty.
+// Begin starts a transaction. The one before must have gone to [State.Advance], or have been empty.
 func (s *State) Begin(now time.Time, noRoom error) *Tx {
 	return &Tx{
-		Pool: s.pool, Now: now, Record: &store.Record{Revision: s.revision.Next(), Time: now}, NoRoom: noRoom,
+		Pool: s.pool, Now: now, Record: &store.Record{Revision: s.revision.Next(), Time: now, Changes: make([]store.Change, 0, s.lastChanges)}, NoRoom: noRoom,
 		state: s, owners: map[matchmaker.ID]ownership{}, claims: map[matchmaker.ClaimID]*matchmaker.Claim{},
 	}
+}
+
+// Resume brings up to date a transaction that has waited.
+func (tx *Tx) Resume(now time.Time, noRoom error) {
+	tx.Now, tx.Record.Time, tx.NoRoom = now, now, noRoom
 }
 
 // Empty reports whether there is nothing to commit.
@@ -104,7 +113,9 @@ func (tx *Tx) Add(changes []matchmaker.Change) {
 			tx.owners[c.Entry.ID] = ownership{owner: c.Entry.Owner}
 		case matchmaker.Removed:
 			tx.owners[c.ID] = ownership{removed: true}
-		case matchmaker.Granted, matchmaker.Accepted, matchmaker.Preempted:
+		case matchmaker.Granted:
+			tx.granted = append(tx.granted, change.Claim)
+		case matchmaker.Accepted, matchmaker.Preempted:
 			tx.claims[change.Claim.ID] = change.Claim
 		case matchmaker.IntentRepaired:
 			if c.Repair != nil {
@@ -122,7 +133,7 @@ func (tx *Tx) describe(what matchmaker.Change) store.Change {
 		change.Owners = []string{c.Entry.Owner}
 		return change
 	case matchmaker.Granted:
-		change.Claim = &c.Claim
+		change.Claim = new(c.Claim)
 	case matchmaker.Accepted:
 		change.Claim = tx.recordedClaim(c.Claim)
 		change.Claim.AcceptBy = time.Time{}
@@ -148,6 +159,9 @@ func (tx *Tx) recordedOwner(id matchmaker.ID) (string, bool) {
 func (tx *Tx) recordedClaim(id matchmaker.ClaimID) *matchmaker.Claim {
 	if c := tx.claims[id]; c != nil {
 		return new(*c)
+	}
+	if i, ok := slices.BinarySearchFunc(tx.granted, id, func(c *matchmaker.Claim, id matchmaker.ClaimID) int { return cmp.Compare(c.ID, id) }); ok {
+		return new(*tx.granted[i])
 	}
 	c, _ := tx.state.view.Pool.Claim(id)
 	return &c

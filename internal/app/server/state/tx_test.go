@@ -55,7 +55,7 @@ func TestARecordDescribesEachChangeAsThePoolWasThen(t *testing.T) {
 			for range random.IntN(12) {
 				runRandomCommand(random, tx)
 			}
-			leader.Committed(tx.Record, 0)
+			leader.Advance(tx.Record)
 			for _, change := range tx.Record.Changes {
 				checkAndReplay(t, follower, change)
 			}
