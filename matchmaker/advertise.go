@@ -39,12 +39,12 @@ func (p *Pool) Advertise(now time.Time, a Advert) ([]Change, error) {
 		}
 	}
 	e := Entry{Advert: a, Since: now, Place: p.state.LastPlace + 1, Cordoned: override.Cordons()}
-	if old := findEntry(&p.state.State, a.ID); old != nil {
+	if old, ok := findEntry(&p.state.State, a.ID); ok {
 		e.Since, e.Place, e.Cordoned = old.Since, old.Place, old.Cordoned
 		if old.Ad.Equal(a.Ad) {
 			e.Ad, e.SetAside = old.Ad, old.SetAside
 		}
-		if e.internal() == *old {
+		if e.internal() == old {
 			return p.done(), nil
 		}
 	}
@@ -65,8 +65,8 @@ func (p *Pool) validate(id ID, ad *classad.Ad) error {
 // Patch sets some attributes of an ad, and removes those whose Expr is nil. It
 // may not change the ad's name. The attributes of an [Override] stay on top.
 func (p *Pool) Patch(now time.Time, id ID, set ...classad.Attribute) ([]Change, error) {
-	old := findEntry(&p.state.State, id)
-	if old == nil {
+	old, ok := findEntry(&p.state.State, id)
+	if !ok {
 		return nil, notFound(id)
 	}
 	if err := p.checkUnreserved(id); err != nil {
@@ -109,7 +109,7 @@ func (p *Pool) Expire(now time.Time, id ID) ([]Change, error) {
 
 func (p *Pool) remove(now time.Time, id ID, cause state.Cause) ([]Change, error) {
 	switch {
-	case findEntry(&p.state.State, id) == nil:
+	case !hasEntry(&p.state.State, id):
 		return nil, notFound(id)
 	case id.Kind == Resource:
 		p.proposer().RemoveResource(now, p.state.Resource(id.Name), cause)

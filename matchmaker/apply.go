@@ -45,13 +45,13 @@ func putEntry(w *state.Writer, kind Kind, e state.Entry, at time.Time) {
 }
 
 func (c Patched) apply(w *state.Writer) {
-	e := *findEntry(&w.State, c.ID)
+	e, _ := findEntry(&w.State, c.ID)
 	e.Ad, e.SetAside = e.Ad.With(c.Set...), ""
 	putEntry(w, c.ID.Kind, e, c.At)
 }
 
 func (c SetAside) apply(w *state.Writer) {
-	e := *findEntry(&w.State, c.ID)
+	e, _ := findEntry(&w.State, c.ID)
 	e.SetAside = c.Reason
 	putEntry(w, c.ID.Kind, e, time.Time{})
 }

@@ -43,7 +43,7 @@ func (v *View) Capacity(now time.Time) []Capacity {
 func (v *View) Waiting() iter.Seq2[Entry, string] {
 	return func(yield func(Entry, string) bool) {
 		for r := range v.state.AllRequests() {
-			if r.WantsClaim() && !r.PassedOver && !r.IsGangAd && !yield(entryOf(Request, &r.Entry), r.Submitter) {
+			if r.WantsClaim() && !r.PassedOver && !r.IsGangAd && !yield(entryOf(Request, r.Entry()), r.Submitter) {
 				return
 			}
 		}

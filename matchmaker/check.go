@@ -10,7 +10,7 @@ import (
 )
 
 func needAd(s *state.State, id ID) error {
-	if findEntry(s, id) == nil {
+	if !hasEntry(s, id) {
 		return fmt.Errorf("the pool has no %v", id)
 	}
 	return nil

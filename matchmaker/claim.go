@@ -69,6 +69,9 @@ func convert[To, From any](items []From, f func(From) To) []To {
 }
 
 func claimOf(c *state.Claim) Claim {
+	if c.Terms == nil { // of a binding that has no claim
+		return Claim{ID: ClaimID(c.ID)}
+	}
 	return Claim{
 		ID: ClaimID(c.ID), Request: c.Request, Resource: c.Resource,
 		Whole: c.Whole, Amounts: convert(c.Amounts, func(a capacity.Amount) Amount { return Amount(a) }),
@@ -78,12 +81,11 @@ func claimOf(c *state.Claim) Claim {
 }
 
 func (c *Claim) internal() *state.Claim {
-	return &state.Claim{
-		ID: state.ClaimID(c.ID), Request: c.Request, Resource: c.Resource,
+	return &state.Claim{ID: state.ClaimID(c.ID), Request: c.Request, Resource: c.Resource, Part: (*state.Part)(c.Part), Terms: &state.Terms{
 		Share: capacity.Share{Whole: c.Whole, Amounts: convert(c.Amounts, func(a Amount) capacity.Amount { return capacity.Amount(a) })},
 		Cost:  share.Cost{Submitter: c.Submitter, Weight: c.Weight, Charges: convert(c.Charges, func(c Charge) share.Charge { return share.Charge(c) })},
-		Rank:  c.Rank, Granted: c.Granted, Duration: c.Duration, AcceptBy: c.AcceptBy, EndsAt: c.EndsAt, PreemptedFor: c.PreemptedFor, Part: (*state.Part)(c.Part),
-	}
+		Rank:  c.Rank, Granted: c.Granted, Duration: c.Duration, AcceptBy: c.AcceptBy, EndsAt: c.EndsAt, PreemptedFor: c.PreemptedFor,
+	}}
 }
 
 // Accept confirms a claim on a resource that asked to. It changes nothing otherwise.

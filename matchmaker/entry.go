@@ -63,7 +63,7 @@ type Entry struct {
 	SetAside string
 }
 
-func entryOf(kind Kind, e *state.Entry) Entry {
+func entryOf(kind Kind, e state.Entry) Entry {
 	return Entry{Advert{ID{kind, e.Name}, e.Ad, e.Owner, e.TTL, e.AcceptWithin}, e.Since, e.Place, e.Cordoned, e.SetAside}
 }
 
@@ -74,19 +74,23 @@ func (e *Entry) internal() state.Entry {
 	}
 }
 
-// findEntry returns nil if the pool has no such ad.
-func findEntry(s *state.State, id ID) *state.Entry {
+// findEntry returns false if the pool has no such ad.
+func findEntry(s *state.State, id ID) (state.Entry, bool) {
 	switch id.Kind {
 	case Resource:
 		if r := s.Resource(id.Name); r != nil {
-			return &r.Entry
+			return r.Entry, true
 		}
 	case Request:
 		if r := s.Request(id.Name); r != nil {
-			return &r.Entry
+			return r.Entry(), true
 		}
 	}
-	return nil
+	return state.Entry{}, false
+}
+
+func hasEntry(s *state.State, id ID) bool {
+	return id.Kind == Resource && s.Resource(id.Name) != nil || id.Kind == Request && s.Request(id.Name) != nil
 }
 
 // NameOf returns an ad's Name, or else its GlobalJobId, or else ClusterId.ProcId.

@@ -43,7 +43,7 @@ func (p proposals) SetAsideRequest(name, reason string) {
 }
 
 func (p proposals) PutRequest(e state.Entry, at time.Time) {
-	p.pool.do(Advertised{entryOf(Request, &e), at})
+	p.pool.do(Advertised{entryOf(Request, e), at})
 }
 
 func (p proposals) RemoveResource(name string, cause state.Cause, at time.Time) {

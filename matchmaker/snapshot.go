@@ -7,7 +7,7 @@ func (v *View) Snapshot() []Change {
 	changes := make([]Change, 0, 1+s.ResourceCount()+s.RequestCount()+s.ClaimCount())
 	changes = append(changes, Numbered{ClaimID(s.LastClaim), s.LastPlace})
 	for r := range s.Resources("") {
-		changes = append(changes, Advertised{entryOf(Resource, &r.Entry), r.Since})
+		changes = append(changes, Advertised{entryOf(Resource, r.Entry), r.Since})
 	}
 	for o := range s.Overrides("") {
 		changes = append(changes, overriddenOf(o))
@@ -19,7 +19,7 @@ func (v *View) Snapshot() []Change {
 		last = append(last, IntentRepaired{Intent: in.Name, Status: statusOf(in.IntentStatus)})
 	}
 	for r := range s.Requests("") {
-		changes = append(changes, Advertised{entryOf(Request, &r.Entry), r.Since})
+		changes = append(changes, Advertised{entryOf(Request, r.Entry()), r.Since})
 		for _, b := range r.BackOffs {
 			last = append(last, BackedOff{r.Name, b.Resource, b.Until})
 		}

@@ -40,7 +40,7 @@ func ask[Answer any](ctx context.Context, v *View, now time.Time, question func(
 
 // Entry returns an ad as it was advertised, with the attributes of its [Override].
 func (v *View) Entry(id ID) (Entry, bool) {
-	if e := findEntry(v.state, id); e != nil {
+	if e, ok := findEntry(v.state, id); ok {
 		return entryOf(id.Kind, e), true
 	}
 	return Entry{}, false
@@ -66,9 +66,9 @@ func (v *View) EntryCount(kind Kind) int {
 func (v *View) Entries(kind Kind, after string) iter.Seq[Entry] {
 	return func(yield func(Entry) bool) {
 		if kind == Resource {
-			v.state.Resources(after)(func(r *state.Resource) bool { return yield(entryOf(Resource, &r.Entry)) })
+			v.state.Resources(after)(func(r *state.Resource) bool { return yield(entryOf(Resource, r.Entry)) })
 		} else {
-			v.state.Requests(after)(func(r *state.Request) bool { return yield(entryOf(Request, &r.Entry)) })
+			v.state.Requests(after)(func(r *state.Request) bool { return yield(entryOf(Request, r.Entry())) })
 		}
 	}
 }

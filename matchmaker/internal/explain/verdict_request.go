@@ -111,7 +111,7 @@ func trial(p *placement.Planner, match func(*classad.Ad, int) placement.Matches,
 	before := p.Work()
 	t := Trial{Matches: match(changed, 0).Count}
 	if t.Matches > 0 {
-		entry := r.Entry
+		entry := r.Entry()
 		entry.Ad = placement.WithoutStanding(changed)
 		reason := p.Why(state.NewRequest(p.State.Policy, entry))
 		t.Free, t.RunsNow, t.TooLarge = p.CountFree(entry.Ad, maxFree), reason.Kind == placement.Pending, reason.Kind == placement.TooLarge

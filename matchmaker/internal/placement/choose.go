@@ -66,7 +66,7 @@ func (p *Planner) ignorePromise(r *state.Request) (restore func()) {
 
 // draft returns the claim that a request would have. The context holds the pair.
 func (p *Planner) draft(c *pairing.Context, r *state.Request, resource *state.Resource, taken capacity.Share) *state.Claim {
-	return &state.Claim{Request: r.Name, Resource: resource.Name, Share: taken, Cost: p.cost(c, r.Submitter, resource, taken)}
+	return &state.Claim{Request: r.Name, Resource: resource.Name, Terms: &state.Terms{Share: taken, Cost: p.cost(c, r.Submitter, resource, taken)}}
 }
 
 func (p *Planner) cost(c *pairing.Context, submitter string, resource *state.Resource, taken capacity.Share) share.Cost {

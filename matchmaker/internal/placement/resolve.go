@@ -166,7 +166,7 @@ func (p *Planner) solve(x *index.Searcher, t *gang.Tree, options gang.Options, s
 		if at.Kept {
 			b.Claim = *p.State.Claim(heldClaims[b.Member])
 		} else {
-			b.Claim = state.Claim{Request: requestName(t, b.Member), Resource: at.Resource, Share: at.Share, Cost: at.Cost, Rank: at.Rank}
+			b.Claim = state.Claim{Request: requestName(t, b.Member), Resource: at.Resource, Terms: &state.Terms{Share: at.Share, Cost: at.Cost, Rank: at.Rank}}
 		}
 		r.Bindings = append(r.Bindings, b)
 	}

@@ -125,11 +125,11 @@ func (o observer) AccountChanged(name string, weight float64) {
 
 func (o observer) RequestChanged(before, after *state.Request) {
 	o.noteJob(after)
-	if before != nil && after != nil && before.Entry == after.Entry && before.Claim == after.Claim && before.Job == after.Job {
+	if before != nil && after != nil && before.Claim == after.Claim && before.Job == after.Job && before.Entry() == after.Entry() {
 		o.holdOrBackOffsChanged(before, after)
 		return
 	}
-	entryChanged := before == nil || after == nil || before.Entry != after.Entry
+	entryChanged := before == nil || after == nil || before.Entry() != after.Entry()
 	if before != nil {
 		o.queue.remove(before)
 		if entryChanged {

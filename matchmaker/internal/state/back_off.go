@@ -26,7 +26,7 @@ func (r *Request) Avoids(now time.Time) []string {
 // BackOff adds a back-off to a request, in place of any from the same resource.
 func (w *Writer) BackOff(request string, b BackOff) {
 	before := w.Request(request)
-	after, started := *before, b.Until.Add(-w.Policy.BackOff)
+	after, started := before.clone(), b.Until.Add(-w.Policy.BackOff)
 	after.BackOffs = nil
 	for _, old := range before.BackOffs {
 		if old.Resource != b.Resource && started.Before(old.Until) {
@@ -37,7 +37,7 @@ func (w *Writer) BackOff(request string, b BackOff) {
 	}
 	after.BackOffs = append(after.BackOffs, b)
 	w.listBackOff(b.Resource, request, true)
-	w.setRequest(before, &after)
+	w.setRequest(before, after)
 }
 
 // listBackOff adds a request to those that back off from a resource, or takes it out.
@@ -51,20 +51,19 @@ func (w *Writer) listBackOff(resource, request string, listed bool) {
 	w.resources.items.Set(int(r.Row), &r)
 }
 
-// endBackOffsOf takes a request that is yet to be stored.
-func (w *Writer) endBackOffsOf(r *Request) {
-	for _, b := range r.BackOffs {
-		w.listBackOff(b.Resource, r.Name, false)
+// unlistBackOffs takes a request out of the lists of the resources that it backed off from.
+func (w *Writer) unlistBackOffs(request string, all []BackOff) {
+	for _, b := range all {
+		w.listBackOff(b.Resource, request, false)
 	}
-	r.BackOffs = nil
 }
 
 // endBackOffsFrom takes a resource as it was before its ad changed or left.
 func (w *Writer) endBackOffsFrom(r *Resource) {
 	for _, name := range r.backedOff {
 		before := w.Request(name)
-		after := *before
+		after := before.clone()
 		after.BackOffs = slices.DeleteFunc(slices.Clone(after.BackOffs), func(b BackOff) bool { return b.Resource == r.Name })
-		w.setRequest(before, &after)
+		w.setRequest(before, after)
 	}
 }

@@ -17,6 +17,13 @@ type ClaimID uint64
 type Claim struct {
 	ID                ClaimID
 	Request, Resource string
+	Part              *Part
+	// Terms are the claim's own while it is only proposed. Once it is granted, like claims share them.
+	*Terms
+}
+
+// Terms are all about a claim but which it is.
+type Terms struct {
 	capacity.Share
 	share.Cost
 	Rank                      float64
@@ -24,7 +31,13 @@ type Claim struct {
 	PreemptedFor              string
 	// Duration is 0 if it is not known.
 	Duration time.Duration
-	Part     *Part
+}
+
+// clone returns a copy that may be changed.
+func (c *Claim) clone() *Claim {
+	copied := *c
+	copied.Terms = new(*c.Terms)
+	return &copied
 }
 
 // Claim returns a claim that has not ended, or nil.
@@ -73,6 +86,7 @@ func (w *Writer) Grant(c *Claim) {
 	request, resource := w.Request(c.Request), w.Resource(c.Resource)
 	c.Request, c.Resource = request.Name, resource.Name // to keep one copy of each
 	c.Quantities, c.Stage = w.Quantities(resource.Ledger, c.Share), c.stage()
+	c.Terms = w.sharedTerms(c.Terms)
 	w.LastClaim = max(w.LastClaim, c.ID)
 	w.claims.Load(c.ID, c)
 	w.cancelReservationsFor(c.Request)
@@ -124,18 +138,18 @@ func (w *Writer) setClaimOf(r *Request, id ClaimID) {
 
 // Accept lifts a claim's deadline for being accepted.
 func (w *Writer) Accept(id ClaimID) {
-	c := *w.Claim(id)
+	c := w.Claim(id).clone()
 	c.AcceptBy = time.Time{}
-	w.replaceClaim(&c)
+	w.replaceClaim(c)
 }
 
 // Preempt gives notice that a claim will end for a request. With neither, it takes the notice back.
 func (w *Writer) Preempt(id ClaimID, request string, endsAt time.Time) {
-	c := *w.Claim(id)
+	c := w.Claim(id).clone()
 	c.PreemptedFor, c.EndsAt = request, endsAt
 	c.Stage = c.stage()
 	w.Books.Recount(w.Claim(id).Cost, c.Cost)
-	w.replaceClaim(&c)
+	w.replaceClaim(c)
 	if w.Policy.Preemption.Reclaim {
 		w.observer.AccountChanged(c.Submitter, 0) // less may count against its groups' limits
 	}

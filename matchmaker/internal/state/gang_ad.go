@@ -105,7 +105,7 @@ func (w *Writer) updateGangs(name string, r *Request) {
 		}
 	}
 	if r != nil && r.IsGangAd {
-		g := &GangAd{Entry: &r.Entry, Names: gang.Named(r.Ad)}
+		g := &GangAd{Entry: new(r.Entry()), Names: gang.Named(r.Ad)}
 		w.gangAds.Set(name, g)
 		for _, member := range g.Names {
 			w.setGangsNaming(member, append(slices.Clip(w.GangsNaming(member)), name))

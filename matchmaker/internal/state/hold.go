@@ -152,13 +152,13 @@ func (s *State) costOfHold(resource *Resource, h Hold) share.Cost {
 }
 
 func (w *Writer) updateHolds(r *Request) {
-	after := *r
+	after := r.clone()
 	after.Holds = ""
 	for row := range w.links.from(r.Row, holdLink) {
 		after.Holds = w.resources.items.At(int(row)).Name
 		break
 	}
-	w.setRequest(r, &after)
+	w.setRequest(r, after)
 }
 
 // promise counts a cost against an account or, with a sign of -1, stops counting it.

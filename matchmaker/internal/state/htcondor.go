@@ -149,10 +149,10 @@ func (w *Writer) addForeignClaim(r *Resource, now time.Time) {
 	if user := w.Policy.accountIn(r.Ad, attrAccountingGroup, attrRemoteUser); user != "" {
 		rank, _ := Own(r.Ad, attrCurrentRank).AsNumber()
 		since, _ := Own(r.Ad, attrEnteredState).AsInt()
-		r.Foreign = &Claim{
-			Resource: r.Name, Share: capacity.Share{Whole: true}, Rank: rank, Granted: time.Unix(since, 0),
+		r.Foreign = &Claim{Resource: r.Name, Terms: &Terms{
+			Share: capacity.Share{Whole: true}, Rank: rank, Granted: time.Unix(since, 0),
 			Cost: share.Cost{Submitter: user, Weight: max(w.Policy.Size(r.Ad), 1), Charges: ChargesIn(Own(r.Ad, AttrConcurrencyLimits))},
-		}
+		}}
 		r.Foreign.Quantities = w.Quantities(r.Ledger, r.Foreign.Share)
 		w.foreignClaims++
 		w.charge(r.Foreign.Cost, 1, now)
@@ -167,10 +167,10 @@ func (w *Writer) stageForeignClaim(r *Resource) {
 		stage = share.Leaving
 	}
 	if r.Foreign != nil && r.Foreign.Stage != stage {
-		staged := *r.Foreign
+		staged := r.Foreign.clone()
 		staged.Stage = stage
 		w.Books.Recount(r.Foreign.Cost, staged.Cost)
-		r.Foreign = &staged
+		r.Foreign = staged
 	}
 }
 

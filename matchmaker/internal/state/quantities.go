@@ -42,13 +42,13 @@ func (w *Writer) measureAgain(r *Resource) {
 	}
 	for _, id := range r.Claims {
 		before := w.Claim(id)
-		after := *before
+		after := before.clone()
 		after.Quantities = w.Quantities(r.Ledger, after.Share)
 		if slices.Equal(before.Quantities, after.Quantities) {
 			continue
 		}
 		w.Books.Recount(before.Cost, after.Cost)
-		w.claims.Set(id, &after)
+		w.claims.Set(id, after)
 		w.Version++
 		w.observer.AccountChanged(after.Submitter, 0)
 	}

@@ -70,6 +70,9 @@ type Writer struct {
 	intentsOn map[string]map[string]bool
 	// unshared holds the intents that no snapshot has, whose seats may be changed in place.
 	unshared map[string]bool
+
+	latestDetails latest[details]
+	latestTerms   latest[Terms]
 }
 
 // NewWriter returns an empty pool.
