@@ -82,6 +82,36 @@ func TestACommitWithAnUnknownOutcomeHappensOnce(t *testing.T) {
 	})
 }
 
+// The keeper negotiates for a large batch while that is being stored.
+func TestWhatIsGrantedDuringACommitSharesItsFate(t *testing.T) {
+	const count = 300
+	for want, outcome := range map[int]error{count: nil, 0: errors.New("the disk is on fire")} {
+		st.InBubble(t, func(t *testing.T, b *st.Bubble) {
+			s, f := startFaulty(t, b)
+			resources, requests := st.Ads(st.Resource), st.Ads(st.Request)
+			for i := range count {
+				resources.Ads = append(resources.Ads, &pb.Ad{Text: st.Plain(fmt.Sprint(i), "")})
+			}
+			requests.Ads = resources.Ads
+			s.Put(resources)
+			synctest.Wait()
+			release := holdNextCommit(f)
+			written := make(chan error)
+			impatient := b.Dial(client.Options{RetryFor: 1})
+			go func() { written <- errorOf(impatient.Advertise(t.Context(), requests)) }()
+			synctest.Wait()
+			same(t, "requests and claims during the commit", []int{len(s.Names(st.Request)), len(s.Claims())}, 0, 0)
+			release(outcome)
+			if err := <-written; (err == nil) != (outcome == nil) {
+				t.Errorf("a commit with the error %v is answered with %v", outcome, err)
+			}
+			s.Put(st.Ads(st.Request))
+			synctest.Wait()
+			same(t, "requests and claims after it", []int{len(s.Names(st.Request)), len(s.Claims())}, want, want)
+		})
+	}
+}
+
 func TestWritesThatWaitShareACommitAndOneThatIsTooLateIsDropped(t *testing.T) {
 	st.InBubble(t, func(t *testing.T, b *st.Bubble) {
 		s, f := startFaulty(t, b)
