@@ -191,6 +191,126 @@ func (x *Ad) GetAttributes() map[string]*Value {
 	return nil
 }
 
+// An AdTable is many ads, with each name and definition that they share written once.
+// For large ads that are much alike, it is several times smaller and quicker than text.
+type AdTable struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The names of the attributes, without quotes.
+	Names [][]byte `protobuf:"bytes,1,rep,name=names,proto3" json:"names,omitempty"`
+	// Their definitions, as expressions in new style. Each is one line, and ends with a newline.
+	Definitions []byte `protobuf:"bytes,2,opt,name=definitions,proto3" json:"definitions,omitempty"`
+	// The ads. Written out, their names and definitions may take four times the bytes that a request may.
+	Ads           []*AdRow `protobuf:"bytes,3,rep,name=ads,proto3" json:"ads,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AdTable) Reset() {
+	*x = AdTable{}
+	mi := &file_symmatch_v1_ad_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AdTable) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AdTable) ProtoMessage() {}
+
+func (x *AdTable) ProtoReflect() protoreflect.Message {
+	mi := &file_symmatch_v1_ad_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AdTable.ProtoReflect.Descriptor instead.
+func (*AdTable) Descriptor() ([]byte, []int) {
+	return file_symmatch_v1_ad_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *AdTable) GetNames() [][]byte {
+	if x != nil {
+		return x.Names
+	}
+	return nil
+}
+
+func (x *AdTable) GetDefinitions() []byte {
+	if x != nil {
+		return x.Definitions
+	}
+	return nil
+}
+
+func (x *AdTable) GetAds() []*AdRow {
+	if x != nil {
+		return x.Ads
+	}
+	return nil
+}
+
+// An AdRow is one ad of an AdTable. Both lists have an item for each of its attributes, in order.
+type AdRow struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Positions in the table's names, from 0.
+	Names []uint32 `protobuf:"varint,1,rep,packed,name=names,proto3" json:"names,omitempty"`
+	// Line numbers in the table's definitions, from 1.
+	Definitions   []uint32 `protobuf:"varint,2,rep,packed,name=definitions,proto3" json:"definitions,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AdRow) Reset() {
+	*x = AdRow{}
+	mi := &file_symmatch_v1_ad_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AdRow) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AdRow) ProtoMessage() {}
+
+func (x *AdRow) ProtoReflect() protoreflect.Message {
+	mi := &file_symmatch_v1_ad_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AdRow.ProtoReflect.Descriptor instead.
+func (*AdRow) Descriptor() ([]byte, []int) {
+	return file_symmatch_v1_ad_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *AdRow) GetNames() []uint32 {
+	if x != nil {
+		return x.Names
+	}
+	return nil
+}
+
+func (x *AdRow) GetDefinitions() []uint32 {
+	if x != nil {
+		return x.Definitions
+	}
+	return nil
+}
+
 // A Value defines one attribute.
 type Value struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -212,7 +332,7 @@ type Value struct {
 
 func (x *Value) Reset() {
 	*x = Value{}
-	mi := &file_symmatch_v1_ad_proto_msgTypes[1]
+	mi := &file_symmatch_v1_ad_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -224,7 +344,7 @@ func (x *Value) String() string {
 func (*Value) ProtoMessage() {}
 
 func (x *Value) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_ad_proto_msgTypes[1]
+	mi := &file_symmatch_v1_ad_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -237,7 +357,7 @@ func (x *Value) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Value.ProtoReflect.Descriptor instead.
 func (*Value) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_ad_proto_rawDescGZIP(), []int{1}
+	return file_symmatch_v1_ad_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Value) GetKind() isValue_Kind {
@@ -375,7 +495,7 @@ type List struct {
 
 func (x *List) Reset() {
 	*x = List{}
-	mi := &file_symmatch_v1_ad_proto_msgTypes[2]
+	mi := &file_symmatch_v1_ad_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -387,7 +507,7 @@ func (x *List) String() string {
 func (*List) ProtoMessage() {}
 
 func (x *List) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_ad_proto_msgTypes[2]
+	mi := &file_symmatch_v1_ad_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -400,7 +520,7 @@ func (x *List) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use List.ProtoReflect.Descriptor instead.
 func (*List) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_ad_proto_rawDescGZIP(), []int{2}
+	return file_symmatch_v1_ad_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *List) GetValues() []*Value {
@@ -423,7 +543,7 @@ type AdID struct {
 
 func (x *AdID) Reset() {
 	*x = AdID{}
-	mi := &file_symmatch_v1_ad_proto_msgTypes[3]
+	mi := &file_symmatch_v1_ad_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -435,7 +555,7 @@ func (x *AdID) String() string {
 func (*AdID) ProtoMessage() {}
 
 func (x *AdID) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_ad_proto_msgTypes[3]
+	mi := &file_symmatch_v1_ad_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -448,7 +568,7 @@ func (x *AdID) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AdID.ProtoReflect.Descriptor instead.
 func (*AdID) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_ad_proto_rawDescGZIP(), []int{3}
+	return file_symmatch_v1_ad_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *AdID) GetKind() Kind {
@@ -490,7 +610,7 @@ type Entry struct {
 
 func (x *Entry) Reset() {
 	*x = Entry{}
-	mi := &file_symmatch_v1_ad_proto_msgTypes[4]
+	mi := &file_symmatch_v1_ad_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -502,7 +622,7 @@ func (x *Entry) String() string {
 func (*Entry) ProtoMessage() {}
 
 func (x *Entry) ProtoReflect() protoreflect.Message {
-	mi := &file_symmatch_v1_ad_proto_msgTypes[4]
+	mi := &file_symmatch_v1_ad_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -515,7 +635,7 @@ func (x *Entry) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Entry.ProtoReflect.Descriptor instead.
 func (*Entry) Descriptor() ([]byte, []int) {
-	return file_symmatch_v1_ad_proto_rawDescGZIP(), []int{4}
+	return file_symmatch_v1_ad_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Entry) GetId() *AdID {
@@ -586,7 +706,14 @@ const file_symmatch_v1_ad_proto_rawDesc = "" +
 	"attributes\x1aQ\n" +
 	"\x0fAttributesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12(\n" +
-	"\x05value\x18\x02 \x01(\v2\x12.symmatch.v1.ValueR\x05value:\x028\x01\"\xd3\x01\n" +
+	"\x05value\x18\x02 \x01(\v2\x12.symmatch.v1.ValueR\x05value:\x028\x01\"g\n" +
+	"\aAdTable\x12\x14\n" +
+	"\x05names\x18\x01 \x03(\fR\x05names\x12 \n" +
+	"\vdefinitions\x18\x02 \x01(\fR\vdefinitions\x12$\n" +
+	"\x03ads\x18\x03 \x03(\v2\x12.symmatch.v1.AdRowR\x03ads\"?\n" +
+	"\x05AdRow\x12\x14\n" +
+	"\x05names\x18\x01 \x03(\rR\x05names\x12 \n" +
+	"\vdefinitions\x18\x02 \x03(\rR\vdefinitions\"\xd3\x01\n" +
 	"\x05Value\x12\x14\n" +
 	"\x04bool\x18\x01 \x01(\bH\x00R\x04bool\x12\x12\n" +
 	"\x03int\x18\x02 \x01(\x03H\x00R\x03int\x12\x14\n" +
@@ -633,36 +760,39 @@ func file_symmatch_v1_ad_proto_rawDescGZIP() []byte {
 }
 
 var file_symmatch_v1_ad_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_symmatch_v1_ad_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_symmatch_v1_ad_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_symmatch_v1_ad_proto_goTypes = []any{
 	(AdFormat)(0),                 // 0: symmatch.v1.AdFormat
 	(Kind)(0),                     // 1: symmatch.v1.Kind
 	(*Ad)(nil),                    // 2: symmatch.v1.Ad
-	(*Value)(nil),                 // 3: symmatch.v1.Value
-	(*List)(nil),                  // 4: symmatch.v1.List
-	(*AdID)(nil),                  // 5: symmatch.v1.AdID
-	(*Entry)(nil),                 // 6: symmatch.v1.Entry
-	nil,                           // 7: symmatch.v1.Ad.AttributesEntry
-	(*durationpb.Duration)(nil),   // 8: google.protobuf.Duration
-	(*timestamppb.Timestamp)(nil), // 9: google.protobuf.Timestamp
+	(*AdTable)(nil),               // 3: symmatch.v1.AdTable
+	(*AdRow)(nil),                 // 4: symmatch.v1.AdRow
+	(*Value)(nil),                 // 5: symmatch.v1.Value
+	(*List)(nil),                  // 6: symmatch.v1.List
+	(*AdID)(nil),                  // 7: symmatch.v1.AdID
+	(*Entry)(nil),                 // 8: symmatch.v1.Entry
+	nil,                           // 9: symmatch.v1.Ad.AttributesEntry
+	(*durationpb.Duration)(nil),   // 10: google.protobuf.Duration
+	(*timestamppb.Timestamp)(nil), // 11: google.protobuf.Timestamp
 }
 var file_symmatch_v1_ad_proto_depIdxs = []int32{
-	7,  // 0: symmatch.v1.Ad.attributes:type_name -> symmatch.v1.Ad.AttributesEntry
-	4,  // 1: symmatch.v1.Value.list:type_name -> symmatch.v1.List
-	2,  // 2: symmatch.v1.Value.record:type_name -> symmatch.v1.Ad
-	3,  // 3: symmatch.v1.List.values:type_name -> symmatch.v1.Value
-	1,  // 4: symmatch.v1.AdID.kind:type_name -> symmatch.v1.Kind
-	5,  // 5: symmatch.v1.Entry.id:type_name -> symmatch.v1.AdID
-	2,  // 6: symmatch.v1.Entry.ad:type_name -> symmatch.v1.Ad
-	8,  // 7: symmatch.v1.Entry.ttl:type_name -> google.protobuf.Duration
-	8,  // 8: symmatch.v1.Entry.accept_within:type_name -> google.protobuf.Duration
-	9,  // 9: symmatch.v1.Entry.since:type_name -> google.protobuf.Timestamp
-	3,  // 10: symmatch.v1.Ad.AttributesEntry.value:type_name -> symmatch.v1.Value
-	11, // [11:11] is the sub-list for method output_type
-	11, // [11:11] is the sub-list for method input_type
-	11, // [11:11] is the sub-list for extension type_name
-	11, // [11:11] is the sub-list for extension extendee
-	0,  // [0:11] is the sub-list for field type_name
+	9,  // 0: symmatch.v1.Ad.attributes:type_name -> symmatch.v1.Ad.AttributesEntry
+	4,  // 1: symmatch.v1.AdTable.ads:type_name -> symmatch.v1.AdRow
+	6,  // 2: symmatch.v1.Value.list:type_name -> symmatch.v1.List
+	2,  // 3: symmatch.v1.Value.record:type_name -> symmatch.v1.Ad
+	5,  // 4: symmatch.v1.List.values:type_name -> symmatch.v1.Value
+	1,  // 5: symmatch.v1.AdID.kind:type_name -> symmatch.v1.Kind
+	7,  // 6: symmatch.v1.Entry.id:type_name -> symmatch.v1.AdID
+	2,  // 7: symmatch.v1.Entry.ad:type_name -> symmatch.v1.Ad
+	10, // 8: symmatch.v1.Entry.ttl:type_name -> google.protobuf.Duration
+	10, // 9: symmatch.v1.Entry.accept_within:type_name -> google.protobuf.Duration
+	11, // 10: symmatch.v1.Entry.since:type_name -> google.protobuf.Timestamp
+	5,  // 11: symmatch.v1.Ad.AttributesEntry.value:type_name -> symmatch.v1.Value
+	12, // [12:12] is the sub-list for method output_type
+	12, // [12:12] is the sub-list for method input_type
+	12, // [12:12] is the sub-list for extension type_name
+	12, // [12:12] is the sub-list for extension extendee
+	0,  // [0:12] is the sub-list for field type_name
 }
 
 func init() { file_symmatch_v1_ad_proto_init() }
@@ -670,7 +800,7 @@ func file_symmatch_v1_ad_proto_init() {
 	if File_symmatch_v1_ad_proto != nil {
 		return
 	}
-	file_symmatch_v1_ad_proto_msgTypes[1].OneofWrappers = []any{
+	file_symmatch_v1_ad_proto_msgTypes[3].OneofWrappers = []any{
 		(*Value_Bool)(nil),
 		(*Value_Int)(nil),
 		(*Value_Real)(nil),
@@ -685,7 +815,7 @@ func file_symmatch_v1_ad_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_symmatch_v1_ad_proto_rawDesc), len(file_symmatch_v1_ad_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   6,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -217,7 +217,10 @@ type AdvertiseRequest struct {
 	Ttl *durationpb.Duration `protobuf:"bytes,4,opt,name=ttl,proto3" json:"ttl,omitempty"`
 	// For resources: a claim that is not accepted within this time counts as
 	// refused. If unset, claims need no accepting.
-	AcceptWithin  *durationpb.Duration `protobuf:"bytes,5,opt,name=accept_within,json=acceptWithin,proto3" json:"accept_within,omitempty"`
+	AcceptWithin *durationpb.Duration `protobuf:"bytes,5,opt,name=accept_within,json=acceptWithin,proto3" json:"accept_within,omitempty"`
+	// At most 1,000 ads, in place of the field ads. A definition that cannot be read fails the
+	// whole call. A server of the first release ignores the table, and returns no results.
+	Table         *AdTable `protobuf:"bytes,6,opt,name=table,proto3" json:"table,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -283,6 +286,13 @@ func (x *AdvertiseRequest) GetTtl() *durationpb.Duration {
 func (x *AdvertiseRequest) GetAcceptWithin() *durationpb.Duration {
 	if x != nil {
 		return x.AcceptWithin
+	}
+	return nil
+}
+
+func (x *AdvertiseRequest) GetTable() *AdTable {
+	if x != nil {
+		return x.Table
 	}
 	return nil
 }
@@ -4447,13 +4457,14 @@ const file_symmatch_v1_service_proto_rawDesc = "" +
 	"\amessage\x18\x03 \x01(\tR\amessage\"L\n" +
 	"\x06Result\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12.\n" +
-	"\afailure\x18\x02 \x01(\v2\x14.symmatch.v1.FailureR\afailure\"\xec\x01\n" +
+	"\afailure\x18\x02 \x01(\v2\x14.symmatch.v1.FailureR\afailure\"\x98\x02\n" +
 	"\x10AdvertiseRequest\x12!\n" +
 	"\foperation_id\x18\x01 \x01(\tR\voperationId\x12%\n" +
 	"\x04kind\x18\x02 \x01(\x0e2\x11.symmatch.v1.KindR\x04kind\x12!\n" +
 	"\x03ads\x18\x03 \x03(\v2\x0f.symmatch.v1.AdR\x03ads\x12+\n" +
 	"\x03ttl\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\x03ttl\x12>\n" +
-	"\raccept_within\x18\x05 \x01(\v2\x19.google.protobuf.DurationR\facceptWithin\"u\n" +
+	"\raccept_within\x18\x05 \x01(\v2\x19.google.protobuf.DurationR\facceptWithin\x12*\n" +
+	"\x05table\x18\x06 \x01(\v2\x14.symmatch.v1.AdTableR\x05table\"u\n" +
 	"\x11AdvertiseResponse\x121\n" +
 	"\brevision\x18\x01 \x01(\v2\x15.symmatch.v1.RevisionR\brevision\x12-\n" +
 	"\aresults\x18\x02 \x03(\v2\x13.symmatch.v1.ResultR\aresults\"\x8d\x01\n" +
@@ -4880,46 +4891,47 @@ var file_symmatch_v1_service_proto_goTypes = []any{
 	(Kind)(0),                        // 67: symmatch.v1.Kind
 	(*Ad)(nil),                       // 68: symmatch.v1.Ad
 	(*durationpb.Duration)(nil),      // 69: google.protobuf.Duration
-	(*Revision)(nil),                 // 70: symmatch.v1.Revision
-	(*AdID)(nil),                     // 71: symmatch.v1.AdID
-	(AdFormat)(0),                    // 72: symmatch.v1.AdFormat
-	(Cause)(0),                       // 73: symmatch.v1.Cause
-	(*Claim)(nil),                    // 74: symmatch.v1.Claim
-	(*Window)(nil),                   // 75: symmatch.v1.Window
-	(*Override)(nil),                 // 76: symmatch.v1.Override
-	(*Filter)(nil),                   // 77: symmatch.v1.Filter
-	(*timestamppb.Timestamp)(nil),    // 78: google.protobuf.Timestamp
-	(*Entry)(nil),                    // 79: symmatch.v1.Entry
-	(*Row)(nil),                      // 80: symmatch.v1.Row
-	(*RowGroup)(nil),                 // 81: symmatch.v1.RowGroup
-	(*Capacity)(nil),                 // 82: symmatch.v1.Capacity
-	(*QueueSummary)(nil),             // 83: symmatch.v1.QueueSummary
-	(*IdleCause)(nil),                // 84: symmatch.v1.IdleCause
-	(*TemplateDemand)(nil),           // 85: symmatch.v1.TemplateDemand
-	(*Explanation)(nil),              // 86: symmatch.v1.Explanation
-	(*Reason)(nil),                   // 87: symmatch.v1.Reason
-	(*ClaimResult)(nil),              // 88: symmatch.v1.ClaimResult
-	(*Gang)(nil),                     // 89: symmatch.v1.Gang
-	(*Report)(nil),                   // 90: symmatch.v1.Report
-	(*Intent)(nil),                   // 91: symmatch.v1.Intent
-	(*Account)(nil),                  // 92: symmatch.v1.Account
-	(*Group)(nil),                    // 93: symmatch.v1.Group
-	(*Tally)(nil),                    // 94: symmatch.v1.Tally
-	(*Event)(nil),                    // 95: symmatch.v1.Event
-	(*ListReservationsRequest)(nil),  // 96: symmatch.v1.ListReservationsRequest
-	(*EvaluateRequest)(nil),          // 97: symmatch.v1.EvaluateRequest
-	(*ListHistoryRequest)(nil),       // 98: symmatch.v1.ListHistoryRequest
-	(*GetUsageRequest)(nil),          // 99: symmatch.v1.GetUsageRequest
-	(*GetConfigRequest)(nil),         // 100: symmatch.v1.GetConfigRequest
-	(*ReloadConfigRequest)(nil),      // 101: symmatch.v1.ReloadConfigRequest
-	(*SetPolicyRequest)(nil),         // 102: symmatch.v1.SetPolicyRequest
-	(*ListReservationsResponse)(nil), // 103: symmatch.v1.ListReservationsResponse
-	(*EvaluateResponse)(nil),         // 104: symmatch.v1.EvaluateResponse
-	(*ListHistoryResponse)(nil),      // 105: symmatch.v1.ListHistoryResponse
-	(*GetUsageResponse)(nil),         // 106: symmatch.v1.GetUsageResponse
-	(*GetConfigResponse)(nil),        // 107: symmatch.v1.GetConfigResponse
-	(*ReloadConfigResponse)(nil),     // 108: symmatch.v1.ReloadConfigResponse
-	(*SetPolicyResponse)(nil),        // 109: symmatch.v1.SetPolicyResponse
+	(*AdTable)(nil),                  // 70: symmatch.v1.AdTable
+	(*Revision)(nil),                 // 71: symmatch.v1.Revision
+	(*AdID)(nil),                     // 72: symmatch.v1.AdID
+	(AdFormat)(0),                    // 73: symmatch.v1.AdFormat
+	(Cause)(0),                       // 74: symmatch.v1.Cause
+	(*Claim)(nil),                    // 75: symmatch.v1.Claim
+	(*Window)(nil),                   // 76: symmatch.v1.Window
+	(*Override)(nil),                 // 77: symmatch.v1.Override
+	(*Filter)(nil),                   // 78: symmatch.v1.Filter
+	(*timestamppb.Timestamp)(nil),    // 79: google.protobuf.Timestamp
+	(*Entry)(nil),                    // 80: symmatch.v1.Entry
+	(*Row)(nil),                      // 81: symmatch.v1.Row
+	(*RowGroup)(nil),                 // 82: symmatch.v1.RowGroup
+	(*Capacity)(nil),                 // 83: symmatch.v1.Capacity
+	(*QueueSummary)(nil),             // 84: symmatch.v1.QueueSummary
+	(*IdleCause)(nil),                // 85: symmatch.v1.IdleCause
+	(*TemplateDemand)(nil),           // 86: symmatch.v1.TemplateDemand
+	(*Explanation)(nil),              // 87: symmatch.v1.Explanation
+	(*Reason)(nil),                   // 88: symmatch.v1.Reason
+	(*ClaimResult)(nil),              // 89: symmatch.v1.ClaimResult
+	(*Gang)(nil),                     // 90: symmatch.v1.Gang
+	(*Report)(nil),                   // 91: symmatch.v1.Report
+	(*Intent)(nil),                   // 92: symmatch.v1.Intent
+	(*Account)(nil),                  // 93: symmatch.v1.Account
+	(*Group)(nil),                    // 94: symmatch.v1.Group
+	(*Tally)(nil),                    // 95: symmatch.v1.Tally
+	(*Event)(nil),                    // 96: symmatch.v1.Event
+	(*ListReservationsRequest)(nil),  // 97: symmatch.v1.ListReservationsRequest
+	(*EvaluateRequest)(nil),          // 98: symmatch.v1.EvaluateRequest
+	(*ListHistoryRequest)(nil),       // 99: symmatch.v1.ListHistoryRequest
+	(*GetUsageRequest)(nil),          // 100: symmatch.v1.GetUsageRequest
+	(*GetConfigRequest)(nil),         // 101: symmatch.v1.GetConfigRequest
+	(*ReloadConfigRequest)(nil),      // 102: symmatch.v1.ReloadConfigRequest
+	(*SetPolicyRequest)(nil),         // 103: symmatch.v1.SetPolicyRequest
+	(*ListReservationsResponse)(nil), // 104: symmatch.v1.ListReservationsResponse
+	(*EvaluateResponse)(nil),         // 105: symmatch.v1.EvaluateResponse
+	(*ListHistoryResponse)(nil),      // 106: symmatch.v1.ListHistoryResponse
+	(*GetUsageResponse)(nil),         // 107: symmatch.v1.GetUsageResponse
+	(*GetConfigResponse)(nil),        // 108: symmatch.v1.GetConfigResponse
+	(*ReloadConfigResponse)(nil),     // 109: symmatch.v1.ReloadConfigResponse
+	(*SetPolicyResponse)(nil),        // 110: symmatch.v1.SetPolicyResponse
 }
 var file_symmatch_v1_service_proto_depIdxs = []int32{
 	1,   // 0: symmatch.v1.Result.failure:type_name -> symmatch.v1.Failure
@@ -4927,185 +4939,186 @@ var file_symmatch_v1_service_proto_depIdxs = []int32{
 	68,  // 2: symmatch.v1.AdvertiseRequest.ads:type_name -> symmatch.v1.Ad
 	69,  // 3: symmatch.v1.AdvertiseRequest.ttl:type_name -> google.protobuf.Duration
 	69,  // 4: symmatch.v1.AdvertiseRequest.accept_within:type_name -> google.protobuf.Duration
-	70,  // 5: symmatch.v1.AdvertiseResponse.revision:type_name -> symmatch.v1.Revision
-	2,   // 6: symmatch.v1.AdvertiseResponse.results:type_name -> symmatch.v1.Result
-	71,  // 7: symmatch.v1.PatchRequest.id:type_name -> symmatch.v1.AdID
-	68,  // 8: symmatch.v1.PatchRequest.set:type_name -> symmatch.v1.Ad
-	70,  // 9: symmatch.v1.PatchResponse.revision:type_name -> symmatch.v1.Revision
-	71,  // 10: symmatch.v1.RenewRequest.ids:type_name -> symmatch.v1.AdID
-	72,  // 11: symmatch.v1.RenewRequest.request_ad_format:type_name -> symmatch.v1.AdFormat
-	70,  // 12: symmatch.v1.RenewResponse.revision:type_name -> symmatch.v1.Revision
-	9,   // 13: symmatch.v1.RenewResponse.leases:type_name -> symmatch.v1.Lease
-	71,  // 14: symmatch.v1.Lease.id:type_name -> symmatch.v1.AdID
-	1,   // 15: symmatch.v1.Lease.failure:type_name -> symmatch.v1.Failure
-	73,  // 16: symmatch.v1.Lease.cause:type_name -> symmatch.v1.Cause
-	74,  // 17: symmatch.v1.Lease.claims:type_name -> symmatch.v1.Claim
-	71,  // 18: symmatch.v1.WithdrawRequest.ids:type_name -> symmatch.v1.AdID
-	70,  // 19: symmatch.v1.WithdrawResponse.revision:type_name -> symmatch.v1.Revision
-	2,   // 20: symmatch.v1.WithdrawResponse.results:type_name -> symmatch.v1.Result
-	75,  // 21: symmatch.v1.CordonRequest.window:type_name -> symmatch.v1.Window
-	70,  // 22: symmatch.v1.CordonResponse.revision:type_name -> symmatch.v1.Revision
-	68,  // 23: symmatch.v1.AnnotateRequest.set:type_name -> symmatch.v1.Ad
-	70,  // 24: symmatch.v1.AnnotateResponse.revision:type_name -> symmatch.v1.Revision
-	72,  // 25: symmatch.v1.ListOverridesRequest.format:type_name -> symmatch.v1.AdFormat
-	70,  // 26: symmatch.v1.ListOverridesResponse.revision:type_name -> symmatch.v1.Revision
-	76,  // 27: symmatch.v1.ListOverridesResponse.overrides:type_name -> symmatch.v1.Override
-	67,  // 28: symmatch.v1.QueryRequest.kind:type_name -> symmatch.v1.Kind
-	72,  // 29: symmatch.v1.QueryRequest.format:type_name -> symmatch.v1.AdFormat
-	77,  // 30: symmatch.v1.QueryRequest.filter:type_name -> symmatch.v1.Filter
-	78,  // 31: symmatch.v1.QueryRequest.now:type_name -> google.protobuf.Timestamp
-	70,  // 32: symmatch.v1.QueryResponse.revision:type_name -> symmatch.v1.Revision
-	79,  // 33: symmatch.v1.QueryResponse.entries:type_name -> symmatch.v1.Entry
-	67,  // 34: symmatch.v1.TabulateRequest.kind:type_name -> symmatch.v1.Kind
-	72,  // 35: symmatch.v1.TabulateRequest.format:type_name -> symmatch.v1.AdFormat
-	78,  // 36: symmatch.v1.TabulateRequest.now:type_name -> google.protobuf.Timestamp
-	70,  // 37: symmatch.v1.TabulateResponse.revision:type_name -> symmatch.v1.Revision
-	80,  // 38: symmatch.v1.TabulateResponse.rows:type_name -> symmatch.v1.Row
-	81,  // 39: symmatch.v1.TabulateResponse.groups:type_name -> symmatch.v1.RowGroup
-	70,  // 40: symmatch.v1.GetCapacityResponse.revision:type_name -> symmatch.v1.Revision
-	82,  // 41: symmatch.v1.GetCapacityResponse.capacity:type_name -> symmatch.v1.Capacity
-	78,  // 42: symmatch.v1.ExplainQueueRequest.now:type_name -> google.protobuf.Timestamp
-	70,  // 43: symmatch.v1.ExplainQueueResponse.revision:type_name -> symmatch.v1.Revision
-	83,  // 44: symmatch.v1.ExplainQueueResponse.summary:type_name -> symmatch.v1.QueueSummary
-	78,  // 45: symmatch.v1.ExplainIdleRequest.now:type_name -> google.protobuf.Timestamp
-	70,  // 46: symmatch.v1.ExplainIdleResponse.revision:type_name -> symmatch.v1.Revision
-	82,  // 47: symmatch.v1.ExplainIdleResponse.capacity:type_name -> symmatch.v1.Capacity
-	84,  // 48: symmatch.v1.ExplainIdleResponse.causes:type_name -> symmatch.v1.IdleCause
-	68,  // 49: symmatch.v1.EstimateDemandRequest.templates:type_name -> symmatch.v1.Ad
-	78,  // 50: symmatch.v1.EstimateDemandRequest.now:type_name -> google.protobuf.Timestamp
-	70,  // 51: symmatch.v1.EstimateDemandResponse.revision:type_name -> symmatch.v1.Revision
-	85,  // 52: symmatch.v1.EstimateDemandResponse.templates:type_name -> symmatch.v1.TemplateDemand
-	83,  // 53: symmatch.v1.EstimateDemandResponse.unmet:type_name -> symmatch.v1.QueueSummary
-	68,  // 54: symmatch.v1.MatchRequest.ads:type_name -> symmatch.v1.Ad
-	78,  // 55: symmatch.v1.MatchRequest.now:type_name -> google.protobuf.Timestamp
-	70,  // 56: symmatch.v1.MatchResponse.revision:type_name -> symmatch.v1.Revision
-	32,  // 57: symmatch.v1.MatchResponse.results:type_name -> symmatch.v1.Matches
-	1,   // 58: symmatch.v1.Matches.failure:type_name -> symmatch.v1.Failure
-	33,  // 59: symmatch.v1.Matches.candidates:type_name -> symmatch.v1.Candidate
-	68,  // 60: symmatch.v1.ExplainRequest.ad:type_name -> symmatch.v1.Ad
-	78,  // 61: symmatch.v1.ExplainRequest.now:type_name -> google.protobuf.Timestamp
-	70,  // 62: symmatch.v1.ExplainResponse.revision:type_name -> symmatch.v1.Revision
-	86,  // 63: symmatch.v1.ExplainResponse.explanation:type_name -> symmatch.v1.Explanation
-	70,  // 64: symmatch.v1.NegotiateResponse.revision:type_name -> symmatch.v1.Revision
-	38,  // 65: symmatch.v1.NegotiateResponse.outcomes:type_name -> symmatch.v1.Outcome
-	74,  // 66: symmatch.v1.Outcome.claim:type_name -> symmatch.v1.Claim
-	87,  // 67: symmatch.v1.Outcome.reason:type_name -> symmatch.v1.Reason
-	77,  // 68: symmatch.v1.ListClaimsRequest.filter:type_name -> symmatch.v1.Filter
-	72,  // 69: symmatch.v1.ListClaimsRequest.request_ad_format:type_name -> symmatch.v1.AdFormat
-	70,  // 70: symmatch.v1.ListClaimsResponse.revision:type_name -> symmatch.v1.Revision
-	74,  // 71: symmatch.v1.ListClaimsResponse.claims:type_name -> symmatch.v1.Claim
-	70,  // 72: symmatch.v1.AcceptClaimResponse.revision:type_name -> symmatch.v1.Revision
-	88,  // 73: symmatch.v1.ReleaseClaimRequest.result:type_name -> symmatch.v1.ClaimResult
-	70,  // 74: symmatch.v1.ReleaseClaimResponse.revision:type_name -> symmatch.v1.Revision
-	88,  // 75: symmatch.v1.RefuseClaimRequest.result:type_name -> symmatch.v1.ClaimResult
-	70,  // 76: symmatch.v1.RefuseClaimResponse.revision:type_name -> symmatch.v1.Revision
-	89,  // 77: symmatch.v1.ResolveRequest.gang:type_name -> symmatch.v1.Gang
-	78,  // 78: symmatch.v1.ResolveRequest.now:type_name -> google.protobuf.Timestamp
-	70,  // 79: symmatch.v1.ResolveResponse.revision:type_name -> symmatch.v1.Revision
-	90,  // 80: symmatch.v1.ResolveResponse.report:type_name -> symmatch.v1.Report
-	89,  // 81: symmatch.v1.ApplyIntentRequest.gang:type_name -> symmatch.v1.Gang
-	70,  // 82: symmatch.v1.ApplyIntentResponse.revision:type_name -> symmatch.v1.Revision
-	70,  // 83: symmatch.v1.GetIntentResponse.revision:type_name -> symmatch.v1.Revision
-	91,  // 84: symmatch.v1.GetIntentResponse.intent:type_name -> symmatch.v1.Intent
-	89,  // 85: symmatch.v1.GetIntentResponse.gang:type_name -> symmatch.v1.Gang
-	77,  // 86: symmatch.v1.ListIntentsRequest.filter:type_name -> symmatch.v1.Filter
-	70,  // 87: symmatch.v1.ListIntentsResponse.revision:type_name -> symmatch.v1.Revision
-	91,  // 88: symmatch.v1.ListIntentsResponse.intents:type_name -> symmatch.v1.Intent
-	70,  // 89: symmatch.v1.DeleteIntentResponse.revision:type_name -> symmatch.v1.Revision
-	70,  // 90: symmatch.v1.ListAccountsResponse.revision:type_name -> symmatch.v1.Revision
-	92,  // 91: symmatch.v1.ListAccountsResponse.accounts:type_name -> symmatch.v1.Account
-	93,  // 92: symmatch.v1.ListAccountsResponse.groups:type_name -> symmatch.v1.Group
-	94,  // 93: symmatch.v1.ListAccountsResponse.tally:type_name -> symmatch.v1.Tally
-	70,  // 94: symmatch.v1.SetAccountResponse.revision:type_name -> symmatch.v1.Revision
-	70,  // 95: symmatch.v1.WatchRequest.after:type_name -> symmatch.v1.Revision
-	77,  // 96: symmatch.v1.WatchRequest.filter:type_name -> symmatch.v1.Filter
-	72,  // 97: symmatch.v1.WatchRequest.format:type_name -> symmatch.v1.AdFormat
-	72,  // 98: symmatch.v1.WatchRequest.request_ad_format:type_name -> symmatch.v1.AdFormat
-	69,  // 99: symmatch.v1.WatchRequest.heartbeat:type_name -> google.protobuf.Duration
-	70,  // 100: symmatch.v1.WatchResponse.revision:type_name -> symmatch.v1.Revision
-	95,  // 101: symmatch.v1.WatchResponse.events:type_name -> symmatch.v1.Event
-	70,  // 102: symmatch.v1.StatusResponse.revision:type_name -> symmatch.v1.Revision
-	78,  // 103: symmatch.v1.StatusResponse.started:type_name -> google.protobuf.Timestamp
-	0,   // 104: symmatch.v1.StatusResponse.role:type_name -> symmatch.v1.Role
-	3,   // 105: symmatch.v1.MatchmakerService.Advertise:input_type -> symmatch.v1.AdvertiseRequest
-	5,   // 106: symmatch.v1.MatchmakerService.Patch:input_type -> symmatch.v1.PatchRequest
-	7,   // 107: symmatch.v1.MatchmakerService.Renew:input_type -> symmatch.v1.RenewRequest
-	10,  // 108: symmatch.v1.MatchmakerService.Withdraw:input_type -> symmatch.v1.WithdrawRequest
-	12,  // 109: symmatch.v1.MatchmakerService.Cordon:input_type -> symmatch.v1.CordonRequest
-	18,  // 110: symmatch.v1.MatchmakerService.Query:input_type -> symmatch.v1.QueryRequest
-	30,  // 111: symmatch.v1.MatchmakerService.Match:input_type -> symmatch.v1.MatchRequest
-	34,  // 112: symmatch.v1.MatchmakerService.Explain:input_type -> symmatch.v1.ExplainRequest
-	36,  // 113: symmatch.v1.MatchmakerService.Negotiate:input_type -> symmatch.v1.NegotiateRequest
-	39,  // 114: symmatch.v1.MatchmakerService.ListClaims:input_type -> symmatch.v1.ListClaimsRequest
-	41,  // 115: symmatch.v1.MatchmakerService.AcceptClaim:input_type -> symmatch.v1.AcceptClaimRequest
-	43,  // 116: symmatch.v1.MatchmakerService.ReleaseClaim:input_type -> symmatch.v1.ReleaseClaimRequest
-	45,  // 117: symmatch.v1.MatchmakerService.RefuseClaim:input_type -> symmatch.v1.RefuseClaimRequest
-	47,  // 118: symmatch.v1.MatchmakerService.Resolve:input_type -> symmatch.v1.ResolveRequest
-	49,  // 119: symmatch.v1.MatchmakerService.ApplyIntent:input_type -> symmatch.v1.ApplyIntentRequest
-	51,  // 120: symmatch.v1.MatchmakerService.GetIntent:input_type -> symmatch.v1.GetIntentRequest
-	53,  // 121: symmatch.v1.MatchmakerService.ListIntents:input_type -> symmatch.v1.ListIntentsRequest
-	55,  // 122: symmatch.v1.MatchmakerService.DeleteIntent:input_type -> symmatch.v1.DeleteIntentRequest
-	57,  // 123: symmatch.v1.MatchmakerService.ListAccounts:input_type -> symmatch.v1.ListAccountsRequest
-	59,  // 124: symmatch.v1.MatchmakerService.SetAccount:input_type -> symmatch.v1.SetAccountRequest
-	61,  // 125: symmatch.v1.MatchmakerService.Watch:input_type -> symmatch.v1.WatchRequest
-	63,  // 126: symmatch.v1.MatchmakerService.Status:input_type -> symmatch.v1.StatusRequest
-	65,  // 127: symmatch.v1.MatchmakerService.Backup:input_type -> symmatch.v1.BackupRequest
-	20,  // 128: symmatch.v1.OperatorService.Tabulate:input_type -> symmatch.v1.TabulateRequest
-	22,  // 129: symmatch.v1.OperatorService.GetCapacity:input_type -> symmatch.v1.GetCapacityRequest
-	24,  // 130: symmatch.v1.OperatorService.ExplainQueue:input_type -> symmatch.v1.ExplainQueueRequest
-	26,  // 131: symmatch.v1.OperatorService.ExplainIdle:input_type -> symmatch.v1.ExplainIdleRequest
-	28,  // 132: symmatch.v1.OperatorService.EstimateDemand:input_type -> symmatch.v1.EstimateDemandRequest
-	96,  // 133: symmatch.v1.OperatorService.ListReservations:input_type -> symmatch.v1.ListReservationsRequest
-	97,  // 134: symmatch.v1.OperatorService.Evaluate:input_type -> symmatch.v1.EvaluateRequest
-	14,  // 135: symmatch.v1.OperatorService.Annotate:input_type -> symmatch.v1.AnnotateRequest
-	16,  // 136: symmatch.v1.OperatorService.ListOverrides:input_type -> symmatch.v1.ListOverridesRequest
-	98,  // 137: symmatch.v1.OperatorService.ListHistory:input_type -> symmatch.v1.ListHistoryRequest
-	99,  // 138: symmatch.v1.OperatorService.GetUsage:input_type -> symmatch.v1.GetUsageRequest
-	100, // 139: symmatch.v1.OperatorService.GetConfig:input_type -> symmatch.v1.GetConfigRequest
-	101, // 140: symmatch.v1.OperatorService.ReloadConfig:input_type -> symmatch.v1.ReloadConfigRequest
-	102, // 141: symmatch.v1.OperatorService.SetPolicy:input_type -> symmatch.v1.SetPolicyRequest
-	4,   // 142: symmatch.v1.MatchmakerService.Advertise:output_type -> symmatch.v1.AdvertiseResponse
-	6,   // 143: symmatch.v1.MatchmakerService.Patch:output_type -> symmatch.v1.PatchResponse
-	8,   // 144: symmatch.v1.MatchmakerService.Renew:output_type -> symmatch.v1.RenewResponse
-	11,  // 145: symmatch.v1.MatchmakerService.Withdraw:output_type -> symmatch.v1.WithdrawResponse
-	13,  // 146: symmatch.v1.MatchmakerService.Cordon:output_type -> symmatch.v1.CordonResponse
-	19,  // 147: symmatch.v1.MatchmakerService.Query:output_type -> symmatch.v1.QueryResponse
-	31,  // 148: symmatch.v1.MatchmakerService.Match:output_type -> symmatch.v1.MatchResponse
-	35,  // 149: symmatch.v1.MatchmakerService.Explain:output_type -> symmatch.v1.ExplainResponse
-	37,  // 150: symmatch.v1.MatchmakerService.Negotiate:output_type -> symmatch.v1.NegotiateResponse
-	40,  // 151: symmatch.v1.MatchmakerService.ListClaims:output_type -> symmatch.v1.ListClaimsResponse
-	42,  // 152: symmatch.v1.MatchmakerService.AcceptClaim:output_type -> symmatch.v1.AcceptClaimResponse
-	44,  // 153: symmatch.v1.MatchmakerService.ReleaseClaim:output_type -> symmatch.v1.ReleaseClaimResponse
-	46,  // 154: symmatch.v1.MatchmakerService.RefuseClaim:output_type -> symmatch.v1.RefuseClaimResponse
-	48,  // 155: symmatch.v1.MatchmakerService.Resolve:output_type -> symmatch.v1.ResolveResponse
-	50,  // 156: symmatch.v1.MatchmakerService.ApplyIntent:output_type -> symmatch.v1.ApplyIntentResponse
-	52,  // 157: symmatch.v1.MatchmakerService.GetIntent:output_type -> symmatch.v1.GetIntentResponse
-	54,  // 158: symmatch.v1.MatchmakerService.ListIntents:output_type -> symmatch.v1.ListIntentsResponse
-	56,  // 159: symmatch.v1.MatchmakerService.DeleteIntent:output_type -> symmatch.v1.DeleteIntentResponse
-	58,  // 160: symmatch.v1.MatchmakerService.ListAccounts:output_type -> symmatch.v1.ListAccountsResponse
-	60,  // 161: symmatch.v1.MatchmakerService.SetAccount:output_type -> symmatch.v1.SetAccountResponse
-	62,  // 162: symmatch.v1.MatchmakerService.Watch:output_type -> symmatch.v1.WatchResponse
-	64,  // 163: symmatch.v1.MatchmakerService.Status:output_type -> symmatch.v1.StatusResponse
-	66,  // 164: symmatch.v1.MatchmakerService.Backup:output_type -> symmatch.v1.BackupResponse
-	21,  // 165: symmatch.v1.OperatorService.Tabulate:output_type -> symmatch.v1.TabulateResponse
-	23,  // 166: symmatch.v1.OperatorService.GetCapacity:output_type -> symmatch.v1.GetCapacityResponse
-	25,  // 167: symmatch.v1.OperatorService.ExplainQueue:output_type -> symmatch.v1.ExplainQueueResponse
-	27,  // 168: symmatch.v1.OperatorService.ExplainIdle:output_type -> symmatch.v1.ExplainIdleResponse
-	29,  // 169: symmatch.v1.OperatorService.EstimateDemand:output_type -> symmatch.v1.EstimateDemandResponse
-	103, // 170: symmatch.v1.OperatorService.ListReservations:output_type -> symmatch.v1.ListReservationsResponse
-	104, // 171: symmatch.v1.OperatorService.Evaluate:output_type -> symmatch.v1.EvaluateResponse
-	15,  // 172: symmatch.v1.OperatorService.Annotate:output_type -> symmatch.v1.AnnotateResponse
-	17,  // 173: symmatch.v1.OperatorService.ListOverrides:output_type -> symmatch.v1.ListOverridesResponse
-	105, // 174: symmatch.v1.OperatorService.ListHistory:output_type -> symmatch.v1.ListHistoryResponse
-	106, // 175: symmatch.v1.OperatorService.GetUsage:output_type -> symmatch.v1.GetUsageResponse
-	107, // 176: symmatch.v1.OperatorService.GetConfig:output_type -> symmatch.v1.GetConfigResponse
-	108, // 177: symmatch.v1.OperatorService.ReloadConfig:output_type -> symmatch.v1.ReloadConfigResponse
-	109, // 178: symmatch.v1.OperatorService.SetPolicy:output_type -> symmatch.v1.SetPolicyResponse
-	142, // [142:179] is the sub-list for method output_type
-	105, // [105:142] is the sub-list for method input_type
-	105, // [105:105] is the sub-list for extension type_name
-	105, // [105:105] is the sub-list for extension extendee
-	0,   // [0:105] is the sub-list for field type_name
+	70,  // 5: symmatch.v1.AdvertiseRequest.table:type_name -> symmatch.v1.AdTable
+	71,  // 6: symmatch.v1.AdvertiseResponse.revision:type_name -> symmatch.v1.Revision
+	2,   // 7: symmatch.v1.AdvertiseResponse.results:type_name -> symmatch.v1.Result
+	72,  // 8: symmatch.v1.PatchRequest.id:type_name -> symmatch.v1.AdID
+	68,  // 9: symmatch.v1.PatchRequest.set:type_name -> symmatch.v1.Ad
+	71,  // 10: symmatch.v1.PatchResponse.revision:type_name -> symmatch.v1.Revision
+	72,  // 11: symmatch.v1.RenewRequest.ids:type_name -> symmatch.v1.AdID
+	73,  // 12: symmatch.v1.RenewRequest.request_ad_format:type_name -> symmatch.v1.AdFormat
+	71,  // 13: symmatch.v1.RenewResponse.revision:type_name -> symmatch.v1.Revision
+	9,   // 14: symmatch.v1.RenewResponse.leases:type_name -> symmatch.v1.Lease
+	72,  // 15: symmatch.v1.Lease.id:type_name -> symmatch.v1.AdID
+	1,   // 16: symmatch.v1.Lease.failure:type_name -> symmatch.v1.Failure
+	74,  // 17: symmatch.v1.Lease.cause:type_name -> symmatch.v1.Cause
+	75,  // 18: symmatch.v1.Lease.claims:type_name -> symmatch.v1.Claim
+	72,  // 19: symmatch.v1.WithdrawRequest.ids:type_name -> symmatch.v1.AdID
+	71,  // 20: symmatch.v1.WithdrawResponse.revision:type_name -> symmatch.v1.Revision
+	2,   // 21: symmatch.v1.WithdrawResponse.results:type_name -> symmatch.v1.Result
+	76,  // 22: symmatch.v1.CordonRequest.window:type_name -> symmatch.v1.Window
+	71,  // 23: symmatch.v1.CordonResponse.revision:type_name -> symmatch.v1.Revision
+	68,  // 24: symmatch.v1.AnnotateRequest.set:type_name -> symmatch.v1.Ad
+	71,  // 25: symmatch.v1.AnnotateResponse.revision:type_name -> symmatch.v1.Revision
+	73,  // 26: symmatch.v1.ListOverridesRequest.format:type_name -> symmatch.v1.AdFormat
+	71,  // 27: symmatch.v1.ListOverridesResponse.revision:type_name -> symmatch.v1.Revision
+	77,  // 28: symmatch.v1.ListOverridesResponse.overrides:type_name -> symmatch.v1.Override
+	67,  // 29: symmatch.v1.QueryRequest.kind:type_name -> symmatch.v1.Kind
+	73,  // 30: symmatch.v1.QueryRequest.format:type_name -> symmatch.v1.AdFormat
+	78,  // 31: symmatch.v1.QueryRequest.filter:type_name -> symmatch.v1.Filter
+	79,  // 32: symmatch.v1.QueryRequest.now:type_name -> google.protobuf.Timestamp
+	71,  // 33: symmatch.v1.QueryResponse.revision:type_name -> symmatch.v1.Revision
+	80,  // 34: symmatch.v1.QueryResponse.entries:type_name -> symmatch.v1.Entry
+	67,  // 35: symmatch.v1.TabulateRequest.kind:type_name -> symmatch.v1.Kind
+	73,  // 36: symmatch.v1.TabulateRequest.format:type_name -> symmatch.v1.AdFormat
+	79,  // 37: symmatch.v1.TabulateRequest.now:type_name -> google.protobuf.Timestamp
+	71,  // 38: symmatch.v1.TabulateResponse.revision:type_name -> symmatch.v1.Revision
+	81,  // 39: symmatch.v1.TabulateResponse.rows:type_name -> symmatch.v1.Row
+	82,  // 40: symmatch.v1.TabulateResponse.groups:type_name -> symmatch.v1.RowGroup
+	71,  // 41: symmatch.v1.GetCapacityResponse.revision:type_name -> symmatch.v1.Revision
+	83,  // 42: symmatch.v1.GetCapacityResponse.capacity:type_name -> symmatch.v1.Capacity
+	79,  // 43: symmatch.v1.ExplainQueueRequest.now:type_name -> google.protobuf.Timestamp
+	71,  // 44: symmatch.v1.ExplainQueueResponse.revision:type_name -> symmatch.v1.Revision
+	84,  // 45: symmatch.v1.ExplainQueueResponse.summary:type_name -> symmatch.v1.QueueSummary
+	79,  // 46: symmatch.v1.ExplainIdleRequest.now:type_name -> google.protobuf.Timestamp
+	71,  // 47: symmatch.v1.ExplainIdleResponse.revision:type_name -> symmatch.v1.Revision
+	83,  // 48: symmatch.v1.ExplainIdleResponse.capacity:type_name -> symmatch.v1.Capacity
+	85,  // 49: symmatch.v1.ExplainIdleResponse.causes:type_name -> symmatch.v1.IdleCause
+	68,  // 50: symmatch.v1.EstimateDemandRequest.templates:type_name -> symmatch.v1.Ad
+	79,  // 51: symmatch.v1.EstimateDemandRequest.now:type_name -> google.protobuf.Timestamp
+	71,  // 52: symmatch.v1.EstimateDemandResponse.revision:type_name -> symmatch.v1.Revision
+	86,  // 53: symmatch.v1.EstimateDemandResponse.templates:type_name -> symmatch.v1.TemplateDemand
+	84,  // 54: symmatch.v1.EstimateDemandResponse.unmet:type_name -> symmatch.v1.QueueSummary
+	68,  // 55: symmatch.v1.MatchRequest.ads:type_name -> symmatch.v1.Ad
+	79,  // 56: symmatch.v1.MatchRequest.now:type_name -> google.protobuf.Timestamp
+	71,  // 57: symmatch.v1.MatchResponse.revision:type_name -> symmatch.v1.Revision
+	32,  // 58: symmatch.v1.MatchResponse.results:type_name -> symmatch.v1.Matches
+	1,   // 59: symmatch.v1.Matches.failure:type_name -> symmatch.v1.Failure
+	33,  // 60: symmatch.v1.Matches.candidates:type_name -> symmatch.v1.Candidate
+	68,  // 61: symmatch.v1.ExplainRequest.ad:type_name -> symmatch.v1.Ad
+	79,  // 62: symmatch.v1.ExplainRequest.now:type_name -> google.protobuf.Timestamp
+	71,  // 63: symmatch.v1.ExplainResponse.revision:type_name -> symmatch.v1.Revision
+	87,  // 64: symmatch.v1.ExplainResponse.explanation:type_name -> symmatch.v1.Explanation
+	71,  // 65: symmatch.v1.NegotiateResponse.revision:type_name -> symmatch.v1.Revision
+	38,  // 66: symmatch.v1.NegotiateResponse.outcomes:type_name -> symmatch.v1.Outcome
+	75,  // 67: symmatch.v1.Outcome.claim:type_name -> symmatch.v1.Claim
+	88,  // 68: symmatch.v1.Outcome.reason:type_name -> symmatch.v1.Reason
+	78,  // 69: symmatch.v1.ListClaimsRequest.filter:type_name -> symmatch.v1.Filter
+	73,  // 70: symmatch.v1.ListClaimsRequest.request_ad_format:type_name -> symmatch.v1.AdFormat
+	71,  // 71: symmatch.v1.ListClaimsResponse.revision:type_name -> symmatch.v1.Revision
+	75,  // 72: symmatch.v1.ListClaimsResponse.claims:type_name -> symmatch.v1.Claim
+	71,  // 73: symmatch.v1.AcceptClaimResponse.revision:type_name -> symmatch.v1.Revision
+	89,  // 74: symmatch.v1.ReleaseClaimRequest.result:type_name -> symmatch.v1.ClaimResult
+	71,  // 75: symmatch.v1.ReleaseClaimResponse.revision:type_name -> symmatch.v1.Revision
+	89,  // 76: symmatch.v1.RefuseClaimRequest.result:type_name -> symmatch.v1.ClaimResult
+	71,  // 77: symmatch.v1.RefuseClaimResponse.revision:type_name -> symmatch.v1.Revision
+	90,  // 78: symmatch.v1.ResolveRequest.gang:type_name -> symmatch.v1.Gang
+	79,  // 79: symmatch.v1.ResolveRequest.now:type_name -> google.protobuf.Timestamp
+	71,  // 80: symmatch.v1.ResolveResponse.revision:type_name -> symmatch.v1.Revision
+	91,  // 81: symmatch.v1.ResolveResponse.report:type_name -> symmatch.v1.Report
+	90,  // 82: symmatch.v1.ApplyIntentRequest.gang:type_name -> symmatch.v1.Gang
+	71,  // 83: symmatch.v1.ApplyIntentResponse.revision:type_name -> symmatch.v1.Revision
+	71,  // 84: symmatch.v1.GetIntentResponse.revision:type_name -> symmatch.v1.Revision
+	92,  // 85: symmatch.v1.GetIntentResponse.intent:type_name -> symmatch.v1.Intent
+	90,  // 86: symmatch.v1.GetIntentResponse.gang:type_name -> symmatch.v1.Gang
+	78,  // 87: symmatch.v1.ListIntentsRequest.filter:type_name -> symmatch.v1.Filter
+	71,  // 88: symmatch.v1.ListIntentsResponse.revision:type_name -> symmatch.v1.Revision
+	92,  // 89: symmatch.v1.ListIntentsResponse.intents:type_name -> symmatch.v1.Intent
+	71,  // 90: symmatch.v1.DeleteIntentResponse.revision:type_name -> symmatch.v1.Revision
+	71,  // 91: symmatch.v1.ListAccountsResponse.revision:type_name -> symmatch.v1.Revision
+	93,  // 92: symmatch.v1.ListAccountsResponse.accounts:type_name -> symmatch.v1.Account
+	94,  // 93: symmatch.v1.ListAccountsResponse.groups:type_name -> symmatch.v1.Group
+	95,  // 94: symmatch.v1.ListAccountsResponse.tally:type_name -> symmatch.v1.Tally
+	71,  // 95: symmatch.v1.SetAccountResponse.revision:type_name -> symmatch.v1.Revision
+	71,  // 96: symmatch.v1.WatchRequest.after:type_name -> symmatch.v1.Revision
+	78,  // 97: symmatch.v1.WatchRequest.filter:type_name -> symmatch.v1.Filter
+	73,  // 98: symmatch.v1.WatchRequest.format:type_name -> symmatch.v1.AdFormat
+	73,  // 99: symmatch.v1.WatchRequest.request_ad_format:type_name -> symmatch.v1.AdFormat
+	69,  // 100: symmatch.v1.WatchRequest.heartbeat:type_name -> google.protobuf.Duration
+	71,  // 101: symmatch.v1.WatchResponse.revision:type_name -> symmatch.v1.Revision
+	96,  // 102: symmatch.v1.WatchResponse.events:type_name -> symmatch.v1.Event
+	71,  // 103: symmatch.v1.StatusResponse.revision:type_name -> symmatch.v1.Revision
+	79,  // 104: symmatch.v1.StatusResponse.started:type_name -> google.protobuf.Timestamp
+	0,   // 105: symmatch.v1.StatusResponse.role:type_name -> symmatch.v1.Role
+	3,   // 106: symmatch.v1.MatchmakerService.Advertise:input_type -> symmatch.v1.AdvertiseRequest
+	5,   // 107: symmatch.v1.MatchmakerService.Patch:input_type -> symmatch.v1.PatchRequest
+	7,   // 108: symmatch.v1.MatchmakerService.Renew:input_type -> symmatch.v1.RenewRequest
+	10,  // 109: symmatch.v1.MatchmakerService.Withdraw:input_type -> symmatch.v1.WithdrawRequest
+	12,  // 110: symmatch.v1.MatchmakerService.Cordon:input_type -> symmatch.v1.CordonRequest
+	18,  // 111: symmatch.v1.MatchmakerService.Query:input_type -> symmatch.v1.QueryRequest
+	30,  // 112: symmatch.v1.MatchmakerService.Match:input_type -> symmatch.v1.MatchRequest
+	34,  // 113: symmatch.v1.MatchmakerService.Explain:input_type -> symmatch.v1.ExplainRequest
+	36,  // 114: symmatch.v1.MatchmakerService.Negotiate:input_type -> symmatch.v1.NegotiateRequest
+	39,  // 115: symmatch.v1.MatchmakerService.ListClaims:input_type -> symmatch.v1.ListClaimsRequest
+	41,  // 116: symmatch.v1.MatchmakerService.AcceptClaim:input_type -> symmatch.v1.AcceptClaimRequest
+	43,  // 117: symmatch.v1.MatchmakerService.ReleaseClaim:input_type -> symmatch.v1.ReleaseClaimRequest
+	45,  // 118: symmatch.v1.MatchmakerService.RefuseClaim:input_type -> symmatch.v1.RefuseClaimRequest
+	47,  // 119: symmatch.v1.MatchmakerService.Resolve:input_type -> symmatch.v1.ResolveRequest
+	49,  // 120: symmatch.v1.MatchmakerService.ApplyIntent:input_type -> symmatch.v1.ApplyIntentRequest
+	51,  // 121: symmatch.v1.MatchmakerService.GetIntent:input_type -> symmatch.v1.GetIntentRequest
+	53,  // 122: symmatch.v1.MatchmakerService.ListIntents:input_type -> symmatch.v1.ListIntentsRequest
+	55,  // 123: symmatch.v1.MatchmakerService.DeleteIntent:input_type -> symmatch.v1.DeleteIntentRequest
+	57,  // 124: symmatch.v1.MatchmakerService.ListAccounts:input_type -> symmatch.v1.ListAccountsRequest
+	59,  // 125: symmatch.v1.MatchmakerService.SetAccount:input_type -> symmatch.v1.SetAccountRequest
+	61,  // 126: symmatch.v1.MatchmakerService.Watch:input_type -> symmatch.v1.WatchRequest
+	63,  // 127: symmatch.v1.MatchmakerService.Status:input_type -> symmatch.v1.StatusRequest
+	65,  // 128: symmatch.v1.MatchmakerService.Backup:input_type -> symmatch.v1.BackupRequest
+	20,  // 129: symmatch.v1.OperatorService.Tabulate:input_type -> symmatch.v1.TabulateRequest
+	22,  // 130: symmatch.v1.OperatorService.GetCapacity:input_type -> symmatch.v1.GetCapacityRequest
+	24,  // 131: symmatch.v1.OperatorService.ExplainQueue:input_type -> symmatch.v1.ExplainQueueRequest
+	26,  // 132: symmatch.v1.OperatorService.ExplainIdle:input_type -> symmatch.v1.ExplainIdleRequest
+	28,  // 133: symmatch.v1.OperatorService.EstimateDemand:input_type -> symmatch.v1.EstimateDemandRequest
+	97,  // 134: symmatch.v1.OperatorService.ListReservations:input_type -> symmatch.v1.ListReservationsRequest
+	98,  // 135: symmatch.v1.OperatorService.Evaluate:input_type -> symmatch.v1.EvaluateRequest
+	14,  // 136: symmatch.v1.OperatorService.Annotate:input_type -> symmatch.v1.AnnotateRequest
+	16,  // 137: symmatch.v1.OperatorService.ListOverrides:input_type -> symmatch.v1.ListOverridesRequest
+	99,  // 138: symmatch.v1.OperatorService.ListHistory:input_type -> symmatch.v1.ListHistoryRequest
+	100, // 139: symmatch.v1.OperatorService.GetUsage:input_type -> symmatch.v1.GetUsageRequest
+	101, // 140: symmatch.v1.OperatorService.GetConfig:input_type -> symmatch.v1.GetConfigRequest
+	102, // 141: symmatch.v1.OperatorService.ReloadConfig:input_type -> symmatch.v1.ReloadConfigRequest
+	103, // 142: symmatch.v1.OperatorService.SetPolicy:input_type -> symmatch.v1.SetPolicyRequest
+	4,   // 143: symmatch.v1.MatchmakerService.Advertise:output_type -> symmatch.v1.AdvertiseResponse
+	6,   // 144: symmatch.v1.MatchmakerService.Patch:output_type -> symmatch.v1.PatchResponse
+	8,   // 145: symmatch.v1.MatchmakerService.Renew:output_type -> symmatch.v1.RenewResponse
+	11,  // 146: symmatch.v1.MatchmakerService.Withdraw:output_type -> symmatch.v1.WithdrawResponse
+	13,  // 147: symmatch.v1.MatchmakerService.Cordon:output_type -> symmatch.v1.CordonResponse
+	19,  // 148: symmatch.v1.MatchmakerService.Query:output_type -> symmatch.v1.QueryResponse
+	31,  // 149: symmatch.v1.MatchmakerService.Match:output_type -> symmatch.v1.MatchResponse
+	35,  // 150: symmatch.v1.MatchmakerService.Explain:output_type -> symmatch.v1.ExplainResponse
+	37,  // 151: symmatch.v1.MatchmakerService.Negotiate:output_type -> symmatch.v1.NegotiateResponse
+	40,  // 152: symmatch.v1.MatchmakerService.ListClaims:output_type -> symmatch.v1.ListClaimsResponse
+	42,  // 153: symmatch.v1.MatchmakerService.AcceptClaim:output_type -> symmatch.v1.AcceptClaimResponse
+	44,  // 154: symmatch.v1.MatchmakerService.ReleaseClaim:output_type -> symmatch.v1.ReleaseClaimResponse
+	46,  // 155: symmatch.v1.MatchmakerService.RefuseClaim:output_type -> symmatch.v1.RefuseClaimResponse
+	48,  // 156: symmatch.v1.MatchmakerService.Resolve:output_type -> symmatch.v1.ResolveResponse
+	50,  // 157: symmatch.v1.MatchmakerService.ApplyIntent:output_type -> symmatch.v1.ApplyIntentResponse
+	52,  // 158: symmatch.v1.MatchmakerService.GetIntent:output_type -> symmatch.v1.GetIntentResponse
+	54,  // 159: symmatch.v1.MatchmakerService.ListIntents:output_type -> symmatch.v1.ListIntentsResponse
+	56,  // 160: symmatch.v1.MatchmakerService.DeleteIntent:output_type -> symmatch.v1.DeleteIntentResponse
+	58,  // 161: symmatch.v1.MatchmakerService.ListAccounts:output_type -> symmatch.v1.ListAccountsResponse
+	60,  // 162: symmatch.v1.MatchmakerService.SetAccount:output_type -> symmatch.v1.SetAccountResponse
+	62,  // 163: symmatch.v1.MatchmakerService.Watch:output_type -> symmatch.v1.WatchResponse
+	64,  // 164: symmatch.v1.MatchmakerService.Status:output_type -> symmatch.v1.StatusResponse
+	66,  // 165: symmatch.v1.MatchmakerService.Backup:output_type -> symmatch.v1.BackupResponse
+	21,  // 166: symmatch.v1.OperatorService.Tabulate:output_type -> symmatch.v1.TabulateResponse
+	23,  // 167: symmatch.v1.OperatorService.GetCapacity:output_type -> symmatch.v1.GetCapacityResponse
+	25,  // 168: symmatch.v1.OperatorService.ExplainQueue:output_type -> symmatch.v1.ExplainQueueResponse
+	27,  // 169: symmatch.v1.OperatorService.ExplainIdle:output_type -> symmatch.v1.ExplainIdleResponse
+	29,  // 170: symmatch.v1.OperatorService.EstimateDemand:output_type -> symmatch.v1.EstimateDemandResponse
+	104, // 171: symmatch.v1.OperatorService.ListReservations:output_type -> symmatch.v1.ListReservationsResponse
+	105, // 172: symmatch.v1.OperatorService.Evaluate:output_type -> symmatch.v1.EvaluateResponse
+	15,  // 173: symmatch.v1.OperatorService.Annotate:output_type -> symmatch.v1.AnnotateResponse
+	17,  // 174: symmatch.v1.OperatorService.ListOverrides:output_type -> symmatch.v1.ListOverridesResponse
+	106, // 175: symmatch.v1.OperatorService.ListHistory:output_type -> symmatch.v1.ListHistoryResponse
+	107, // 176: symmatch.v1.OperatorService.GetUsage:output_type -> symmatch.v1.GetUsageResponse
+	108, // 177: symmatch.v1.OperatorService.GetConfig:output_type -> symmatch.v1.GetConfigResponse
+	109, // 178: symmatch.v1.OperatorService.ReloadConfig:output_type -> symmatch.v1.ReloadConfigResponse
+	110, // 179: symmatch.v1.OperatorService.SetPolicy:output_type -> symmatch.v1.SetPolicyResponse
+	143, // [143:180] is the sub-list for method output_type
+	106, // [106:143] is the sub-list for method input_type
+	106, // [106:106] is the sub-list for extension type_name
+	106, // [106:106] is the sub-list for extension extendee
+	0,   // [0:106] is the sub-list for field type_name
 }
 
 func init() { file_symmatch_v1_service_proto_init() }
