@@ -143,11 +143,22 @@ func parseUnshared(text string) *Expr {
 	return def
 }
 
+// pastedTextHint names what a line has picked up from a chat or a terminal, or is empty.
+func pastedTextHint(line string) string {
+	switch {
+	case strings.HasPrefix(trimSpace(line), "```"):
+		return "; remove the Markdown fence"
+	case strings.Contains(line, "\x1b["):
+		return "; remove the terminal's colour codes"
+	}
+	return ""
+}
+
 func parseLongLine(text string) (Attribute, error) {
 	left, right, found := strings.Cut(text, "=")
 	name, err := longFormName(trimSpace(left))
 	if !found {
-		err = errors.New(`expected "Name = expression"`)
+		err = errors.New(`expected "Name = expression"` + pastedTextHint(text))
 	}
 	if err != nil {
 		return Attribute{}, errorAt(text, len(text)-len(strings.TrimLeft(text, " \t")), err)

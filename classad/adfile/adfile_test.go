@@ -90,6 +90,8 @@ func TestErrors(t *testing.T) {
 	for text, want := range map[string]string{
 		"a = 1\n\n  b = x = 2":                `f:3:9: unexpected "=" in b; to compare, write "=="`,
 		"a = 1\nsome words\n":                 `f:2:1: expected "Name = expression"`,
+		"```json\n{}\n```\n":                  "remove the Markdown fence",
+		"a = 1\n\x1b[32m# pool\x1b[0m\n":      "colour codes",
 		"a b = 1":                             `f:1:1: "a b" is not an attribute name`,
 		"a = 1 2":                             `f:1:7: unexpected "2" in a`,
 		"a = 1\rb = 2\r":                      "f:1:1: a carriage return",
