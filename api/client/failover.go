@@ -89,7 +89,8 @@ func (s *servers) retry(ctx context.Context, attempt func(*server) error) error 
 			if status.Code(err) != codes.Unavailable {
 				return err
 			}
-			if s.current.CompareAndSwap(turn, turn+1); wire.Reason(failure) == "" {
+			s.current.CompareAndSwap(turn, turn+1)
+			if wire.Reason(failure) == "" {
 				failure = err
 			}
 		}

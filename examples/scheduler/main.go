@@ -26,7 +26,8 @@ func main() {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := schedule(ctx, *server, flag.Arg(0))
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		log.Fatal(err)
 	}
 }
@@ -190,7 +191,8 @@ func (b *batch) finish(name string) {
 	} else {
 		fmt.Printf("%s: left the pool without a result\n", name)
 	}
-	if delete(b.open, name); !reported || code != 0 {
+	delete(b.open, name)
+	if !reported || code != 0 {
 		b.failed++
 	}
 }

@@ -31,12 +31,14 @@ var (
 )
 
 func main() {
-	if flag.Parse(); *name == "" || *ttl <= 0 {
+	flag.Parse()
+	if *name == "" || *ttl <= 0 {
 		log.Fatal("give a --name, and a --ttl above zero; see --help")
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := offer(ctx)
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		log.Fatal(err)
 	}
 }

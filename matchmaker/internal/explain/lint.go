@@ -112,7 +112,8 @@ func (p *probe) cycle(name classad.Name, def leaf) *mistake {
 	if _, constant := def.expr.Constant(); constant || name.IsZero() {
 		return nil
 	}
-	if p.eval(def.in, def.expr); !errors.Is(p.pair.Evaluator.Err(), eval.ErrReferenceDepth) {
+	p.eval(def.in, def.expr)
+	if !errors.Is(p.pair.Evaluator.Err(), eval.ErrReferenceDepth) {
 		return nil
 	}
 	return newMistake(kindCycle, name, nil, "%s leads to a cycle of references, and so is error", label(name))

@@ -33,7 +33,8 @@ const (
 // Mismatch says in one line why a pair does not match. It is empty if it does.
 func Mismatch(request, resource *classad.Ad, now int64) string {
 	p := newProbe(Case{Subject: request, Others: []Other{{Ad: resource}}, Now: now})
-	if p.bind(0); p.pair.Matches() {
+	p.bind(0)
+	if p.pair.Matches() {
 		return ""
 	}
 	failed, value := p.firstFailing()

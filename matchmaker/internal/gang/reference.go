@@ -158,7 +158,8 @@ func (t *Tree) analyse(m *Member) error {
 			follows[other], m.follows = true, append(m.follows, other)
 		}
 		if decides {
-			if other.show(ref.attr); !reads[other] {
+			other.show(ref.attr)
+			if !reads[other] {
 				reads[other], m.reads, other.readers = true, append(m.reads, other), append(other.readers, m)
 			}
 		}

@@ -87,7 +87,8 @@ func (s *search) choose(at int, v *variable) *conflict {
 			return c
 		}
 		all.add(c)
-		if all.clear(v); c.failure != nil {
+		all.clear(v)
+		if c.failure != nil {
 			all.failure.Causes = append(all.failure.Causes, c.failure)
 		}
 		if v.optional {
@@ -198,7 +199,8 @@ func (s *search) try(at int, f *frame, candidate *site, h *hold) (_ *conflict, o
 		}
 		onlyRead := c.held.Bit(m.id) == 0 && !m.shownWhole
 		f.add(c)
-		if f.clear(m.variable); onlyRead {
+		f.clear(m.variable)
+		if onlyRead {
 			f.failedShowing[s.showing(m, candidate)] = true
 			break
 		}

@@ -290,7 +290,8 @@ func (s *search) solve() (*solution, *Failure) {
 	switch {
 	case failure != nil:
 	case best == nil:
-		if reserve(); slices.ContainsFunc(s.tree.variables, func(v *variable) bool { return v.optional }) {
+		reserve()
+		if slices.ContainsFunc(s.tree.variables, func(v *variable) bool { return v.optional }) {
 			best, _ = s.attempt(mode{moves: math.MaxInt, bare: true})
 		}
 	case len(s.options.Held) > 0:

@@ -196,7 +196,8 @@ func (t reporter) alternatives(f *matchmaker.Failure) *answer.Shortfall {
 			visit(cause)
 		}
 	}
-	if visit(f); around == nil {
+	visit(f)
+	if around == nil {
 		r.Node = ""
 		return r
 	}
