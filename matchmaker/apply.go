@@ -30,7 +30,7 @@ func (p *Pool) Apply(changes ...Change) error {
 func (c Advertised) apply(w *state.Writer) {
 	e := c.Entry.internal()
 	// An ad that was read from a store is a copy. If only its terms have changed, it must not count as new.
-	if old := findEntry(&w.State, c.Entry.ID); old != nil && old.Ad.Equal(e.Ad) {
+	if old, ok := findEntry(&w.State, c.Entry.ID); ok && old.Ad.Equal(e.Ad) {
 		e.Ad = old.Ad
 	}
 	putEntry(w, c.Entry.Kind, e, c.At)

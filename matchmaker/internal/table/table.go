@@ -23,11 +23,11 @@ type Item struct {
 }
 
 // Entry returns that of the resource or the request.
-func (it Item) Entry() *state.Entry {
+func (it Item) Entry() state.Entry {
 	if it.Resource != nil {
-		return &it.Resource.Entry
+		return it.Resource.Entry
 	}
-	return &it.Request.Entry
+	return it.Request.Entry()
 }
 
 // A Query says what to make of some items. Package matchmaker describes the fields.
