@@ -47,7 +47,7 @@ func FuzzRecord(f *testing.F) {
 
 func checkStoredAgain(t *testing.T, data []byte) {
 	t.Helper()
-	r, err := new(Decoder).Decode(data)
+	r, err := Decode(data)
 	if err != nil {
 		if !errors.Is(err, ErrDamaged) && !errors.Is(err, ErrNewer) {
 			t.Fatalf("an error of no kind: %v", err)
@@ -56,7 +56,7 @@ func checkStoredAgain(t *testing.T, data []byte) {
 	}
 	data, err = Encode(r)
 	check(t, err)
-	again, err := new(Decoder).Decode(data)
+	again, err := Decode(data)
 	check(t, err)
 	if same, _ := Encode(again); bytes.Equal(same, data) {
 		return // which is far quicker to see

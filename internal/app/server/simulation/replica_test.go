@@ -58,13 +58,12 @@ func (r *replica) lead(ctx context.Context) {
 // follow applies the commits that the replica lacks, or loads the pool if it must.
 func (r *replica) follow(ctx context.Context) {
 	if revision, loaded := r.keeper.Revision(); loaded {
-		var decoder store.Decoder
 		for data, err := range r.store.Commits(ctx, revision) {
 			if errors.Is(err, store.ErrTrimmed) {
 				r.keeper.Drop(err)
 				break
 			}
-			err = r.keeper.Apply(must(decoder.Decode(must(data, err))), len(data))
+			err = r.keeper.Apply(must(store.Decode(must(data, err))), len(data))
 			rebuiltIsSame.require(err == nil, "a follower cannot apply a commit: %v", err)
 		}
 	}

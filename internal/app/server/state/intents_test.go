@@ -57,7 +57,7 @@ func boundShop(t *testing.T, now time.Time) *State {
 	succeed(t, err)
 	succeed(t, tx.ApplyIntent(intent, b, s.library))
 	tx.Add(tx.Pool.Negotiate(now))
-	s.Committed(tx.Record, 0)
+	s.Advance(tx.Record)
 	return s
 }
 
