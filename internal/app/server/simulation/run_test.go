@@ -104,7 +104,7 @@ func (r *run) readCommits() {
 		r.model.leasesRestarted = time.Now()
 	}
 	for _, data := range commits {
-		record := must(new(store.Decoder).Decode(data))
+		record := must(store.Decode(data))
 		r.transcript.addCommit(record)
 		r.model.apply(record)
 		if w := r.unanswered; len(record.Operations) > 0 {
