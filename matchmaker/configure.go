@@ -31,7 +31,7 @@ func (p *Pool) Configure(now time.Time, config Config) ([]Change, error) {
 
 // forgetSearches drops all that was worked out from a state that has been rebuilt.
 func (p *Pool) forgetSearches() {
-	p.scheduler, p.readers, p.view = nil, &placement.Readers{}, nil
+	p.scheduler, p.readers, p.view = nil, placement.NewReaders(), nil
 	clear(p.costly)
 }
 

@@ -33,7 +33,7 @@ func New(config Config) (*Pool, error) {
 }
 
 func newPool(policy *state.Policy) *Pool {
-	return &Pool{state: state.NewWriter(policy), readers: &placement.Readers{}, costly: map[string]costlyResource{}}
+	return &Pool{state: state.NewWriter(policy), readers: placement.NewReaders(), costly: map[string]costlyResource{}}
 }
 
 // do makes a change as part of the command in progress.

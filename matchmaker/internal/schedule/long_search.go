@@ -60,7 +60,7 @@ func search[Result placement.Resolution | repairPlan](s *Scheduler, w *waiter, w
 	}
 	s.setAsideBlamed()
 	if s.long.readers == nil {
-		s.long.readers = &placement.Readers{}
+		s.long.readers = placement.NewReaders()
 	}
 	readers, snapshot, now := s.long.readers, s.writer.Snapshot(), s.now
 	paused := &pausedSearch{waiter: w}

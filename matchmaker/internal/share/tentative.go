@@ -16,11 +16,14 @@ type Tentative struct {
 
 // NewTentative returns the books with nothing added.
 func NewTentative(books *Books) Tentative {
-	return Tentative{books, map[string]float64{}, map[int]groupTotals{}, map[string]float64{}}
+	return Tentative{books: books}
 }
 
 // Book counts a cost or, with a sign of -1, takes it off.
 func (t *Tentative) Book(c Cost, sign float64) {
+	if t.accounts == nil { // most questions book nothing
+		t.accounts, t.groups, t.limits = map[string]float64{}, map[int]groupTotals{}, map[string]float64{}
+	}
 	add(t.accounts, c.Submitter, sign*c.Weight)
 	own := t.books.Account(c.Submitter).Group
 	for d, amount := range c.Each {
