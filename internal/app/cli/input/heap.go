@@ -5,37 +5,52 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
-	"sync/atomic"
+	"sync"
 )
 
 // gcPercent makes the garbage collector run sooner than by default. A pool's ads are
 // most of the heap and are never freed, so the default would nearly double the memory.
 const gcPercent = 40
 
-// mayDelayGC is set by [TuneHeap], and cleared by the first large file.
-var mayDelayGC atomic.Bool
+var heap struct {
+	sync.Mutex
+	// mayDelay is set by [TuneHeap], and cleared by the collection that was put off.
+	mayDelay bool
+	// limit is the memory at which that collection runs, or 0 before the first file.
+	limit int64
+}
 
-// TuneHeap tunes the garbage collector for loading ads, unless GOGC or GOMEMLIMIT is set.
+// TuneHeap lets the loading of ads tune the garbage collector, unless GOGC or GOMEMLIMIT is set.
 func TuneHeap() {
-	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetGCPercent(gcPercent)
-		mayDelayGC.Store(true)
-	}
+	heap.Lock()
+	defer heap.Unlock()
+	heap.mayDelay = os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == ""
 }
 
 // expectFile spares the collector from marking the same ads again each time the heap
 // grows. A large file fills about half its size with ads that stay, so the next
 // collection is put off until the heap is somewhat past that.
 func expectFile(size int64) {
-	const large, slack, most = 64 << 20, 64 << 20, 4 << 30
-	if size < large || !mayDelayGC.CompareAndSwap(true, false) {
+	const slack, most = 36 << 20, 4 << 30
+	heap.Lock()
+	defer heap.Unlock()
+	if !heap.mayDelay {
 		return
 	}
-	debug.SetGCPercent(-1)
-	debug.SetMemoryLimit(min(size/2+slack, most))
-	// Nothing refers to this object, so the cleanup runs after that collection.
-	runtime.AddCleanup(new(*byte), func(percent int) {
-		debug.SetMemoryLimit(math.MaxInt64)
-		debug.SetGCPercent(percent)
-	}, gcPercent)
+	if heap.limit == 0 {
+		heap.limit = slack
+		debug.SetGCPercent(-1)
+		// Nothing refers to this object, so the cleanup runs after the next collection.
+		runtime.AddCleanup(new(*byte), resumeGC, gcPercent)
+	}
+	heap.limit = min(heap.limit+size/2, most)
+	debug.SetMemoryLimit(heap.limit)
+}
+
+func resumeGC(percent int) {
+	heap.Lock()
+	defer heap.Unlock()
+	heap.mayDelay = false
+	debug.SetMemoryLimit(math.MaxInt64)
+	debug.SetGCPercent(percent)
 }

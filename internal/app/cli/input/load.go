@@ -80,9 +80,11 @@ func (l *Loader) WarnOfTemplate(warnings []*tosca.Error) error {
 // there, and get a warning.
 func (l *Loader) Load(files []string) ([]Ad, error) {
 	for _, file := range files {
+		var size int64 // unknown for standard input
 		if info, err := os.Stat(file); err == nil {
-			expectFile(info.Size())
+			size = info.Size()
 		}
+		expectFile(size)
 	}
 	// One slice that grew by append would leave four times its size as garbage.
 	const chunkAds = 256
