@@ -49,7 +49,12 @@ type ranking struct {
 	// size is how many the last refill sought, and ordered says that it had an [order] to go by.
 	size    int
 	ordered bool
+	// holds has at least the rows of best. It is nil until best has been longer than mostScanned.
+	holds bitmap
 }
+
+// mostScanned is the longest ranking that is read from end to end after each change.
+const mostScanned = 256
 
 func (r *ranking) reset() { r.best, r.complete, r.bounded = r.best[:0], false, false }
 
@@ -64,6 +69,12 @@ func (r *ranking) place(c Candidate) (int, bool) {
 }
 
 func (r *ranking) drop(row Row) {
+	if r.holds != nil {
+		if !r.holds.has(row) {
+			return
+		}
+		r.holds.remove(row)
+	}
 	for i := len(r.best) - 1; i >= 0; i-- {
 		if r.best[i].Row == row {
 			r.best = slices.Delete(r.best, i, i+1)
@@ -72,13 +83,40 @@ func (r *ranking) drop(row Row) {
 	}
 }
 
-// mostAdmitted is how many new matches are cheaper to put in their places than
-// to start the ranking again.
-const mostAdmitted = 64
+// dropChanged drops the rows that have just left the matches. They are mostly among the
+// very best, so it reads a long ranking only as far as the last of them.
+func (r *ranking) dropChanged(changed []Row, matches bitmap) {
+	left := func(c Candidate) bool { return !matches.has(c.Row) }
+	start := 0
+	if r.holds != nil {
+		held := 0
+		for _, row := range changed {
+			held += int(r.holds.bit(row))
+			r.holds.remove(row)
+		}
+		for start = len(r.best); held > 0 && start > 0; start-- {
+			if left(r.best[start-1]) {
+				held--
+			}
+		}
+	}
+	r.best = r.best[:start+len(slices.DeleteFunc(r.best[start:], left))]
+}
+
+// noteHeld adds rows that have entered the ranking to holds.
+func (r *ranking) noteHeld(candidates ...Candidate) {
+	for i := 0; r.holds != nil && i < len(candidates); i++ {
+		r.holds.add(candidates[i].Row)
+	}
+}
+
+// mostAdmitted is how many changed rows are cheaper to test and put in their places than
+// to start a ranking again, which takes a pass over the whole pool.
+func (x *Searcher) mostAdmitted() int { return 64 + x.capacity()/64 }
 
 // admit ranks rows that have come to match.
 func (x *Searcher) admit(r *ranking, rows []Row) {
-	if len(rows) > mostAdmitted {
+	if len(rows) > x.mostAdmitted() {
 		r.reset()
 	}
 	if len(rows) == 0 || !r.complete && !r.bounded {
@@ -90,9 +128,10 @@ func (x *Searcher) admit(r *ranking, rows []Row) {
 		if r.complete || c.Compare(r.bound) <= 0 {
 			i, _ := r.place(c)
 			r.best = slices.Insert(r.best, i, c)
+			r.noteHeld(c)
 		}
 	}
-	if len(r.best) > 2*r.size+mostAdmitted {
+	if len(r.best) > 2*r.size+x.mostAdmitted() {
 		r.best = slices.Delete(r.best, 0, len(r.best)-r.size)
 		r.complete, r.bounded, r.bound = false, true, r.best[0]
 	}
@@ -123,6 +162,12 @@ func (x *Searcher) rankBest(c *class, size int) {
 	c.best = x.appendCandidates(c.best[:0], x.shortlist(rows, size))
 	x.memos.bytes[classLevel] += (cap(c.best) - before) * int(unsafe.Sizeof(Candidate{}))
 	slices.SortFunc(c.best, worstFirst)
+	if c.holds == nil && len(c.best) > mostScanned {
+		c.holds = x.newBitmap()
+		x.memos.bytes[classLevel] += x.capacity() / 8
+	}
+	clear(c.holds)
+	c.noteHeld(c.best...)
 	if c.bounded = len(c.best) > 0; c.bounded {
 		c.bound = c.best[0]
 	}

@@ -20,12 +20,12 @@ func (x *Searcher) refresh(m *memo) {
 	c.counted = false
 	universe := x.universe(c.mode)
 	switch {
-	case !ok || c.unverified && len(changes) > mostAdmitted+x.capacity()/4:
+	case !ok || c.unverified && len(changes) > x.mostAdmitted()+x.capacity()/4:
 		copy(c.matches, universe)
 		if c.doubt(); c.mode == allRows {
 			x.verifyAll(c)
 		}
-	case c.mode == freeRows && len(changes) > mostAdmitted+len(x.live) && (c.unverified || c.matches.count() <= len(changes)):
+	case c.mode == freeRows && len(changes) > x.mostAdmitted()+len(x.live) && (c.unverified || c.matches.count() <= len(changes)):
 		for _, change := range changes {
 			c.matches[change.row>>6] |= uint64(bit(change.topics&m.topics != 0)) << (change.row & 63)
 		}
@@ -73,11 +73,11 @@ func (x *Searcher) retest(c *class, changed []Row) {
 	if len(changed) == 1 {
 		c.drop(changed[0])
 	} else {
-		c.best = slices.DeleteFunc(c.best, func(old Candidate) bool { return !c.matches.has(old.Row) })
+		c.dropChanged(changed, c.matches)
 	}
 	universe := x.universe(c.mode)
 	changed = slices.DeleteFunc(changed, func(row Row) bool { return !universe.has(row) })
-	if c.unverified && len(changed) > mostAdmitted {
+	if c.unverified && len(changed) > x.mostAdmitted() {
 		c.reset()
 	} else if len(changed) > 0 {
 		changed = x.keep(changed, func(alive *survivors) {
