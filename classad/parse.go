@@ -42,6 +42,7 @@ func Parse(text string) (*Ad, error) {
 	if err != nil {
 		return nil, err
 	}
+	defer o.release()
 	ad := parseByAttribute(text, o.marks, source{dialect: newStyle})
 	if ad == nil {
 		tree, err := parseWithGrammar(text, source{dialect: newStyle, record: true})
@@ -136,6 +137,7 @@ func parseExpr(text string, src source) (*Expr, *SyntaxError) {
 	if err != nil {
 		return nil, err
 	}
+	defer o.release()
 	e := o.fromTemplate()
 	if e == nil {
 		var malformed bool
@@ -149,13 +151,16 @@ func parseExpr(text string, src source) (*Expr, *SyntaxError) {
 		}
 		o.keepAsTemplate(e)
 	}
-	remember(treesByText[src.dialect], text, e)
+	// A piece of a policy that has literals seldom comes again with the same ones.
+	if op := e.Op(); src.depth == 0 || len(o.literals) == 0 || !op.IsBinary() && op != OpConditional {
+		remember(treesByText[src.dialect], text, e)
+	}
 	return e, nil
 }
 
-func checkText(text string, d dialect) (outline, *SyntaxError) {
+func checkText(text string, d dialect) (*outline, *SyntaxError) {
 	if i := strings.IndexByte(text, 0); i >= 0 {
-		return outline{}, errorAt(text, i, errZeroByte)
+		return nil, errorAt(text, i, errZeroByte)
 	}
 	return survey(text, d)
 }

@@ -1,6 +1,10 @@
 package classad
 
-import "strings"
+import (
+	"slices"
+	"strings"
+	"sync"
+)
 
 // An outline is what one quick pass over a text tells, before ANTLR sees it.
 type outline struct {
@@ -12,6 +16,17 @@ type outline struct {
 	regular bool
 	// marks has the offsets of the outermost brackets, and of each "=", ";" and "," directly inside them.
 	marks []int
+}
+
+// spareOutlines holds the memory of outlines that are done with. A text of many pieces needs one for each.
+var spareOutlines = sync.Pool{New: func() any { return new(outline) }}
+
+// release gives up the outline's memory, unless it is unusually large.
+func (o *outline) release() {
+	if cap(o.skeleton) <= maxRememberedBytes {
+		clear(o.literals)
+		spareOutlines.Put(o)
+	}
 }
 
 // Blanks in a skeleton. No text holds a zero byte.
@@ -39,12 +54,13 @@ type surveyor struct {
 // the text nests, and nothing recovers from an overflow of Go's stack.
 //
 // It takes the text as it comes: whether it is valid is for the grammar to say.
-func survey(text string, d dialect) (outline, *SyntaxError) {
+func survey(text string, d dialect) (*outline, *SyntaxError) {
 	if len(text) > MaxAdBytes {
-		return outline{}, errorAt(text, 0, ErrAdBytes)
+		return nil, errorAt(text, 0, ErrAdBytes)
 	}
+	o := spareOutlines.Get().(*outline)
 	s := surveyor{
-		outline: outline{skeleton: make([]byte, 0, len(text)), regular: true},
+		outline: outline{skeleton: slices.Grow(o.skeleton[:0], len(text)), literals: o.literals[:0], marks: o.marks[:0], regular: true},
 		dialect: d, text: text, open: make([]bracket, 1, 4),
 	}
 	for i := 0; i < len(text); {
@@ -55,15 +71,16 @@ func survey(text string, d dialect) (outline, *SyntaxError) {
 		}
 		switch b := s.open[len(s.open)-1]; {
 		case s.nesting > MaxNesting:
-			return outline{}, errorAt(text, i, ErrNesting)
+			return nil, errorAt(text, i, ErrNesting)
 		case b.terms >= MaxChainTerms || b.suffixes >= MaxChainTerms:
-			return outline{}, errorAt(text, i, ErrChainTerms)
+			return nil, errorAt(text, i, ErrChainTerms)
 		case b.assigns > MaxAttributes:
-			return outline{}, errorAt(text, i, ErrAttributes)
+			return nil, errorAt(text, i, ErrAttributes)
 		}
 		i = end
 	}
-	return s.outline, nil
+	*o = s.outline
+	return o, nil
 }
 
 // token takes the token that starts at i, and returns where it ends.

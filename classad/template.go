@@ -4,6 +4,7 @@ import (
 	"hash/maphash"
 	"slices"
 	"strings"
+	"unsafe"
 	"weak"
 
 	"github.com/symmatch/symmatch/classad/internal/cache"
@@ -14,7 +15,7 @@ import (
 // tree, and by skeleton, for texts that differ only in their literals.
 var (
 	treesByText     = [...]*cache.Table[parsed]{newStyle: cache.New[parsed](10), longForm: cache.New[parsed](10)}
-	treesBySkeleton = cache.New[parsed](11)
+	treesBySkeleton = cache.New[parsed](13)
 )
 
 // maxRememberedBytes bounds the key that one entry keeps alive.
@@ -43,12 +44,15 @@ func remember(table *cache.Table[parsed], key string, tree *Expr) {
 	}
 }
 
+// key returns the skeleton without copying it.
+func (o *outline) key() string { return unsafe.String(unsafe.SliceData(o.skeleton), len(o.skeleton)) }
+
 // fromTemplate returns the tree of an outlined text if one like it has been parsed.
-func (o outline) fromTemplate() *Expr {
+func (o *outline) fromTemplate() *Expr {
 	if !o.regular {
 		return nil
 	}
-	template := recall(treesBySkeleton, string(o.skeleton))
+	template := recall(treesBySkeleton, o.key())
 	if template == nil {
 		return nil
 	}
@@ -63,17 +67,17 @@ func (o outline) fromTemplate() *Expr {
 // keepAsTemplate remembers a tree if its literals are those of the outline, one
 // for one. They are not where strings join, a name is repeated in a record, or
 // the parser reads a time.
-func (o outline) keepAsTemplate(tree *Expr) {
+func (o *outline) keepAsTemplate(tree *Expr) {
 	if !o.regular {
 		return
 	}
-	var found []*Expr
+	found := make([]*Expr, 0, len(o.literals))
 	mapLiterals(tree, func(e *Expr) *Expr {
 		found = append(found, e)
 		return e
 	})
 	if equalExprs(found, o.literals) {
-		remember(treesBySkeleton, string(o.skeleton), tree)
+		remember(treesBySkeleton, o.key(), tree)
 	}
 }
 
