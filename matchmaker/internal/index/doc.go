@@ -7,7 +7,7 @@
 //
 //   - Each Requirements is split into conjuncts (split.go). The resources'
 //     conjuncts that differ only in their literals form a family (family.go).
-//     The rest are taken apart into comparisons that do (tangle.go).
+//     The rest are taken apart into comparisons that do (decision.go).
 //   - A conjunct is evaluated for many rows at once (batch.go), over columns of
 //     the attributes that it reads (attribute.go).
 //   - Its verdicts are remembered for every request that agrees on what was read

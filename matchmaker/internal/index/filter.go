@@ -45,7 +45,7 @@ type scratch struct {
 	survivors survivors
 	changed   []Row
 	leading   []Row
-	walkers   []walker
+	cursors   []cursor
 	variants  []int32
 	alive     bitmap
 	marks     bitmap

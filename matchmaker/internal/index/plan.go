@@ -10,10 +10,10 @@ import (
 // A plan is the families of an index. It is made for the resources of one moment.
 // Later ones join where they can, and once enough have not, it is made again.
 type plan struct {
-	families []*family
-	byShape  map[uint64][]*family // nil if there is no plan
-	loose    bitmap               // rows with conjuncts that no family has
-	tangle   tangle
+	families  []*family
+	byShape   map[uint64][]*family // nil if there is no plan
+	loose     bitmap               // rows with conjuncts that no family has
+	decisions decisions
 	// policies holds the latest few, as resources with the same one come mixed with others.
 	policies [16]*policy
 	turn     int
@@ -62,7 +62,7 @@ func (x *Searcher) file(row Row) {
 func (p *plan) setLoose(row Row, conjuncts []*classad.Expr) {
 	if len(conjuncts) > 0 {
 		p.loose.add(row)
-		p.tangle.chart(row, conjuncts)
+		p.decisions.add(row, conjuncts)
 	}
 }
 
@@ -104,7 +104,7 @@ type cohort struct {
 
 func (x *Searcher) replan() {
 	x.plan = plan{byShape: map[uint64][]*family{}, loose: x.newBitmap()}
-	x.plan.tangle = tangle{starts: make([]int32, x.capacity()), byShape: map[uint64][]int32{}}
+	x.plan.decisions = decisions{starts: make([]int32, x.capacity()), byShape: map[uint64][]int32{}}
 	loose := make([][]*classad.Expr, len(x.resources))
 	// A family takes memory for every row, member or not, and time for every request.
 	smallest := max(8, len(x.resources)/128)

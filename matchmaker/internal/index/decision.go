@@ -8,9 +8,9 @@ import (
 )
 
 // Conjuncts that no family has are mostly logic over a few kinds of comparison.
-// So each resource's are compiled to a chart: steps that each test one leaf and
-// say where to go next. All the resources walk their charts together, and in each
-// round those that stand at leaves of one shape make a batch.
+// So each resource's are compiled to a decision graph: steps that each test one leaf
+// and say where to go next. All the graphs are followed together, and in each
+// round the rows that are at leaves of one shape make a batch.
 
 // A step tests one variant of a family of leaves.
 type step struct {
@@ -37,45 +37,46 @@ func (s *step) after(v classad.Value, doubted bool) int32 {
 const (
 	accept int32 = -1 - iota
 	reject
-	// doubt leaves the pair to the scalar evaluator. It spares a chart the copies of
+	// doubt leaves the pair to the scalar evaluator. It spares a graph the copies of
 	// its steps that following undefined through && and || would take.
 	doubt
 )
 
-// A tangle holds the charts of all the resources.
-type tangle struct {
+// decisions holds the decision graphs of all the resources.
+type decisions struct {
 	steps   []step
 	starts  []int32 // by row
 	leaves  []*leafFamily
 	byShape map[uint64][]int32
-	// round and next hold the families that have walkers.
+	// round and next hold the families that have cursors.
 	round, next []*leafFamily
 }
 
 // A leafFamily has every constant lifted, and any number of members from one resource.
 type leafFamily struct {
 	*family
-	walkers []walker
+	cursors []cursor
 }
 
-type walker struct {
+// A cursor is the step that a row has come to in its graph.
+type cursor struct {
 	row  Row
 	step int32
 }
 
-// chart compiles a row's loose conjuncts.
-func (t *tangle) chart(row Row, conjuncts []*classad.Expr) {
+// add compiles a row's loose conjuncts.
+func (t *decisions) add(row Row, conjuncts []*classad.Expr) {
 	start := accept
 	for _, conjunct := range slices.Backward(conjuncts) {
-		start = t.compile(conjunct, start, reject, reject, maxChartDepth)
+		start = t.compile(conjunct, start, reject, reject, maxGraphDepth)
 	}
 	t.starts[row] = start
 }
 
-// maxChartDepth is how much logic is taken apart. What is deeper is a leaf.
-const maxChartDepth = 8
+// maxGraphDepth is how much logic is taken apart. What is deeper is a leaf.
+const maxGraphDepth = 8
 
-func (t *tangle) compile(e *classad.Expr, ifTrue, ifFalse, ifUndefined int32, depth int) int32 {
+func (t *decisions) compile(e *classad.Expr, ifTrue, ifFalse, ifUndefined int32, depth int) int32 {
 	e = e.Unwrap()
 	operand := func(i int, ifTrue, ifFalse, ifUndefined int32) int32 {
 		return t.compile(e.Operands()[i], ifTrue, ifFalse, ifUndefined, depth-1)
@@ -101,7 +102,7 @@ func (t *tangle) compile(e *classad.Expr, ifTrue, ifFalse, ifUndefined int32, de
 	return int32(len(t.steps) - 1)
 }
 
-func (t *tangle) familyOf(leaf *classad.Expr) int32 {
+func (t *decisions) familyOf(leaf *classad.Expr) int32 {
 	hash := shapeHash(leaf)
 	for _, known := range t.byShape[hash] {
 		if sameShape(t.leaves[known].model, leaf) {
@@ -113,9 +114,9 @@ func (t *tangle) familyOf(leaf *classad.Expr) int32 {
 	return int32(len(t.leaves) - 1)
 }
 
-// walk removes the rows whose charts reject the request in hand.
+// walk removes the rows whose graphs reject the request in hand.
 func (x *Searcher) walk(rows []Row, alive bitmap) {
-	t := &x.plan.tangle
+	t := &x.plan.decisions
 	for _, row := range rows {
 		x.move(row, t.starts[row], alive)
 	}
@@ -128,7 +129,7 @@ func (x *Searcher) walk(rows []Row, alive bitmap) {
 }
 
 func (x *Searcher) move(row Row, to int32, alive bitmap) {
-	t := &x.plan.tangle
+	t := &x.plan.decisions
 	switch to {
 	case accept:
 	case reject:
@@ -137,31 +138,31 @@ func (x *Searcher) move(row Row, to int32, alive bitmap) {
 		x.scratch.doubtful = append(x.scratch.doubtful, row)
 	default:
 		f := t.leaves[t.steps[to].family]
-		if len(f.walkers) == 0 {
+		if len(f.cursors) == 0 {
 			t.next = append(t.next, f)
 		}
-		f.walkers = append(f.walkers, walker{row, to})
+		f.cursors = append(f.cursors, cursor{row, to})
 	}
 }
 
-// advance has the walkers that stand at one family take their step.
+// advance has the cursors that are at one family take their step.
 func (x *Searcher) advance(f *leafFamily, alive bitmap) {
-	t, s := &x.plan.tangle, &x.scratch
-	s.walkers = append(s.walkers[:0], f.walkers...)
-	walkers := s.walkers
-	f.walkers, s.rows, s.variants = f.walkers[:0], s.rows[:0], s.variants[:0]
-	for _, w := range walkers {
-		s.rows, s.variants = append(s.rows, w.row), append(s.variants, t.steps[w.step].variant)
+	t, s := &x.plan.decisions, &x.scratch
+	s.cursors = append(s.cursors[:0], f.cursors...)
+	cursors := s.cursors
+	f.cursors, s.rows, s.variants = f.cursors[:0], s.rows[:0], s.variants[:0]
+	for _, c := range cursors {
+		s.rows, s.variants = append(s.rows, c.row), append(s.variants, t.steps[c.step].variant)
 	}
 	x.evaluate(source{side: pairing.Right, family: f.family, variants: s.variants}, s.rows, func(rows []Row, out *vector, r result) {
 		out.truths(everyPosition[:len(rows)], r)
-		for i, w := range walkers[:len(rows)] {
-			to := t.steps[w.step].next[out.ints[uint8(i)]&1]
+		for i, c := range cursors[:len(rows)] {
+			to := t.steps[c.step].next[out.ints[uint8(i)]&1]
 			if r.form != asBools {
-				to = t.steps[w.step].after(out.values[i], x.batch.doubted[i])
+				to = t.steps[c.step].after(out.values[i], x.batch.doubted[i])
 			}
-			x.move(w.row, to, alive)
+			x.move(c.row, to, alive)
 		}
-		walkers = walkers[len(rows):]
+		cursors = cursors[len(rows):]
 	})
 }
