@@ -23,7 +23,9 @@ var groups = []struct {
 	title    string
 	commands []func() *cobra.Command
 }{
-	{"On files or a server:", []func() *cobra.Command{matchCommand, negotiateCommand, explainCommand, resolveCommand, queryCommand, simulateCommand, uiCommand}},
+	{"On files or a server:", []func() *cobra.Command{
+		matchCommand, negotiateCommand, explainCommand, resolveCommand, queryCommand, demandCommand, simulateCommand, uiCommand,
+	}},
 	{"On files:", []func() *cobra.Command{evalCommand, lintCommand, configCommand}},
 	{"On a server:", []func() *cobra.Command{
 		advertiseCommand, withdrawCommand, cordonCommand, annotateCommand, overridesCommand, claimsCommand, releaseCommand,
