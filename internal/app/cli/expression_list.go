@@ -67,5 +67,5 @@ func parseColumn(cmd *cobra.Command, flag, text string) (*classad.Expr, error) {
 	case err != nil:
 		return classad.Reference(text), nil
 	}
-	return classad.Binary(classad.OpElvis, classad.Reference(text), classad.Unary(classad.OpParens, e)), nil
+	return classad.Binary(classad.OpElvis, classad.Reference(text), e), nil
 }
