@@ -50,7 +50,7 @@ func TestEvalAndQueryOnFiles(t *testing.T) {
 		{args: `query --resources pool.gz -o tsv`, stdout: "b\na\n7.1\n#4\n"},
 		{args: `query --resources - -o tsv --sort Cpus`, stdin: zipped.String(), stdout: "b\na\n#4\n7.1\n"},
 		{args: `query --resources pool --sort=-Cpus --limit 2`, stdout: "Name  Cpus\na     8\nb     4\n"},
-		{args: `query --requests pool --limit 1 --attrs note,x -o tsv`, stdout: "x\\ty\x1b\tundefined\n", stderr: `warning: no ad listed has an attribute "x"`},
+		{args: `query --requests pool --limit 1 --attrs note,x -o tsv`, stdout: "x\\ty\x1b\tundefined\n", stderr: "warning: no ad has an attribute x\n"},
 		{args: `query --resources pool --limit 1 --attrs Note`, stdout: "Note\n\"x\\ty\\x1b\"\n"},
 		{args: `query --resources pool --constraint Cpus>4 --attrs cpus -o long`, stdout: "Cpus = 2 * 4\n\n"},
 		{args: `query --resources pool --constraint false -o json`, stdout: "[\n]\n"},

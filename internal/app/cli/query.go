@@ -38,7 +38,8 @@ Where an ad lacks these names, expressions get them from the pool:
   a resource  Cordoned, Cordon, and Capacity.R, InUse.R and Free.R, as in Free.GPUs
   a request   Submitter, Waiting, WaitReason and WaitDetail
 
-On files, --remaining and the reasons speak of the pool after a negotiation.`,
+Given files of both resources and requests, these names, --remaining and --reasons
+speak of the pool after a negotiation.`,
 		Example: `  negotiator query --resources pool.ads --constraint 'Cpus >= 8' --attrs Name,Cpus,Memory/1024 --sort=OpSys,-Memory
   negotiator query --group-by Rack --sum Capacity.GPUs,Free.GPUs --sort=-Free.GPUs
   negotiator query --reasons --constraint 'Submitter == "ada"'

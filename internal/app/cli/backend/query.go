@@ -27,10 +27,34 @@ type Query struct {
 	Attributes []string
 }
 
-// Query implements [Pool]. If it asks what remains or why requests wait, that is after a negotiation. Otherwise it makes
+// claimNames are those of the names that the pool supplies to a query whose values a claim changes.
+var claimNames = map[matchmaker.Kind][]classad.Name{
+	matchmaker.Resource: {classad.NewName("ClaimCount"), classad.NewName("InUse"), classad.NewName("Free")},
+	matchmaker.Request:  {classad.NewName("ClaimCount"), classad.NewName("Waiting")},
+}
+
+// readsClaims reports whether a negotiation could change the answer.
+func (q Query) readsClaims() bool {
+	reads := func(e *classad.Expr) bool { return mentions(e, claimNames[q.Kind]) }
+	return q.Remaining || q.Constraint != nil && reads(q.Constraint) || slices.ContainsFunc(slices.Concat(q.Columns, q.Sort, q.GroupBy, q.Sums), reads)
+}
+
+func mentions(e *classad.Expr, names []classad.Name) bool {
+	if e.Op() == classad.OpReference {
+		return slices.ContainsFunc(names, e.Name().Is)
+	}
+	for _, def := range e.Record().All() {
+		if mentions(def, names) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(e.Operands(), func(operand *classad.Expr) bool { return mentions(operand, names) })
+}
+
+// Query implements [Pool]. If it asks what is claimed or what waits, that is after a negotiation. Otherwise it makes
 // no pool and keeps only the ads that it returns, so that it can go through files that do not fit in memory.
 func (l *Local) Query(ctx context.Context, q Query) (matchmaker.Table, error) {
-	if q.NeedsReasons() || q.Remaining && len(l.RequestFiles) > 0 {
+	if q.NeedsReasons() || q.readsClaims() && len(l.RequestFiles) > 0 && len(l.ResourceFiles) > 0 {
 		return l.queryAfterNegotiation(ctx, q)
 	}
 	files := l.ResourceFiles
