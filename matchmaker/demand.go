@@ -42,7 +42,7 @@ type TemplateDemand struct {
 	Machines, Claims int
 	// Capacity is what they would have together, and use.
 	Capacity []Capacity
-	// Limited says that the estimate stopped at a limit, so that more might be filled.
+	// Limited says that the estimate stopped at a limit while something still waited, so that more might be filled.
 	Limited bool
 }
 
@@ -79,11 +79,12 @@ func (v *View) EstimateDemand(ctx context.Context, now time.Time, templates []*c
 	if err := e.fill(ctx, fleets); err != nil {
 		return Demand{}, err
 	}
-	d.Templates = convert(fleets, e.demandOf)
 	var err error
 	if d.Unmet, err = e.pool.View().ExplainQueue(ctx, now); err != nil {
 		return Demand{}, err
 	}
+	anyUnmet := d.Unmet.Waiting+d.Unmet.IntentCount > 0
+	d.Templates = convert(fleets, func(f *fleet) TemplateDemand { return e.demandOf(f, anyUnmet) })
 	return d, nil
 }
 
@@ -95,6 +96,8 @@ type fleet struct {
 	extras int
 	// filled and empty name the machines that have had a claim, and those that have not.
 	filled, empty []string
+	// reachedLimit says that a request may have lacked more machines than the limit allows.
+	reachedLimit bool
 }
 
 // setTemplate takes a slot that runs jobs in an HTCondor pool as it would be if it ran none.
@@ -191,10 +194,12 @@ func (e *estimate) fill(ctx context.Context, fleets []*fleet) error {
 
 // grow adds machines until so many stand empty that no request can be waiting for more.
 func (e *estimate) grow(ctx context.Context, f *fleet) error {
-	for e.noteFilled(f); len(f.empty) < e.together && !e.spent() && ctx.Err() == nil; e.noteFilled(f) {
+	e.noteFilled(f)
+	for len(f.empty) < e.together && !e.spent() && ctx.Err() == nil {
 		// A large job is tried again at each step, so the steps grow.
 		step := min(max(len(f.empty)/8, 1), e.limit-len(f.filled)-len(f.empty))
 		if step == 0 {
+			f.reachedLimit = true
 			break
 		}
 		for range step {
@@ -203,6 +208,7 @@ func (e *estimate) grow(ctx context.Context, f *fleet) error {
 			}
 		}
 		e.settle(ctx)
+		e.noteFilled(f)
 	}
 	return nil
 }
@@ -246,10 +252,10 @@ func (e *estimate) trim(f *fleet) {
 	f.empty = nil
 }
 
-func (e *estimate) demandOf(f *fleet) TemplateDemand {
+func (e *estimate) demandOf(f *fleet, anyUnmet bool) TemplateDemand {
 	machines := convert(f.filled, e.pool.state.Resource)
 	d := TemplateDemand{
-		Name: f.name, Machines: len(machines), Limited: len(machines) == e.limit || e.spent(),
+		Name: f.name, Machines: len(machines), Limited: anyUnmet && (f.reachedLimit || e.spent()),
 		Capacity: capacitiesOf(e.pool.state.TotalCapacity(slices.Values(machines), e.now)),
 	}
 	for _, m := range machines {

@@ -31,7 +31,7 @@ type WaitCause struct {
 	// Count is how many they are, and Claims how many more they could use.
 	Count, Claims int
 	// Submitters are the 10 with the most of them, out of SubmitterCount.
-	Submitters     []SubmitterCount
+	Submitters     []WaitingSubmitter
 	SubmitterCount int
 	// Oldest is when the first was submitted: its QDate, or else when it entered the pool.
 	Oldest time.Time
@@ -44,8 +44,8 @@ type WaitCause struct {
 	Suggestion *Suggestion
 }
 
-// A SubmitterCount is one submitter's part of a [WaitCause].
-type SubmitterCount struct {
+// A WaitingSubmitter is one submitter's part of a [WaitCause].
+type WaitingSubmitter struct {
 	Name  string
 	Count int
 }
@@ -70,7 +70,7 @@ func (v *View) ExplainQueue(ctx context.Context, now time.Time) (QueueSummary, e
 func waitCauseOf(c *explain.WaitCause) WaitCause {
 	return WaitCause{
 		Kind: ReasonKind(c.Kind), Subject: c.Subject, Summary: c.Summary, Count: c.Count, Claims: c.Claims,
-		Submitters:     convert(c.Submitters, func(s explain.SubmitterCount) SubmitterCount { return SubmitterCount(s) }),
+		Submitters:     convert(c.Submitters, func(s explain.WaitingSubmitter) WaitingSubmitter { return WaitingSubmitter(s) }),
 		SubmitterCount: c.SubmitterCount, Oldest: c.Oldest, Example: c.Example, Reason: reasonOf(c.Reason),
 		Advice: c.Advice, Suggestion: (*Suggestion)(c.Suggestion),
 	}

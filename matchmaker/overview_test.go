@@ -82,7 +82,7 @@ func TestSummaryAgreesWithEachReason(t *testing.T) {
 }
 
 func TestSummaryGroupsByWhatIsWrong(t *testing.T) {
-	p := newPool(t, mm.Config{Accounts: map[string]mm.Terms{"capped": {Ceiling: 1}}})
+	p := newPool(t, mm.Config{Accounts: map[string]mm.Terms{"capped": {Ceiling: 3}}})
 	p.resource("cpu", `PartitionableSlot = true; Cpus = 4; Memory = 100; OpSys = "LINUX"`)
 	p.request("first", `Owner = "capped"; RequestCpus = 3`)
 	p.negotiate()
@@ -238,6 +238,8 @@ func TestDemand(t *testing.T) {
 		"each on another machine":              {[]string{`MinHosts = 3; PlaceAcross = "Machine"`}, 0, "0 3 0"},
 		"a gang of two kinds":                  {[]string{`Gang = {"q1", "q2"}`, wantsGPU, "Requirements = other.GPUs is undefined"}, 0, "1 1 0"},
 		"a limit":                              {[]string{"ArraySize = 100"}, 5, "5+ 5+ 1"},
+		"a limit that is just enough":          {[]string{"ArraySize = 8; Requirements = other.GPUs is undefined"}, 2, "0 2 0"},
+		"a job that needs more than the limit": {[]string{"MinHosts = 6; RequestCpus = 4; PlaceWithin = {\"Cpus\"}"}, 2, "0+ 0+ 1"},
 		"nothing helps":                        {[]string{"RequestCpus = 9"}, 0, "0 0 1"},
 	} {
 		p := newPool(t, mm.Config{})

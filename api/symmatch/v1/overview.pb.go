@@ -506,7 +506,7 @@ type WaitCause struct {
 	// How many more claims they could use. An array or a multi-host job may want many.
 	Claims int64 `protobuf:"varint,5,opt,name=claims,proto3" json:"claims,omitempty"`
 	// Their submitters, those with the most requests first. At most 10 are listed.
-	Submitters []*SubmitterCount `protobuf:"bytes,6,rep,name=submitters,proto3" json:"submitters,omitempty"`
+	Submitters []*WaitingSubmitter `protobuf:"bytes,6,rep,name=submitters,proto3" json:"submitters,omitempty"`
 	// How many submitters they have in all.
 	SubmitterCount int32 `protobuf:"varint,7,opt,name=submitter_count,json=submitterCount,proto3" json:"submitter_count,omitempty"`
 	// When the oldest of them was submitted: its QDate, or else when it entered the pool.
@@ -588,7 +588,7 @@ func (x *WaitCause) GetClaims() int64 {
 	return 0
 }
 
-func (x *WaitCause) GetSubmitters() []*SubmitterCount {
+func (x *WaitCause) GetSubmitters() []*WaitingSubmitter {
 	if x != nil {
 		return x.Submitters
 	}
@@ -637,8 +637,8 @@ func (x *WaitCause) GetSuggestion() *Suggestion {
 	return nil
 }
 
-// A SubmitterCount is one submitter's part of a WaitCause.
-type SubmitterCount struct {
+// A WaitingSubmitter is one submitter's part of a WaitCause.
+type WaitingSubmitter struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The submitter.
 	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
@@ -648,20 +648,20 @@ type SubmitterCount struct {
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *SubmitterCount) Reset() {
-	*x = SubmitterCount{}
+func (x *WaitingSubmitter) Reset() {
+	*x = WaitingSubmitter{}
 	mi := &file_symmatch_v1_overview_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *SubmitterCount) String() string {
+func (x *WaitingSubmitter) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*SubmitterCount) ProtoMessage() {}
+func (*WaitingSubmitter) ProtoMessage() {}
 
-func (x *SubmitterCount) ProtoReflect() protoreflect.Message {
+func (x *WaitingSubmitter) ProtoReflect() protoreflect.Message {
 	mi := &file_symmatch_v1_overview_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -673,19 +673,19 @@ func (x *SubmitterCount) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use SubmitterCount.ProtoReflect.Descriptor instead.
-func (*SubmitterCount) Descriptor() ([]byte, []int) {
+// Deprecated: Use WaitingSubmitter.ProtoReflect.Descriptor instead.
+func (*WaitingSubmitter) Descriptor() ([]byte, []int) {
 	return file_symmatch_v1_overview_proto_rawDescGZIP(), []int{6}
 }
 
-func (x *SubmitterCount) GetName() string {
+func (x *WaitingSubmitter) GetName() string {
 	if x != nil {
 		return x.Name
 	}
 	return ""
 }
 
-func (x *SubmitterCount) GetCount() int32 {
+func (x *WaitingSubmitter) GetCount() int32 {
 	if x != nil {
 		return x.Count
 	}
@@ -699,7 +699,7 @@ type WaitingIntent struct {
 	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	// Why it is not satisfied.
 	Detail string `protobuf:"bytes,2,opt,name=detail,proto3" json:"detail,omitempty"`
-	// When it was first applied.
+	// When it came into its present state.
 	Since         *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=since,proto3" json:"since,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -868,7 +868,8 @@ type TemplateDemand struct {
 	Claims int32 `protobuf:"varint,3,opt,name=claims,proto3" json:"claims,omitempty"`
 	// What those machines would have together, and how much of it would be in use.
 	Capacity []*Capacity `protobuf:"bytes,4,rep,name=capacity,proto3" json:"capacity,omitempty"`
-	// Whether max_machines or a limit of the estimate was reached, so that more might be filled.
+	// Whether max_machines or a limit of the estimate was reached while something still waited,
+	// so that more might be filled.
 	Limited       bool `protobuf:"varint,5,opt,name=limited,proto3" json:"limited,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -970,15 +971,15 @@ const file_symmatch_v1_overview_proto_rawDesc = "" +
 	"\awaiting\x18\x01 \x01(\x05R\awaiting\x12.\n" +
 	"\x06causes\x18\x02 \x03(\v2\x16.symmatch.v1.WaitCauseR\x06causes\x124\n" +
 	"\aintents\x18\x03 \x03(\v2\x1a.symmatch.v1.WaitingIntentR\aintents\x12!\n" +
-	"\fintent_count\x18\x04 \x01(\x05R\vintentCount\"\xcd\x03\n" +
+	"\fintent_count\x18\x04 \x01(\x05R\vintentCount\"\xcf\x03\n" +
 	"\tWaitCause\x12,\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x18.symmatch.v1.Reason.KindR\x04kind\x12\x18\n" +
 	"\asubject\x18\x02 \x01(\tR\asubject\x12\x18\n" +
 	"\asummary\x18\x03 \x01(\tR\asummary\x12\x14\n" +
 	"\x05count\x18\x04 \x01(\x05R\x05count\x12\x16\n" +
-	"\x06claims\x18\x05 \x01(\x03R\x06claims\x12;\n" +
+	"\x06claims\x18\x05 \x01(\x03R\x06claims\x12=\n" +
 	"\n" +
-	"submitters\x18\x06 \x03(\v2\x1b.symmatch.v1.SubmitterCountR\n" +
+	"submitters\x18\x06 \x03(\v2\x1d.symmatch.v1.WaitingSubmitterR\n" +
 	"submitters\x12'\n" +
 	"\x0fsubmitter_count\x18\a \x01(\x05R\x0esubmitterCount\x122\n" +
 	"\x06oldest\x18\b \x01(\v2\x1a.google.protobuf.TimestampR\x06oldest\x12\x18\n" +
@@ -988,8 +989,8 @@ const file_symmatch_v1_overview_proto_rawDesc = "" +
 	"\x06advice\x18\v \x01(\tR\x06advice\x127\n" +
 	"\n" +
 	"suggestion\x18\f \x01(\v2\x17.symmatch.v1.SuggestionR\n" +
-	"suggestion\":\n" +
-	"\x0eSubmitterCount\x12\x12\n" +
+	"suggestion\"<\n" +
+	"\x10WaitingSubmitter\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05count\x18\x02 \x01(\x05R\x05count\"m\n" +
 	"\rWaitingIntent\x12\x12\n" +
@@ -1046,7 +1047,7 @@ var file_symmatch_v1_overview_proto_goTypes = []any{
 	(*SyntaxError)(nil),           // 4: symmatch.v1.SyntaxError
 	(*QueueSummary)(nil),          // 5: symmatch.v1.QueueSummary
 	(*WaitCause)(nil),             // 6: symmatch.v1.WaitCause
-	(*SubmitterCount)(nil),        // 7: symmatch.v1.SubmitterCount
+	(*WaitingSubmitter)(nil),      // 7: symmatch.v1.WaitingSubmitter
 	(*WaitingIntent)(nil),         // 8: symmatch.v1.WaitingIntent
 	(*IdleCause)(nil),             // 9: symmatch.v1.IdleCause
 	(*TemplateDemand)(nil),        // 10: symmatch.v1.TemplateDemand
@@ -1067,7 +1068,7 @@ var file_symmatch_v1_overview_proto_depIdxs = []int32{
 	6,  // 5: symmatch.v1.QueueSummary.causes:type_name -> symmatch.v1.WaitCause
 	8,  // 6: symmatch.v1.QueueSummary.intents:type_name -> symmatch.v1.WaitingIntent
 	14, // 7: symmatch.v1.WaitCause.kind:type_name -> symmatch.v1.Reason.Kind
-	7,  // 8: symmatch.v1.WaitCause.submitters:type_name -> symmatch.v1.SubmitterCount
+	7,  // 8: symmatch.v1.WaitCause.submitters:type_name -> symmatch.v1.WaitingSubmitter
 	15, // 9: symmatch.v1.WaitCause.oldest:type_name -> google.protobuf.Timestamp
 	13, // 10: symmatch.v1.WaitCause.reason:type_name -> symmatch.v1.Reason
 	16, // 11: symmatch.v1.WaitCause.suggestion:type_name -> symmatch.v1.Suggestion

@@ -1135,7 +1135,7 @@ type OperatorServiceClient interface {
 	// Role: reader.
 	ListReservations(ctx context.Context, in *ListReservationsRequest, opts ...grpc.CallOption) (*ListReservationsResponse, error)
 	// Evaluate evaluates an expression in a pair of ads, and says in which of them each
-	// name was found. Role: reader.
+	// name was found. An expression that cannot be read fails as in Tabulate. Role: reader.
 	Evaluate(ctx context.Context, in *EvaluateRequest, opts ...grpc.CallOption) (*EvaluateResponse, error)
 	// Annotate sets attributes over a resource's own. They last as an admin's cordon
 	// does. Role: admin.
@@ -1330,7 +1330,7 @@ type OperatorServiceServer interface {
 	// Role: reader.
 	ListReservations(context.Context, *ListReservationsRequest) (*ListReservationsResponse, error)
 	// Evaluate evaluates an expression in a pair of ads, and says in which of them each
-	// name was found. Role: reader.
+	// name was found. An expression that cannot be read fails as in Tabulate. Role: reader.
 	Evaluate(context.Context, *EvaluateRequest) (*EvaluateResponse, error)
 	// Annotate sets attributes over a resource's own. They last as an admin's cordon
 	// does. Role: admin.

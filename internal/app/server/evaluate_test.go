@@ -43,6 +43,13 @@ func TestEvaluate(t *testing.T) {
 			t.Errorf("%v gives %v", bad, err)
 		}
 	}
+	_, err := s.Evaluate(t.Context(), &pb.EvaluateRequest{Expression: "Hours = 2"})
+	if !slices.ContainsFunc(status.Convert(err).Details(), func(detail any) bool {
+		at, ok := detail.(*pb.SyntaxError)
+		return ok && at.Field == "expression" && at.Column == 7
+	}) {
+		t.Errorf("the details of %v do not say where the mistake is", err)
+	}
 }
 
 func TestListReservations(t *testing.T) {

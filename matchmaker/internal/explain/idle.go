@@ -39,18 +39,18 @@ type IdleCause struct {
 	Example, Detail  string
 }
 
-// idleWordings have a cause's summary with no subject, and then with one.
+// idleWordings have a cause's summary with no subject, and then with one. Each must suit one resource as well as many.
 var idleWordings = map[IdleKind][2]string{
-	IdlePending:     {"A waiting request can have them, at the next negotiation."},
+	IdlePending:     {"A waiting request can have this capacity, at the next negotiation."},
 	IdleNoRequests:  {"No request waits."},
-	IdleStranded:    {"One thing has run out, and the rest is of no use without it.", "They have no %s left, and the rest is of no use without that."},
-	IdleTooSmall:    {"Waiting requests match them, and none fits in what is left.", "Waiting requests match them, and need more %s than is left."},
-	IdlePolicy:      {"Their own Requirements turn away every waiting request that would take them."},
-	IdleUnwanted:    {"The Requirements of every waiting request turn them away."},
-	IdleHeldBack:    {"The requests that fit are backing off, or need more beside them, or are at some limit.", "The requests that fit are held back by the %s."},
-	IdleReserved:    {"They are kept or reserved for a request."},
-	IdleCordoned:    {"They are cordoned, or will be before the requests that fit would end.", "They are cordoned, or will be before the requests that fit would end: %s."},
-	IdleUnavailable: {"They are offline, drained or set aside, or have shrunk below their claims."},
+	IdleStranded:    {"One thing has run out, and the rest is of no use without it.", "The supply of %s has run out, and the rest is of no use without it."},
+	IdleTooSmall:    {"Waiting requests match, and none fits in what is left.", "Waiting requests match, and need more %s than there is left."},
+	IdlePolicy:      {"Requirements on the resource's side turn away every waiting request that would take this capacity."},
+	IdleUnwanted:    {"The Requirements of every waiting request rule out this capacity."},
+	IdleHeldBack:    {"The requests that fit are backing off, or need other resources too, or are at some limit.", "The requests that fit are held back by the %s."},
+	IdleReserved:    {"This capacity is kept or reserved for a request."},
+	IdleCordoned:    {"A cordon has started, or will before the requests that fit would end.", "A cordon has started, or will before the requests that fit would end: %s."},
+	IdleUnavailable: {"This capacity is offline, drained or set aside, or has shrunk below its claims."},
 }
 
 // An idler is a resource with capacity that is not in use. Its kind is 0 until the cause is found.

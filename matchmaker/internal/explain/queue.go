@@ -25,7 +25,7 @@ type WaitCause struct {
 	Kind             placement.ReasonKind
 	Subject, Summary string
 	Count, Claims    int
-	Submitters       []SubmitterCount
+	Submitters       []WaitingSubmitter
 	SubmitterCount   int
 	Oldest           time.Time
 	Example          string
@@ -34,8 +34,8 @@ type WaitCause struct {
 	Suggestion       *Suggestion
 }
 
-// A SubmitterCount is one submitter's part of a cause.
-type SubmitterCount struct {
+// A WaitingSubmitter is one submitter's part of a cause.
+type WaitingSubmitter struct {
 	Name  string
 	Count int
 }
@@ -178,9 +178,9 @@ func newWaitCause(waiters []*waiter, example *waiter) *WaitCause {
 		}
 	}
 	for name, count := range bySubmitter {
-		c.Submitters = append(c.Submitters, SubmitterCount{name, count})
+		c.Submitters = append(c.Submitters, WaitingSubmitter{name, count})
 	}
-	slices.SortFunc(c.Submitters, func(a, b SubmitterCount) int { return cmp.Or(b.Count-a.Count, strings.Compare(a.Name, b.Name)) })
+	slices.SortFunc(c.Submitters, func(a, b WaitingSubmitter) int { return cmp.Or(b.Count-a.Count, strings.Compare(a.Name, b.Name)) })
 	c.SubmitterCount, c.Submitters = len(c.Submitters), slices.Clone(c.Submitters[:min(len(c.Submitters), maxSubmitters)])
 	return c
 }

@@ -25,7 +25,7 @@ func (s *service) Evaluate(ctx context.Context, req *pb.EvaluateRequest) (_ *pb.
 	}
 	e, err := classad.ParseExpr(req.Expression)
 	if err != nil {
-		return nil, fault.BadField.InField("expression", "%v", err)
+		return nil, fault.BadField.InExpression("expression", err)
 	}
 	side := scope.Left
 	if req.Side != pb.Kind_KIND_UNSPECIFIED {

@@ -24,8 +24,8 @@ func EncodeQueueSummary(s matchmaker.QueueSummary) *pb.QueueSummary {
 func encodeWaitCause(c matchmaker.WaitCause) *pb.WaitCause {
 	out := &pb.WaitCause{
 		Kind: pb.Reason_Kind(c.Kind), Subject: ShortText(c.Subject), Summary: ShortText(c.Summary), Count: int32(c.Count), Claims: int64(c.Claims),
-		Submitters: each(c.Submitters, func(s matchmaker.SubmitterCount) *pb.SubmitterCount {
-			return &pb.SubmitterCount{Name: ShortText(s.Name), Count: int32(s.Count)}
+		Submitters: each(c.Submitters, func(s matchmaker.WaitingSubmitter) *pb.WaitingSubmitter {
+			return &pb.WaitingSubmitter{Name: ShortText(s.Name), Count: int32(s.Count)}
 		}),
 		SubmitterCount: int32(c.SubmitterCount), Oldest: timestamppb.New(c.Oldest),
 		Example: ShortText(c.Example), Reason: EncodeReason(c.Reason), Advice: ShortText(c.Advice),
@@ -49,8 +49,8 @@ func DecodeQueueSummary(in *pb.QueueSummary) (matchmaker.QueueSummary, error) {
 	for _, c := range in.GetCauses() {
 		cause := matchmaker.WaitCause{
 			Kind: matchmaker.ReasonKind(c.Kind), Subject: c.Subject, Summary: c.Summary, Count: int(c.Count), Claims: int(c.Claims),
-			Submitters: each(c.Submitters, func(s *pb.SubmitterCount) matchmaker.SubmitterCount {
-				return matchmaker.SubmitterCount{Name: s.Name, Count: int(s.Count)}
+			Submitters: each(c.Submitters, func(s *pb.WaitingSubmitter) matchmaker.WaitingSubmitter {
+				return matchmaker.WaitingSubmitter{Name: s.Name, Count: int(s.Count)}
 			}),
 			SubmitterCount: int(c.SubmitterCount), Oldest: c.Oldest.AsTime(), Example: c.Example, Reason: DecodeReason(c.Reason), Advice: c.Advice,
 		}
