@@ -233,6 +233,7 @@ func (b *tab) shoot(name string, capture chromedp.Action[[]byte]) {
 	if *screenshots != "" {
 		picture, err := chromedp.Run(b.ctx, capture)
 		check(b.t, err)
+		check(b.t, os.MkdirAll(*screenshots, 0o750))
 		check(b.t, os.WriteFile(filepath.Join(*screenshots, name+".png"), picture, 0o600))
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/chromedp/chromedp"
 )
@@ -55,7 +56,16 @@ func TestDemo(t *testing.T) {
 		view{"overview", "", "#attention", "1 request too large"},
 	)
 	b.await(`document.querySelector("polyline").points.length > 1`)
-	b.shoot("readme", chromedp.CaptureScreenshot())
+	b.await(`document.querySelector(".brand .badge").getBoundingClientRect().right + 8 < document.querySelector(".side").getBoundingClientRect().right`)
+	if *screenshots != "" {
+		time.Sleep(time.Minute) // until the lines fill the chart, in the picture that is docs/web.png
+		b.shoot("readme", chromedp.CaptureScreenshot())
+	}
+
+	// A suggestion shows its clause as code, and the editor shows the whole of a long line.
+	b.open("request?name=evaluate")
+	b.await(`document.querySelector(".suggestions code").textContent == 'other.Model == "H100"'`)
+	b.await(`document.querySelector("textarea").scrollWidth == document.querySelector("textarea").clientWidth`)
 }
 
 func TestFilesWithAReservation(t *testing.T) {
@@ -84,6 +94,7 @@ func TestFilterGroupSortAndPage(t *testing.T) {
 	s.advertise("admin", "resources", ads.String())
 	b := newTab(t, s.site())
 	b.open("resources")
+	b.await(`document.querySelector("[name=columns]").offsetWidth == document.querySelector("[name=group]").offsetWidth`)
 	b.follow("[rel=next]")
 	b.sees(".pager", "51 to 100 of 120")
 	b.sees("tbody tr:first-child", "m150")
@@ -120,7 +131,7 @@ func TestFilterGroupSortAndPage(t *testing.T) {
 func TestEditingARequestSubmitsNothing(t *testing.T) {
 	s := startServer(t)
 	s.run("advertise", "--resources", example("explain/pool.ads"), "--requests", example("explain/job.ad"))
-	before := s.run("query", "--kind", "request", "-o", "long")
+	before := s.run("query", "--kind", "requests", "-o", "long")
 	b := newTab(t, s.site())
 	b.open("request?name=train")
 	b.sees("#verdict", "matches none")
@@ -142,7 +153,7 @@ func TestEditingARequestSubmitsNothing(t *testing.T) {
 	b.sees("#matches", "2")
 	b.do(chromedp.Reload())
 	b.sees("#changes", "1024")
-	if after := s.run("query", "--kind", "request", "-o", "long"); after != before || strings.Contains(s.run("claims"), "train") {
+	if after := s.run("query", "--kind", "requests", "-o", "long"); after != before || strings.Contains(s.run("claims"), "train") {
 		t.Errorf("the pool's request has changed to %s", after)
 	}
 }
@@ -186,6 +197,7 @@ func TestIntentAndItsRepairs(t *testing.T) {
 	}
 	b.sees("h1", "degraded")
 	b.sees(".graph", "not bound")
+	b.sees("#shortfalls", "web host: it needs")
 	b.inspect("intent-degraded")
 	b.open("")
 	b.sees("#attention", "Intent shop is not satisfied")
@@ -198,7 +210,8 @@ func TestKeyboard(t *testing.T) {
 	reach := func(text string) {
 		t.Helper()
 		for range 40 {
-			if b.press("\t"); eval[bool](b, `document.activeElement.textContent == %s && getComputedStyle(document.activeElement).outlineStyle != "none"`, text) {
+			b.press("\t")
+			if eval[bool](b, `document.activeElement.textContent == %s && getComputedStyle(document.activeElement).outlineStyle != "none"`, text) {
 				return
 			}
 		}
@@ -241,7 +254,8 @@ func TestHostileNames(t *testing.T) {
 	s.run("release", "2")
 	staysText := func() {
 		t.Helper()
-		if b.checkFaults(); b.count("main :is(script, img)") > 0 || b.count(`a:not([href^="/ui/"], .skip)`) > 0 || b.count("#failure") > 0 {
+		b.checkFaults()
+		if b.count("main :is(script, img)") > 0 || b.count(`a:not([href^="/ui/"], .skip)`) > 0 || b.count("#failure") > 0 {
 			t.Errorf("an ad's text has broken %s", eval[string](b, `location.href + document.querySelector("main").innerHTML`))
 		}
 	}

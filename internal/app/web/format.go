@@ -61,7 +61,8 @@ func linkWith(path string, query url.Values, parameters ...string) string {
 		parameters = append([]string{name, query.Get(name)}, parameters...)
 	}
 	for i := 0; i+1 < len(parameters); i += 2 {
-		if changed.Del(parameters[i]); parameters[i+1] != "" {
+		changed.Del(parameters[i])
+		if parameters[i+1] != "" {
 			changed.Set(parameters[i], parameters[i+1])
 		}
 	}

@@ -40,7 +40,9 @@ type intentPage struct {
 type shortfall struct {
 	*pb.Shortfall
 	Indent int
-	Shown  []string
+	// Text is the message without the names of the node and the requirement, which the page shows before it.
+	Text  string
+	Shown []string
 }
 
 func intentRowOf(in *pb.Intent) intentRow {
@@ -87,7 +89,8 @@ func (p *intentPage) addShortfall(s *pb.Shortfall, depth int) {
 	if s == nil || len(p.Shortfalls) == mostLines {
 		return
 	}
-	p.Shortfalls = append(p.Shortfalls, shortfall{s, min(depth, deepestIndent), first(s.Values, mostValues)})
+	text := strings.TrimPrefix(s.Message, s.Node+"."+s.Requirement+": ")
+	p.Shortfalls = append(p.Shortfalls, shortfall{s, min(depth, deepestIndent), text, first(s.Values, mostValues)})
 	for _, cause := range s.Causes {
 		p.addShortfall(cause, depth+1)
 	}

@@ -63,9 +63,9 @@ func (v *visit) requests() (*page, error) {
 func (v *visit) list(p *listPage, example string, shortcuts ...choice) (*page, error) {
 	const mostColumns, mostKeys = 8, 4
 	p.Where = readField(v.query, "where", "Constraint", example)
-	p.Columns = readListField(v.query, "columns", "More columns", "Attributes or expressions", mostColumns)
+	p.Columns = readListField(v.query, "columns", "More columns", "Expressions", mostColumns)
 	p.Group = readListField(v.query, "group", "Group by", "None", mostKeys)
-	p.Sort = readListField(v.query, "sort", "Sort by", "Put - before one to reverse it", mostKeys)
+	p.Sort = readListField(v.query, "sort", "Sort by", "Such as -ClaimCount", mostKeys)
 	for _, s := range shortcuts {
 		p.Shortcuts = append(p.Shortcuts, choice{s.Name, linkWith(p.Path, v.query, "where", s.Link, "page", ""), s.Link == p.Where.Text})
 	}
@@ -164,7 +164,7 @@ func (p *listPage) addColumn(h heading, cellOf func(row int) cell) {
 }
 
 func valueCell(v *pb.Value) cell {
-	c := cell{Text: label(valueText(v))}
+	c := cell{Text: label(valueText(v)), Class: "value"}
 	if v.GetExpr() == "undefined" {
 		c.Class = "quiet"
 	}

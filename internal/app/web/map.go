@@ -3,6 +3,7 @@ package web
 import (
 	"cmp"
 	"fmt"
+	"html"
 	"math"
 	"net/http"
 	"net/url"
@@ -16,8 +17,10 @@ import (
 
 const (
 	mapPageSize = 120
-	// Beyond mostSquares resources, or mostSquareBytes of their links, the map shows only its domains.
-	mostSquares, mostSquareBytes = 1000, 250_000
+	// Beyond mostSquares resources, the map shows only its domains.
+	mostSquares = 1000
+	// mostMapBytes bounds the map's names and links. Past it the squares are left out, and then the domains' links.
+	mostMapBytes = 280_000
 )
 
 // usualDomains are the attributes to arrange the map by, if the visitor names none.
@@ -38,6 +41,9 @@ type mapPage struct {
 	Timeline   chart.Timeline
 	// MoreSpans counts the reservations and windows that the time line leaves out.
 	MoreSpans int
+
+	// bytes is the size in HTML of the names and links so far.
+	bytes int
 }
 
 // claimsMeasure colours a resource by whether it has a claim. No named resource has a space in its name.
@@ -55,7 +61,7 @@ type domain struct {
 type square struct{ Title, Link, Class string }
 
 func (v *visit) poolMap() (*page, error) {
-	p := &mapPage{Where: readField(v.query, "where", "Constraint", "All resources"), By: readField(v.query, "by", "Arrange by", "An attribute or expression")}
+	p := &mapPage{Where: readField(v.query, "where", "Constraint", "All resources"), By: readField(v.query, "by", "Arrange by", "An expression")}
 	result := &page{title: "Map", template: "map", data: p}
 	capacity, err := v.api.GetCapacity(v.ctx, &pb.GetCapacityRequest{})
 	if err != nil {
@@ -117,12 +123,24 @@ func (v *visit) drawDomains(p *mapPage, reservations []*pb.Reservation) error {
 		} else if where != "" || len(g.Values) == 0 {
 			d.Link = link("resources", "where", where)
 		}
+		p.bytes += escapedSize(d.Name, d.Link)
+		if p.bytes > mostMapBytes {
+			d.Link = ""
+		}
 		p.Domains, byValue[domainKey(g.Values)] = append(p.Domains, d), d
 	}
 	if p.Total > mostSquares {
 		return nil
 	}
 	return v.drawSquares(p, byValue, reservations)
+}
+
+// escapedSize returns about how many bytes some texts take in a page. A template writes each plus sign in five.
+func escapedSize(texts ...string) (bytes int) {
+	for _, text := range texts {
+		bytes += len(html.EscapeString(text)) + 4*strings.Count(text, "+")
+	}
+	return bytes
 }
 
 func domainKey(values []*pb.Value) string {
@@ -145,7 +163,7 @@ func (v *visit) drawSquares(p *mapPage, domains map[string]*domain, reservations
 			reservedFor[c.Resource] = cmp.Or(reservedFor[c.Resource], r.Request)
 		}
 	}
-	squares, size := map[*domain][]square{}, 0
+	squares := map[*domain][]square{}
 	for _, row := range rows.Rows {
 		name, used, total := row.Entry.Id.Name, numberOf(row.Values[0]), numberOf(row.Values[1])
 		s := square{Link: link("resource", "name", name), Class: heat(used, total)}
@@ -161,10 +179,12 @@ func (v *visit) drawSquares(p *mapPage, domains map[string]*domain, reservations
 		}
 		s.Title = label(name) + ": " + strings.Join(notes, ", ")
 		if d := domains[domainKey(row.Values[2:])]; d != nil {
-			squares[d], size = append(squares[d], s), size+len(s.Link)+len(s.Title)+len(s.Class)
+			squares[d] = append(squares[d], s)
+			p.bytes += escapedSize(s.Link, s.Title, s.Class)
 		}
 	}
-	if p.HasSquares = size <= mostSquareBytes; p.HasSquares {
+	p.HasSquares = p.bytes <= mostMapBytes
+	if p.HasSquares {
 		for d, drawn := range squares {
 			d.Squares = drawn
 		}

@@ -3,7 +3,6 @@ package web
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
@@ -127,9 +126,10 @@ func concerns(status *pb.StatusResponse, queue *pb.QueueSummary, idle []*pb.Idle
 		}
 	}
 	for _, kind := range []pb.IdleCause_Kind{pb.IdleCause_KIND_UNAVAILABLE, pb.IdleCause_KIND_STRANDED, pb.IdleCause_KIND_POLICY} {
-		if i := slices.IndexFunc(idle, func(c *pb.IdleCause) bool { return c.Kind == kind }); i >= 0 {
-			c := idle[i]
-			all = append(all, concern{"warn", counted(float64(c.Count), "resource") + " " + idleConcerns[kind], strings.TrimSpace(c.Summary), link("resource", "name", c.Example)})
+		for _, c := range idle {
+			if c.Kind == kind {
+				all = append(all, concern{"warn", counted(float64(c.Count), "resource") + " " + idleConcerns[kind], c.Summary, link("resource", "name", c.Example)})
+			}
 		}
 	}
 	return all

@@ -33,6 +33,15 @@ func TestFormats(t *testing.T) {
 	}
 }
 
+func TestEachShortageThatStrandsCapacityNeedsAttention(t *testing.T) {
+	all := concerns(&pb.StatusResponse{Leader: "here"}, nil, []*pb.IdleCause{
+		{Kind: pb.IdleCause_KIND_STRANDED, Subject: "Cpus", Count: 5}, {Kind: pb.IdleCause_KIND_STRANDED, Subject: "Memory", Count: 3},
+	})
+	if len(all) != 2 || all[1].Text != "3 resources with stranded capacity" {
+		t.Errorf("got %v", all)
+	}
+}
+
 // An edit that goes from the editor into an address, and back, gives the same ad.
 func TestDraftSurvivesItsAddress(t *testing.T) {
 	names := []string{"a", "B", "with space", "it's", "true", "x;y]", "é\n"}

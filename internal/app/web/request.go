@@ -148,7 +148,8 @@ func serveRequestEdit(w http.ResponseWriter, r *http.Request, v *visit) {
 		if err != nil {
 			return "", nil, err
 		}
-		if p.Draft.edit(form); p.Draft.Problem == nil {
+		p.Draft.edit(form)
+		if p.Draft.Problem == nil {
 			return linkWith("request", v.query, p.Draft.parameters()...), nil, nil
 		}
 		withProblem, err := v.answerRequest(p)

@@ -180,7 +180,8 @@ func TestGuards(t *testing.T) {
 	form := url.Values{"operation": {"once"}}
 	s.expect(s.ask(withdraw, form), 303, "")
 	s.Put(st.Ads(st.Resource, st.Plain("alder", "")))
-	if s.expect(s.ask(withdraw, form), 303, ""); len(s.Names(st.Resource)) != 1 {
+	s.expect(s.ask(withdraw, form), 303, "")
+	if len(s.Names(st.Resource)) != 1 {
 		t.Error("the same form withdrew the resource again")
 	}
 }
