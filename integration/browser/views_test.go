@@ -144,12 +144,12 @@ func TestEditingARequestSubmitsNothing(t *testing.T) {
 	b.fill("textarea", strings.Replace(text, "Hours = 24", "Hours = = 1", 1))
 	b.sees("#ad-problem mark", "=")
 	b.inspect("edit-problem")
-	b.fill("textarea", strings.NewReplacer("Hours = 24", "Hours = 1", "32768", "1024").Replace(text))
+	b.fill("textarea", strings.NewReplacer("Hours = 24", "Hours = 1", "32768", "1024", `== "X86_64"`, `!= "ppc64le"`).Replace(text))
 	b.sees("#matches", "3")
 	b.await(`document.activeElement.id == "ad" && !document.querySelector(".problem")`)
 
 	// The address holds the edit, and the edited request goes on updating.
-	s.run("withdraw", "--resource", "alder")
+	s.run("withdraw", "--resource", "ash")
 	b.sees("#matches", "2")
 	b.do(chromedp.Reload())
 	b.sees("#changes", "1024")

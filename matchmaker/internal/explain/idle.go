@@ -44,7 +44,7 @@ var idleWordings = map[IdleKind][2]string{
 	IdlePending:     {"A waiting request can have this capacity, at the next negotiation."},
 	IdleNoRequests:  {"No request waits."},
 	IdleStranded:    {"One thing has run out, and the rest is of no use without it.", "The supply of %s has run out, and the rest is of no use without it."},
-	IdleTooSmall:    {"Waiting requests match, and none fits in what is left.", "Waiting requests match, and need more %s than there is left."},
+	IdleTooSmall:    {"Waiting requests match, and none fits in what is left.", "Waiting requests match, and what is left of %s is too little for them."},
 	IdlePolicy:      {"Requirements on the resource's side turn away every waiting request that would take this capacity."},
 	IdleUnwanted:    {"The Requirements of every waiting request rule out this capacity."},
 	IdleHeldBack:    {"The requests that fit are backing off, or need other resources too, or are at some limit.", "The requests that fit are held back by the %s."},
