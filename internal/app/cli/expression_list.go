@@ -61,11 +61,14 @@ var mayBeName = regexp.MustCompile(`^[\pL\pN_]([\pL\pN_ ./:@#$-]*[\pL\pN_])?$`)
 // parseColumn reads an expression. In an ad that has an attribute whose name is that very text, it stands for the attribute.
 func parseColumn(cmd *cobra.Command, flag, text string) (*classad.Expr, error) {
 	e, err := parseArgument(cmd, flag, text)
-	switch {
-	case !mayBeName.MatchString(text) || err == nil && e.Op() == classad.OpReference:
+	if !mayBeName.MatchString(text) {
 		return e, err
-	case err != nil:
-		return classad.Reference(text), nil
 	}
-	return classad.Binary(classad.OpElvis, classad.Reference(text), e), nil
+	column := classad.Reference(text)
+	if err == nil && e.Op() == classad.OpReference {
+		column = e
+	} else if err == nil {
+		column = classad.Binary(classad.OpElvis, column, e)
+	}
+	return column, nil
 }

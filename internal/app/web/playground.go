@@ -90,9 +90,10 @@ func (v *visit) answerPlayground(p *playgroundPage) (_ *page, err error) {
 	}
 	for _, s := range first(p.Result.Steps, mostSteps) {
 		step := traceStep{s, min(s.Depth, deepestIndent), badge{wire.Word(s.Side), "info"}}
-		if s.Side == pb.Kind_KIND_RESOURCE {
+		switch s.Side {
+		case pb.Kind_KIND_RESOURCE:
 			step.Scope.Tone = "good"
-		} else if s.Side == pb.Kind_KIND_UNSPECIFIED {
+		case pb.Kind_KIND_UNSPECIFIED:
 			step.Scope = badge{"neither ad", "warn"}
 		}
 		p.Steps = append(p.Steps, step)

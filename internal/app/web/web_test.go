@@ -53,7 +53,10 @@ func (s site) ask(path string, form url.Values, headers ...string) answer {
 		req.Header.Set(headers[i], headers[i+1])
 	}
 	req.Host = req.Header.Get("Host")
-	resp := st.Must(http.DefaultTransport.RoundTrip(req))(s.t)
+	resp, err := http.DefaultTransport.RoundTrip(req)
+	if err != nil {
+		s.t.Fatal(err)
+	}
 	defer resp.Body.Close()
 	return answer{resp.StatusCode, resp.Header, string(st.Must(io.ReadAll(resp.Body))(s.t))}
 }
