@@ -51,8 +51,8 @@ speak of the pool after a negotiation.`,
 	kind := addChoiceFlag(cmd, "kind", "", "which ads to list", "resources", "requests")
 	q := query{output: addOutputFlag(cmd, "long", "new", "xml", "jsonl")}
 	constraint := cmd.Flags().String("constraint", "", "list only the ads in which this `expression` is true")
-	attrs := cmd.Flags().StringArray("attrs", nil, "show only these names or `expressions`, separated by commas")
-	sort := cmd.Flags().StringArray("sort", nil, "order by these `expressions`, least first, or greatest first after a minus sign")
+	attrs := cmd.Flags().StringArray("attrs", nil, "show only these `names` or expressions, separated by commas")
+	sort := cmd.Flags().StringArray("sort", nil, "order by this `expression`, or several with commas: least first, or greatest first after a minus sign")
 	groupBy := cmd.Flags().StringArray("group-by", nil, "count the ads that agree on these `expressions`")
 	sums := cmd.Flags().StringArray("sum", nil, "add up these `expressions`, in each group or over all the ads")
 	cmd.Flags().BoolVar(&q.count, "count", false, "print only how many ads are selected")
