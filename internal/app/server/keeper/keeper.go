@@ -9,6 +9,7 @@
 package keeper
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -41,6 +42,8 @@ type Keeper struct {
 	history *history.Log
 	log     *slog.Logger
 	metrics *metrics.Metrics
+
+	manyChanges int
 
 	// ownPolicy returns the policy in the server's file.
 	ownPolicy      func() state.Policy
@@ -90,6 +93,9 @@ type Options struct {
 	Leases  *lease.Table
 	Metrics *metrics.Metrics
 	Log     *slog.Logger
+	// ManyChanges is how many changes the writes of a turn must make to be committed without
+	// the claims that they allow, which then go in the next commit. Zero chooses the default.
+	ManyChanges int
 }
 
 // New loads the pool from a store, and publishes its first view to the feed.
@@ -97,6 +103,7 @@ func New(ctx context.Context, o Options) (*Keeper, error) {
 	k := &Keeper{
 		config: o.Config, ownPolicy: o.Policy, store: o.Store, history: o.History, feed: o.Feed, leases: o.Leases, log: o.Log, metrics: o.Metrics,
 		writes: make(chan *call, queueLength), policies: make(chan *call, 1), wake: make(chan struct{}, 1),
+		manyChanges: cmp.Or(o.ManyChanges, defaultManyChanges),
 	}
 	k.metrics.StoreHealthy.Set(1)
 	// A new pool on etcd is started by its first leader.

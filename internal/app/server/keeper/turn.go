@@ -12,9 +12,8 @@ import (
 // timeSlice is how long a turn stays with one kind of work before it goes on to the next.
 const timeSlice = 4 * time.Millisecond
 
-// manyChanges is where a record is worth committing by itself, as storing it and answering its
-// callers takes long enough for the keeper to negotiate meanwhile.
-const manyChanges = 256
+// defaultManyChanges is the number of changes that take long enough to store for the keeper to negotiate meanwhile.
+const defaultManyChanges = 256
 
 // takeTurn does the work of one commit. If it leaves more to negotiate, it also leaves the commit pending.
 func (k *Keeper) takeTurn(ctx context.Context) {
@@ -48,8 +47,8 @@ func (k *Keeper) takeTurn(ctx context.Context) {
 	}
 }
 
-// fill makes the changes of a turn. Only negotiation goes ahead of a pending commit, so
-// leases and writes never meet a state that may yet be lost. The error is that commit's.
+// fill makes the changes of a turn. Only the pool's own deadlines and negotiation go ahead of a pending
+// commit, so leases and writes never meet a state that may yet be lost. The error is that commit's.
 func (k *Keeper) fill(ctx context.Context, tx *state.Tx, taken *[]*call) error {
 	k.state.Forget(tx.Now.Add(-k.config.Store.Remember))
 	k.advance(tx)
@@ -67,7 +66,7 @@ func (k *Keeper) fill(ctx context.Context, tx *state.Tx, taken *[]*call) error {
 	k.expireLeases(tx)
 	k.runWrites(tx, taken)
 	k.moreToNegotiate = k.moreToNegotiate || len(tx.Record.Changes) > before
-	if !usedSlice && len(tx.Record.Changes)-before < manyChanges {
+	if !usedSlice && len(tx.Record.Changes)-before < k.manyChanges {
 		k.negotiate(tx)
 	}
 	return nil

@@ -33,13 +33,17 @@ type replica struct {
 	resign func()
 }
 
-func newReplica(ctx context.Context, shared store.Store, manual bool, log *slog.Logger) *replica {
+func newReplica(ctx context.Context, shared store.Store, m mode, log *slog.Logger) *replica {
 	cfg := config.Default()
 	// A short history brings a snapshot every few commits.
-	cfg.Manual, cfg.Tick, cfg.Store = manual, tick, config.Store{History: 8, Remember: 10 * time.Second}
+	cfg.Manual, cfg.Tick, cfg.Store = m.manual, tick, config.Store{History: 8, Remember: 10 * time.Second}
 	r := &replica{store: shared, feed: feed.New(shared), resign: func() {}}
 	leases, series := new(lease.Table), metrics.New(shared.Size)
-	r.keeper = must(keeper.New(ctx, keeper.Options{Config: &cfg, Policy: defaultPolicy, Store: shared, Feed: r.feed, Leases: leases, Metrics: series, Log: log}))
+	options := keeper.Options{Config: &cfg, Policy: defaultPolicy, Store: shared, Feed: r.feed, Leases: leases, Metrics: series, Log: log}
+	if m.overlapped {
+		options.ManyChanges = 1
+	}
+	r.keeper = must(keeper.New(ctx, options))
 	r.api = service.New(service.Options{Config: &cfg, Store: shared, Keeper: r.keeper, Feed: r.feed, Leases: leases, Metrics: series, Log: log})
 	return r
 }

@@ -16,9 +16,9 @@ import (
 
 // A run is the replicas and the model that one script is played on.
 type run struct {
+	mode
 	ctx        context.Context
 	folder     string
-	manual     bool
 	seen       tally
 	errors     errorLog
 	transcript *transcript
@@ -50,9 +50,9 @@ type write struct {
 	effective   bool
 }
 
-func newRun(ctx context.Context, folder string, manual bool, seen tally, log *transcript) *run {
+func newRun(ctx context.Context, folder string, m mode, seen tally, log *transcript) *run {
 	r := &run{
-		ctx: auth.WithCaller(ctx, &auth.Identity{Role: auth.Admin}), folder: folder, manual: manual, seen: seen, transcript: log,
+		ctx: auth.WithCaller(ctx, &auth.Identity{Role: auth.Admin}), folder: folder, mode: m, seen: seen, transcript: log,
 		store: &faultyStore{Store: must(store.OpenBolt(folder))}, model: newModel(seen),
 	}
 	r.leader, r.follower = r.newReplica(), r.newReplica()
@@ -61,7 +61,7 @@ func newRun(ctx context.Context, folder string, manual bool, seen tally, log *tr
 	return r
 }
 
-func (r *run) newReplica() *replica { return newReplica(r.ctx, r.store, r.manual, r.errors.logger()) }
+func (r *run) newReplica() *replica { return newReplica(r.ctx, r.store, r.mode, r.errors.logger()) }
 
 func (r *run) stop() {
 	r.leader.resign()

@@ -14,9 +14,17 @@ import (
 
 // A script is drawn before it runs, and each step makes sense in any pool, so any may be left out.
 type script struct {
+	mode
+	steps []step
+}
+
+// A mode is how the replicas of one script are set up.
+type mode struct {
 	// manual has the pool negotiate only when a step asks, so that faults come between a write and its claims.
 	manual bool
-	steps  []step
+	// overlapped has the keeper negotiate while each write is being stored. It would not do that by
+	// itself, as the writes are small and its time slices never end on the virtual clock.
+	overlapped bool
 }
 
 type step struct {
@@ -62,7 +70,7 @@ var stepKinds = []struct {
 func newScript(seed uint64) script {
 	c := &chooser{Rand: rand.New(rand.NewPCG(seed, 0)), features: map[string]bool{"": true}}
 	c.resources, c.requests = 2+c.IntN(6), 6+c.IntN(10)
-	s := script{c.IntN(5) == 0, []step{setPolicy(c.policy())}}
+	s := script{mode{manual: c.IntN(5) == 0, overlapped: seed%2 == 0}, []step{setPolicy(c.policy())}}
 	for i := range c.resources {
 		s.steps = append(s.steps, c.advertise(matchmaker.Resource, c.resource(fmt.Sprint("r", i))))
 	}

@@ -73,7 +73,7 @@ func TestSimulation(t *testing.T) {
 				report(t, seed, ran, v)
 			}
 		})
-		if !passed && os.Getenv("KEEPGOING") == "" {
+		if !passed {
 			return
 		}
 		seen["seeds"]++
@@ -84,13 +84,9 @@ func TestSimulation(t *testing.T) {
 func report(t *testing.T, seed uint64, s script, v *violation) {
 	if *shrinks {
 		s, v = shrink(t, s, v)
-		if os.Getenv("REPLAY") != "" {
-			println("REPLAY")
-			play(t, s, tally{})
-		}
 	}
-	t.Errorf("it is not true that %s: %s\nAfter these steps, with manual=%v:\n%sTo repeat it: go test ./internal/app/server/simulation -seed %d -faults 0",
-		v.invariant, v.detail, s.manual, v.transcript, seed)
+	t.Errorf("it is not true that %s: %s\nAfter these steps, in the mode %+v:\n%sTo repeat it: go test ./internal/app/server/simulation -seed %d -faults 0",
+		v.invariant, v.detail, s.mode, v.transcript, seed)
 }
 
 // play runs a script. If that breaks an invariant, it returns the script up to that step.
@@ -107,7 +103,7 @@ func play(t *testing.T, s script, seen tally) (ran script, found *violation) {
 				found.transcript = log
 			}
 		}()
-		r := newRun(t.Context(), folder, s.manual, seen, log)
+		r := newRun(t.Context(), folder, s.mode, seen, log)
 		defer r.stop()
 		for _, step := range s.steps {
 			taken++
@@ -124,7 +120,7 @@ func shrink(t *testing.T, s script, v *violation) (script, *violation) {
 	for length := max(len(s.steps)/2, 1); length > 0; {
 		before := len(s.steps)
 		for end := before; end > 0; end = min(end-length, len(s.steps)) {
-			shorter := script{s.manual, slices.Concat(s.steps[:max(end-length, 0)], s.steps[end:])}
+			shorter := script{s.mode, slices.Concat(s.steps[:max(end-length, 0)], s.steps[end:])}
 			if ran, found := play(t, shorter, tally{}); found != nil && found.invariant == v.invariant {
 				s, v = ran, found
 			}
