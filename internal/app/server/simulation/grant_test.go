@@ -55,12 +55,18 @@ func (m *model) checkPromises(c *matchmaker.Claim, g *gang) {
 	}
 }
 
+// ownersOf returns the names under which room may have been reserved for a claim: its request's, and its gang's.
+func (m *model) ownersOf(c *matchmaker.Claim) []string {
+	if g := m.gangOf(c.Request); g != nil {
+		return []string{c.Request, g.name}
+	}
+	return []string{c.Request}
+}
+
 // mayDelayOthers reports whether a claim may take reserved room. It may if its own reservation is overdue, or its group may be reclaiming that.
 func (m *model) mayDelayOthers(c *matchmaker.Claim) bool {
-	for _, owner := range []string{c.Request, c.Request[:2]} {
-		if own, reserved := m.reservations[owner]; reserved && own.Start.Before(c.Granted) {
-			return true
-		}
+	if slices.ContainsFunc(m.ownersOf(c), func(owner string) bool { return slices.Contains(m.overdue, owner) }) {
+		return true
 	}
 	return m.policy.Preemption.Reclaim && len(m.policy.Groups) > 0 && strings.Contains(c.Submitter, ".") && slices.Contains(m.preempting, c.Request)
 }

@@ -30,6 +30,8 @@ type model struct {
 	finished map[matchmaker.ID]bool
 	// preempting holds the requests that have held a resource for preemption during that commit.
 	preempting []string
+	// overdue holds the requests and gangs that have started during that commit, later than they had reserved.
+	overdue []string
 	// starting holds the requests whose new claims have yet to be checked together.
 	starting []string
 
@@ -104,7 +106,7 @@ func (m *model) claimsOn(resource string) []*matchmaker.Claim {
 // apply makes the changes of a commit, and checks each against the pool before it.
 func (m *model) apply(r *store.Record) {
 	clear(m.finished)
-	m.preempting = nil
+	m.preempting, m.overdue = nil, nil
 	for _, h := range m.holds {
 		m.notePreempting(h)
 	}
@@ -233,6 +235,11 @@ func (m *model) notePreempting(h matchmaker.Held) {
 }
 
 func (m *model) granted(c *matchmaker.Claim) {
+	for _, owner := range m.ownersOf(c) {
+		if v, reserved := m.reservations[owner]; reserved && v.Start.Before(c.Granted) {
+			m.overdue = append(m.overdue, owner)
+		}
+	}
 	m.checkGrant(c)
 	m.claims, m.lastClaim, m.starting = append(m.claims, c), c.ID, append(m.starting, c.Request)
 	m.endReservations(requestID(c.Request))
