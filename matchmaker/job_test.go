@@ -347,3 +347,27 @@ func TestJobGrowsWhenItsResourceMovesToADomainWithRoom(t *testing.T) {
 	p.resource("a0", `Leaf = "b"`)
 	p.wantParts("job", "0:a0 1:b0")
 }
+
+func TestJobTakesCheaperHostsIfTheBestWouldPassItsCeiling(t *testing.T) {
+	for name, topology := range map[string]string{"anywhere": "", "within": `PlaceWithin = {"Leaf"}`, "across": `PlaceAcross = "Name"`} {
+		t.Run(name, func(t *testing.T) {
+			p := newPool(t, mm.Config{Accounts: map[string]mm.Terms{"ada": {Ceiling: 4}}})
+			for _, cpus := range []int{1, 3, 4, 5} {
+				p.resource(fmt.Sprint("n", cpus), fmt.Sprintf(`Leaf = "a"; Cpus = %d`, cpus))
+			}
+			p.request("job", `Owner = "ada"; MinHosts = 2; Rank = other.Cpus; `+topology)
+			p.wantParts("job", "0:n1 1:n3")
+		})
+	}
+}
+
+func TestJobThatBecomesASingleRequestTakesTheFreeResourceThatItHeld(t *testing.T) {
+	p := newPool(t, byUrgency)
+	p.leaves("Rank = other.Urgency", 2)
+	p.occupy("a0")
+	p.request("wide", "Urgency = 2; MinHosts = 2")
+	equal(t, p.noticed(), "a0")
+	p.request("wide", "Urgency = 2")
+	equal(t, p.resourcesOfWide(), "a1")
+	equal(t, p.noticed(), "")
+}

@@ -44,7 +44,7 @@ func Fill(x *index.Searcher, r *index.Request, hosts []*Host, across Level, n in
 		}
 		x.Update(h.Row, x.Ledger(h.Row).Take(h.Share))
 		if next, ok := x.OfferOf(r, h.Row); ok {
-			heap.Push(&left, &Host{next, h.Room - 1})
+			heap.Push(&left, &Host{Offer: next, Room: h.Room - 1, Price: h.Price})
 		}
 	}
 	return claims
@@ -53,9 +53,15 @@ func Fill(x *index.Searcher, r *index.Request, hosts []*Host, across Level, n in
 // bestFirst is a heap of hosts.
 type bestFirst []*Host
 
-func (b bestFirst) Len() int           { return len(b) }
-func (b bestFirst) Less(i, j int) bool { return b[i].Compare(b[j].Candidate) < 0 }
-func (b bestFirst) Swap(i, j int)      { b[i], b[j] = b[j], b[i] }
+func (b bestFirst) Len() int      { return len(b) }
+func (b bestFirst) Swap(i, j int) { b[i], b[j] = b[j], b[i] }
+
+func (b bestFirst) Less(i, j int) bool {
+	if b[i].Price != b[j].Price {
+		return b[i].Price < b[j].Price
+	}
+	return b[i].Compare(b[j].Candidate) < 0
+}
 
 func (b *bestFirst) Push(host any) {
 	h, _ := host.(*Host)

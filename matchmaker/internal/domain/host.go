@@ -26,6 +26,8 @@ type Host struct {
 	index.Offer
 	// Room is how many claims it takes, one after another.
 	Room int
+	// Price, if the caller sets it, has [Fill] take a host before any that is dearer, whatever their ranks.
+	Price float64
 }
 
 // Hosts returns the free resources that take a claim of a request, in no order.
@@ -33,7 +35,7 @@ func Hosts(x *index.Searcher, r *index.Request) []*Host {
 	offers := x.AllOffers(r)
 	all, hosts := make([]Host, len(offers)), make([]*Host, len(offers))
 	for i, offer := range offers {
-		all[i] = Host{offer, room(x, r, x.Ledger(offer.Row), offer.Share)}
+		all[i] = Host{Offer: offer, Room: room(x, r, x.Ledger(offer.Row), offer.Share)}
 		hosts[i] = &all[i]
 	}
 	if r.Costly != "" {

@@ -6,6 +6,7 @@ import (
 	"github.com/symmatch/symmatch/classad"
 	"github.com/symmatch/symmatch/matchmaker/internal/domain"
 	"github.com/symmatch/symmatch/matchmaker/internal/index"
+	"github.com/symmatch/symmatch/matchmaker/internal/share"
 	"github.com/symmatch/symmatch/matchmaker/internal/state"
 )
 
@@ -62,10 +63,16 @@ func (p *Planner) placeParts(q *Query, n int) ([]*state.Claim, Reason) {
 	if !q.Job.HasTopology() {
 		hosts, refusal := p.bestHosts(q, n)
 		claims, forbidden := p.fill(q, hosts, "", least, n)
-		if claims == nil && forbidden.Kind == Busy {
+		switch {
+		case claims != nil:
+			return claims, Reason{}
+		case forbidden.Kind == Busy:
 			return nil, refusal
+		case len(hosts) == n && (forbidden.Kind == AtCeiling || forbidden.Kind == AtQuota || forbidden.Kind == AtLimit):
+			// The cheapest hosts need not be among the best.
+			return p.fill(q, domain.Hosts(p.Remaining(), &q.remaining), "", least, n)
 		}
-		return claims, forbidden
+		return nil, forbidden
 	}
 	refusal := Reason{Kind: Busy}
 	hosts := domain.Hosts(p.Remaining(), &q.remaining)
@@ -122,8 +129,28 @@ func (p *Planner) draftOffer(q *Query, offer index.Offer) *state.Claim {
 	return claim
 }
 
-// fill makes from least to n claims on some hosts, which agree at a level. Each counts against the accounts for the next.
-func (p *Planner) fill(q *Query, hosts []*domain.Host, level string, least, n int) (claims []*state.Claim, refusal Reason) {
+// fill makes from least to n claims on some hosts, which agree at a level. It takes the best hosts or,
+// if those together would pass a ceiling, a quota or a limit, the ones that count least against that.
+func (p *Planner) fill(q *Query, hosts []*domain.Host, level string, least, n int) ([]*state.Claim, Reason) {
+	claims, refusal, passed := p.fillInOrder(q, hosts, level, least, n)
+	if passed == nil {
+		return claims, refusal
+	}
+	priced := make([]*domain.Host, len(hosts))
+	for i, h := range hosts {
+		priced[i] = &domain.Host{Offer: h.Offer, Room: h.Room, Price: passed.Amount(p.draftOffer(q, h.Offer).Cost)}
+	}
+	if slices.ContainsFunc(priced, func(h *domain.Host) bool { return h.Price != priced[0].Price }) {
+		if claims, _, _ = p.fillInOrder(q, priced, level, least, n); claims != nil {
+			return claims, Reason{}
+		}
+	}
+	return nil, refusal
+}
+
+// fillInOrder counts each claim against the accounts for the next. If it fails, it also
+// returns the first ceiling, quota or limit that forbade a claim after some had been made, or nil.
+func (p *Planner) fillInOrder(q *Query, hosts []*domain.Host, level string, least, n int) (claims []*state.Claim, refusal Reason, passed *share.Blocker) {
 	if level == state.Anywhere {
 		level = ""
 	}
@@ -133,6 +160,9 @@ func (p *Planner) fill(q *Query, hosts []*domain.Host, level string, least, n in
 		if reason := p.forbids(q.Request, claim); reason.Kind != 0 {
 			if refusal.Kind == Busy {
 				refusal = reason
+			}
+			if passed == nil && len(claims) > 0 {
+				passed = p.blocker(claim.Cost)
 			}
 			return false
 		}
@@ -145,9 +175,9 @@ func (p *Planner) fill(q *Query, hosts []*domain.Host, level string, least, n in
 		p.books.Book(c.Cost, -1)
 	}
 	if len(claims) < least || q.Costly() != "" {
-		return nil, refusal
+		return nil, refusal, passed
 	}
-	return claims, Reason{}
+	return claims, Reason{}, nil
 }
 
 // levelsOf returns the levels at which a job may be placed. One that has claims stays at theirs.

@@ -39,6 +39,10 @@ func (s *Scheduler) try(r *state.Request) {
 		s.tryGang(g, r)
 		return
 	}
+	if r.Job == nil && len(s.State.AllHeldBy(r)) > 1 {
+		s.lift(r) // it made that room while it was still a job
+		r = s.State.RequestAt(r.Row)
+	}
 	q := placement.NewQuery(r)
 	if s.grantTo(q) {
 		return

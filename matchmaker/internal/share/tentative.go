@@ -95,6 +95,19 @@ type Blocker struct {
 	Used, Most, Needed float64
 }
 
+// Amount returns how much of a cost counts against the blocker.
+func (b *Blocker) Amount(c Cost) (amount float64) {
+	if b.Limit == "" {
+		return c.In(b.Dimension)
+	}
+	for _, charge := range c.Charges {
+		if charge.Limit == b.Limit {
+			amount += charge.Amount
+		}
+	}
+	return amount
+}
+
 // Blocker returns what forbids a cost, or nil.
 func (t *Tentative) Blocker(c Cost) *Blocker {
 	b := t.books
