@@ -43,7 +43,8 @@ type Extent struct {
 }
 
 // A Store is a durable log. Its methods may be called at the same time, but only
-// one Append and one Checkpoint at once. Whatever succeeds survives a crash.
+// one Append and one Checkpoint at once. Whatever succeeds survives a crash. The caller
+// may keep the records that it yields, as [DecodeAll] does.
 type Store interface {
 	// Extent settles any write whose outcome was unknown, and says what is stored.
 	Extent(ctx context.Context) (Extent, error)

@@ -116,7 +116,7 @@ func (k *Keeper) runWrites(tx *state.Tx, taken *[]*call) {
 
 func (k *Keeper) mayNegotiate() bool { return !k.config.Manual || len(k.negotiations) > 0 }
 
-// negotiate negotiates for one time slice. What it grants is committed with the writes
+// negotiate negotiates for one time slice. What it grants is usually committed with the writes
 // that made it possible, so a request costs one commit up to its claim.
 func (k *Keeper) negotiate(tx *state.Tx) {
 	k.negotiations = slices.DeleteFunc(k.negotiations, func(c *call) bool { return c.ctx.Err() != nil })
