@@ -30,12 +30,12 @@ var mutations = []mutation{
 	{nothingLost, "internal/app/store", "Bolt.Append", "return nil"},
 	{matched, "matchmaker/internal/index", "Searcher.SetClock", "return"},
 	{jobsWhole, "matchmaker/internal/schedule", "Scheduler.settleJobs", "return"},
-	{withinLimits, "matchmaker/internal/share", "Tentative.Bar", "return nil"},
+	{withinLimits, "matchmaker/internal/share", "Tentative.Blocker", "return nil"},
 	{nothingWaits, "matchmaker/internal/schedule", "observer.limitsFreed", "return"},
 	{rebuiltIsSame, "matchmaker", "progressOf", "return Progressed{}, false"},
 	{promisesKept, "matchmaker/internal/placement", "Planner.delayed", "return nil"},
 	{deadlinesKept, "internal/app/server/lease", "Table.Renew", "return true"},
-	{serverKeepsGoing, "internal/app/server/keeper", "Keeper.retryStore", "return"},
+	{serverKeepsGoing, "internal/app/server/keeper", "Keeper.retryStore", "k.retryAt = time.Now().Add(time.Second); return"},
 }
 
 // TestEachInvariantCanFail builds the simulation once, with every mutation behind a test of the variable BROKEN.
