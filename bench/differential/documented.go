@@ -14,6 +14,7 @@ import (
 
 // A disagreement is an expression whose operands the two sides agree on.
 type disagreement struct {
+	question     langcase.Question
 	e            *classad.Expr
 	pair         scope.Pair
 	args         []classad.Value
@@ -29,8 +30,13 @@ var differences = []struct {
 	{"list.n on a list that a function returned", func(d disagreement) bool {
 		// HTCondor reads freed memory there, so the part that is at fault may agree when it is asked alone.
 		return d.theirs.Type == "error" && slices.ContainsFunc(withAllOperands(d.e), func(e *classad.Expr) bool {
-			return e.Op() == classad.OpSelect && e.Operands()[0].Op() != classad.OpList && d.pair.Eval(scope.Left, e.Operands()[0]).Kind() == classad.KindList
+			return e.Op() == classad.OpSelect && d.hasComputedList(e.Operands()[0])
 		})
+	}},
+	{"a cycle in an argument that strcat does not need", func(d disagreement) bool {
+		q := d.question
+		q.Expr = withLazyStrcat(d.e).String()
+		return q.Expr != d.e.String() && q.Answer(now).Agrees(d.theirs)
 	}},
 	{"shift counts", func(d disagreement) bool {
 		shift := classad.OpShiftLeft <= d.e.Op() && d.e.Op() <= classad.OpShiftRightUnsigned
@@ -115,7 +121,7 @@ func documented(q langcase.Question, ours, theirs langcase.Answer) string {
 		return ""
 	}
 	e, pair := classad.MustParseExpr(q.Expr), pairOf(q)
-	d := disagreement{e: e, pair: pair, ours: ours, theirs: theirs}
+	d := disagreement{question: q, e: e, pair: pair, ours: ours, theirs: theirs}
 	for _, operand := range e.Operands() {
 		d.args = append(d.args, pair.Eval(scope.Left, operand))
 	}
@@ -150,6 +156,39 @@ func (d disagreement) calls(names ...string) bool {
 func (d disagreement) number(arg int, is func(float64) bool) bool {
 	f, ok := d.args[arg].AsNumber()
 	return ok && is(f)
+}
+
+// hasComputedList reports whether an expression gives a list that it does not spell out, or is a list of such.
+func (d disagreement) hasComputedList(e *classad.Expr) bool {
+	if e.Op() == classad.OpList {
+		return slices.ContainsFunc(e.Operands(), d.hasComputedList)
+	}
+	return d.pair.Eval(scope.Left, e).Kind() == classad.KindList
+}
+
+// withLazyStrcat rewrites each strcat to stop at its first argument that is undefined or an error, as HTCondor's does.
+func withLazyStrcat(e *classad.Expr) *classad.Expr {
+	if e == nil {
+		return nil
+	}
+	if record := e.Record(); record != nil {
+		for name, def := range e.Record().All() {
+			record = record.With(classad.Attribute{Name: name, Expr: withLazyStrcat(def)})
+		}
+		return classad.RecordExpr(record)
+	}
+	var operands []*classad.Expr
+	for _, operand := range e.Operands() {
+		operands = append(operands, withLazyStrcat(operand))
+	}
+	e = e.WithOperands(operands...)
+	if e.Op() == classad.OpCall && e.Name().Key().String() == "strcat" {
+		for _, arg := range slices.Backward(operands) {
+			stops := classad.Binary(classad.OpOr, classad.Call("isUndefined", arg), classad.Call("isError", arg))
+			e = classad.Call("ifThenElse", stops, arg, e)
+		}
+	}
+	return e
 }
 
 func isTime(v classad.Value) bool {

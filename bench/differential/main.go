@@ -9,7 +9,9 @@ import (
 	"log"
 	"maps"
 	"os"
+	"runtime"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/symmatch/symmatch/classad"
@@ -27,27 +29,53 @@ func main() {
 	seed := flag.Uint64("seed", 1, "the generator's seed")
 	flag.Parse()
 
-	ref := &reference{program: *program}
-	g := exprgen.New(*seed)
-	counts := map[string]int{}
-	for i := range *expressions + *regexps {
-		q := langcase.Question{Expr: g.RegexpCall()}
-		if i < *expressions {
-			q = langcase.Question{Expr: g.Expr(1 + i%4), My: new(g.Ad()), Other: new(g.Ad())}
+	questions := make(chan langcase.Question, 1024)
+	go func() {
+		defer close(questions)
+		g := exprgen.New(*seed)
+		for i := range *expressions + *regexps {
+			q := langcase.Question{Expr: g.RegexpCall()}
+			if i < *expressions {
+				q = langcase.Question{Expr: g.Expr(1 + i%4), My: new(g.Ad()), Other: new(g.Ad())}
+			}
+			questions <- q
 		}
-		verdict, err := judge(ref, q)
-		if err != nil {
-			log.Fatal(err)
-		}
-		counts[verdict]++
-	}
-	ref.stop()
+	}()
+	counts := countVerdicts(*program, questions)
 	for _, verdict := range slices.Sorted(maps.Keys(counts)) {
 		fmt.Printf("%7d  %s\n", counts[verdict], verdict)
 	}
 	if counts[unexplained] > 0 {
 		os.Exit(1)
 	}
+}
+
+// countVerdicts runs several copies of the reference, as each side mostly waits for the other.
+func countVerdicts(program string, questions <-chan langcase.Question) map[string]int {
+	counts := map[string]int{}
+	var mutex sync.Mutex
+	var judges sync.WaitGroup
+	for range 2 * runtime.GOMAXPROCS(0) {
+		ref := &reference{program: program}
+		// One starts after another, as the first may have to install and compile.
+		if err := ref.start(); err != nil {
+			log.Fatal(err)
+		}
+		judges.Go(func() {
+			for q := range questions {
+				verdict, err := judge(ref, q)
+				if err != nil {
+					log.Fatal(err)
+				}
+				mutex.Lock()
+				counts[verdict]++
+				mutex.Unlock()
+			}
+			ref.stop()
+		})
+	}
+	judges.Wait()
+	return counts
 }
 
 const agreed, unexplained = "agree", "UNEXPLAINED"
@@ -70,10 +98,11 @@ func judge(ref *reference, q langcase.Question, outer ...langcase.Question) (str
 	if difference := documented(q, ours, theirs); difference != "" {
 		return "documented: " + difference, nil
 	}
-	fmt.Printf("%s\n\tours %s %.500s, theirs %s %.500s\n", q.Expr, ours.Type, ours.Value, theirs.Type, theirs.Value)
+	report := fmt.Sprintf("%s\n\tours %s %.500s, theirs %s %.500s\n", q.Expr, ours.Type, ours.Value, theirs.Type, theirs.Value)
 	if q.My != nil && reads(q) {
-		fmt.Printf("\tmy %s\n\tother %s\n", *q.My, *q.Other)
+		report += fmt.Sprintf("\tmy %s\n\tother %s\n", *q.My, *q.Other)
 	}
+	fmt.Print(report)
 	return unexplained, nil
 }
 
