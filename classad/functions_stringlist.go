@@ -65,7 +65,7 @@ func stringListSummary(f func([]Value) Value, ifEmpty Value) *function {
 		whole := true
 		for item := range ev.items(args[0].str(), optionalString(args, 1, listSeparators)) {
 			number, ok := parseReal(item)
-			if !ok || !ev.spend(stepsPerElement) {
+			if !ok || isUnfinishedNumber(item) || !ev.spend(stepsPerElement) {
 				return Error()
 			}
 			numbers = append(numbers, Real(number))
@@ -81,6 +81,16 @@ func stringListSummary(f func([]Value) Value, ifEmpty Value) *function {
 		n, ok := result.toInt(math.Trunc)
 		return orError(Int(n), ok)
 	}))
+}
+
+// isUnfinishedNumber reports whether a text breaks off after "0x" or within "infinity". HTCondor
+// refuses such an item of a string list, although real() reads the part before.
+func isUnfinishedNumber(text string) bool {
+	text = lower(strings.TrimLeft(trimSpace(text), "+-"))
+	if digits, hex := strings.CutPrefix(text, "0x"); hex {
+		return strings.IndexAny(digits, ".0123456789abcdef") != 0
+	}
+	return strings.HasPrefix(text, "infi") && !strings.HasPrefix(text, "infinity")
 }
 
 type listTest func(ev *evaluator, a, list, separators string) bool

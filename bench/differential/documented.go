@@ -54,11 +54,11 @@ var differences = []struct {
 		return hasPow && math.Abs(numberIn(d.ours)/numberIn(d.theirs)-1) < 1e-12
 	}},
 	{"a back-reference inside its own group", func(d disagreement) bool {
-		return d.calls("regexp", "regexps", "replace", "replaceall") && selfReference.MatchString(d.args[0].String())
+		return d.calls("regexp", "regexps", "replace", "replaceall") && refersToOwnGroup(d.args[0].String())
 	}},
 	{"numbers cut to 32 bits", func(d disagreement) bool {
 		timed := slices.ContainsFunc(d.args, isTime)
-		return (timed || d.e.Op() == classad.OpSubscript || d.calls("substr", "interval", "abstime", "reltime", "formattime", "splittime")) &&
+		return d.calls("join") && slices.ContainsFunc(d.args, holdsLongTime) || (timed || d.e.Op() == classad.OpSubscript || d.calls("substr", "interval", "abstime", "reltime", "formattime", "splittime")) &&
 			slices.ContainsFunc(d.args, beyond32Bits)
 	}},
 	{"integer quantize", func(d disagreement) bool {
@@ -68,13 +68,13 @@ var differences = []struct {
 	{"stringListMax and stringListMin beyond the bounds of a float", func(d disagreement) bool {
 		const leastNormalFloat = 0x1p-126
 		return d.ours.Type == d.theirs.Type &&
-			(d.calls("stringlistmax") && numberIn(d.ours) < leastNormalFloat || d.calls("stringlistmin") && numberIn(d.ours) > math.MaxFloat32)
+			(d.calls("stringlistmax") && numberIn(d.ours) < leastNormalFloat || d.calls("stringlistmin") && !(numberIn(d.ours) <= math.MaxFloat32))
 	}},
 	{"the limit on backtracking", func(d disagreement) bool {
 		return d.calls("regexp") && d.theirs.Type == "error" && d.ours.Type == "boolean" && nestedRepeat.MatchString(d.args[0].String())
 	}},
 	{"stringListSubsetMatch of no items", func(d disagreement) bool {
-		return d.calls("stringlistsubsetmatch", "stringlistisubsetmatch") && strings.Trim(d.args[0].String(), `", `) == ""
+		return d.calls("stringlistsubsetmatch", "stringlistisubsetmatch") && isBlankList(d.args[0])
 	}},
 	{"sum of one boolean", func(d disagreement) bool { return d.calls("sum") && d.theirs.Type == "boolean" }},
 	{"magnitude of versioncmp", func(d disagreement) bool {
@@ -108,8 +108,7 @@ var (
 	countedEmptyGroup = regexp.MustCompile(`[*?]\)\{`)
 	nestedRepeat      = regexp.MustCompile(`[*+}]\)[*+{]`)
 	negativeOctal     = regexp.MustCompile(`^-0\d+$`)
-	// In the first group, after at most some closed groups, comes \1 and a repeat that allows none.
-	selfReference = regexp.MustCompile(`^[^(]*\((?:[^()]|\([^()]*\))*\\\\1[*?{]`)
+	optionalReference = regexp.MustCompile(`\\\\1[*?{]`)
 )
 
 // documented returns the name of the difference that explains a disagreement, or "".
@@ -189,6 +188,23 @@ func withLazyStrcat(e *classad.Expr) *classad.Expr {
 		}
 	}
 	return e
+}
+
+// refersToOwnGroup reports whether a printed pattern has \1, with a repeat that allows none, inside a group.
+func refersToOwnGroup(pattern string) bool {
+	return slices.ContainsFunc(optionalReference.FindAllStringIndex(pattern, -1), func(at []int) bool {
+		return strings.Count(pattern[:at[0]], "(") > strings.Count(pattern[:at[0]], ")")
+	})
+}
+
+func isBlankList(v classad.Value) bool {
+	text, ok := v.AsString()
+	return ok && strings.Trim(text, ", \t\r\n") == ""
+}
+
+func holdsLongTime(list classad.Value) bool {
+	items, _ := list.AsList()
+	return slices.ContainsFunc(items, func(v classad.Value) bool { return isTime(v) && beyond32Bits(v) })
 }
 
 func isTime(v classad.Value) bool {

@@ -55,18 +55,18 @@ func fleetJob(name string, i int) string {
 	return fmt.Sprintf(`[Name = %q; Owner = "user%d"; RequestCpus = 16; RequestMemory = 8192; Requirements = other.Zone == "z%d"; Rank = other.Memory]`, name, i%50, i%10)
 }
 
-func get(ctx context.Context, b *testing.B, address string) *http.Response {
+func get(ctx context.Context, b *testing.B, address string) io.ReadCloser {
 	resp := st.Must(http.DefaultClient.Do(st.Must(http.NewRequestWithContext(ctx, http.MethodGet, address, nil))(b)))(b)
 	if resp.StatusCode != http.StatusOK {
 		b.Fatalf("%s: %s", address, resp.Status)
 	}
-	return resp
+	return resp.Body
 }
 
 func sizeOf(b *testing.B, address string) int64 {
-	resp := get(b.Context(), b, address)
-	defer resp.Body.Close()
-	return st.Must(io.Copy(io.Discard, resp.Body))(b)
+	body := get(b.Context(), b, address)
+	defer body.Close()
+	return st.Must(io.Copy(io.Discard, body))(b)
 }
 
 // openPages follows each of openViews as a browser does, until stop is called, and counts the updates.
@@ -74,10 +74,10 @@ func openPages(b *testing.B, site string, updates *atomic.Int64) (stop func()) {
 	ctx, cancel := context.WithCancel(b.Context())
 	var streams sync.WaitGroup
 	for _, view := range openViews {
-		resp := get(ctx, b, site+"live?page="+url.QueryEscape("/ui/"+view)) //nolint:bodyclose // its goroutine does
+		body := get(ctx, b, site+"live?page="+url.QueryEscape("/ui/"+view))
 		streams.Go(func() {
-			defer resp.Body.Close()
-			events := bufio.NewScanner(resp.Body)
+			defer body.Close()
+			events := bufio.NewScanner(body)
 			for events.Buffer(nil, 1<<20); events.Scan(); {
 				if strings.Contains(events.Text(), `"content":`) {
 					updates.Add(1)

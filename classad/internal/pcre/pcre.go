@@ -149,6 +149,20 @@ func (re *Regexp) Find(subject string, all bool) ([][]int, Cost, error) {
 }
 
 func (re *Regexp) backtrack(subject string, all bool) ([][]int, Cost, error) {
+	return repeatedIfSlow(func() ([][]int, Cost, error) { return re.backtrackOnce(subject, all) })
+}
+
+// repeatedIfSlow gives a slow search a second run, which then counts. The first may have been slow
+// only because the process was paused, as on a busy machine, and that must not change an answer.
+func repeatedIfSlow(search func() ([][]int, Cost, error)) ([][]int, Cost, error) {
+	found, cost, err := search()
+	if errors.Is(err, ErrTimeLimit) || cost.Time > TimeLimit/10 {
+		return search()
+	}
+	return found, cost, err
+}
+
+func (re *Regexp) backtrackOnce(subject string, all bool) ([][]int, Cost, error) {
 	start := time.Now()
 	compiled, err := re.backtracking()
 	if err != nil {

@@ -116,7 +116,7 @@ func (x *Searcher) reorder(o *order, changed []Row) {
 	x.evaluateKeys(o, changed)
 	x.sortRows(o, changed)
 	// The two are merged in place, from the end.
-	o.rows = append(kept, changed...)
+	o.rows = append(o.rows[:len(kept)], changed...)
 	end := len(kept)
 	for i, row := range slices.Backward(changed) {
 		place, _ := slices.BinarySearchFunc(o.rows[:end], row, func(a, b Row) int { return x.compareIn(o, a, b) })
