@@ -203,6 +203,8 @@ func (l *loader) file(at location, from Position) *File {
 		err = withPath.Err
 	}
 	switch dir, _ := path.Split(at.path); {
+	case strings.Contains(at.path, "\x00"):
+		from.Fail("the file name %q has a zero byte, which a ClassAd cannot hold", at.path)
 	case errors.Is(err, errNotMapped):
 		from.Fail("cannot import %s: nothing is fetched; give a folder that holds a copy with --import-map %s=FOLDER", Plain(at.key()), Plain(at.root+dir))
 	case err != nil && at.root != "":
