@@ -16,8 +16,9 @@ var heap struct {
 	sync.Mutex
 	// mayDelay is set by [TuneHeap], and cleared by the collection that was put off.
 	mayDelay bool
-	// limit is the memory at which that collection runs, or 0 before the first file.
-	limit int64
+	// delayed is set by the first file, and fileBytes is the size of all of them.
+	delayed   bool
+	fileBytes int64
 }
 
 // TuneHeap lets the loading of ads tune the garbage collector, unless GOGC or GOMEMLIMIT is set.
@@ -31,20 +32,21 @@ func TuneHeap() {
 // grows. A large file fills about half its size with ads that stay, so the next
 // collection is put off until the heap is somewhat past that.
 func expectFile(size int64) {
-	const slack, most = 36 << 20, 4 << 30
+	const leastSlack, mostSlack, most = 32 << 20, 64 << 20, 4 << 30
 	heap.Lock()
 	defer heap.Unlock()
 	if !heap.mayDelay {
 		return
 	}
-	if heap.limit == 0 {
-		heap.limit = slack
+	if !heap.delayed {
+		heap.delayed = true
 		debug.SetGCPercent(-1)
 		// Nothing refers to this object, so the cleanup runs after the next collection.
 		runtime.AddCleanup(new(*byte), resumeGC, gcPercent)
 	}
-	heap.limit = min(heap.limit+size/2, most)
-	debug.SetMemoryLimit(heap.limit)
+	heap.fileBytes += size
+	slack := min(leastSlack+heap.fileBytes/4, mostSlack)
+	debug.SetMemoryLimit(min(heap.fileBytes/2+slack, most))
 }
 
 func resumeGC(percent int) {
