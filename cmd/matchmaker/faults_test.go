@@ -299,7 +299,7 @@ func (tr *trial) judge(witnesses []*witness) {
 	}
 	verdict := porcupine.CheckOperationsTimeout(model, tr.ops, 5*time.Minute)
 	if verdict != porcupine.Ok {
-		t.Errorf("Porcupine's verdict is %s", verdict)
+		t.Errorf("Porcupine's verdict is %s; with -artifacts, %s is kept", verdict, tr.save(t))
 	}
 	t.Logf("%d commits, %d acknowledged writes, %d claims; Porcupine on %d operations: %s",
 		state.Revision.Counter, len(tr.acknowledged), len(tr.granted), len(tr.ops), verdict)

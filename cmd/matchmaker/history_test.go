@@ -1,8 +1,12 @@
 package main
 
 import (
+	"bytes"
+	"cmp"
 	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"sync"
 	"testing"
@@ -123,6 +127,17 @@ func (h *history) sight(c *pb.Claim) {
 		op.Input, op.Return = step{verb: "grant", resource: c.Resource, worker: op.Input.(step).worker, request: c.Request, claim: c.Id}, h.now()
 		h.ops = append(h.ops, op)
 	}
+}
+
+// save writes the operations in the order that they were sent, and returns the file's name.
+func (h *history) save(t testing.TB) string {
+	var text bytes.Buffer
+	for _, op := range slices.SortedFunc(slices.Values(h.ops), func(a, b porcupine.Operation) int { return cmp.Compare(a.Call, b.Call) }) {
+		fmt.Fprintf(&text, "%d %d %+v\n", op.Call, op.Return, op.Input)
+	}
+	file := filepath.Join(t.ArtifactDir(), "operations.txt")
+	check(t, os.WriteFile(file, text.Bytes(), 0o600))
+	return file
 }
 
 func TestTheModelRefusesWhatOneServerCannotDo(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 
 	clientv3 "go.etcd.io/etcd/client/v3"
 	"go.uber.org/zap"
+	"golang.org/x/sync/errgroup"
 	"google.golang.org/grpc/metadata"
 
 	"github.com/symmatch/symmatch/api/client"
@@ -147,6 +148,30 @@ func TestALeaderThatIsCutOffRenewsNothing(t *testing.T) {
 	mend()
 	if state := st.Must(old.Status(client.AtLeast(t.Context(), at), &pb.StatusRequest{}))(t); state.Claims != 1 {
 		t.Errorf("as a follower it has %v", state)
+	}
+}
+
+func TestARenewalShowsAClaimThatAFollowerHasShown(t *testing.T) {
+	cfg := onEtcd(t)
+	linked, link := behindLink(t, cfg)
+	leader := startLeader(t, linked)
+	follower := st.Start(t, cfg)
+	leader.Put(st.Ads(st.Request, st.Plain("job", "")))
+	// The commit reaches etcd and the follower, but the leader does not hear that it has.
+	mend := link.CutAnswers()
+	var advertising errgroup.Group
+	advertising.Go(func() error {
+		_, err := leader.Advertise(t.Context(), st.Ads(st.Resource, st.Plain("node", "")))
+		return err
+	})
+	st.Eventually(t, "the follower shows the claim", func() bool { return follower.State().Claims == 1 })
+	time.AfterFunc(200*time.Millisecond, mend)
+	resp := st.Must(leader.Renew(t.Context(), &pb.RenewRequest{Ids: st.IDs(st.Request, "job")}))(t)
+	if len(resp.Leases[0].Claims) != 1 {
+		t.Errorf("the renewal says %v", resp)
+	}
+	if err := advertising.Wait(); err != nil {
+		t.Error(err)
 	}
 }
 

@@ -1,9 +1,11 @@
 package replica
 
 import (
+	"cmp"
 	"context"
 	"math"
 
+	"golang.org/x/sync/errgroup"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/metadata"
@@ -96,7 +98,7 @@ func (r *Replica) route(ctx context.Context, req proto.Message, here func(contex
 			}
 			return here(ctx)
 		case term != nil:
-			return asLeader(ctx, term, req, here)
+			return during(ctx, term.Context(), errNoLeader, func(ctx context.Context) error { return r.asLeader(ctx, term, req, here) })
 		case leader == nil || leader.conn == nil || wasForwarded(ctx):
 			return errNoLeader
 		}
@@ -119,19 +121,35 @@ func during(ctx, period context.Context, ended error, call func(context.Context)
 	return err
 }
 
-// asLeader answers only if this replica led throughout. A write that succeeds has
+// asLeader answers only if this replica still led after the call came. A write that succeeds has
 // shown that by its commit. Any other answer could be that of a leader that has been
 // replaced and does not know it yet.
-func asLeader(ctx context.Context, term *store.Term, req proto.Message, call func(context.Context) error) error {
-	err := during(ctx, term.Context(), errNoLeader, call)
+func (r *Replica) asLeader(ctx context.Context, term *store.Term, req proto.Message, call func(context.Context) error) error {
+	switch req.(type) {
+	case *pb.RenewRequest, *pb.ExplainRequest:
+		// These are answered from a view, and a follower may show a commit before the leader has heard that etcd took it.
+		// The two reads are no transaction, as early releases of etcd 3.5 refuse all of those at the quota.
+		checks, checking := errgroup.WithContext(ctx)
+		checks.Go(func() error { return confirm(checking, term) })
+		checks.Go(func() error { return r.awaitHead(checking) })
+		if err := checks.Wait(); err != nil {
+			return err
+		}
+		return call(ctx)
+	}
+	err := call(ctx)
 	_, committed := req.(wire.Write)
 	if committed && err == nil || status.Code(err) == codes.Unavailable {
 		return err
 	}
+	return cmp.Or(confirm(ctx, term), err)
+}
+
+func confirm(ctx context.Context, term *store.Term) error {
 	if doubt := term.Confirm(ctx); doubt != nil {
 		return fault.NoLeader.Errorf("this replica cannot confirm that it leads: %v", doubt)
 	}
-	return err
+	return nil
 }
 
 // latest is newer than any revision that a store has.
@@ -161,11 +179,16 @@ func (r *Replica) awaitRevision(ctx context.Context, req proto.Message) error {
 			continue
 		}
 		// Whatever a caller can have seen is in the store, so it never waits for more.
-		head, err := r.etcd.Head(ctx)
-		if err != nil {
-			return fault.StoreFailed.Errorf("finding the latest revision: %v", err)
-		}
-		return r.feed.Await(ctx, head)
+		return r.awaitHead(ctx)
 	}
 	return nil
+}
+
+// awaitHead waits until the state has every commit that etcd has now.
+func (r *Replica) awaitHead(ctx context.Context) error {
+	head, err := r.etcd.Head(ctx)
+	if err != nil {
+		return fault.StoreFailed.Errorf("finding the latest revision: %v", err)
+	}
+	return r.feed.Await(ctx, head)
 }
