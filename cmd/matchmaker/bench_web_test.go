@@ -9,10 +9,11 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/symmatch/symmatch/api/client"
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
@@ -55,37 +56,48 @@ func fleetJob(name string, i int) string {
 	return fmt.Sprintf(`[Name = %q; Owner = "user%d"; RequestCpus = 16; RequestMemory = 8192; Requirements = other.Zone == "z%d"; Rank = other.Memory]`, name, i%50, i%10)
 }
 
-func get(ctx context.Context, b *testing.B, address string) io.ReadCloser {
-	resp := st.Must(http.DefaultClient.Do(st.Must(http.NewRequestWithContext(ctx, http.MethodGet, address, nil))(b)))(b)
-	if resp.StatusCode != http.StatusOK {
-		b.Fatalf("%s: %s", address, resp.Status)
+// get gives the body of a page to read.
+func get(ctx context.Context, address string, read func(io.Reader)) error {
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil {
+		return err
 	}
-	return resp.Body
+	resp, err := http.DefaultClient.Do(req)
+	if err != nil {
+		return err
+	}
+	defer resp.Body.Close()
+	if resp.StatusCode != http.StatusOK {
+		return fmt.Errorf("%s: %s", address, resp.Status)
+	}
+	read(resp.Body)
+	return nil
 }
 
-func sizeOf(b *testing.B, address string) int64 {
-	body := get(b.Context(), b, address)
-	defer body.Close()
-	return st.Must(io.Copy(io.Discard, body))(b)
+func sizeOf(b *testing.B, address string) (size int64) {
+	check(b, get(b.Context(), address, func(body io.Reader) { size = st.Must(io.Copy(io.Discard, body))(b) }))
+	return size
 }
 
 // openPages follows each of openViews as a browser does, until stop is called, and counts the updates.
 func openPages(b *testing.B, site string, updates *atomic.Int64) (stop func()) {
 	ctx, cancel := context.WithCancel(b.Context())
-	var streams sync.WaitGroup
-	for _, view := range openViews {
-		body := get(ctx, b, site+"live?page="+url.QueryEscape("/ui/"+view))
-		streams.Go(func() {
-			defer body.Close()
-			events := bufio.NewScanner(body)
-			for events.Buffer(nil, 1<<20); events.Scan(); {
-				if strings.Contains(events.Text(), `"content":`) {
-					updates.Add(1)
-				}
+	countUpdates := func(body io.Reader) {
+		events := bufio.NewScanner(body)
+		for events.Buffer(nil, 1<<20); events.Scan(); {
+			if strings.Contains(events.Text(), `"content":`) {
+				updates.Add(1)
 			}
-		})
+		}
 	}
-	return func() { cancel(); streams.Wait() }
+	var streams errgroup.Group
+	for _, view := range openViews {
+		streams.Go(func() error { return get(ctx, site+"live?page="+url.QueryEscape("/ui/"+view), countUpdates) })
+	}
+	return func() {
+		cancel()
+		check(b, streams.Wait())
+	}
 }
 
 // BenchmarkOpenPages measures the largest page of a large pool, with its style sheet and script. It then times
