@@ -175,6 +175,22 @@ func TestARenewalShowsAClaimThatAFollowerHasShown(t *testing.T) {
 	}
 }
 
+func TestARenewalOutlastsARevokedTerm(t *testing.T) {
+	cfg := onEtcd(t)
+	leader := startLeader(t, cfg)
+	etcd := st.Must(clientv3.New(clientv3.Config{Endpoints: cfg.Etcd.Endpoints, Logger: zap.NewNop()}))(t)
+	defer etcd.Close()
+	impatient := st.Dial(t, leader.Addr(), client.Options{RetryFor: 1})
+	for _, lease := range st.Must(etcd.Leases(t.Context()))(t).Leases {
+		st.Must(etcd.Revoke(t.Context(), lease.ID))(t)
+	}
+	// A renewal may fail only once it has waited for the next term, which a busy machine can delay.
+	start := time.Now()
+	if _, err := impatient.Renew(t.Context(), &pb.RenewRequest{}); err != nil && time.Since(start) < time.Second {
+		t.Errorf("it did not wait: %v", err)
+	}
+}
+
 // The stand-in for the process that died keeps its lease alive, so waiting would not do.
 func TestARestartedReplicaDoesNotWaitForItsOldLease(t *testing.T) {
 	cfg, ctx := onEtcd(t), t.Context()

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 	"google.golang.org/grpc"
@@ -46,17 +47,26 @@ func (r *Replica) unary(ctx context.Context, req any, info *grpc.UnaryServerInfo
 	if method == nil {
 		return handle(ctx, req)
 	}
-	err = r.route(ctx, req.(proto.Message),
-		func(ctx context.Context) (err error) {
-			resp, err = handle(ctx, req)
-			return err
-		},
-		func(ctx context.Context, conn *grpc.ClientConn) error {
-			resp = newMessage(method.Output())
-			return conn.Invoke(ctx, info.FullMethod, req, resp)
-		})
-	return resp, err
+	here := func(ctx context.Context) (err error) {
+		resp, err = handle(ctx, req)
+		return err
+	}
+	there := func(ctx context.Context, conn *grpc.ClientConn) error {
+		resp = newMessage(method.Output())
+		return conn.Invoke(ctx, info.FullMethod, req, resp)
+	}
+	_, renews := req.(*pb.RenewRequest)
+	for start := time.Now(); ; time.Sleep(handOverTime / 50) {
+		err = r.route(ctx, req.(proto.Message), here, there)
+		if !renews || wasForwarded(ctx) || wire.Reason(err) != wire.Reason(errNoLeader) || time.Since(start) > handOverTime {
+			return resp, err
+		}
+	}
 }
+
+// handOverTime is how long a renewal waits for a leader. A term can end while every replica is well, as when etcd's
+// own leader wakes from a freeze and revokes the leases that it takes for expired. The next then begins within moments.
+const handOverTime = time.Second
 
 func (r *Replica) stream(service any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handle grpc.StreamHandler) error {
 	method := methodOf(info.FullMethod)
