@@ -188,10 +188,10 @@ $(peers)/packages.txt: integration/packages.txt
 cluster: build etcd
 	go run ./internal/app/localetcd/cluster bin/matchmaker
 
-# Such a cluster under load and 54 faults, and then 20 with etcd's authentication on.
+# Such a cluster under load and 60 faults, and then 22 with etcd's authentication on.
 faults: build etcd
-	$(server-test) -run TestFaults -faults 54
-	$(server-test) -run TestFaults -faults 20 -etcd-auth
+	$(server-test) -run TestFaults -faults 60
+	$(server-test) -run TestFaults -faults 22 -etcd-auth
 
 # The same test must fail on a server whose writes to etcd have no conditions.
 faults-unfenced: etcd

@@ -119,6 +119,16 @@ func freezeMember(tr *trial, leader *replica, round int) time.Duration {
 	})
 }
 
+// revokeLeases does what etcd's own leader may do when it wakes from a freeze.
+func revokeLeases(tr *trial, _ *replica, _ int) time.Duration {
+	return tr.withQuorum(func() func() {
+		for _, candidate := range slices.Backward(tr.candidates()) {
+			st.Must(tr.root.Revoke(tr.t.Context(), clientv3.LeaseID(candidate.Lease)))(tr.t)
+		}
+		return func() {}
+	})
+}
+
 // fillQuota raises etcd's alarm, and then clears it as docs/replicas.md says to.
 func fillQuota(tr *trial, _ *replica, _ int) time.Duration {
 	ctx := tr.t.Context()

@@ -187,6 +187,7 @@ var faultKinds = []faultKind{
 	}},
 	{"member partitioned", partitionMember},
 	{"member frozen", freezeMember},
+	{"leases revoked", revokeLeases},
 	{"quota full", fillQuota},
 }
 

@@ -81,7 +81,12 @@ func launch(t testing.TB, cmd *exec.Cmd) *process {
 		}
 		_ = cmd.Wait() // whoever ends it reads its state
 	}()
-	t.Cleanup(func() { <-p.exited })
+	t.Cleanup(func() {
+		<-p.exited
+		if log := p.log.String(); t.Failed() {
+			t.Logf("the log of the server at %s ends:\n%s", p.GRPC, log[max(len(log)-4000, 0):])
+		}
+	})
 	return p
 }
 

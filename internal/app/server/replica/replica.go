@@ -104,6 +104,8 @@ func (r *Replica) Run(ctx context.Context) {
 		}
 		if term != nil {
 			r.lead(term)
+			// It has lost its state with its term. Were it elected again at once, the pool would wait for it to load.
+			_, _ = r.load(ctx) // after an error, following loads again
 		}
 	}
 }
