@@ -10,7 +10,7 @@ import (
 	"github.com/symmatch/symmatch/matchmaker"
 )
 
-var traceFile = flag.String("trace", "../../../examples/simulate/cluster.swf", "an SWF log that is not compressed")
+var traceFile = flag.String("swf", "../../../examples/simulate/cluster.swf", "an SWF log that is not compressed")
 
 // BenchmarkSimulate compares reading and simulating a log with reading it and advertising its jobs.
 func BenchmarkSimulate(b *testing.B) {
