@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/symmatch/symmatch/classad"
+	"github.com/symmatch/symmatch/internal/lang/conjunct"
 	"github.com/symmatch/symmatch/matchmaker/internal/capacity"
 	"github.com/symmatch/symmatch/matchmaker/internal/state"
 )
@@ -66,18 +67,6 @@ func amounts(name string, amount func(state.Capacity) float64) poolAttribute {
 // suppliedTo returns the attributes that some expressions mention.
 func suppliedTo(exprs []*classad.Expr, attributes []poolAttribute) []poolAttribute {
 	return slices.DeleteFunc(slices.Clone(attributes), func(a poolAttribute) bool {
-		return !slices.ContainsFunc(exprs, func(e *classad.Expr) bool { return mentions(e, a.name) })
+		return !slices.ContainsFunc(exprs, func(e *classad.Expr) bool { return conjunct.Mentions(e, a.name) })
 	})
-}
-
-func mentions(e *classad.Expr, name classad.Name) bool {
-	if e.Op() == classad.OpReference {
-		return e.Name().Is(name)
-	}
-	for _, def := range e.Record().All() {
-		if mentions(def, name) {
-			return true
-		}
-	}
-	return slices.ContainsFunc(e.Operands(), func(operand *classad.Expr) bool { return mentions(operand, name) })
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/symmatch/symmatch/internal/app/cli/input"
 	"github.com/symmatch/symmatch/internal/app/wire"
 	"github.com/symmatch/symmatch/internal/app/wire/message"
+	"github.com/symmatch/symmatch/internal/lang/conjunct"
 	"github.com/symmatch/symmatch/matchmaker"
 )
 
@@ -35,20 +36,8 @@ var claimNames = map[matchmaker.Kind][]classad.Name{
 
 // readsClaims reports whether a negotiation could change the answer.
 func (q Query) readsClaims() bool {
-	reads := func(e *classad.Expr) bool { return mentions(e, claimNames[q.Kind]) }
+	reads := func(e *classad.Expr) bool { return conjunct.Mentions(e, claimNames[q.Kind]...) }
 	return q.Remaining || q.Constraint != nil && reads(q.Constraint) || slices.ContainsFunc(slices.Concat(q.Columns, q.Sort, q.GroupBy, q.Sums), reads)
-}
-
-func mentions(e *classad.Expr, names []classad.Name) bool {
-	if e.Op() == classad.OpReference {
-		return slices.ContainsFunc(names, e.Name().Is)
-	}
-	for _, def := range e.Record().All() {
-		if mentions(def, names) {
-			return true
-		}
-	}
-	return slices.ContainsFunc(e.Operands(), func(operand *classad.Expr) bool { return mentions(operand, names) })
 }
 
 // Query implements [Pool]. If it asks what is claimed or what waits, that is after a negotiation. Otherwise it makes
