@@ -89,10 +89,6 @@ func (u *ui) untilInterrupted() (context.Context, context.CancelFunc) {
 	return signal.NotifyContext(u.cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 }
 
-func apiOver(conn grpc.ClientConnInterface) web.API {
-	return web.API{MatchmakerServiceClient: pb.NewMatchmakerServiceClient(conn), OperatorServiceClient: pb.NewOperatorServiceClient(conn)}
-}
-
 func (u *ui) showFiles(local *backend.Local) (err error) {
 	local.Now = local.Now.Truncate(time.Second)
 	seed := server.Seed{StoppedAt: local.Now}
@@ -104,7 +100,7 @@ func (u *ui) showFiles(local *backend.Local) (err error) {
 	defer stop()
 	options := web.Options{Source: "files", StoppedAt: seed.StoppedAt}
 	return server.Embed(ctx, seed, u.log, func(conn grpc.ClientConnInterface) error {
-		options.API = apiOver(conn)
+		options.API = web.APIOver(conn)
 		return u.serve(ctx, options)
 	})
 }
@@ -113,7 +109,7 @@ func (u *ui) showDemo() error {
 	ctx, stop := u.untilInterrupted()
 	defer stop()
 	return server.Embed(ctx, server.Seed{Policy: demo.Policy()}, u.log, func(conn grpc.ClientConnInterface) error {
-		api := apiOver(conn)
+		api := web.APIOver(conn)
 		cluster, err := demo.Start(ctx, api)
 		if err != nil {
 			return err

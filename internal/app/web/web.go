@@ -14,6 +14,8 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"google.golang.org/grpc"
+
 	pb "github.com/symmatch/symmatch/api/symmatch/v1"
 )
 
@@ -27,6 +29,11 @@ var files embed.FS
 type API struct {
 	pb.MatchmakerServiceClient
 	pb.OperatorServiceClient
+}
+
+// APIOver returns the clients of a connection.
+func APIOver(conn grpc.ClientConnInterface) API {
+	return API{pb.NewMatchmakerServiceClient(conn), pb.NewOperatorServiceClient(conn)}
 }
 
 // Options say where a site gets its answers.

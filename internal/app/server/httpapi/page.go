@@ -6,7 +6,6 @@ import (
 
 	"google.golang.org/grpc/metadata"
 
-	pb "github.com/symmatch/symmatch/api/symmatch/v1"
 	"github.com/symmatch/symmatch/internal/app/server/auth"
 	"github.com/symmatch/symmatch/internal/app/web"
 	"github.com/symmatch/symmatch/internal/app/wire"
@@ -21,7 +20,7 @@ var sampler = &auth.Identity{Name: "(web page)", Role: auth.Reader, Limits: auth
 // startPage returns the web page, which calls the API as whoever is signed in, and a function that ends its streams.
 func (s *Server) startPage() (_ *web.Site, stop func()) {
 	site := web.New(web.Options{
-		API: web.API{MatchmakerServiceClient: pb.NewMatchmakerServiceClient(s.conn), OperatorServiceClient: pb.NewOperatorServiceClient(s.conn)},
+		API: web.APIOver(s.conn),
 		Authenticate: func(r *http.Request, token string) (context.Context, error) {
 			authorization := r.Header.Values("Authorization")
 			if token != "" {
