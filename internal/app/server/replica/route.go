@@ -58,7 +58,7 @@ func (r *Replica) unary(ctx context.Context, req any, info *grpc.UnaryServerInfo
 	_, renews := req.(*pb.RenewRequest)
 	for start := time.Now(); ; time.Sleep(handOverTime / 50) {
 		err = r.route(ctx, req.(proto.Message), here, there)
-		if !renews || wasForwarded(ctx) || wire.Reason(err) != wire.Reason(errNoLeader) || time.Since(start) > handOverTime {
+		if err == nil || !renews || wasForwarded(ctx) || wire.Reason(err) != wire.Reason(errNoLeader) || time.Since(start) > handOverTime {
 			return resp, err
 		}
 	}
